@@ -1,0 +1,323 @@
+//! Facts about nodes, from their operations and from what has been stated about them.
+//!
+//! A statement holds everywhere, or within a scope: an arm of a `select` may rely on the condition, and on
+//! the promises of what is computed in that arm. One node can stand both inside and outside such an arm, so
+//! nothing is ever stored on the node itself.
+
+use super::facts::Facts;
+use super::integer::{self, IntFacts};
+use super::linear::Terms;
+use super::relations::Bounds;
+use crate::eval::Hazard;
+use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Table};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::hash::Hash;
+
+/// How far below a node the statements of a scope are looked for.
+const SCOPED_DEPTH: u32 = 6;
+
+#[derive(Clone, Debug, Default)]
+pub struct Knowledge {
+    /// What holds everywhere, once worked out.
+    everywhere: Table<Option<Facts>>,
+    /// What holds in the scope with this serial number.
+    in_scope: Table<Option<(u32, Facts)>>,
+    pub(super) stated: Stated<Id, Facts>,
+    /// Operations that are promised not to overflow.
+    pub(super) exact: Stated<Id, ()>,
+    pub(super) relations: Stated<Terms, Bounds>,
+    scopes: Vec<Scope>,
+    scopes_opened: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Scope {
+    serial: u32,
+    /// The depth of the outermost scope whose statements hold here.
+    floor: usize,
+    has_statements: bool,
+    /// Whether a condition guards it, or one of the scopes that it sees.
+    is_guarded: bool,
+    trail_lengths: [usize; 3],
+}
+
+/// Statements by subject, those of scopes with the depth at which they were made.
+#[derive(Clone, Debug)]
+pub(super) struct Stated<K, V> {
+    global: FxHashMap<K, V>,
+    scoped: FxHashMap<K, (usize, V)>,
+    /// What each scoped statement replaced.
+    trail: Vec<(K, Option<(usize, V)>)>,
+}
+
+/// Where a statement is to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reach {
+    Everywhere,
+    /// In the innermost scope, which has this depth and floor.
+    Scope {
+        depth: usize,
+        floor: usize,
+    },
+}
+
+impl<K, V> Default for Stated<K, V> {
+    fn default() -> Self {
+        Stated { global: FxHashMap::default(), scoped: FxHashMap::default(), trail: Vec::new() }
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Copy> Stated<K, V> {
+    pub fn is_empty(&self) -> bool {
+        self.global.is_empty() && self.scoped.is_empty()
+    }
+
+    /// The statements about `key` that hold within `reach`.
+    pub fn get(&self, key: &K, reach: Reach) -> impl Iterator<Item = V> + use<K, V> {
+        let scoped = match reach {
+            Reach::Scope { floor, .. } => {
+                self.scoped.get(key).filter(|(depth, _)| *depth >= floor).map(|&(_, value)| value)
+            }
+            Reach::Everywhere => None,
+        };
+        self.global.get(key).copied().into_iter().chain(scoped)
+    }
+
+    pub fn set(&mut self, key: K, value: V, reach: Reach) {
+        match reach {
+            Reach::Everywhere => drop(self.global.insert(key, value)),
+            Reach::Scope { depth, .. } => self.trail.push((key.clone(), self.scoped.insert(key, (depth, value)))),
+        }
+    }
+
+    fn undo_to(&mut self, length: usize) {
+        for (key, earlier) in self.trail.drain(length..).rev() {
+            match earlier {
+                Some(earlier) => self.scoped.insert(key, earlier),
+                None => self.scoped.remove(&key),
+            };
+        }
+    }
+}
+
+impl Knowledge {
+    /// Opens a scope within the present one, for a part that a condition guards.
+    pub fn enter_guarded(&mut self) {
+        let outer = self.scopes.last().copied().unwrap_or_default();
+        self.open(Scope { is_guarded: true, ..outer });
+    }
+
+    /// Opens a scope that sees no other, for a part that is used in several places.
+    pub fn enter_shared(&mut self) {
+        self.open(Scope { floor: self.scopes.len() + 1, ..Scope::default() });
+    }
+
+    fn open(&mut self, scope: Scope) {
+        self.scopes_opened += 1;
+        let trail_lengths = [self.stated.trail.len(), self.exact.trail.len(), self.relations.trail.len()];
+        self.scopes.push(Scope { serial: self.scopes_opened, trail_lengths, ..scope });
+    }
+
+    pub fn leave(&mut self) {
+        if let Some(Scope { trail_lengths: [stated, exact, relations], .. }) = self.scopes.pop() {
+            self.stated.undo_to(stated);
+            self.exact.undo_to(exact);
+            self.relations.undo_to(relations);
+        }
+    }
+
+    /// Leaves every scope, and works facts out anew from here on, with all that has been stated since.
+    pub fn refresh(&mut self) {
+        while !self.scopes.is_empty() {
+            self.leave();
+        }
+        if !(self.stated.is_empty() && self.exact.is_empty() && self.relations.is_empty()) {
+            self.everywhere.clear();
+        }
+    }
+
+    /// Whether more is known here than everywhere.
+    pub fn has_scoped_statements(&self) -> bool {
+        self.scopes.last().is_some_and(|scope| scope.has_statements)
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        self.scopes.last().is_some_and(|scope| scope.is_guarded)
+    }
+
+    pub(super) fn here(&self) -> Reach {
+        self.scopes
+            .last()
+            .map_or(Reach::Everywhere, |scope| Reach::Scope { depth: self.scopes.len(), floor: scope.floor })
+    }
+
+    /// Runs `action` as if no scope were open, so that what it states holds everywhere.
+    pub fn outside_scopes<T>(&mut self, action: impl FnOnce(&mut Knowledge) -> T) -> T {
+        let scopes = std::mem::take(&mut self.scopes);
+        let result = action(self);
+        self.scopes = scopes;
+        result
+    }
+
+    pub(super) fn note_statement(&mut self) {
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.has_statements = true;
+        }
+    }
+
+    /// Drops what was worked out in this scope before its latest statements.
+    pub(super) fn forget_scoped_facts(&mut self) {
+        self.scopes_opened += 1;
+        match self.scopes.last_mut() {
+            Some(scope) => scope.serial = self.scopes_opened,
+            None => self.everywhere.clear(),
+        }
+    }
+
+    /// States `facts` of `id` here, and returns whether that is consistent with what is known.
+    pub(super) fn state(&mut self, arena: &Arena, id: Id, facts: Facts) -> bool {
+        let known = self.facts(arena, id);
+        let Some(met) = known.meet(facts) else { return false };
+        if met.domain != known.domain {
+            self.stated.set(id, met, self.here());
+            self.note_statement();
+            match self.scopes.last() {
+                Some(scope) => self.in_scope[id] = Some((scope.serial, met)),
+                None => self.everywhere[id] = Some(met),
+            }
+        }
+        true
+    }
+
+    /// Carries what was stated of `old` everywhere over to `new`, which has the same value.
+    pub fn carry_over(&mut self, arena: &Arena, old: Id, new: Id) {
+        if let Some(facts) = self.stated.get(&old, Reach::Everywhere).next() {
+            self.outside_scopes(|knowledge| knowledge.state(arena, new, facts));
+        }
+    }
+
+    /// What is known of `id` here.
+    pub fn facts(&mut self, arena: &Arena, id: Id) -> Facts {
+        if self.has_scoped_statements() {
+            self.scoped_facts(arena, id, SCOPED_DEPTH)
+        } else {
+            self.global_facts(arena, id)
+        }
+    }
+
+    fn global_facts(&mut self, arena: &Arena, id: Id) -> Facts {
+        if let Some(facts) = self.everywhere[id] {
+            return facts;
+        }
+        let mut pending: SmallVec<[Id; 16]> = smallvec::smallvec![id];
+        while let Some(&next) = pending.last() {
+            let waiting = pending.len();
+            pending.extend(arena.args(next).iter().copied().filter(|&arg| self.everywhere[arg].is_none()));
+            if pending.len() == waiting {
+                pending.pop();
+                let args: SmallVec<[Facts; 3]> =
+                    arena.args(next).iter().filter_map(|&arg| self.everywhere[arg]).collect();
+                self.everywhere[next] = Some(self.work_out(arena, next, &args, Reach::Everywhere));
+            }
+        }
+        self.everywhere[id].unwrap_or(Facts::unknown(arena.scalar(id)))
+    }
+
+    fn scoped_facts(&mut self, arena: &Arena, id: Id, depth: u32) -> Facts {
+        let serial = self.scopes.last().map_or(0, |scope| scope.serial);
+        match self.in_scope[id] {
+            Some((own, facts)) if own == serial => return facts,
+            _ if depth == 0 || arena.op(id) == Op::Const => return self.global_facts(arena, id),
+            _ => {}
+        }
+        let args: SmallVec<[Facts; 3]> =
+            arena.args(id).iter().map(|&arg| self.scoped_facts(arena, arg, depth - 1)).collect();
+        let facts = self.work_out(arena, id, &args, self.here());
+        self.in_scope[id] = Some((serial, facts));
+        facts
+    }
+
+    fn work_out(&self, arena: &Arena, id: Id, args: &[Facts], reach: Reach) -> Facts {
+        let (node, operands) = (arena[id], arena.args(id));
+        let scalar = node.ty.scalar;
+        let mut facts = match node.op {
+            Op::Const => return arena.value(id).map_or(Facts::unknown(scalar), Facts::exactly),
+            Op::Splat | Op::Swizzle | Op::Vec | Op::Any | Op::All => {
+                args.iter().copied().reduce(Facts::join).unwrap_or(Facts::unknown(scalar))
+            }
+            Op::MixedCompare => {
+                let range = |at: usize| arena.int_value(operands[at]).map_or(args[at].range(), |value| (value, value));
+                Facts::of_truth(integer::compare_ranges(node.comparison(), range(0), range(1)))
+                    .resting_on(args[0].rests_on | args[1].rests_on)
+            }
+            Op::Recurrence if scalar.is_int() => {
+                let step_zeros =
+                    args[1..].iter().filter_map(Facts::int).map(|step| step.trailing_zeros()).min().unwrap_or(0);
+                let fixed = 1u64.checked_shl(step_zeros).unwrap_or(0).wrapping_sub(1);
+                let start = args[0]
+                    .int()
+                    .and_then(|start| IntFacts::with_bits(scalar.bits(), start.zeros & fixed, start.ones & fixed));
+                args.iter()
+                    .fold(start.map_or(Facts::unknown(scalar), |start| Facts::of_int(scalar, start)), |facts, arg| {
+                        facts.resting_on(arg.rests_on)
+                    })
+            }
+            Op::Dot | Op::Recurrence => Facts::unknown(scalar),
+            op if op.is_lanewise() && !args.is_empty() => {
+                Facts::transfer(op, scalar, args, operands.len() > 1 && operands[0] == operands[1])
+            }
+            _ => Facts::unknown(scalar),
+        };
+        if Hazard::can_overflow(node.op, scalar) && self.exact.get(&id, reach).next().is_some() {
+            let (first, last) = (args[0], args[args.len() - 1]);
+            if let Some((low, high)) = integer::exact_range(node.op, first.range(), last.range()) {
+                let unwrapped =
+                    IntFacts::between(scalar.bits(), (low.max(scalar.least()), high.min(scalar.greatest())));
+                facts = facts
+                    .meet(
+                        Facts::of_int(scalar, unwrapped)
+                            .resting_on(first.rests_on | last.rests_on | Assumption::NoOverflow),
+                    )
+                    .unwrap_or(facts);
+            }
+        }
+        self.stated.get(&id, reach).fold(facts, |facts, stated| facts.meet(stated).unwrap_or(facts))
+    }
+
+    /// Whether `condition` is known to hold or to fail here, and the assumptions that this rests on.
+    pub fn decide(&mut self, arena: &Arena, condition: Id) -> Option<(bool, Assumptions)> {
+        self.decide_within(arena, condition, SCOPED_DEPTH)
+    }
+
+    fn decide_within(&mut self, arena: &Arena, condition: Id, depth: u32) -> Option<(bool, Assumptions)> {
+        let facts = self.facts(arena, condition);
+        if let Some(truth) = facts.truth() {
+            return Some((truth, facts.rests_on));
+        }
+        match (arena.op(condition), arena.args(condition), depth.checked_sub(1)?) {
+            (Op::Not, &[inner], depth) => {
+                self.decide_within(arena, inner, depth).map(|(truth, rests_on)| (!truth, rests_on))
+            }
+            (op @ (Op::LogicAnd | Op::LogicOr), &[first, second], depth) => {
+                let decisive = op == Op::LogicOr;
+                let first_known = self.decide_within(arena, first, depth);
+                if first_known.is_some_and(|(truth, _)| truth == decisive) {
+                    return first_known;
+                }
+                // The second operand matters only where the first has not decided.
+                self.enter_guarded();
+                self.assume(arena, first, !decisive);
+                let second_known = self.decide_within(arena, second, depth);
+                self.leave();
+                match (second_known?, first_known) {
+                    ((truth, _), _) if truth == decisive => second_known,
+                    ((truth, rests_on), Some((_, also))) => Some((truth, rests_on | also)),
+                    _ => None,
+                }
+            }
+            (op, &[a, b], _) if op.is_comparison() => self.compare_linearly(arena, op, a, b),
+            _ => None,
+        }
+    }
+}

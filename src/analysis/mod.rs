@@ -1,0 +1,17 @@
+//! What can be told of an expression without running it.
+
+mod constraints;
+pub mod dependencies;
+mod facts;
+mod float;
+mod integer;
+mod knowledge;
+pub mod linear;
+mod relations;
+#[cfg(test)]
+mod tests;
+
+pub use facts::Facts;
+pub use integer::IntFacts;
+pub use knowledge::Knowledge;
+pub use relations::Bounds;

@@ -1,0 +1,255 @@
+//! Evaluates whole expressions, and tells which promises an input breaks.
+
+use super::{Hazard, apply, recurrence};
+use crate::ir::{Arena, Assumption, Assumptions, Id, Ids, Op, Scalar, Swizzle, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
+use std::hash::BuildHasher;
+
+/// The value of a node: one scalar a lane.
+pub type Lanes = SmallVec<[Value; 1]>;
+
+/// The lanes of a constant, or of a vector of constants.
+pub fn literal_lanes(arena: &Arena, id: Id) -> Option<Lanes> {
+    match arena.value(id) {
+        Some(value) => Some(smallvec![value; arena.ty(id).lanes.into()]),
+        None if arena.is_literal(id) => {
+            Some(arena.args(id).iter().filter_map(|&part| literal_lanes(arena, part)).flatten().collect())
+        }
+        None => None,
+    }
+}
+
+/// The literal that has these lanes.
+pub fn lanes_to_node(arena: &mut Arena, lanes: &[Value]) -> Id {
+    let parts: Ids = lanes.iter().map(|&lane| arena.constant(lane, 1)).collect();
+    match parts[..] {
+        [only] => only,
+        _ => arena.node(Op::Vec, crate::ir::Type::new(lanes[0].scalar, lanes.len() as u8), &parts),
+    }
+}
+
+/// What the operation at `id` gives for these operand values, and the first hazard that it runs into.
+/// Variables, opaque reads and recurrences need more than their operands, and give `None`.
+pub fn apply_node(arena: &Arena, id: Id, args: &[&[Value]]) -> Option<(Lanes, Option<Hazard>)> {
+    let node = arena[id];
+    let (scalar, lanes) = (node.ty.scalar, usize::from(node.ty.lanes));
+    let mut hazard = None;
+    let mut compute = |op: Op, operands: &[Value]| {
+        hazard = hazard.or(Hazard::of(op, scalar, operands));
+        apply(op, scalar, operands)
+    };
+    let values = match node.op {
+        Op::Var | Op::Index | Op::Field | Op::Call | Op::Recurrence => return None,
+        Op::Const => literal_lanes(arena, id)?,
+        Op::Splat => smallvec![args[0][0]; lanes],
+        Op::Vec => args.iter().flat_map(|part| part.iter().copied()).collect(),
+        Op::Swizzle => Swizzle(node.detail).lanes(node.ty.lanes).map(|lane| args[0][usize::from(lane)]).collect(),
+        Op::Any => smallvec![Value::from_bool(args[0].iter().any(|lane| lane.is_true()))],
+        Op::All => smallvec![Value::from_bool(args[0].iter().all(|lane| lane.is_true()))],
+        Op::Dot => {
+            let products = args[0].iter().zip(args[1]).map(|(&a, &b)| apply(Op::Mul, scalar, &[a, b]));
+            smallvec![products.reduce(|sum, product| apply(Op::Add, scalar, &[sum, product]))?]
+        }
+        op => (0..lanes)
+            .map(|lane| {
+                let operands: SmallVec<[Value; 3]> = args.iter().map(|arg| arg[lane]).collect();
+                compute(if op == Op::MixedCompare { node.comparison() } else { op }, &operands)
+            })
+            .collect(),
+    };
+    Some((values, hazard))
+}
+
+/// The inputs of an evaluation.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    pub variables: FxHashMap<Id, Lanes>,
+    /// The iteration that each loop is in, by the loop's number.
+    pub iterations: FxHashMap<u32, u64>,
+    /// When set, arrays, records and functions hold arbitrary values that this seed picks.
+    pub opaque_seed: Option<u64>,
+}
+
+/// Why an evaluation could not finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stopped {
+    /// The environment has no value for this node.
+    Unknown(Id),
+    /// This float recurrence needs too many additions.
+    TooManyIterations(Id),
+}
+
+/// The value of every node of some expressions, for one input.
+#[derive(Debug)]
+pub struct Evaluation {
+    nodes: FxHashMap<Id, Evaluated>,
+}
+
+#[derive(Debug)]
+struct Evaluated {
+    lanes: Lanes,
+    hazard: Option<Hazard>,
+    /// The promises that computing the node breaks, where C would evaluate.
+    broken: Assumptions,
+    /// Whether the value may depend on which NaN some operation gave.
+    reads_nan_bits: bool,
+}
+
+impl Evaluation {
+    /// Evaluates `order`, which lists operands first, as [`Arena::walk`] does.
+    pub fn run(arena: &Arena, order: &[Id], inputs: &Environment) -> Result<Evaluation, Stopped> {
+        let mut done = Evaluation { nodes: FxHashMap::with_capacity_and_hasher(order.len(), FxBuildHasher) };
+        for &id in order {
+            let args: SmallVec<[&[Value]; 3]> = arena.args(id).iter().map(|&arg| done.value(arg)).collect();
+            let (lanes, hazard) = match apply_node(arena, id, &args) {
+                Some(applied) => applied,
+                None => (read_input(arena, id, &args, inputs)?, None),
+            };
+            let mut evaluated = Evaluated { lanes, hazard, broken: Assumptions::NONE, reads_nan_bits: false };
+            evaluated.note_own_faults(arena.op(id), &args);
+            for arg in done.evaluated_operands(arena, id) {
+                evaluated.broken |= done.nodes[&arg].broken;
+                evaluated.reads_nan_bits |= done.nodes[&arg].reads_nan_bits;
+            }
+            drop(args);
+            done.nodes.insert(id, evaluated);
+        }
+        Ok(done)
+    }
+
+    pub fn value(&self, id: Id) -> &[Value] {
+        &self.nodes[&id].lanes
+    }
+
+    /// Whether anything is promised about `id` on this input, by a user who assumes `assumptions`.
+    pub fn keeps(&self, id: Id, assumptions: Assumptions) -> bool {
+        let node = &self.nodes[&id];
+        !node.reads_nan_bits && node.broken.without(assumptions.implied()) == node.broken
+    }
+
+    /// Whether two nodes are equal: all NaNs are, and under `no-signed-zero` both zeros.
+    pub fn agree(&self, a: Id, b: Id, assumptions: Assumptions) -> bool {
+        let merge_zeros = assumptions.implied().has(Assumption::NoSignedZero);
+        let class = |&value: &Value| {
+            let has_zeros = merge_zeros && value.scalar.part().is_float();
+            // Adding zero changes only -0.0.
+            if has_zeros {
+                apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)])
+            } else {
+                value.canonical()
+            }
+        };
+        self.value(a).iter().map(class).eq(self.value(b).iter().map(class))
+    }
+
+    /// The hazards under `root`, leaving out what C would not evaluate.
+    pub fn hazards(&self, arena: &Arena, root: Id) -> Vec<(Id, Hazard)> {
+        let mut reached = rustc_hash::FxHashSet::from_iter([root]);
+        let mut found = Vec::new();
+        for id in arena.walk(root).into_iter().rev() {
+            if reached.contains(&id) {
+                reached.extend(self.evaluated_operands(arena, id));
+                found.extend(self.nodes[&id].hazard.map(|hazard| (id, hazard)));
+            }
+        }
+        found.reverse();
+        found
+    }
+
+    fn evaluated_operands<'a>(&'a self, arena: &'a Arena, id: Id) -> impl Iterator<Item = Id> + 'a {
+        let args = arena.args(id);
+        let is_evaluated = move |position: usize| {
+            arena
+                .op(id)
+                .guard_of(position)
+                .is_none_or(|wanted| self.value(args[0]).iter().any(|lane| lane.is_true() == wanted))
+        };
+        args.iter().enumerate().filter(move |&(position, _)| is_evaluated(position)).map(|(_, &arg)| arg)
+    }
+}
+
+impl Evaluated {
+    fn note_own_faults(&mut self, op: Op, args: &[&[Value]]) {
+        let any = |lanes: &[Value], test: fn(f64) -> bool| lanes.iter().any(|lane| lane.any_float(test));
+        if let Some(hazard) = self.hazard {
+            self.broken |= hazard.excluded_by();
+        }
+        if any(&self.lanes, f64::is_nan) {
+            self.broken |= Assumption::NoNan;
+        }
+        if any(&self.lanes, f64::is_infinite) {
+            self.broken |= Assumption::NoInf;
+        }
+        // These operations show a zero's sign in their result, and the last two a NaN's bits too.
+        let shown = match op {
+            Op::Div | Op::Copysign => args[1],
+            Op::Rcp | Op::Rsqrt | Op::Pow | Op::Bitcast => args[0],
+            _ => return,
+        };
+        if any(shown, |float| float == 0.0) {
+            self.broken |= Assumption::NoSignedZero;
+        }
+        self.reads_nan_bits = matches!(op, Op::Bitcast | Op::Copysign) && any(shown, f64::is_nan);
+    }
+}
+
+fn read_input(arena: &Arena, id: Id, args: &[&[Value]], inputs: &Environment) -> Result<Lanes, Stopped> {
+    let node = arena[id];
+    if let Some(value) = inputs.variables.get(&id) {
+        return Ok(value.clone());
+    }
+    if node.op == Op::Recurrence {
+        let iteration = *inputs.iterations.get(&node.detail).ok_or(Stopped::Unknown(id))?;
+        let lane_value =
+            |lane: usize| recurrence::at(&args.iter().map(|term| term[lane]).collect::<Vec<_>>(), iteration);
+        return (0..node.ty.lanes.into()).map(lane_value).collect::<Option<_>>().ok_or(Stopped::TooManyIterations(id));
+    }
+    let is_value_variable = node.op == Op::Var && node.ty.lanes > 0;
+    let seed = inputs.opaque_seed.filter(|_| !is_value_variable).ok_or(Stopped::Unknown(id))?;
+    let name = if matches!(node.op, Op::Var | Op::Field) { arena.name(id) } else { "" };
+    // Operands that some assumption counts as equal must read the same element.
+    let keys = args
+        .iter()
+        .flat_map(|arg| arg.iter())
+        .map(|&value| apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)]).bits as u64);
+    let key = name.bytes().map(u64::from).chain(keys).fold(seed, |key, part| super::edges::mix(key ^ part));
+    Ok(match node.ty.lanes {
+        0 => smallvec![Value::from_bits(Scalar::U64, key.into())],
+        lanes => {
+            (0..lanes).map(|lane| super::edges::pick(node.ty.scalar, FxBuildHasher.hash_one((key, lane)))).collect()
+        }
+    })
+}
+
+/// The literal that `id` computes if all its operands are literals, and the hazard that this runs into.
+pub fn fold(arena: &mut Arena, id: Id) -> Option<(Id, Option<Hazard>)> {
+    let args = arena.args(id);
+    if args.is_empty()
+        || arena.op(id).notation() == crate::ir::Notation::Condition
+        || !args.iter().all(|&arg| arena.is_literal(arg))
+        || arena.is_literal(id)
+    {
+        return None;
+    }
+    let operands: SmallVec<[Lanes; 3]> = args.iter().filter_map(|&arg| literal_lanes(arena, arg)).collect();
+    let (lanes, hazard) =
+        apply_node(arena, id, &operands.iter().map(|lanes| &lanes[..]).collect::<SmallVec<[_; 3]>>())?;
+    Some((lanes_to_node(arena, &lanes), hazard))
+}
+
+/// `id` on other operands. A weak constant that has become a literal takes its type here, as a written one does in typing.
+pub fn rebuild(arena: &mut Arena, id: Id, args: &[Id]) -> Id {
+    let rebuilt = arena.with_args(id, args);
+    if arena.op(rebuilt) == Op::Settle { fold(arena, rebuilt).map_or(rebuilt, |(literal, _)| literal) } else { rebuilt }
+}
+
+/// `root` with each node for which `replacement` has one replaced.
+pub fn substitute(arena: &mut Arena, root: Id, replacement: impl Fn(Id) -> Option<Id>) -> Id {
+    let mut results = FxHashMap::<Id, Id>::default();
+    for id in arena.walk_until(&[root], |id| replacement(id).is_some()) {
+        let args: Ids = arena.args(id).iter().map(|&arg| replacement(arg).unwrap_or_else(|| results[&arg])).collect();
+        results.insert(id, rebuild(arena, id, &args));
+    }
+    replacement(root).unwrap_or_else(|| results[&root])
+}

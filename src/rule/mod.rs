@@ -1,0 +1,78 @@
+//! Rules as data: from their text to one typed pattern for each type that they stand for.
+//!
+//! The build script runs this on `rules/*.rules`, so the built-in rules cost nothing at start-up.
+
+mod compile;
+mod pattern;
+
+pub use compile::{TypedClaim, compile, typed_claims};
+pub use pattern::{Instance, Key, Part, Pattern, PatternNode, Payload, View};
+
+use crate::diagnostic::Span;
+use crate::ir::Assumptions;
+use crate::syntax::RawStatement;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+pub const MAIN_PASS: &str = "main";
+
+/// What there is to tell of a rule.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RuleInfo<'a> {
+    #[serde(borrow)]
+    pub name: Cow<'a, str>,
+    #[serde(borrow)]
+    pub description: Cow<'a, str>,
+    /// All that follows the name.
+    #[serde(borrow)]
+    pub text: Cow<'a, str>,
+    /// Empty for a rule that was typed or piped in.
+    #[serde(borrow)]
+    pub file: Cow<'a, str>,
+    pub line: usize,
+    #[serde(borrow)]
+    pub pass: Cow<'a, str>,
+    pub assuming: Assumptions,
+    /// The options that its condition mentions, and whether each has to be on.
+    pub options: Vec<(String, bool)>,
+}
+
+impl RuleInfo<'_> {
+    /// What the statement `raw` says of the rule whose name stands at `name_span`.
+    pub fn of(raw: &RawStatement, name: &str, name_span: Span, file: &str, pass: &str) -> RuleInfo<'static> {
+        let claim = raw.text()[name_span.end..].trim_start().trim_start_matches(':');
+        let words: Vec<&str> =
+            claim.lines().flat_map(|line| line.split('#').next()).flat_map(str::split_whitespace).collect();
+        RuleInfo {
+            name: name.to_owned().into(),
+            description: raw.comment.clone().into(),
+            text: words.join(" ").into(),
+            file: file.to_owned().into(),
+            line: raw.line,
+            pass: pass.to_owned().into(),
+            ..RuleInfo::default()
+        }
+    }
+
+    /// The name of the rule's file, without folder and ending.
+    pub fn topic(&self) -> &str {
+        let name = self.file.rsplit(['/', '\\']).next().unwrap_or_default();
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub info: RuleInfo<'static>,
+    pub instances: Vec<Instance>,
+}
+
+/// The built-in rules as the build script writes them. A shelf is decoded when a node first needs it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Archive<'a> {
+    #[serde(borrow)]
+    pub rules: Vec<RuleInfo<'a>>,
+    /// For each key, an encoded list of a rule's number and one of its instances.
+    #[serde(borrow)]
+    pub shelves: Vec<(Key, &'a [u8])>,
+}

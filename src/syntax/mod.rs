@@ -1,0 +1,19 @@
+//! Text to trees with spans, and expressions back to text.
+
+mod builder;
+mod literal;
+mod mistakes;
+mod parser;
+mod printer;
+mod splitter;
+mod tree;
+
+pub use builder::unknown_type;
+pub use literal::{Literal, Number, value_text};
+pub use mistakes::NESTING_LIMIT;
+pub use parser::{
+    Claim, FunctionDefinition, Statement, assumption, parse_argument, parse_claim, parse_definition, parse_statement,
+};
+pub use printer::{Place, Printed, print, print_marked};
+pub use splitter::{RawStatement, STATEMENT_LIMIT, Splitter};
+pub use tree::{Annotation, Form, Named, Ref, Symbol, Tree};

@@ -1,0 +1,246 @@
+//! Cuts lines of input into statements, as soon as each one ends.
+
+use crate::diagnostic::{Diagnostic, Span};
+use std::ops::Range;
+use std::rc::Rc;
+
+/// The most bytes that one statement may have.
+pub const STATEMENT_LIMIT: usize = 16 << 20;
+
+/// A statement's text, and where it stood.
+#[derive(Clone, Debug)]
+pub struct RawStatement {
+    /// The whole lines that hold the statement.
+    pub lines: Rc<str>,
+    pub range: Range<usize>,
+    /// The number of the first of `lines`, from 1.
+    pub line: usize,
+    /// The comment lines directly above, as one paragraph.
+    pub comment: String,
+    /// Why the statement cannot be read at all.
+    pub fault: Option<Diagnostic>,
+}
+
+impl RawStatement {
+    pub fn text(&self) -> &str {
+        &self.lines[self.range.clone()]
+    }
+
+    /// The line and column, from 1, of a byte of the statement.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let before = &self.lines[..self.lines.floor_char_boundary(self.range.start + offset)];
+        let on_its_line = before.rsplit('\n').next().unwrap_or_default();
+        (self.line + before.matches('\n').count(), on_its_line.chars().count() + 1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Splitter {
+    /// Whether the command of this name takes an expression, and so may go on over lines.
+    takes_expression: fn(&str) -> bool,
+    lines_read: usize,
+    comment: String,
+    open: Option<OpenStatement>,
+}
+
+/// A statement that has begun and not ended.
+#[derive(Clone, Debug)]
+struct OpenStatement {
+    /// Its earlier lines, whole.
+    earlier: String,
+    start: usize,
+    line: usize,
+    brackets: usize,
+    may_continue: bool,
+    ends_in_operator: bool,
+}
+
+impl Splitter {
+    pub fn new(takes_expression: fn(&str) -> bool) -> Splitter {
+        Splitter { takes_expression, lines_read: 0, comment: String::new(), open: None }
+    }
+
+    /// All statements of a whole text.
+    pub fn split(mut self, text: &str) -> Vec<RawStatement> {
+        let mut statements = Vec::new();
+        for line in text.replace("\r\n", "\n").split(['\n', '\r']) {
+            self.push_line(line, &mut statements);
+        }
+        statements.extend(self.finish());
+        statements
+    }
+
+    /// Whether a statement is waiting for more lines.
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// Ends the input. An unfinished statement is handed on, so that the parser says what it lacks.
+    pub fn finish(&mut self) -> Option<RawStatement> {
+        let open = self.open.take()?;
+        let lines: Rc<str> = open.earlier.trim_end_matches('\n').into();
+        Some(self.statement(&open, lines.len(), lines))
+    }
+
+    /// Reads one line, without its line ending, and adds the statements that it ends to `ended`.
+    pub fn push_line(&mut self, line: &str, ended: &mut Vec<RawStatement>) {
+        self.lines_read += 1;
+        let content = line.trim_start_matches(is_space);
+        if content.is_empty() || command_name(content).is_some() {
+            ended.extend(self.finish());
+        }
+        if self.open.is_none() {
+            match content.strip_prefix('#') {
+                Some(words) => return self.note_comment(words),
+                None if content.is_empty() => return self.comment.clear(),
+                None => {}
+            }
+        }
+        let whole: Rc<str> = line.into();
+        let mut at = if self.open.is_none() { after_copied_prompt(line) } else { 0 };
+        loop {
+            at = line.len() - line[at..].trim_start_matches(is_space).len();
+            let mut open = self.open.take().unwrap_or_else(|| self.begin(line, at));
+            let end = scan(line, at, &mut open.brackets);
+            let code = line[at..end].trim_end_matches(is_space);
+            if !code.is_empty() {
+                open.ends_in_operator = ends_in_operator(code);
+            }
+            let at_semicolon = line[end..].starts_with(';');
+            if !at_semicolon && open.may_continue && (open.brackets > 0 || open.ends_in_operator) {
+                // Past the limit the text is no longer needed, only where it ends.
+                if open.earlier.len() <= open.start + STATEMENT_LIMIT {
+                    open.earlier.extend([line, "\n"]);
+                }
+                self.open = Some(open);
+                return;
+            }
+            if !open.earlier.is_empty() {
+                let lines = format!("{}{line}", open.earlier);
+                ended.push(self.statement(&open, open.earlier.len() + at + code.len(), lines.into()));
+            } else if !code.is_empty() {
+                ended.push(self.statement(&open, at + code.len(), whole.clone()));
+            }
+            if !at_semicolon {
+                return;
+            }
+            at = end + 1;
+        }
+    }
+
+    fn begin(&self, line: &str, start: usize) -> OpenStatement {
+        let may_continue = command_name(&line[start..]).is_none_or(self.takes_expression);
+        OpenStatement {
+            earlier: String::new(),
+            start,
+            line: self.lines_read,
+            brackets: 0,
+            may_continue,
+            ends_in_operator: false,
+        }
+    }
+
+    fn note_comment(&mut self, words: &str) {
+        const LONGEST_DESCRIPTION: usize = 4096;
+        if self.comment.len() < LONGEST_DESCRIPTION {
+            self.comment.extend([if self.comment.is_empty() { "" } else { " " }, words.trim_start_matches('#').trim()]);
+        }
+    }
+
+    fn statement(&mut self, open: &OpenStatement, end: usize, lines: Rc<str>) -> RawStatement {
+        let fault = (end - open.start > STATEMENT_LIMIT).then(|| {
+            Diagnostic::new(Span::default(), "the statement passes the limit of 16 MiB")
+                .help("split it, and name its parts")
+        });
+        RawStatement {
+            lines,
+            range: open.start..end,
+            line: open.line,
+            comment: std::mem::take(&mut self.comment),
+            fault,
+        }
+    }
+}
+
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}'
+}
+
+/// The word after the colon, where `text` starts a command.
+fn command_name(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix(':').filter(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic()))?;
+    rest.split(|c: char| !c.is_ascii_alphanumeric()).next()
+}
+
+/// Where the line starts for real, if it was copied with pleat's or Python's prompt.
+fn after_copied_prompt(line: &str) -> usize {
+    let content = line.trim_start_matches(is_space);
+    content.strip_prefix('»').or_else(|| content.strip_prefix(">>> ")).map_or(0, |rest| line.len() - rest.len())
+}
+
+/// Counts brackets from `start` up to a `;`, a comment or the end of the line, and returns that position.
+fn scan(line: &str, start: usize, brackets: &mut usize) -> usize {
+    let (bytes, mut at) = (line.as_bytes(), start);
+    while at < bytes.len() {
+        match bytes[at] {
+            b';' | b'#' => break,
+            b'(' | b'[' | b'{' => *brackets += 1,
+            b')' | b']' | b'}' => *brackets = brackets.saturating_sub(1),
+            quote @ (b'"' | b'\'') => {
+                at += bytes[at + 1..].iter().position(|&byte| byte == quote).map_or(0, |length| length + 1)
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    at
+}
+
+fn ends_in_operator(code: &str) -> bool {
+    let is_word_char = |c: char| c.is_alphanumeric() || c == '_';
+    let before_word = code.trim_end_matches(is_word_char);
+    if before_word.len() < code.len() {
+        return matches!(&code[before_word.len()..], "in" | "if" | "and" | "or" | "not" | "as" | "assuming");
+    }
+    let closes_recurrence = || {
+        let before_loop = code.strip_suffix('>')?.trim_end().trim_end_matches(is_word_char).trim_end();
+        before_loop.strip_suffix('<')?.trim_end().strip_suffix('}')
+    };
+    // `x:` is a declaration that lacks its type, and must not swallow the next line.
+    let ends_choice = code.ends_with(':') && (code.contains('?') || code.starts_with("rule "));
+    ends_choice || (code.ends_with(|c| "+-*/%&|^<>=?~!−–×·⋅∗÷≤≥≠∧∨¬⇒→".contains(c)) && closes_recurrence().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(text: &str) -> Vec<String> {
+        Splitter::new(|name| name == "eval").split(text).iter().map(|statement| statement.text().to_owned()).collect()
+    }
+
+    #[test]
+    fn statements_end_at_lines_and_semicolons() {
+        assert_eq!(split("a; b # c; d\r\n\n e;"), ["a", "b", "e"]);
+        assert_eq!(split(":load 'a;b#c'; x"), [":load 'a;b#c'", "x"]);
+    }
+
+    #[test]
+    fn brackets_and_operators_carry_a_statement_on() {
+        assert_eq!(split("f(a, # first\n b) +\n c; d"), ["f(a, # first\n b) +\n c", "d"]);
+        assert_eq!(split("let t = 1 in\nt\n{0, +, 1}<L>\nmain\nx"), ["let t = 1 in\nt", "{0, +, 1}<L>", "main", "x"]);
+        assert_eq!(split(":eval 1 +\n2\n:load folder/\nx"), [":eval 1 +\n2", ":load folder/", "x"]);
+    }
+
+    #[test]
+    fn a_blank_line_or_a_command_ends_an_unfinished_statement() {
+        assert_eq!(split("(a\n\nb +\n:eval c"), ["(a", "b +", ":eval c"]);
+    }
+
+    #[test]
+    fn only_the_comment_directly_above_describes_a_statement() {
+        let statements = Splitter::new(|_| true).split("# heading\n\n# One\n# two.\na\nb");
+        assert_eq!([&*statements[0].comment, &*statements[1].comment], ["One two.", ""]);
+        assert_eq!(statements[1].position(0), (6, 1));
+    }
+}
