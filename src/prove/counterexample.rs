@@ -1,0 +1,232 @@
+//! Replays a failure in the evaluator, shrinks it, and writes down what happened.
+
+use super::exact::{self, Exact};
+use super::lower::{Goal, Source, Word, path_of};
+use super::outcome::{Counterexample, Observation};
+use super::settings::Cancel;
+use super::term::{Model, Term};
+use crate::eval::edges::edge_values;
+use crate::eval::{Environment, Evaluation};
+use crate::ir::{Assumption, Assumptions, Id, Op, Scalar, Type, Value};
+use crate::rule::TypedClaim;
+use crate::syntax::{print, value_text};
+use rustc_hash::FxHashMap;
+
+/// The nodes that shrinking may evaluate.
+const SHRINKING_WORK: usize = 300_000;
+/// The operations of one side that are written down.
+const OBSERVATION_LIMIT: usize = 200;
+
+pub struct Replay<'a> {
+    claim: &'a TypedClaim,
+    goal: &'a Goal,
+    assuming: Assumptions,
+    order: Vec<Id>,
+    /// The variables and the opaque reads.
+    leaves: Vec<Id>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(claim: &'a TypedClaim, goal: &'a Goal, assuming: Assumptions) -> Replay<'a> {
+        let (arena, roots) = (&claim.arena, [claim.left, claim.right, claim.condition.unwrap_or(claim.left)]);
+        let order = arena.walk_until(&roots, |_| false);
+        let is_leaf = |&id: &Id| arena.ty(id).lanes > 0 && (arena.op(id) == Op::Var || arena.op(id).is_opaque());
+        Replay { claim, goal, assuming, leaves: order.iter().copied().filter(is_leaf).collect(), order }
+    }
+
+    /// Whether the input meets the condition and the promises, and the sides differ on it.
+    pub fn refutes(&self, model: &Model) -> bool {
+        let TypedClaim { left, right, condition, .. } = *self.claim;
+        if self.goal.is_real {
+            let values = exact::evaluate(&self.goal.terms, &self.goal.terms.cone(&[self.goal.failure]), model);
+            return !self.goal.is_loose && exact::is_true(&values, self.goal.failure);
+        }
+        self.evaluate(model).is_some_and(|run| {
+            condition.is_none_or(|condition| run.value(condition).iter().all(|lane| lane.is_true()))
+                && run.keeps(left, self.assuming)
+                && !run.agree(left, right, self.assuming)
+                && self.reads_are_consistent(&run)
+        })
+    }
+
+    fn terms_of(&self, nodes: &[Id]) -> Vec<Term> {
+        nodes.iter().flat_map(|id| &self.goal.words[id]).flat_map(Word::parts).collect()
+    }
+
+    fn evaluate(&self, model: &Model) -> Option<Evaluation> {
+        let bits = super::compute::evaluate(&self.goal.terms, &self.terms_of(&self.leaves), model);
+        let value = |word: &Word| {
+            let parts = word.parts().zip([0, word.scalar.part().bits()]);
+            Value::from_bits(word.scalar, parts.map(|(part, shift)| u128::from(bits[part.index()]) << shift).sum())
+        };
+        let variables = self.leaves.iter().map(|&id| (id, self.goal.words[&id].iter().map(value).collect())).collect();
+        let inputs = Environment { variables, iterations: self.iterations(model).collect(), opaque_seed: Some(0) };
+        Evaluation::run(&self.claim.arena, &self.order, &inputs).ok()
+    }
+
+    fn iterations(&self, model: &Model) -> impl Iterator<Item = (u32, u64)> {
+        self.goal.inputs.iter().enumerate().filter_map(|(number, input)| match input.source {
+            Source::Loop(index) => Some((index, model.get(number))),
+            Source::Node { .. } => None,
+        })
+    }
+
+    /// Whether reads of the same element gave the same value.
+    fn reads_are_consistent(&self, run: &Evaluation) -> bool {
+        let merges_zeros = self.assuming.implied().has(Assumption::NoSignedZero);
+        let class = |&value: &Value| match value.scalar.part().is_float() {
+            true if merges_zeros => {
+                crate::eval::apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)]).bits as i128
+            }
+            true => value.canonical().bits as i128,
+            false => value.int(),
+        };
+        let mut elements = FxHashMap::default();
+        self.leaves.iter().all(|&id| {
+            let (path, operands) = path_of(&self.claim.arena, id);
+            let operands: Vec<i128> = operands.iter().flat_map(|&operand| run.value(operand)).map(class).collect();
+            *elements.entry((path, self.claim.arena.ty(id), operands)).or_insert(run.value(id)) == run.value(id)
+        })
+    }
+
+    /// A failure with values as simple as changing one, or all equal ones together, can make them.
+    pub fn shrink(&self, mut model: Model, cancel: Cancel) -> Model {
+        let inputs = &self.goal.inputs;
+        let mut tries = SHRINKING_WORK / (self.order.len() + inputs.len());
+        loop {
+            let before = model.clone();
+            for (number, input) in inputs.iter().enumerate() {
+                let own = model.get(number);
+                let is_twin = |&other: &usize| inputs[other].scalar == input.scalar && model.get(other) == own;
+                let twins: Vec<usize> = (number..inputs.len()).filter(is_twin).collect();
+                'candidates: for candidate in simpler_values(Value::from_bits(input.scalar, own.into())) {
+                    for group in [&twins[..1], &twins].into_iter().take(twins.len()) {
+                        if tries == 0 || cancel() {
+                            return model;
+                        }
+                        tries -= 1;
+                        let mut changed = model.clone();
+                        group.iter().for_each(|&member| changed.set(member, candidate.bits as u64));
+                        if self.refutes(&changed) {
+                            model = changed;
+                            break 'candidates;
+                        }
+                    }
+                }
+            }
+            if model == before {
+                return model;
+            }
+        }
+    }
+
+    /// What `model`, which refutes the claim, makes of each part of it.
+    pub fn describe(&self, typing: usize, model: &Model) -> Option<Counterexample> {
+        let (arena, goal) = (&self.claim.arena, self.goal);
+        let observe: Box<dyn Fn(Id) -> Observation> = if goal.is_real {
+            let roots: Vec<Term> =
+                self.terms_of(&self.order).into_iter().chain(goal.undefined.values().copied()).collect();
+            let values = exact::evaluate(&goal.terms, &goal.terms.cone(&roots), model);
+            Box::new(move |id| self.observe_real(id, &values))
+        } else {
+            let run = self.evaluate(model)?;
+            Box::new(move |id| observation(print(arena, id), arena.ty(id), run.value(id)))
+        };
+        let side = |root: Id| {
+            let is_shown = |&id: &Id| {
+                id == root
+                    || arena.ty(id).lanes > 0
+                        && !arena.scalar(id).is_weak()
+                        && !arena.is_literal(id)
+                        && arena.op(id) != Op::Var
+                        && !arena.op(id).is_invisible()
+            };
+            let shown: Vec<Id> = arena.walk(root).into_iter().filter(is_shown).collect();
+            shown[shown.len().saturating_sub(OBSERVATION_LIMIT)..].iter().map(|&id| observe(id)).collect()
+        };
+        let is_named = |id: &&Id| arena.op(**id) != Op::Var || !arena.name(**id).starts_with(super::FREE_TERM);
+        let mut inputs: Vec<Observation> = self.leaves.iter().filter(is_named).map(|&id| observe(id)).collect();
+        inputs.extend(self.iterations(model).map(|(index, count)| {
+            let count = [Value::from_bits(Scalar::U64, count.into())];
+            Observation {
+                hex: None,
+                bits: None,
+                ..observation(arena.loops()[index as usize].to_string(), Scalar::U64.into(), &count)
+            }
+        }));
+        Some(Counterexample {
+            typing,
+            inputs,
+            left: side(self.claim.left),
+            right: side(self.claim.right),
+            is_real_math: goal.is_real,
+        })
+    }
+
+    fn observe_real(&self, id: Id, values: &[Option<Exact>]) -> Observation {
+        let (expression, ty) = (print(&self.claim.arena, id), self.claim.arena.ty(id));
+        let part_text = |term: Term| match &values[term.index()] {
+            Some(Exact::Bits(bits)) => value_text(Value::from_bits(ty.scalar, (*bits).into())),
+            Some(Exact::Real(real)) => real.text(),
+            None => "unknown".to_owned(),
+        };
+        let lane_text = |word: &Word| joined("complex", word.parts().map(part_text).collect());
+        let value = if exact::is_true(values, self.goal.undefined[&id]) {
+            "undefined".to_owned()
+        } else {
+            joined("vec", self.goal.words[&id].iter().map(lane_text).collect())
+        };
+        Observation { expression, ty, value, hex: None, bits: None }
+    }
+}
+
+/// The only part, or a call of `function` on them all.
+fn joined(function: &str, parts: Vec<String>) -> String {
+    if parts.len() == 1 { parts.concat() } else { format!("{function}({})", parts.join(", ")) }
+}
+
+fn observation(expression: String, ty: Type, lanes: &[Value]) -> Observation {
+    let (scalar, bits, width) = (ty.scalar, lanes[0].bits, ty.scalar.bits() as usize);
+    let has_bits = !ty.is_vector() && (scalar.is_machine_int() || scalar.is_float());
+    let starts_group = |at: usize| match scalar.is_float() {
+        true => at == 1 || at == width + 1 - scalar.precision() as usize,
+        false => at > 0 && at.is_multiple_of(8),
+    };
+    let digit = |at: usize| {
+        [" ", ""][usize::from(!starts_group(at))].to_owned() + ["0", "1"][(bits >> (width - 1 - at)) as usize & 1]
+    };
+    Observation {
+        expression,
+        ty,
+        value: joined("vec", lanes.iter().copied().map(value_text).collect()),
+        hex: has_bits.then(|| format!("0x{bits:00$x}", width / 4)),
+        bits: has_bits.then(|| (0..width).map(digit).collect()),
+    }
+}
+
+/// The values that are simpler than `value`, simplest first: plain numbers, edges, then itself with fewer bits set.
+fn simpler_values(value: Value) -> Vec<Value> {
+    let scalar = value.scalar;
+    let mut simple = Vec::new();
+    if scalar.is_int() {
+        let wholes = (0..=8).flat_map(|size| [size, -size]).filter(|&whole| scalar.holds(whole));
+        let powers = (3..scalar.bits()).map(|exponent| 1 << exponent);
+        simple.extend(wholes.chain(powers).map(|whole| Value::from_int(scalar, whole)));
+    }
+    simple.extend(edge_values(scalar));
+    if let Some(rank) = simple.iter().position(|&known| known == value) {
+        simple.truncate(rank);
+        return simple;
+    }
+    // Clearing a bit of a float's exponent, or of a negative number, gives nothing simpler to read.
+    let places = if scalar.is_float() { scalar.precision() - 1 } else { scalar.bits() };
+    let truncations = (1..=places).rev().map(|place| value.bits >> place << place);
+    let smaller: Vec<u128> = if scalar.is_float() {
+        truncations.collect()
+    } else {
+        let halves = (1..places).rev().map(|place| (value.int() >> place) as u128);
+        halves.chain((0..places).rev().map(|place| value.bits & !(1 << place)).filter(|_| value.int() > 0)).collect()
+    };
+    simple.extend(smaller.into_iter().map(|bits| Value::from_bits(scalar, bits)).filter(|&smaller| smaller != value));
+    simple
+}

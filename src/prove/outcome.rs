@@ -1,0 +1,115 @@
+//! What the prover has to say of a claim, as plain data.
+
+use crate::ir::{Assumptions, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Proved,
+    Refuted,
+    /// No proof, and no counterexample among inputs that met the condition.
+    Tested,
+    Unknown,
+    Unsupported,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        ["proved", "refuted", "tested", "unknown", "unsupported"][self as usize]
+    }
+}
+
+/// How a verdict was reached, from the cheapest way on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Method {
+    Search,
+    Structure,
+    Polynomials,
+    Enumeration,
+    Sat,
+    Arithmetic,
+    Cases,
+    OutsideSolver,
+}
+
+impl Method {
+    pub fn name(self) -> &'static str {
+        ["search", "structure", "polynomials", "enumeration", "sat", "arithmetic", "cases", "solver"][self as usize]
+    }
+
+    /// Words that can follow "proved by" or "refuted by".
+    pub fn description(self) -> &'static str {
+        match self {
+            Method::Search => "trying edge values and seeded inputs",
+            Method::Structure => "expanding the definitions",
+            Method::Polynomials => "multiplying out",
+            Method::Enumeration => "trying every input",
+            Method::Sat => "bit-blasting to SAT",
+            Method::Arithmetic => "reasoning about equations and inequalities",
+            Method::Cases => "splitting into cases",
+            Method::OutsideSolver => "the outside solver",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// The method of the counterexample, or the costliest that a proof needed. `Search` for a tested claim.
+    pub method: Option<Method>,
+    /// One for each typing, in the order given.
+    pub typings: Vec<TypingOutcome>,
+    /// Of the first typing that is refuted.
+    pub counterexample: Option<Counterexample>,
+    /// A smallest set under which a refuted claim is proved. It stands alone, in place of what the claim assumed.
+    pub holds_with: Option<Assumptions>,
+    /// The first set, if it comes before `holds_with`, under which the claim is neither refuted nor proved.
+    pub tested_with: Option<Assumptions>,
+    /// Why the verdict is `Unknown` or `Unsupported`.
+    pub message: Option<String>,
+    /// What went wrong with the outside solver. The verdict is then the embedded prover's.
+    pub solver_error: Option<String>,
+    /// Whether the cancel hook cut the work short. What is proved or refuted is so all the same.
+    pub is_cancelled: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypingOutcome {
+    /// Each variable's name and type.
+    pub variables: Vec<(String, Type)>,
+    /// The type of the two sides.
+    pub ty: Type,
+    pub verdict: Verdict,
+    pub method: Option<Method>,
+    /// The inputs that the search tried and that met the condition and the promises.
+    pub inputs_tested: u64,
+    /// Whether no input can meet the condition and the promises. The verdict is then `Unknown`, and the claim as a
+    /// whole does not stand for this typing.
+    pub is_vacuous: bool,
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    /// An index into the typings.
+    pub typing: usize,
+    /// Variables, opaque reads, and the iterations of loops.
+    pub inputs: Vec<Observation>,
+    /// The operations of the left side, operands first and the whole side last. A huge side has only its outermost.
+    pub left: Vec<Observation>,
+    pub right: Vec<Observation>,
+    /// Whether floats were computed as exact rationals.
+    pub is_real_math: bool,
+}
+
+/// The value of one expression.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Observation {
+    pub expression: String,
+    pub ty: Type,
+    /// Reads back at `ty`. Under `real-math` an operation may also give `1/3`, `about 1.414` or `undefined`.
+    pub value: String,
+    /// `0x80000000`, for a scalar integer or float that has bits.
+    pub hex: Option<String>,
+    /// The same bits, spaced into bytes, or into a float's sign, exponent and fraction.
+    pub bits: Option<String>,
+}

@@ -1,0 +1,149 @@
+//! Whole claims, and what is said of them.
+
+use super::{outcome, typed};
+use crate::ir::{Arena, Assumption, Assumptions, Op, Scalar};
+use crate::prove::{Budget, Settings, Verdict, prove};
+use crate::rule::TypedClaim;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub(super) const RIGHT: &[&str] = &[
+    "(a + b) * (a - b) => a * a - b * b",
+    "(a << n) * b => (a * b) << n",
+    "a - a / b * b => a % b if b != 0",
+    "(a: signed) * c / c => a if c != 0 assuming no-overflow",
+    "(a: unsigned) / c < d => a < c * d if c != 0 && mulhi(c, d) == 0",
+    "(a: u64) % c => a & (c - 1) if const(c) && popcount(c) == 1",
+    "(a: u32) / 7 => u32(((u64(mulhi(a, 0x24924925)) + u64(a)) >> 3))",
+    "min(a, b) + max(a, b) => a + b",
+    "rotr(rotl((a: u16), (n: u16)), n) => a",
+    "(a: i64) < (b: u64) => a < 0 || u64(a) < b",
+    "a * 1.0 => a",
+    "a * 2.0 => a + a",
+    "-a * -(b: float) => b * a",
+    "fma(a, 1.0, b) => a + b",
+    "a - (a: float) => 0.0 assuming no-nan",
+    "floor(ceil(a)) => ceil(a)",
+    "f32(f64((a: f32))) => a",
+    "i32(f64((a: i32))) => a",
+    "abs(a) => bitcast<f32>(bitcast<u32>((a: f32)) & 0x7fffffff)",
+    "exp((a: f64) + b) => exp(b + a)",
+    "conj(conj(a)) * b => b * a",
+    "dot(v, w) => w.y * v.y + v.x * w.x",
+    "table[(i: i32) + j] - table[j + i] => 0",
+    "table[(i: i32)] => table[(j: i64)] if i == j",
+    "g(a + 0.0) => g((a: f32)) assuming no-signed-zero",
+    "{(a: i32), +, b}<L> * {c, +, d}<L> => {a * c, +, a * d + b * c + b * d, +, 2 * b * d}<L>",
+    "{(a: f32), +, b}<L> * c => {a * c, +, b * c}<L> assuming real-math",
+    "a / b / (c: float) => a / (b * c) assuming real-math",
+    "a + c < b + (c: float) => a < b assuming real-math",
+    "a * c < b * c => a > b if c < 0.0 assuming real-math",
+    "sqrt(a) * sqrt(a) => a assuming real-math",
+    "ubfe((a: u32), 8, 8) => extract_u8(a, 1)",
+    "ibfe((a: i32), 24, 16) => a >> 24",
+    "ibitfield_extract((a: i32), 16, 16) => extract_i16(a, 1)",
+    "ubitfield_extract((a: u32), 0, 32) => a",
+    "bitfield_insert((a: u32), b, 8, 4) => bfi(bfm(4u32, 8), b, a)",
+];
+
+pub(super) const WRONG: &[&str] = &[
+    "a - a / b * b => a % b",
+    "(a: signed) * c / c => a if c != 0",
+    "(a: unsigned) / c / d => a / (c * d)",
+    "(a: signed) / c => a >> ctz(c) if popcount(c) == 1",
+    "(a: u64) ^ 0x123456789abcdef == (a >> 7) => false",
+    "a + 1 > a => true",
+    "a + 0.0 => a",
+    "a / 3.0 => a * (1.0 / 3.0)",
+    "fma(a, b, c) => a * b + c",
+    "i32(f32((a: i32))) => a",
+    "a * (b: complex) / b => a",
+    "table[(i: i32)] => table[j]",
+    "g(a + 0.0) => g((a: f32))",
+    "{(a: f32), +, b}<L> * c => {a * c, +, b * c}<L>",
+    "{0, +, (a: i32)}<L> * {0, +, a}<L> => {0, +, a * a}<L>",
+    "(a: float) => a * b / b assuming real-math",
+    "sqrt(a * a) => a assuming real-math",
+    "sin(a) => a assuming real-math",
+    "a + 1 => a if !option(fast) && used_once(a + 1)",
+    "(c: bool) ? a / (b: i32) : 0 => c && b != 0 ? a / b : i32(b == 0) assuming no-undefined",
+];
+
+#[test]
+fn right_claims_are_proved() {
+    let unproved: Vec<_> = RIGHT.iter().filter(|text| outcome(text).verdict != Verdict::Proved).collect();
+    assert!(unproved.is_empty(), "{unproved:#?}");
+}
+
+#[test]
+fn wrong_claims_are_refuted_with_sides_that_differ() {
+    for text in WRONG {
+        let (typings, assuming) = typed(text);
+        let outcome = prove(&typings, assuming, &Settings::new(Budget::QUICK));
+        assert_eq!(outcome.verdict, Verdict::Refuted, "{text}");
+        let found = outcome.counterexample.unwrap();
+        assert_ne!(found.left.last().unwrap().value, found.right.last().unwrap().value, "{text}");
+    }
+}
+
+#[test]
+fn a_counterexample_is_simple_and_shows_each_part() {
+    let found = outcome("((x: f32) + 0.0) * 2.0 => x * 2.0").counterexample.unwrap();
+    let left: Vec<_> = found.left.iter().map(|part| (&*part.expression, &*part.value)).collect();
+    assert_eq!(left, [("x + 0.0", "0.0"), ("(x + 0.0) * 2.0", "0.0")]);
+    assert_eq!((&*found.inputs[0].value, found.inputs[0].hex.as_deref()), ("-0.0", Some("0x80000000")));
+    assert_eq!(found.inputs[0].bits.as_deref(), Some("1 00000000 00000000000000000000000"));
+    let found = outcome("(x: u64) / 1000 => 0").counterexample.unwrap();
+    assert_eq!(found.inputs[0].value, "1024");
+    let found = outcome("(x: f64) / 3.0 => x assuming real-math").counterexample.unwrap();
+    assert_eq!((&*found.left[0].value, &*found.right[0].value), ("1/3", "1.0"));
+}
+
+#[test]
+fn the_smallest_set_of_assumptions_is_found() {
+    let cases = [
+        ("a + 0.0 => a", Some("no-signed-zero")),
+        ("a * 0.0 => 0.0", Some("no-nan, no-signed-zero")),
+        ("a + b - (b: float) => a", Some("real-math")),
+        ("(a: signed) + 1 > a => true", Some("no-overflow")),
+        ("a + 1 > a => true", None),
+        ("(a: i32) / 0 => 1", None),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(outcome(text).holds_with.map(|set| set.to_string()).as_deref(), expected, "{text}");
+    }
+}
+
+#[test]
+fn what_falls_short_of_a_proof_says_so() {
+    let vacuous = outcome("a => a + 1 if a < a");
+    assert!(vacuous.verdict == Verdict::Unknown && vacuous.typings.iter().all(|typing| typing.is_vacuous));
+    assert_eq!(outcome("exp(a) * exp(b) => exp(a + b) assuming real-math").verdict, Verdict::Tested);
+    let by_type: Vec<_> = outcome("exp(a) < 0.0 => false").typings.iter().map(|typing| typing.verdict).collect();
+    assert_eq!(by_type, [Verdict::Proved, Verdict::Tested, Verdict::Tested]);
+    assert_eq!(outcome("bitcast<u32>((a: f32) * 3.0) => 1 assuming real-math").verdict, Verdict::Unsupported);
+}
+
+#[test]
+fn cancelling_stops_the_solver() {
+    let (typings, assuming) = typed("(a: u64) * b => (a & b) * (a | b) + (a & ~b) * (~a & b)");
+    let polls = AtomicUsize::new(0);
+    let cancel = || polls.fetch_add(1, Ordering::Relaxed) > 8000;
+    let outcome = prove(&typings, assuming, &Settings { cancel: &cancel, ..Settings::new(Budget::THOROUGH) });
+    assert!(outcome.is_cancelled && outcome.verdict == Verdict::Tested);
+}
+
+#[test]
+fn a_step_deep_in_a_large_expression_is_proved() {
+    for (scalar, assuming) in [
+        (Scalar::I64, Assumption::NoOverflow.into()),
+        (Scalar::F32, Assumptions::NONE),
+        (Scalar::F64, Assumption::RealMath.into()),
+    ] {
+        let mut arena = Arena::default();
+        let (x, y) = (arena.variable("x", scalar.into()), arena.variable("y", scalar.into()));
+        let deep = (0..20_000).fold(x, |deep, at| arena.apply([Op::Sub, Op::Add][at % 2], &[deep, y]));
+        let one = arena.constant(crate::ir::Value::whole(scalar, 1), 1);
+        let claim = TypedClaim { left: arena.apply(Op::Div, &[deep, one]), right: deep, condition: None, arena };
+        assert_eq!(prove(&[claim], assuming, &Settings::new(Budget::QUICK)).verdict, Verdict::Proved, "{scalar}");
+    }
+}
