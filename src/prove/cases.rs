@@ -1,19 +1,21 @@
 //! Ways to split a formula into simpler ones, of which one holds wherever it does.
 
 use super::term::{Formula, Kind, Node, Term, Terms};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A term, and the constants that it can be.
 pub enum Split {
     Value(Term, Vec<u64>),
     /// A shift count, of which only the low bits matter.
     Count(Term),
+    /// The bits of an input that a mask selects, and what they can be.
+    Bits(Term, u64, Vec<u64>),
 }
 
 impl Split {
     pub fn cases(&self, formula: &Formula) -> impl Iterator<Item = Formula> {
         let values = match self {
-            Split::Value(_, values) => values.clone(),
+            Split::Value(_, values) | Split::Bits(_, _, values) => values.clone(),
             Split::Count(count) => (0..formula.terms.width(*count).into()).collect(),
         };
         values.into_iter().map(|value| self.case(formula, value))
@@ -27,6 +29,11 @@ impl Split {
                 Split::Value(term, _) if term == old => {
                     assumed = Some(terms.with_constant(Kind::Eq, copy, value));
                     terms.constant(node.width, value)
+                }
+                Split::Bits(input, mask, _) if input == old => {
+                    let [chosen, rest] = [mask, !mask].map(|mask| terms.with_constant(Kind::And, copy, mask));
+                    assumed = Some(terms.with_constant(Kind::Eq, chosen, value));
+                    terms.with_constant(Kind::Or, rest, value)
                 }
                 Split::Count(count) if count == old => {
                     let low_bits = terms.with_constant(Kind::And, copy, u64::from(node.width) - 1);
@@ -61,9 +68,30 @@ pub fn structural_split(formula: &Formula) -> Option<Split> {
         let select = cone.iter().map(|&term| &terms[term]).find(|node| node.kind == Kind::Select && node.width > 1)?;
         Some(Split::Value(select.args[0], vec![1, 0]))
     };
-    let count =
-        cone.iter().filter_map(|&term| shift_count(&terms[term])).filter(|&count| terms.value(count).is_none()).min();
-    condition(&under(formula, is_costly)).or(count.map(Split::Count)).or_else(|| condition(&cone))
+    let mut counts = cone.iter().filter_map(|&term| shift_count(&terms[term]));
+    condition(&under(formula, is_costly))
+        .or_else(|| counts.find_map(|count| count_split(terms, count)))
+        .or_else(|| condition(&cone))
+}
+
+/// Fixing the low bits of an input also fixes those of the other counts that are computed from it.
+fn count_split(terms: &Terms, count: Term) -> Option<Split> {
+    let low = u64::from(terms.width(count)) - 1;
+    let (mut pending, mut seen) = (vec![count], FxHashSet::default());
+    while let Some(term) = pending.pop() {
+        let node = &terms[term];
+        match node.kind {
+            _ if !seen.insert(term) => {}
+            Kind::Const(_) => {}
+            Kind::And if terms.value(node.args[1]).is_some_and(|mask| mask & low == 0) => {}
+            Kind::Input(_) if node.width > 1 => return Some(Split::Bits(term, low, (0..=low).collect())),
+            Kind::Not | Kind::And | Kind::Or | Kind::Xor | Kind::Add | Kind::Sub | Kind::Extend(_) | Kind::Truncate => {
+                pending.extend(&node.args)
+            }
+            _ => return Some(Split::Count(count)),
+        }
+    }
+    None
 }
 
 fn under(formula: &Formula, is_wanted: impl Fn(&Node) -> bool) -> Vec<Term> {

@@ -2,7 +2,7 @@
 
 use super::arithmetic;
 use super::cases::{self, Split, is_costly};
-use super::circuit::{Bits, Blasted, Detail, blast};
+use super::circuit::{Bit, Bits, Blasted, Detail, blast};
 use super::compute::{Batch, ROWS, holds};
 use super::normal::normalise;
 use super::outcome::Method;
@@ -20,6 +20,7 @@ const TERMS_A_CONFLICT: usize = 20;
 const GLANCE: u64 = 1500;
 /// An input with no more values than this is tried at each: enough for the powers of two of either sign.
 const FEW_VALUES: usize = 130;
+const MANY_BITS: u32 = 8;
 const SPLIT_DEPTH: usize = 8;
 
 #[derive(Clone, Debug)]
@@ -119,15 +120,17 @@ impl<'a> Decider<'a> {
                 return Some(self.by_cases(formula, &split, depth));
             }
         }
-        settled(self.by_sat(formula, Detail::Full, GLANCE.min(self.effort / 2)))
-            .or_else(|| {
-                (!multiplies && formula.has(|node| matches!(node.kind, Kind::Add | Kind::Sub)))
-                    .then(|| self.by_arithmetic(formula, GLANCE))?
-            })
+        // Shifts by constants are only wires, so a solver should not labour at a count that can be split.
+        let split = cases::structural_split(formula).filter(|_| depth < SPLIT_DEPTH);
+        let glance = if matches!(split, Some(Split::Bits(..) | Split::Count(_))) { GLANCE / 10 } else { GLANCE };
+        let adds = formula.has(|node| matches!(node.kind, Kind::Add | Kind::Sub));
+        settled(self.by_sat(formula, Detail::Full, glance.min(self.effort / 2)))
+            .or_else(|| (adds && !multiplies).then(|| self.by_arithmetic(formula, glance))?)
             .or_else(|| self.enumerate(formula, self.effort / 8 * OPERATIONS_A_CONFLICT))
             .or_else(|| {
-                let split = cases::structural_split(formula).filter(|_| depth < SPLIT_DEPTH)?;
-                let allowance = if depth == 0 { self.effort / 3 * 2 } else { self.effort };
+                let fixed = (depth == 0).then(|| self.input_with_fixed_bits(formula)).flatten();
+                let split = fixed.or(split)?;
+                let allowance = if depth == 0 { self.effort / 4 * 3 } else { self.effort };
                 settled(self.within(allowance, |this| this.by_cases(formula, &split, depth)))
             })
     }
@@ -196,7 +199,7 @@ impl<'a> Decider<'a> {
         let Some(Blasted { circuit, conditions, inputs, .. }) = self.circuit(formula, detail) else {
             return Answer::OutOfBudget;
         };
-        if conditions.contains(&super::circuit::Bit::FALSE) {
+        if conditions.contains(&Bit::FALSE) {
             return Answer::Never(Method::Sat);
         }
         let mut encoding = Encoding::new(Batsat::new(self.cancel), &circuit, &conditions, &[]);
@@ -223,22 +226,49 @@ impl<'a> Decider<'a> {
 
     /// Every value of its one input for which `guard` holds, if they are few.
     fn values_meeting(&mut self, guard: &Formula) -> Option<Vec<u64>> {
-        let Blasted { circuit, conditions, inputs, .. } = self.circuit(guard, Detail::Full)?;
-        let (_, bits) = inputs.first()?;
-        let (mut encoding, mut values) =
-            (Encoding::new(Batsat::new(self.cancel), &circuit, &conditions, bits), Vec::new());
+        let ((mut encoding, bits), mut values) = (self.encode_guard(guard)?, Vec::new());
         self.within(4 * GLANCE, |this| {
             while encoding.solver.solve(&mut this.effort)? {
-                let value = encoding.value(bits);
-                values.push(value);
-                if values.len() > FEW_VALUES {
+                if values.len() == FEW_VALUES {
                     return None;
                 }
-                encoding.demand_any(
-                    &bits.iter().zip(0..).map(|(bit, at)| bit.negated_if(value >> at & 1 == 1)).collect::<Bits>(),
-                );
+                let value = encoding.value(&bits);
+                values.push(value);
+                encoding.demand_any(&differing(&bits, value, u64::MAX));
             }
             Some(values)
         })
     }
+
+    /// An input of which a guard fixes many bits, as that of a float that is a power of two does.
+    fn input_with_fixed_bits(&mut self, formula: &Formula) -> Option<Split> {
+        cases::guarded_inputs(formula).into_iter().find_map(|(input, guard)| {
+            let (mut encoding, bits) = self.encode_guard(&guard)?;
+            self.within(GLANCE, |this| {
+                encoding.solver.solve(&mut this.effort).filter(|&has_value| has_value)?;
+                let (first, mut fixed) = (encoding.value(&bits), mask(bits.len() as u32));
+                while fixed.count_ones() >= MANY_BITS {
+                    encoding.demand_any(&differing(&bits, first, fixed));
+                    if !encoding.solver.solve(&mut this.effort)? {
+                        return Some(Split::Bits(input, fixed, vec![first & fixed]));
+                    }
+                    fixed &= !(encoding.value(&bits) ^ first);
+                }
+                None
+            })
+        })
+    }
+
+    /// A solver that holds `guard`, and the bits of its one input.
+    fn encode_guard(&mut self, guard: &Formula) -> Option<(Encoding<Batsat<'a>>, Bits)> {
+        let Blasted { circuit, conditions, mut inputs, .. } = self.circuit(guard, Detail::Full)?;
+        let (_, bits) = inputs.pop()?;
+        Some((Encoding::new(Batsat::new(self.cancel), &circuit, &conditions, &bits), bits))
+    }
+}
+
+/// For each bit that `mask` selects, the condition that it differs from that of `value`.
+fn differing(bits: &Bits, value: u64, mask: u64) -> Bits {
+    let selected = bits.iter().zip(0..).filter(|(_, at)| mask >> at & 1 == 1);
+    selected.map(|(bit, at)| bit.negated_if(value >> at & 1 == 1)).collect()
 }

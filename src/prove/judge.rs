@@ -80,7 +80,7 @@ impl<'a> Judge<'a> {
         match (finding, of_floats) {
             (_, proved @ Finding::Proved(_)) => proved,
             (Finding::Unsupported(_) | Finding::Vacuous | Finding::Untested, Finding::Tested) => Finding::Tested,
-            (Finding::Refuted(..), Finding::Tested) if budget.is_none() => Finding::Tested,
+            (Finding::Refuted(..), Finding::Tested | Finding::Untested) if budget.is_none() => Finding::Tested,
             (finding, _) => {
                 self.tested = tested;
                 finding

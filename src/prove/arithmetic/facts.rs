@@ -1,16 +1,15 @@
 //! Equations and inequalities between polynomials, and the search for a contradiction among them.
 
 use super::linear::{self, Row};
-use super::polynomial::{Atom, Monomial, Polynomial, monomial_product};
+use super::polynomial::{Atom, Monomial, Polynomial};
+use super::products::Products;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-/// Substitutions and products past these sizes are left out, which only forgets something.
+/// A substitution past this size is left out, which only forgets something.
 const SUBSTITUTION_LIMIT: f64 = 5000.0;
-const DEGREE_LIMIT: usize = 6;
-const PRODUCT_LIMIT: usize = 80;
 
 /// How a polynomial compares with zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +44,8 @@ pub struct Facts {
 
 pub enum Finding {
     Contradiction,
-    /// None was found. It may help to know the sign of this polynomial.
-    Open(Option<Polynomial>),
+    /// None was found. It may help to know the signs of these polynomials.
+    Open(Vec<Polynomial>),
 }
 
 impl Facts {
@@ -130,10 +129,10 @@ impl Facts {
                 _ => inequalities.push((polynomial, relation)),
             }
         }
-        let mut unsigned = None;
+        let mut unsigned = Vec::new();
         if multiplies {
             let products = Products::new(&inequalities, &self.is_whole);
-            unsigned = products.unsigned_atom().map(Polynomial::atom);
+            unsigned = products.open_signs(&inequalities);
             *work += (inequalities.len() * inequalities.len() / 8) as u64;
             let found = products.of(&inequalities);
             inequalities.extend(found);
@@ -200,80 +199,5 @@ impl Facts {
             }
             _ => None,
         })
-    }
-}
-
-/// Multiplies inequalities, where that brings in no monomial that the facts do not have already.
-struct Products {
-    monomials: BTreeSet<Monomial>,
-    /// For each atom of known sign, whether it is negative, and whether it is known not to be zero.
-    signs: BTreeMap<Atom, (bool, bool)>,
-}
-
-impl Products {
-    fn new(inequalities: &[Fact], is_whole: &[bool]) -> Products {
-        let mut signs = BTreeMap::new();
-        for (polynomial, relation) in inequalities {
-            let Some((atom, factor, constant)) = polynomial.as_linear() else { continue };
-            let rounds_to_zero = is_whole[atom as usize] && &constant - u8::from(*relation == Positive) < factor.abs();
-            if !constant.is_positive() || rounds_to_zero {
-                let is_strict = constant.is_negative() || constant.is_zero() && *relation == Positive;
-                let known = signs.entry(atom).or_insert((factor.is_negative(), is_strict));
-                if is_strict {
-                    *known = (factor.is_negative(), true);
-                }
-            }
-        }
-        let monomials = inequalities.iter().flat_map(|(polynomial, _)| polynomial.monomials());
-        Products { monomials: monomials.filter(|monomial| monomial.len() > 1).cloned().collect(), signs }
-    }
-
-    fn unsigned_atom(&self) -> Option<Atom> {
-        self.monomials.iter().flatten().copied().filter(|atom| !self.signs.contains_key(atom)).min()
-    }
-
-    /// The inequality that the atoms' signs give of `monomial`.
-    fn sign_of(&self, monomial: Monomial) -> Option<Fact> {
-        let (mut is_negative, mut is_strict) = (false, true);
-        for power in monomial.chunk_by(|a, b| a == b) {
-            let sign = self.signs.get(&power[0]);
-            is_strict &= sign.is_some_and(|(_, is_strict)| *is_strict);
-            is_negative ^= power.len() % 2 == 1 && sign?.0;
-        }
-        let factor = if is_negative { -BigInt::one() } else { BigInt::one() };
-        Some((Polynomial::of(monomial, factor), if is_strict { Positive } else { NonNegative }))
-    }
-
-    fn of(&self, inequalities: &[Fact]) -> Vec<Fact> {
-        let mut divisors = BTreeSet::<Monomial>::new();
-        for monomial in self.monomials.iter().filter(|monomial| monomial.len() <= DEGREE_LIMIT) {
-            for subset in 1..1 << monomial.len() {
-                divisors
-                    .insert((0..monomial.len()).filter(|at| subset >> at & 1 == 1).map(|at| monomial[at]).collect());
-            }
-        }
-        let multipliers: Vec<Fact> = divisors.into_iter().filter_map(|divisor| self.sign_of(divisor)).collect();
-        let is_known = |monomial: &Monomial| monomial.len() <= 1 || self.monomials.contains(monomial);
-        let mut found: Vec<Fact> =
-            multipliers.iter().filter(|fact| fact.0.monomials().all(is_known)).cloned().collect();
-        // The ends of a type's range would only swell the system.
-        let is_useful = |fact: &&Fact| match fact.0.as_linear() {
-            Some((_, factor, constant)) => constant <= factor.abs(),
-            None => fact.0.as_constant().is_none(),
-        };
-        let factors: Vec<&Fact> = inequalities.iter().filter(is_useful).collect();
-        for (at, (a, a_relation)) in factors.iter().enumerate() {
-            for (b, b_relation) in multipliers.iter().chain(factors[at..].iter().copied()) {
-                let fits = a.monomials().all(|a| b.monomials().all(|b| is_known(&monomial_product(a, b))));
-                if fits && found.len() < PRODUCT_LIMIT {
-                    let is_strict = *a_relation == Positive && *b_relation == Positive;
-                    let product = (a * b, if is_strict { Positive } else { NonNegative });
-                    if !found.contains(&product) {
-                        found.push(product);
-                    }
-                }
-            }
-        }
-        found
     }
 }

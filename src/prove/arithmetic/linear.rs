@@ -5,8 +5,8 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 use std::collections::BTreeMap;
 
-/// Past this many inequalities the elimination gives up.
-const ROW_LIMIT: usize = 600;
+/// Past this many inequalities the simplex method takes over.
+const ROW_LIMIT: usize = 80;
 
 /// Coefficients by variable, in order. None is zero.
 pub type Sum = Vec<(usize, BigInt)>;
@@ -42,8 +42,16 @@ fn eliminate(rows: Vec<Row>, is_whole: &[bool], work: &mut u64) -> Result<(), Co
             let side = if factor.is_positive() { &mut lower } else { &mut upper };
             side.push((factor.abs(), Row { sum, constant, is_strict }));
         }
-        if system.0.len() + lower.len() * upper.len() > ROW_LIMIT {
-            return Ok(());
+        if lower.len() * upper.len() > lower.len() + upper.len()
+            && system.0.len() + lower.len() * upper.len() > ROW_LIMIT
+        {
+            let kept = system.0.into_iter().map(|(sum, (constant, is_strict))| Row { sum, constant, is_strict });
+            let rows: Vec<Row> = kept.chain(lower.into_iter().chain(upper).map(|(_, row)| row)).collect();
+            return if super::simplex::is_contradictory(&rows, is_whole.len(), work) {
+                Err(Contradiction)
+            } else {
+                Ok(())
+            };
         }
         *work += (lower.len() * upper.len()) as u64;
         for (low_factor, low) in &lower {
@@ -68,7 +76,7 @@ fn combine(a: &Row, a_factor: &BigInt, b: &Row, b_factor: &BigInt) -> Row {
 }
 
 /// The library's algorithm takes a step a bit, which is slow for a large number and a small one.
-fn gcd(a: BigInt, b: &BigInt) -> BigInt {
+pub fn gcd(a: BigInt, b: &BigInt) -> BigInt {
     let (mut a, mut b) = (a, b.abs());
     while !a.is_zero() {
         (a, b) = (b % &a, a);

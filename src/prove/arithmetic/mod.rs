@@ -7,7 +7,9 @@ mod facts;
 mod integers;
 mod linear;
 mod polynomial;
+mod products;
 mod reals;
+mod simplex;
 
 use super::settings::Cancel;
 use super::term::{Formula, Kind, REAL, Sign, Term, Terms};
@@ -110,16 +112,18 @@ impl Path<'_> {
 
     /// Forks on signs, so that inequalities can be multiplied, until there is a contradiction or no sign is open.
     fn find_contradiction(&mut self) -> Step<()> {
-        let zero = Polynomial::default();
+        let (zero, mut tried) = (Polynomial::default(), Vec::new());
         loop {
             let Finding::Open(unsigned) = self.facts.examine(true, self.work) else { return Err(Stop::Closed) };
-            let branches = match (self.facts.take_disequality(), unsigned) {
-                (Some(value), _) => vec![vec![less(&zero, &value)], vec![less(&value, &zero)]],
-                (_, Some(value)) => {
-                    vec![vec![less(&zero, &value)], vec![less(&value, &zero)], vec![(value, Relation::Zero)]]
-                }
-                _ => return Ok(()),
-            };
+            let branches =
+                match (self.facts.take_disequality(), unsigned.into_iter().find(|value| !tried.contains(value))) {
+                    (Some(value), _) => vec![vec![less(&zero, &value)], vec![less(&value, &zero)]],
+                    (_, Some(value)) => {
+                        tried.push(value.clone());
+                        vec![vec![less(&zero, &value)], vec![less(&value, &zero)], vec![(value, Relation::Zero)]]
+                    }
+                    _ => return Ok(()),
+                };
             self.fork(branches)?;
         }
     }

@@ -22,7 +22,7 @@ pub struct Blasted {
     pub conditions: Bits,
     pub inputs: Vec<(usize, Bits)>,
     /// The bits of each term, by its index.
-    pub words: Vec<Bits>,
+    words: Vec<Bits>,
     /// The unknown remainder of each pair of sizes.
     remainders: FxHashMap<Bits, Bits>,
 }
@@ -124,7 +124,12 @@ impl Blasted {
             Kind::Select => circuit.select(a[0], b, c),
             Kind::Extend(sign) => resize(a, sign, width),
             Kind::Truncate | Kind::Binomial(1) => a[..width].to_vec(),
-            Kind::Popcount => circuit.popcount(a),
+            Kind::Popcount => {
+                // The order does not matter, so the same bits in another order can share the gates.
+                let mut bits = a.to_vec();
+                bits.sort();
+                circuit.popcount(&bits)
+            }
             Kind::Clz => circuit.leading_zeros(a),
             Kind::Reverse => a.iter().rev().copied().collect(),
             Kind::FNeg => [size(a), &[!top(a)]].concat(),

@@ -41,7 +41,15 @@ impl Lowering<'_> {
         let own = self.fresh(id);
         let mut value = own.clone();
         for (other_operands, other) in earlier.iter().rev() {
-            let is_same = Word::new(Scalar::Bool, self.agree(&operands, other_operands));
+            let is_same = if self.arena.op(id) == Op::Recurrence {
+                // A recurrence computes with its terms, so even a zero's sign shows.
+                let pairs = operands.iter().flat_map(Word::parts).zip(other_operands.iter().flat_map(Word::parts));
+                let equalities: Vec<Term> = pairs.map(|(a, b)| self.terms.test(Kind::Eq, &[a, b])).collect();
+                self.terms.all(equalities)
+            } else {
+                self.agree(&operands, other_operands)
+            };
+            let is_same = Word::new(Scalar::Bool, is_same);
             for (lane, &other) in value.iter_mut().zip(other) {
                 *lane = self.apply(Op::Select, ty.scalar, &[is_same, other, *lane]);
             }
