@@ -25,7 +25,7 @@ use std::{env, fs};
 use syntax::{RawStatement, Splitter, Statement, Tree};
 
 /// The rule files, in the order in which their rules are tried.
-const TOPICS: [&str; 14] = [
+const TOPICS: [&str; 15] = [
     "arithmetic",
     "division",
     "bits",
@@ -35,6 +35,7 @@ const TOPICS: [&str; 14] = [
     "select",
     "minmax",
     "floats",
+    "reals",
     "conversions",
     "pack",
     "complex",

@@ -1,5 +1,8 @@
 //! Errors and warnings, each tied to a place in the text that caused it.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 /// A range of bytes in one statement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
@@ -98,5 +101,24 @@ pub fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>, conjunction: &s
     match items.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => items.concat(),
+    }
+}
+
+/// Asks long work to stop. Clones share one flag, so a signal handler can hold one.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn set(&self, is_cancelled: bool) {
+        self.0.store(is_cancelled, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// An error if the work should stop.
+    pub fn check(&self) -> Result<()> {
+        if self.is_set() { Err(Diagnostic::new(Span::default(), "interrupted")) } else { Ok(()) }
     }
 }

@@ -1,8 +1,31 @@
-pub mod analysis;
-pub mod diagnostic;
-pub mod eval;
-pub mod ir;
+//! pleat infers an expression's types, simplifies it, and tells every rewrite that it makes.
+//!
+//! ```
+//! let mut bench = pleat::Workbench::new();
+//! bench.run("x: f32; n: i16")?;
+//! let simplified = bench.simplify("(x + n) * (3 - 2)")?;
+//! assert_eq!((&*simplified.result, &*simplified.ty), ("x + f32(n)", "f32"));
+//! let rules: Vec<&str> = simplified.steps.iter().map(|step| &*step.rule).collect();
+//! assert_eq!(rules, ["fold", "fmul-one"]);
+//! # Ok::<(), pleat::Error>(())
+//! ```
+//!
+//! Expressions, types and values go in and out as text in the pleat language.
+
+mod analysis;
+mod api;
+mod cli;
+mod diagnostic;
+mod eval;
+mod ir;
 pub mod prove;
-pub mod rule;
-pub mod syntax;
-pub mod typing;
+mod render;
+mod rewrite;
+mod rule;
+mod session;
+mod syntax;
+mod typing;
+
+pub use api::{Error, Expression, Simplified, Step, TypedExpression, Workbench};
+#[doc(hidden)]
+pub use cli::main;

@@ -138,7 +138,7 @@ impl Facts {
     }
 
     /// What follows for a lane-wise operation. `are_same` says that its first two operands are one value.
-    pub(super) fn transfer(op: Op, result: Scalar, args: &[Facts], are_same: bool) -> Facts {
+    pub fn transfer(op: Op, result: Scalar, args: &[Facts], are_same: bool) -> Facts {
         let facts = Facts::transfer_plainly(op, result, args, are_same);
         let rests_on = args.iter().fold(Assumptions::NONE, |all, arg| all | arg.rests_on);
         if rests_on.is_empty() || facts.is_unknown() {

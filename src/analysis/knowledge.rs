@@ -9,7 +9,7 @@ use super::integer::{self, IntFacts};
 use super::linear::Terms;
 use super::relations::Bounds;
 use crate::eval::Hazard;
-use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Table};
+use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Table, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::hash::Hash;
@@ -37,8 +37,6 @@ struct Scope {
     /// The depth of the outermost scope whose statements hold here.
     floor: usize,
     has_statements: bool,
-    /// Whether a condition guards it, or one of the scopes that it sees.
-    is_guarded: bool,
     trail_lengths: [usize; 3],
 }
 
@@ -105,7 +103,7 @@ impl Knowledge {
     /// Opens a scope within the present one, for a part that a condition guards.
     pub fn enter_guarded(&mut self) {
         let outer = self.scopes.last().copied().unwrap_or_default();
-        self.open(Scope { is_guarded: true, ..outer });
+        self.open(outer);
     }
 
     /// Opens a scope that sees no other, for a part that is used in several places.
@@ -132,7 +130,7 @@ impl Knowledge {
         while !self.scopes.is_empty() {
             self.leave();
         }
-        if !(self.stated.is_empty() && self.exact.is_empty() && self.relations.is_empty()) {
+        if self.has_statements() {
             self.everywhere.clear();
         }
     }
@@ -142,22 +140,24 @@ impl Knowledge {
         self.scopes.last().is_some_and(|scope| scope.has_statements)
     }
 
-    pub fn is_guarded(&self) -> bool {
-        self.scopes.last().is_some_and(|scope| scope.is_guarded)
+    /// Whether anything has been stated, in a scope or everywhere.
+    pub fn has_statements(&self) -> bool {
+        !(self.stated.is_empty() && self.exact.is_empty() && self.relations.is_empty())
+    }
+
+    /// Whether something was stated of `id` itself that holds here.
+    pub fn is_stated(&self, id: Id) -> bool {
+        self.stated.get(&id, self.here()).next().is_some()
+    }
+
+    pub fn is_in_scope(&self) -> bool {
+        !self.scopes.is_empty()
     }
 
     pub(super) fn here(&self) -> Reach {
         self.scopes
             .last()
             .map_or(Reach::Everywhere, |scope| Reach::Scope { depth: self.scopes.len(), floor: scope.floor })
-    }
-
-    /// Runs `action` as if no scope were open, so that what it states holds everywhere.
-    pub fn outside_scopes<T>(&mut self, action: impl FnOnce(&mut Knowledge) -> T) -> T {
-        let scopes = std::mem::take(&mut self.scopes);
-        let result = action(self);
-        self.scopes = scopes;
-        result
     }
 
     pub(super) fn note_statement(&mut self) {
@@ -190,10 +190,12 @@ impl Knowledge {
         true
     }
 
-    /// Carries what was stated of `old` everywhere over to `new`, which has the same value.
+    /// Carries what was stated of `old` over to `new`, which has the same value here.
     pub fn carry_over(&mut self, arena: &Arena, old: Id, new: Id) {
-        if let Some(facts) = self.stated.get(&old, Reach::Everywhere).next() {
-            self.outside_scopes(|knowledge| knowledge.state(arena, new, facts));
+        if !self.stated.is_empty() {
+            for facts in self.stated.get(&old, self.here()) {
+                self.state(arena, new, facts);
+            }
         }
     }
 
@@ -283,6 +285,14 @@ impl Knowledge {
             }
         }
         self.stated.get(&id, reach).fold(facts, |facts, stated| facts.meet(stated).unwrap_or(facts))
+    }
+
+    /// The facts of `id`, with all that [`Knowledge::decide`] can add for a condition.
+    pub fn decided_facts(&mut self, arena: &Arena, id: Id) -> Facts {
+        match (arena.ty(id) == Type::BOOL).then(|| self.decide(arena, id)).flatten() {
+            Some((truth, rests_on)) => Facts::of_truth(Some(truth)).resting_on(rests_on),
+            None => self.facts(arena, id),
+        }
     }
 
     /// Whether `condition` is known to hold or to fail here, and the assumptions that this rests on.

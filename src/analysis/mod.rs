@@ -4,10 +4,12 @@ mod constraints;
 pub mod dependencies;
 mod facts;
 mod float;
+pub mod hoist;
 mod integer;
 mod knowledge;
 pub mod linear;
 mod relations;
+pub mod sharing;
 #[cfg(test)]
 mod tests;
 

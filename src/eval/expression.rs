@@ -181,12 +181,7 @@ impl Evaluated {
         if any(&self.lanes, f64::is_infinite) {
             self.broken |= Assumption::NoInf;
         }
-        // These operations show a zero's sign in their result, and the last two a NaN's bits too.
-        let shown = match op {
-            Op::Div | Op::Copysign => args[1],
-            Op::Rcp | Op::Rsqrt | Op::Pow | Op::Bitcast => args[0],
-            _ => return,
-        };
+        let Some(shown) = op.shows_zero_sign().map(|position| args[position]) else { return };
         if any(shown, |float| float == 0.0) {
             self.broken |= Assumption::NoSignedZero;
         }

@@ -229,7 +229,7 @@ impl Arena {
     /// since their different forms are all written alike.
     pub fn detailed(&mut self, op: Op, ty: Type, detail: u32, args: &[Id]) -> Id {
         match (op, args) {
-            (Op::Vec, [first, ..]) if args.len() == ty.lanes.into() && args.iter().all(|arg| arg == first) => {
+            (Op::Vec, [first, ..]) if args.len() == usize::from(ty.lanes) && args.iter().all(|arg| arg == first) => {
                 return self.node(Op::Splat, ty, &[*first]);
             }
             (Op::Splat, &[lane]) => {
@@ -267,9 +267,9 @@ impl Arena {
         self.detailed(node.op, node.ty, node.detail, args)
     }
 
-    /// The node that `id` would be with another operator and other operands, if it exists.
-    pub fn find_variant(&self, id: Id, op: Op, args: &[Id]) -> Option<Id> {
-        let mut node = Node { op, ..self[id] };
+    /// The operation `op` on these operands, if it exists.
+    pub fn find(&self, op: Op, ty: Type, args: &[Id]) -> Option<Id> {
+        let mut node = Node { op, ty, detail: 0, arity: args.len() as u8, slots: [Id(0); INLINE_OPERANDS] };
         node.slots.get_mut(..args.len())?.copy_from_slice(args);
         self.shared.find(FxBuildHasher.hash_one(node), |&known| self[known] == node).copied()
     }

@@ -303,6 +303,15 @@ impl Op {
         matches!(self, Op::Settle | Op::Splat)
     }
 
+    /// The operand for which -0.0 and 0.0 give results that differ by more than a zero's sign.
+    pub fn shows_zero_sign(self) -> Option<usize> {
+        match self {
+            Op::Div | Op::Copysign => Some(1),
+            Op::Rcp | Op::Rsqrt | Op::Pow | Op::Bitcast => Some(0),
+            _ => None,
+        }
+    }
+
     /// When C would evaluate the operand at `position` only if the first operand has some value, that value.
     pub fn guard_of(self, position: usize) -> Option<bool> {
         match (self, position) {

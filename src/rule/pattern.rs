@@ -1,5 +1,6 @@
 //! A rule at one choice of types.
 
+use crate::eval;
 use crate::ir::{Arena, Id, Ids, Op, Scalar, Type, Value};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -119,7 +120,7 @@ impl Instance {
     }
 
     /// Builds `part` in `arena`, with `lanes` lanes if the instance is lane-wise. `bound` has what each
-    /// node of the pattern matched, perhaps with the other sign.
+    /// node of the pattern matched, perhaps with the other sign. What it computes from constants is folded.
     pub fn build(&self, arena: &mut Arena, part: Part, bound: &[Option<Id>], lanes: u8) -> Id {
         let mut built: SmallVec<[Option<Id>; 32]> = smallvec::smallvec![None; usize::from(part) + 1];
         self.build_once(arena, part, bound, lanes, &mut built)
@@ -154,6 +155,7 @@ impl Instance {
                 arena.variable(self.variables().find(|&(own, _)| own == part).map_or("_", |(_, name)| name), ty)
             }
         };
+        let id = eval::fold(arena, id).map_or(id, |(literal, _)| literal);
         built[usize::from(part)] = Some(id);
         id
     }

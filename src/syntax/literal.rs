@@ -219,7 +219,7 @@ fn float_text(value: Value) -> String {
 }
 
 /// `1.0+2.0j` or `2.0j`, where that gives the value: it cannot for an infinite part, or for most negative zeros.
-pub(super) fn complex_sum_text(value: Value) -> Option<String> {
+pub fn complex_sum_text(value: Value) -> Option<String> {
     let (real, imag) = value.parts();
     let is_negative_zero = |part: Value| part.bits == Value::sign_bit(part.scalar);
     if value.any_float(|part| !part.is_finite()) || is_negative_zero(real) || is_negative_zero(imag) {

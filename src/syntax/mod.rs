@@ -9,11 +9,11 @@ mod splitter;
 mod tree;
 
 pub use builder::unknown_type;
-pub use literal::{Literal, Number, value_text};
+pub use literal::{Literal, Number, complex_sum_text, value_text};
 pub use mistakes::NESTING_LIMIT;
 pub use parser::{
     Claim, FunctionDefinition, Statement, assumption, parse_argument, parse_claim, parse_definition, parse_statement,
 };
-pub use printer::{Place, Printed, print, print_marked};
+pub use printer::{Place, Printed, print, print_marked, print_untyped, swizzle_text};
 pub use splitter::{RawStatement, STATEMENT_LIMIT, Splitter};
 pub use tree::{Annotation, Form, Named, Ref, Symbol, Tree};

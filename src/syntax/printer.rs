@@ -21,6 +21,14 @@ pub fn print(arena: &Arena, root: Id) -> String {
     print_marked(arena, root, |_, _| false).text
 }
 
+/// Like [`print`], but a real constant has no suffix: for where its type is said elsewhere.
+pub fn print_untyped(arena: &Arena, root: Id) -> String {
+    match arena.value(root) {
+        Some(value) if !value.scalar.is_complex() && !arena.ty(root).is_vector() => value_text(value),
+        _ => print(arena, root),
+    }
+}
+
 /// Prints `root`, and notes where the nodes for which `is_marked` holds end up.
 pub fn print_marked(arena: &Arena, root: Id, is_marked: impl Fn(Place, Id) -> bool) -> Printed {
     let mut printer = Printer { arena, notes: FxHashMap::default(), tasks: Vec::new(), out: Printed::default() };
@@ -387,7 +395,7 @@ impl Precedence {
     }
 }
 
-fn swizzle_text(swizzle: Swizzle, count: u8) -> String {
+pub fn swizzle_text(swizzle: Swizzle, count: u8) -> String {
     let letters: Option<String> = swizzle.lanes(count).map(|lane| Swizzle::LETTERS.chars().nth(lane.into())).collect();
     letters.map_or_else(|| format!("[{}]", swizzle.0), |letters| format!(".{letters}"))
 }

@@ -26,6 +26,11 @@ impl RawStatement {
         &self.lines[self.range.clone()]
     }
 
+    /// All of the statement.
+    pub fn span(&self) -> Span {
+        Span::new(0, self.range.len())
+    }
+
     /// The line and column, from 1, of a byte of the statement.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.lines[..self.lines.floor_char_boundary(self.range.start + offset)];
@@ -126,6 +131,20 @@ impl Splitter {
             }
             at = end + 1;
         }
+    }
+
+    /// Counts a line that could not be read, and adds a statement that says why.
+    pub fn skip_line(&mut self, reason: String, ended: &mut Vec<RawStatement>) {
+        self.lines_read += 1;
+        self.open = None;
+        let fault = Some(Diagnostic::new(Span::default(), reason));
+        ended.push(RawStatement {
+            lines: "".into(),
+            range: 0..0,
+            line: self.lines_read,
+            comment: String::new(),
+            fault,
+        });
     }
 
     fn begin(&self, line: &str, start: usize) -> OpenStatement {

@@ -223,6 +223,18 @@ impl Index<Ref> for Tree {
     }
 }
 
+impl Named {
+    /// Whether it is made of no more than `most` uses of other names, all told.
+    pub fn uses_at_most(&self, most: usize) -> bool {
+        let (mut pending, mut seen) = (vec![self], 0);
+        while let Some(next) = pending.pop().filter(|_| seen <= most) {
+            seen += next.uses.len();
+            pending.extend(next.uses.values().map(|used| &**used));
+        }
+        seen <= most
+    }
+}
+
 impl Drop for Named {
     /// A script can chain names a million deep, and dropping them one inside another would overflow the stack.
     fn drop(&mut self) {

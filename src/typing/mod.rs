@@ -175,6 +175,11 @@ impl<'a> Typer<'a> {
         }
     }
 
+    /// Whether a part of the tree is an array, a record or a function.
+    pub fn is_aggregate(&self, at: Ref) -> bool {
+        matches!(self.terms[at.index()], Some(Term::Aggregate(..)))
+    }
+
     /// What the variable `symbol` is declared or assumed to be.
     pub fn variable(&self, symbol: Symbol) -> Option<&Declared> {
         self.variables[symbol.index()].as_ref()

@@ -1,0 +1,62 @@
+//! The file system, as a session sees it.
+
+use super::lines::read_text;
+use crate::session::Host;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// The most bytes of a file that is read whole.
+const FILE_LIMIT: usize = 256 << 20;
+
+pub struct Files;
+
+impl Host for Files {
+    fn read(&self, path: &str, beside: Option<&str>) -> io::Result<(String, String)> {
+        let neighbour =
+            beside.and_then(|file| Some(Path::new(file).parent()?.join(path))).filter(|neighbour| neighbour.exists());
+        let path = neighbour.unwrap_or_else(|| with_home(path));
+        Ok((read_text(File::open(&path)?, FILE_LIMIT)?, identity(&path)))
+    }
+
+    fn write(&self, path: &str, contents: &str, may_replace: bool) -> io::Result<()> {
+        write_whole(&with_home(path), contents.as_bytes(), may_replace)
+    }
+}
+
+/// A name that is the same for every path to a file.
+pub fn identity(path: &Path) -> String {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()).to_string_lossy().into_owned()
+}
+
+/// No shell has expanded a `~` that was typed at the prompt.
+fn with_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.into())
+}
+
+/// Writes a new file beside `path` and renames it, so that a failure leaves what was there.
+pub fn write_whole(path: &Path, contents: &[u8], may_replace: bool) -> io::Result<()> {
+    // Renaming onto a link would replace the link, and onto a device the device.
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let earlier = fs::metadata(path).ok();
+    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Some(earlier) = earlier {
+        file.as_file().set_permissions(earlier.permissions())?;
+    }
+    file.as_file_mut().write_all(contents)?;
+    file.as_file().sync_all()?;
+    if may_replace { file.persist(path) } else { file.persist_noclobber(path) }
+        .map(drop)
+        .map_err(|failure| failure.error)
+}
+
+/// Renames a damaged file, so that it is neither used nor lost, and returns its new path.
+pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let mut names = (1..).map(|number| path.with_extension(format!("damaged-{number}")));
+    let free = names.find(|name| !name.exists()).unwrap_or_default();
+    fs::rename(path, &free).map(|()| free)
+}

@@ -1,0 +1,23 @@
+//! The optimizer: rules and mechanisms, the order in which they are tried, and the trace that they leave.
+
+mod built_in;
+mod engine;
+mod held_back;
+mod index;
+mod matcher;
+mod mechanisms;
+mod moves;
+mod rules;
+mod step;
+mod stepper;
+mod trace;
+mod uses;
+mod why;
+mod workspace;
+
+pub use held_back::{HeldBack, held_back};
+pub use rules::{RuleId, RuleSet};
+pub use step::{Detail, Step, Steps};
+pub use stepper::{Progress, Stepper};
+pub use trace::{Problem, Trace, simplify};
+pub use why::{Reason, Why, why, why_not_any};

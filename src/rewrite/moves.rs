@@ -1,0 +1,94 @@
+//! The rewrites that are possible at one site, in the optimizer's order of preference.
+
+use super::index::{Candidate, Shape};
+use super::matcher::{Matcher, Mode};
+use super::mechanisms::Stage;
+use super::rules::{RuleId, RuleSet};
+use super::workspace::{Proposal, Site, Workspace};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub rule: RuleId,
+    /// The position of its pass in the plan.
+    pub pass: usize,
+    pub proposal: Proposal,
+}
+
+pub fn first(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize) -> Option<Move> {
+    each(work, rules, site, pass, &mut ControlFlow::Break).break_value()
+}
+
+/// The moves of every pass.
+pub fn all(work: &mut Workspace, rules: &RuleSet, site: Site) -> Vec<Move> {
+    let mut moves: Vec<Move> = Vec::new();
+    for pass in 0..rules.plan().passes.len() {
+        let _ = each(work, rules, site, pass, &mut |found| {
+            if !moves.iter().any(|known| known.rule == found.rule && known.proposal.after == found.proposal.after) {
+                moves.push(found);
+            }
+            ControlFlow::Continue(())
+        });
+    }
+    moves
+}
+
+/// A move that only uses what is known of the node's value, and so cannot undo any sharing.
+pub fn by_facts(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize) -> Option<Move> {
+    mechanisms(work, rules, site, pass, Stage::Facts, &mut ControlFlow::Break).break_value()
+}
+
+type Visit<'a> = &'a mut dyn FnMut(Move) -> ControlFlow<Move>;
+
+fn each(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize, visit: Visit) -> ControlFlow<Move> {
+    mechanisms(work, rules, site, pass, Stage::Constants, visit)?;
+    let candidates = rules.candidates(Shape::of(&work.arena, site.node, pass, work.uses.has_sign_casts()));
+    let (user, built_in) =
+        candidates.split_at(candidates.partition_point(|candidate| matches!(candidate.rule, RuleId::User(_))));
+    matches(work, rules, site, pass, user, visit)?;
+    mechanisms(work, rules, site, pass, Stage::DecidingOperand, visit)?;
+    matches(work, rules, site, pass, built_in, visit)?;
+    mechanisms(work, rules, site, pass, Stage::Facts, visit)?;
+    mechanisms(work, rules, site, pass, Stage::AfterRules, visit)
+}
+
+fn matches(
+    work: &mut Workspace,
+    rules: &RuleSet,
+    site: Site,
+    pass: usize,
+    candidates: &[Candidate],
+    visit: Visit,
+) -> ControlFlow<Move> {
+    let mut unmatched = None;
+    for candidate in candidates {
+        let pattern = &candidate.instance.pattern;
+        if unmatched.is_some_and(|unmatched| Arc::ptr_eq(unmatched, pattern)) {
+            continue;
+        }
+        let mut matcher = Matcher::new(work, rules, candidate, site, Mode::Fire);
+        match matcher.run() {
+            Some(proposal) => visit(Move { rule: candidate.rule, pass, proposal })?,
+            None if !matcher.has_shape && candidate.instance.is_lanewise => unmatched = Some(pattern),
+            None => {}
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+fn mechanisms(
+    work: &mut Workspace,
+    rules: &RuleSet,
+    site: Site,
+    pass: usize,
+    stage: Stage,
+    visit: Visit,
+) -> ControlFlow<Move> {
+    for &(rule, run) in rules.plan().attempts(stage, work.arena.op(site.node), pass) {
+        if let Some(proposal) = run(work, site).filter(|proposal| proposal.after != site.node) {
+            visit(Move { rule, pass, proposal })?;
+        }
+    }
+    ControlFlow::Continue(())
+}

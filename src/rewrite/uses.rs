@@ -1,0 +1,102 @@
+//! Counts how often each node is used, to tell what a rewrite saves when parts are shared.
+//!
+//! The counts only decide whether a rewrite is worth making, never whether it is right.
+
+use crate::ir::{Arena, Id, Op, Table};
+use smallvec::SmallVec;
+
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
+    counts: Table<u32>,
+    /// The operations that are in use.
+    operations: i64,
+    has_sign_casts: bool,
+}
+
+impl Uses {
+    pub fn of(arena: &Arena, root: Id) -> Uses {
+        let mut uses = Uses::default();
+        uses.acquire(arena, root, 1);
+        uses
+    }
+
+    pub fn count(&self, id: Id) -> u32 {
+        self.counts[id]
+    }
+
+    /// Whether `id` has one user, and so has the operation under its sign casts.
+    pub fn is_unshared(&self, arena: &Arena, id: Id) -> bool {
+        self.counts[id] <= 1 && self.counts[arena.under_sign_casts(id)] <= 1
+    }
+
+    pub fn counts(&self) -> &Table<u32> {
+        &self.counts
+    }
+
+    pub fn operations(&self) -> i64 {
+        self.operations
+    }
+
+    /// Whether a sign cast is or was in use.
+    pub fn has_sign_casts(&self) -> bool {
+        self.has_sign_casts
+    }
+
+    /// Moves `copies` uses from `old` to `new`.
+    pub fn replace(&mut self, arena: &Arena, old: Id, new: Id, copies: u32) {
+        self.acquire(arena, new, copies);
+        self.release(arena, old, copies);
+    }
+
+    /// Like `replace`, where `old` already counts as using `operands` in place of its own.
+    pub fn rebuild(&mut self, arena: &Arena, old: Id, operands: &[Id], new: Id, copies: u32) {
+        arena.args(old).iter().for_each(|&own| self.acquire(arena, own, 1));
+        self.acquire(arena, new, copies);
+        operands.iter().for_each(|&operand| self.release(arena, operand, 1));
+        self.release(arena, old, copies);
+    }
+
+    /// The operations that `replace` would save; negative if it would add some.
+    pub fn gain(&mut self, arena: &Arena, old: Id, new: Id, copies: u32) -> i64 {
+        let (before, copies) = (self.operations, copies.min(self.counts[old]));
+        self.replace(arena, old, new, copies);
+        let gain = before - self.operations;
+        self.replace(arena, new, old, copies);
+        gain
+    }
+
+    fn acquire(&mut self, arena: &Arena, id: Id, copies: u32) {
+        let mut pending: SmallVec<[(Id, u32); 16]> = smallvec::smallvec![(id, copies)];
+        while let Some((id, copies)) = pending.pop() {
+            let count = &mut self.counts[id];
+            *count += copies;
+            if *count == copies && copies > 0 && !arena.args(id).is_empty() {
+                self.operations += weight(arena, id);
+                self.has_sign_casts |= arena.is_sign_cast(id);
+                pending.extend(arena.args(id).iter().map(|&arg| (arg, 1)));
+            }
+        }
+    }
+
+    fn release(&mut self, arena: &Arena, id: Id, copies: u32) {
+        let mut pending: SmallVec<[(Id, u32); 16]> = smallvec::smallvec![(id, copies)];
+        while let Some((id, copies)) = pending.pop() {
+            let count = &mut self.counts[id];
+            let was_used = *count > 0;
+            *count = count.saturating_sub(copies);
+            if was_used && *count == 0 && !arena.args(id).is_empty() {
+                self.operations -= weight(arena, id);
+                pending.extend(arena.args(id).iter().map(|&arg| (arg, 1)));
+            }
+        }
+    }
+}
+
+/// Fusing saves no work, so `fma` and `lerp` weigh what they stand for.
+pub fn weight(arena: &Arena, id: Id) -> i64 {
+    match arena.op(id) {
+        Op::Fma => 2,
+        Op::Lerp => 4,
+        _ => arena.is_operation(id).into(),
+    }
+}

@@ -1,0 +1,55 @@
+//! What flags, `:assume` and `:set` change.
+
+use crate::ir::Assumptions;
+use crate::rewrite::Detail;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ValueStyle {
+    #[default]
+    Decimal,
+    Hex,
+    Bits,
+}
+
+impl ValueStyle {
+    pub const NAMED: [(&str, ValueStyle); 3] =
+        [("decimal", ValueStyle::Decimal), ("hex", ValueStyle::Hex), ("bits", ValueStyle::Bits)];
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub assumptions: Assumptions,
+    /// Whether an expression starts the stepper.
+    pub starts_stepper: bool,
+    /// Answers only: no steps and no notes.
+    pub is_quiet: bool,
+    /// Whether each step keeps the whole expression, however large.
+    pub has_full_steps: bool,
+    pub steps_shown: usize,
+    pub values: ValueStyle,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            assumptions: Assumptions::NONE,
+            starts_stepper: false,
+            is_quiet: false,
+            has_full_steps: false,
+            steps_shown: 1000,
+            values: ValueStyle::Decimal,
+        }
+    }
+}
+
+impl Settings {
+    /// How much of a list of steps or moves to keep, for an answer that is about them.
+    pub(super) fn detail(&self) -> Detail {
+        Detail { steps: self.steps_shown, needs_whole: self.has_full_steps }
+    }
+
+    /// The same for an answer that can do without.
+    pub(super) fn optional_detail(&self) -> Detail {
+        if self.is_quiet { Detail::NONE } else { self.detail() }
+    }
+}
