@@ -55,8 +55,8 @@ impl Finding {
 
 pub struct Judge<'a> {
     settings: &'a Settings<'a>,
-    /// What has been decided. A signed and an unsigned typing are often one formula.
-    answers: FxHashMap<(Vec<Node>, Term), Answer>,
+    /// What has been tried, and with what budget. A signed and an unsigned typing are often one formula.
+    answers: FxHashMap<(Vec<Node>, Term), (Answer, Budget)>,
     pub solver_error: Option<String>,
     /// The inputs that met the premise in the last search.
     pub tested: u64,
@@ -70,17 +70,21 @@ impl<'a> Judge<'a> {
     /// With no budget, only searches.
     pub fn judge(&mut self, claim: &TypedClaim, assuming: Assumptions, budget: Option<Budget>) -> Finding {
         self.tested = 0;
-        let finding = self.judge_as_stated(claim, assuming, budget);
+        let finding = self.judge_as_stated(claim, assuming, budget, None);
         if !assuming.has(Assumption::RealMath) || matches!(finding, Finding::Proved(_)) {
             return finding;
         }
         // `real-math` allows rounding to change and does not demand it, so what is right of floats stays right.
         let tested = self.tested;
-        let of_floats = self.judge_as_stated(claim, assuming.implied().without(Assumption::RealMath), budget);
+        let of_floats = self.judge_as_stated(claim, assuming.implied().without(Assumption::RealMath), budget, None);
         match (finding, of_floats) {
             (_, proved @ Finding::Proved(_)) => proved,
             (Finding::Unsupported(_) | Finding::Vacuous | Finding::Untested, Finding::Tested) => Finding::Tested,
             (Finding::Refuted(..), Finding::Tested | Finding::Untested) if budget.is_none() => Finding::Tested,
+            // A solver's input for floats may meet a narrow condition that the search among real numbers missed.
+            (Finding::Tested | Finding::Untested, Finding::Refuted(model, _)) => {
+                self.judge_as_stated(claim, assuming, budget, Some(model))
+            }
             (finding, _) => {
                 self.tested = tested;
                 finding
@@ -88,7 +92,14 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn judge_as_stated(&mut self, claim: &TypedClaim, assuming: Assumptions, budget: Option<Budget>) -> Finding {
+    /// The search begins at `start`.
+    fn judge_as_stated(
+        &mut self,
+        claim: &TypedClaim,
+        assuming: Assumptions,
+        budget: Option<Budget>,
+        mut start: Option<Model>,
+    ) -> Finding {
         let goal = match Goal::new(claim, assuming) {
             Ok(goal) => goal,
             Err(what) => return Finding::Unsupported(what),
@@ -99,8 +110,7 @@ impl<'a> Judge<'a> {
         // A first look is short, since most proofs are cheaper than the whole search.
         let search =
             |samples: u64, start: Option<Model>| search(&goal, samples, start, cancel, |model| replay.refutes(model));
-        let mut searched = search(samples / 8, None);
-        let mut start = None;
+        let mut searched = search(samples / 8, start.clone());
         if let Some(budget) = budget.filter(|_| searched.tested == 0) {
             match self.decide(Formula::of(&goal.terms, goal.premise), budget.reduced(), || None) {
                 Answer::Never(_) => return Finding::Vacuous,
@@ -140,13 +150,13 @@ impl<'a> Judge<'a> {
 
     fn decide(&mut self, formula: Formula, budget: Budget, general: impl FnOnce() -> Option<Formula>) -> Answer {
         let key = (formula.terms.nodes().to_vec(), formula.root);
-        if let Some(known) = self.answers.get(&key) {
+        if let Some((known, spent)) = self.answers.get(&key)
+            && (matches!(known, Answer::Never(_) | Answer::Holds(..)) || budget.min(*spent) == budget)
+        {
             return known.clone();
         }
         let answer = Decider::new(budget, self.settings.cancel).decide(&formula, general);
-        if matches!(answer, Answer::Never(_) | Answer::Holds(..)) || budget == self.settings.budget {
-            self.answers.insert(key, answer.clone());
-        }
+        self.answers.insert(key, (answer.clone(), budget));
         answer
     }
 

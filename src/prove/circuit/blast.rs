@@ -1,6 +1,6 @@
 //! Turns a formula into a circuit.
 
-use super::rounding::{Format, size};
+use super::rounding::{Format, Number, size};
 use super::words::{complement, constant, resize, top};
 use super::{Bit, Bits, Circuit};
 use crate::prove::term::{Formula, Kind, Node, Sign, Term, Terms};
@@ -173,6 +173,34 @@ impl Blasted {
             }
             (kind, _) => unreachable!("{kind:?} has no circuit"),
         };
-        circuit.round(&exact, format)
+        let rounded = circuit.round(&exact, format);
+        let mut result = size(&rounded).to_vec();
+        let mut shortcuts = self.neutral_cases(node, &numbers);
+        shortcuts.sort();
+        for (operand, applies) in shortcuts {
+            let applies = self.circuit.and(applies, !exact.nan);
+            result = self.circuit.select(applies, &operand, &result);
+        }
+        [result, vec![top(&rounded)]].concat()
+    }
+
+    /// Operands' sizes, and when each is the result's. The rounding gives the same, but to see that a solver would have
+    /// to follow every subnormal through two shifters.
+    fn neutral_cases(&mut self, node: &Node, numbers: &[Number]) -> Vec<(Bits, Bit)> {
+        let (circuit, format) = (&mut self.circuit, Format::of(node.width as usize));
+        let sizes: Vec<&[Bit]> = node.args.iter().map(|arg| size(&self.words[arg.index()])).collect();
+        let is_one = |circuit: &mut Circuit, at: usize| circuit.equal(sizes[at], &format.power(format.bias()));
+        let cases = match (node.kind, numbers) {
+            (Kind::FAdd, [x, y]) => vec![y.zero, x.zero],
+            (Kind::FMul, _) => vec![is_one(circuit, 1), is_one(circuit, 0)],
+            (Kind::FDiv, _) => vec![is_one(circuit, 1)],
+            (Kind::Fma, [x, y, z]) => {
+                let [first, second] = [1, 0].map(|at| is_one(circuit, at));
+                vec![circuit.and(first, z.zero), circuit.and(second, z.zero), circuit.or(x.zero, y.zero)]
+            }
+            (Kind::FConvert, _) if sizes[0].len() + 1 == node.width as usize => vec![Bit::TRUE],
+            _ => Vec::new(),
+        };
+        sizes.iter().map(|size| size.to_vec()).zip(cases).collect()
     }
 }

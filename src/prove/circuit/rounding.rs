@@ -33,7 +33,7 @@ impl Format {
     }
 
     /// The size with this exponent field and no fraction.
-    fn power(self, field: i128) -> Bits {
+    pub fn power(self, field: i128) -> Bits {
         constant(field << self.fraction, self.fraction + self.exponent)
     }
 

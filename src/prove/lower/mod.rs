@@ -74,10 +74,12 @@ impl Goal {
         if arena.ty(claim.left) != arena.ty(claim.right) || roots.iter().any(|&root| arena.ty(root).lanes == 0) {
             return Err("sides that are not values of one type".to_owned());
         }
+        let order = arena.walk_until(&roots, |_| false);
+        let has_floats = order.iter().any(|&id| arena.scalar(id).part().is_float());
         let mut lowering = Lowering {
             arena,
             assuming,
-            is_real: assuming.has(Assumption::RealMath),
+            is_real: has_floats && assuming.has(Assumption::RealMath),
             terms: Terms::default(),
             inputs: Vec::new(),
             words: FxHashMap::default(),
@@ -87,7 +89,7 @@ impl Goal {
             unsupported: None,
         };
         let mut undefined = FxHashMap::default();
-        for id in arena.walk_until(&roots, |_| false) {
+        for id in order {
             let words = lowering.node(id);
             lowering.words.insert(id, words);
             let gap = lowering.undefined(id, &undefined);

@@ -63,6 +63,8 @@ impl Lowering<'_> {
             }
         }
         let shown = match op {
+            // Smith's method gives NaN for a zero divisor, so a zero part shows its sign only in other zeros.
+            Op::Div if self.arena.scalar(id).is_complex() => return faults,
             Op::Div | Op::Copysign => self.arena.arg(id, 1),
             Op::Rcp | Op::Rsqrt | Op::Pow | Op::Bitcast => self.arena.arg(id, 0),
             _ => return faults,

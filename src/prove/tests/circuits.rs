@@ -84,18 +84,31 @@ impl Operation {
         row
     }
 
-    fn check(&self) {
+    /// With `fixed`, the operand at that position is that constant, for which gates fold away.
+    fn check(&self, fixed: Option<(usize, Value)>) {
         let claim = self.claim();
         let goal = Goal::new(&claim, Assumptions::from(Assumption::NoOverflow) | Assumption::NoUndefined).unwrap();
         let (mut terms, result) = (goal.terms.clone(), goal.words[&claim.left][0].term());
         let expected = terms.make(Kind::Input(self.operands.len()), terms.width(result), &[]);
         let root = terms.test(Kind::Eq, &[result, expected]);
-        let formula = Formula { terms, root };
+        let formula = Formula::rebuild(&terms, root, |terms, _, copy| match fixed {
+            Some((at, value)) if terms[copy].kind == Kind::Input(at) => {
+                terms.constant(terms.width(copy), value.bits as u64)
+            }
+            _ => copy,
+        });
         let has_circuit =
             !formula.has(|node| node.kind.is_uninterpreted() || node.kind == Kind::FRem && node.width == 64);
         let blasted = blast(&formula, Detail::Full, |_| false).unwrap();
-        let mut batch = Batch::new(&formula.terms, &[root, goal.premise]);
-        for rows in self.inputs(if blasted.circuit.gates().len() > 100_000 { 128 } else { 3000 }).chunks(ROWS) {
+        let mut batch = Batch::new(&terms, &[root, goal.premise]);
+        let mut inputs =
+            self.inputs(if fixed.is_some() || blasted.circuit.gates().len() > 100_000 { 100 } else { 3000 });
+        if let Some((at, value)) = fixed {
+            inputs.iter_mut().for_each(|row| row[at] = value);
+            inputs.sort_by_key(|row| row.iter().map(|value| value.bits).collect::<Vec<_>>());
+            inputs.dedup();
+        }
+        for rows in inputs.chunks(ROWS) {
             let results: Vec<Value> = rows.iter().map(|row| eval::apply(self.op, self.result, row)).collect();
             let input = |number: usize, at: usize| {
                 rows[at % rows.len()].get(number).unwrap_or(&results[at % rows.len()]).bits as u64
@@ -141,7 +154,7 @@ fn simulate(gates: &[Gate], wires: &mut [u64]) {
 }
 
 fn check_all(scalars: &[Scalar]) {
-    scalars.iter().flat_map(|&scalar| operations(scalar)).for_each(|operation| operation.check());
+    scalars.iter().flat_map(|&scalar| operations(scalar)).for_each(|operation| operation.check(None));
 }
 
 #[test]
@@ -162,4 +175,19 @@ fn edge_and_seeded_inputs_of_wider_integers() {
 #[test]
 fn edge_and_seeded_inputs_of_wider_floats() {
     check_all(&[Scalar::F32, Scalar::F64]);
+}
+
+#[test]
+fn operations_with_a_constant_operand() {
+    let is_arithmetic =
+        |op: Op| matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::MulHi | Op::Fma | Op::Shr);
+    for operation in [Scalar::I16, Scalar::U32, Scalar::F16]
+        .into_iter()
+        .flat_map(operations)
+        .filter(|operation| is_arithmetic(operation.op))
+    {
+        for (at, &scalar) in operation.operands.iter().enumerate() {
+            edge_values(scalar).iter().for_each(|&value| operation.check(Some((at, value))));
+        }
+    }
 }
