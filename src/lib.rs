@@ -18,12 +18,14 @@ mod cli;
 mod diagnostic;
 mod eval;
 mod ir;
-pub mod prove;
+mod mesa;
+mod prove;
 mod render;
 mod rewrite;
 mod rule;
 mod session;
 mod syntax;
+mod teach;
 mod typing;
 
 pub use api::{Error, Expression, Simplified, Step, TypedExpression, Workbench};

@@ -16,4 +16,3 @@ mod tests;
 pub use facts::Facts;
 pub use integer::IntFacts;
 pub use knowledge::Knowledge;
-pub use relations::Bounds;

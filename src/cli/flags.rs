@@ -1,8 +1,13 @@
 //! The command line.
 
+use super::{check, grade, learn, solver};
 use crate::diagnostic::Span;
 use crate::ir::{Assumption, Assumptions};
+use crate::prove::Budget;
+use crate::render::handout::Format;
+use crate::session::BUDGETS;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser};
+use std::time::Duration;
 
 /// An expression workbench: it infers the types, simplifies, and shows every rewrite.
 ///
@@ -11,9 +16,13 @@ use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser};
 #[command(
     name = "pleat",
     version,
+    disable_help_subcommand = true,
+    subcommand_value_name = "TASK",
     after_help = "Exit status: 0 if all went well; 1 if a statement failed or something claimed is wrong; 2 for a wrong call or a file that cannot be read."
 )]
 pub struct Flags {
+    #[command(subcommand)]
+    pub task: Option<Task>,
     /// Scripts to run; `-` is standard input
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     files: Vec<String>,
@@ -47,9 +56,34 @@ pub struct Flags {
     /// Start the stepper on each expression
     #[arg(long)]
     pub step: bool,
+    /// How traces are written
+    #[arg(long, default_value = "text", global = true)]
+    pub format: Format,
+    /// Put each step of a trace to the prover
+    #[arg(long)]
+    pub verify: bool,
+    /// How much work a proof may take: quick, standard or thorough
+    #[arg(long, value_name = "SIZE", default_value = "standard", value_parser = budget, global = true)]
+    pub budget: Budget,
+    /// Also stop each proof after this many seconds
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, global = true)]
+    pub timeout: Option<Duration>,
+    /// Ask an installed SMT solver first
+    #[arg(long, value_name = "NAME", global = true)]
+    pub solver: Option<solver::Kind>,
     /// When to use colour; NO_COLOR turns `auto` off
     #[arg(long, value_name = "WHEN", default_value = "auto", global = true)]
     pub color: ColorChoice,
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Task {
+    /// Proves or refutes each rule of some rule files, or the built-in rules
+    Check(check::Flags),
+    /// Runs a lesson
+    Learn(learn::Flags),
+    /// Scores answers to exercises
+    Grade(grade::Flags),
 }
 
 /// Something to run.
@@ -62,6 +96,20 @@ pub enum Input {
 
 fn assumption(name: &str) -> Result<Assumption, String> {
     crate::syntax::assumption(name.trim(), Span::default()).map_err(|error| error.full_message())
+}
+
+fn budget(name: &str) -> Result<Budget, String> {
+    let found = BUDGETS.iter().find(|(own, _)| *own == name).map(|&(_, budget)| budget);
+    found.ok_or_else(|| format!("write {}", crate::diagnostic::listed(BUDGETS.map(|(name, _)| name), "or")))
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|&seconds| seconds > 0.0)
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or_else(|| "write a number of seconds above 0".to_owned())
 }
 
 impl Flags {

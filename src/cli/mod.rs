@@ -1,18 +1,22 @@
 //! The `pleat` command: flags, files, the terminal and signals. Nothing else in the crate touches those.
 
+mod check;
 mod editor;
 mod files;
 mod flags;
+mod grade;
+mod learn;
 mod lines;
 mod output;
 mod repl;
 mod script;
+mod solver;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rewrite::RuleSet;
 use crate::session::{Host, Session, Settings};
 use files::Files;
-use flags::{Flags, Input};
+use flags::{Flags, Input, Task};
 use output::Output;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -51,6 +55,12 @@ pub fn main() -> ExitCode {
 
 fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop> {
     let mut session = session(flags, output)?;
+    match &flags.task {
+        Some(Task::Check(own)) => return check::run(own, session, output),
+        Some(Task::Learn(own)) => return learn::run(own, session, output),
+        Some(Task::Grade(own)) => return grade::run(own, session, output),
+        None => {}
+    }
     if inputs.is_empty() && io::stdin().is_terminal() {
         return repl::run(session, output);
     }
@@ -64,9 +74,17 @@ fn session(flags: &Flags, output: &mut Output) -> Result<Session, Stop> {
         starts_stepper: flags.step,
         is_quiet: flags.quiet,
         has_full_steps: flags.full_steps,
+        verifies: flags.verify,
+        budget: flags.budget,
+        timeout: flags.timeout,
         ..Settings::default()
     };
     let mut session = Session::new(settings, RuleSet::new(!flags.no_builtin_rules), Rc::new(Files));
+    if let Some(kind) = flags.solver {
+        session.solver = Some(std::sync::Arc::new(
+            solver::Solver::find(kind, flags.timeout, session.cancel.clone()).map_err(Stop::refused)?,
+        ));
+    }
     for path in &flags.rules {
         let (text, _) =
             Files.read(path, None).map_err(|error| Stop::refused(format!("cannot read {path}: {error}")))?;

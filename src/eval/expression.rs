@@ -182,6 +182,10 @@ impl Evaluated {
             self.broken |= Assumption::NoInf;
         }
         let Some(shown) = op.shows_zero_sign().map(|position| args[position]) else { return };
+        // Smith's method divides by the larger part, so a zero part shows only in other zeros.
+        if op == Op::Div && shown[0].scalar.is_complex() {
+            return;
+        }
         if any(shown, |float| float == 0.0) {
             self.broken |= Assumption::NoSignedZero;
         }
@@ -231,6 +235,11 @@ pub fn fold(arena: &mut Arena, id: Id) -> Option<(Id, Option<Hazard>)> {
     let (lanes, hazard) =
         apply_node(arena, id, &operands.iter().map(|lanes| &lanes[..]).collect::<SmallVec<[_; 3]>>())?;
     Some((lanes_to_node(arena, &lanes), hazard))
+}
+
+/// `root` with every operation on literals computed.
+pub fn fold_all(arena: &mut Arena, root: Id) -> Id {
+    arena.transform(root, |arena, _, id| fold(arena, id).map_or(id, |(literal, _)| literal))
 }
 
 /// `id` on other operands. A weak constant that has become a literal takes its type here, as a written one does in typing.

@@ -8,7 +8,7 @@ mod integer;
 mod recurrence;
 
 pub use expression::{
-    Environment, Evaluation, Lanes, Stopped, apply_node, fold, lanes_to_node, literal_lanes, rebuild, substitute,
+    Environment, Evaluation, Lanes, Stopped, fold, fold_all, lanes_to_node, literal_lanes, rebuild, substitute,
 };
 pub use integer::exact;
 pub use recurrence::{FLOAT_ITERATION_LIMIT, binomial, inverse};

@@ -7,7 +7,7 @@ mod op;
 mod types;
 mod value;
 
-pub use arena::{Arena, Id, Ids, Node, Swizzle, Table};
+pub use arena::{Arena, Id, Ids, Swizzle, Table};
 pub use assumption::{Assumption, Assumptions};
 pub use op::{Notation, Op, Precedence, Signature};
 pub use types::{Declared, Kinds, Scalar, Type};

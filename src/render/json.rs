@@ -11,24 +11,24 @@ use crate::syntax::{Printed, print};
 use serde_json::{Map, Value, json};
 
 /// An object under construction.
-struct Object(Map<String, Value>);
+pub struct Object(Map<String, Value>);
 
 impl Object {
-    fn new(kind: &str) -> Object {
+    pub fn new(kind: &str) -> Object {
         Object(Map::with_capacity(8)).with("kind", kind)
     }
 
-    fn plain() -> Object {
+    pub fn plain() -> Object {
         Object(Map::new())
     }
 
-    fn with(mut self, name: &str, value: impl Into<Value>) -> Object {
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Object {
         self.0.insert(name.to_owned(), value.into());
         self
     }
 
     /// Adds a field unless it would be null, zero or empty.
-    fn with_any(self, name: &str, value: impl Into<Value>) -> Object {
+    pub fn with_any(self, name: &str, value: impl Into<Value>) -> Object {
         match value.into() {
             Value::Null => self,
             Value::Array(items) if items.is_empty() => self,
@@ -45,7 +45,7 @@ impl From<Object> for Value {
     }
 }
 
-fn list<T, U: Into<Value>>(items: impl IntoIterator<Item = T>, item: impl FnMut(T) -> U) -> Value {
+pub fn list<T, U: Into<Value>>(items: impl IntoIterator<Item = T>, item: impl FnMut(T) -> U) -> Value {
     items.into_iter().map(item).collect()
 }
 
@@ -135,6 +135,9 @@ fn answer(answer: &Answer, session: &Session) -> Option<Object> {
         Answer::Table(table) => {
             Object::new(table.kind).with(table.kind, rows(table)).with_any("omitted", table.rows_omitted)
         }
+        Answer::Proof(proof) => super::proof::json::verdict(proof),
+        Answer::Code { kind, text } => Object::new(kind).with("text", &**text),
+        Answer::Picture(picture) => Object(super::teaching::picture_json(picture, session)?),
         Answer::Help(paragraphs) => {
             let examples = paragraphs.iter().filter_map(|paragraph| {
                 if let Paragraph::Example(example) = paragraph { Some(&**example) } else { None }
@@ -160,7 +163,10 @@ fn simplified(object: Object, found: &Simplified, session: &Session) -> Object {
             .with("result", &*note.result)
             .with_any("breaks_at", input)
     };
-    trace(object, &found.trace, &found.result, session)
+    let mut object = trace(object, &found.trace, &found.result, session);
+    let steps = object.0.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten();
+    steps.zip(&found.verdicts).for_each(|(step, verdict)| step["verdict"] = verdict.name().into());
+    object
         .with_any("assumed", assumed(&found.findings.assumed))
         .with_any("held_back", list(&found.held_back, held_back))
 }

@@ -1,7 +1,10 @@
 //! Writes answers as terminal text or as JSON.
 
 pub mod diagnostics;
+pub mod handout;
 pub mod json;
 pub mod page;
+pub mod proof;
+pub mod teaching;
 pub mod text;
-mod values;
+pub mod values;

@@ -92,6 +92,7 @@ impl Engine {
             explains: false,
             settled_in: Table::default(),
             sweep: 0,
+            postulates: None,
         };
         let mut engine = Engine {
             work,

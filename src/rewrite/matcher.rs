@@ -271,6 +271,9 @@ impl<'a> Matcher<'a> {
     /// Whether the condition `part` holds, where that can be told.
     fn truth(&mut self, part: Part, evidence: &mut Evidence) -> Option<bool> {
         let node = self.instance.node(part);
+        if let Some(truth) = self.postulated(part) {
+            return truth;
+        }
         match (View::of(node.op).op, &node.args[..], &node.payload) {
             (Op::IsConst, &[operand], _) => {
                 let id = self.bound.get(usize::from(operand)).copied().flatten().unwrap_or_else(|| self.build(operand));
@@ -293,6 +296,23 @@ impl<'a> Matcher<'a> {
                 evidence.conditions.push((condition, truth));
                 Some(truth)
             }),
+        }
+    }
+
+    /// What the workspace's postulates make of `part`, if they settle it. They leave `const`, `used_once` and `option` open.
+    fn postulated(&mut self, part: Part) -> Option<Option<bool>> {
+        self.work.postulates.as_ref()?;
+        let (id, arena) = (self.build(part), &self.work.arena);
+        let postulates = self.work.postulates.as_ref()?;
+        let is_of_literal = arena.as_op(id, Op::IsConst).is_some_and(|[operand]| arena.is_literal(operand));
+        let is_of_operation = arena.as_op(id, Op::IsConst).is_some_and(|[operand]| arena.op(operand) != Op::Var);
+        match arena.op(id) {
+            _ if postulates.contains(&id) || is_of_literal => Some(Some(true)),
+            _ if is_of_operation || postulates.iter().any(|&other| arena.as_op(other, Op::Not) == Some([id])) => {
+                Some(Some(false))
+            }
+            Op::UsedOnce if arena.arg(id, 0) == self.site.node => Some(Some(true)),
+            op => (op.notation() == crate::ir::Notation::Condition).then_some(None),
         }
     }
 

@@ -4,6 +4,7 @@ mod built_in;
 mod engine;
 mod held_back;
 mod index;
+mod lint;
 mod matcher;
 mod mechanisms;
 mod moves;
@@ -16,6 +17,7 @@ mod why;
 mod workspace;
 
 pub use held_back::{HeldBack, held_back};
+pub use lint::{Lint, LintKind, lints};
 pub use rules::{RuleId, RuleSet};
 pub use step::{Detail, Step, Steps};
 pub use stepper::{Progress, Stepper};

@@ -94,6 +94,11 @@ impl RuleSet {
         RuleId::User(number)
     }
 
+    /// From here on, a rule no longer replaces an earlier one of its name.
+    pub fn keep_namesakes_apart(&mut self) {
+        self.user_numbers.clear();
+    }
+
     /// Every rule and mechanism: the user's first.
     pub fn ids(&self) -> impl Iterator<Item = RuleId> + use<'_> {
         let mechanisms =

@@ -19,6 +19,8 @@ pub struct Workspace {
     /// For each node, the last sweep that found nothing to do there.
     pub settled_in: Table<u32>,
     pub sweep: u32,
+    /// Where the expression is a rule's left side and stands for all that it matches: that rule's conditions.
+    pub postulates: Option<Vec<Id>>,
 }
 
 /// A place where a rewrite may happen.

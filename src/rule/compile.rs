@@ -31,11 +31,7 @@ pub fn compile(tree: &Tree, claim: &Claim, declarations: &Declarations, mut info
         ));
     }
     check_variables(tree, claim)?;
-    let is_called =
-        |name: &str| tree.refs().any(|at| matches!(tree[at].form, Form::Call(callee) if tree.name(callee) == name));
-    let functions =
-        declarations.iter().filter(|(name, declared)| matches!(declared, Declared::Function(_)) && is_called(name));
-    let functions: Declarations = functions.map(|(name, declared)| (name.clone(), declared.clone())).collect();
+    let functions = called_functions(tree, declarations);
     let mut instances = Vec::new();
     for typed in typed_claims(tree, claim, &functions)? {
         instances.extend(instance(typed, tree, claim)?);
@@ -43,6 +39,17 @@ pub fn compile(tree: &Tree, claim: &Claim, declarations: &Declarations, mut info
     info.assuming = claim.assuming;
     info.options = instances.first().map(options).unwrap_or_default();
     Ok(Rule { info, instances })
+}
+
+/// The declarations of the functions that `tree` calls.
+pub fn called_functions(tree: &Tree, declarations: &Declarations) -> Declarations {
+    let callees = tree.refs().filter_map(|at| {
+        if let Form::Call(callee) = tree[at].form { declarations.get_key_value(tree.name(callee)) } else { None }
+    });
+    callees
+        .filter(|(_, declared)| matches!(declared, Declared::Function(_)))
+        .map(|(name, declared)| (name.clone(), declared.clone()))
+        .collect()
 }
 
 /// Each way to type `claim`. Typings that need a conversion count only if there are no others.
@@ -118,8 +125,7 @@ fn unbound(name: &str, span: Span) -> Diagnostic {
 /// The instance for one typing, or `None` where the types alone make the condition false.
 fn instance(typed: TypedClaim, tree: &Tree, claim: &Claim) -> Result<Option<Instance>> {
     let TypedClaim { mut arena, left, right, condition } = typed;
-    let mut folded =
-        |root: Id| arena.transform(root, |arena, _, id| eval::fold(arena, id).map_or(id, |(literal, _)| literal));
+    let mut folded = |root: Id| eval::fold_all(&mut arena, root);
     let (left, right, condition) = (folded(left), folded(right), condition.map(folded));
     let mut conditions = condition.map_or_else(Vec::new, |condition| conjuncts(&arena, condition));
     conditions.retain(|&condition| arena.int_value(condition) != Some(1));

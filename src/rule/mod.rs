@@ -5,7 +5,7 @@
 mod compile;
 mod pattern;
 
-pub use compile::{TypedClaim, compile, typed_claims};
+pub use compile::{TypedClaim, called_functions, compile, typed_claims};
 pub use pattern::{Instance, Key, Part, Pattern, PatternNode, Payload, View};
 
 use crate::diagnostic::Span;

@@ -3,6 +3,7 @@
 use super::ValueStyle;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Arena, Id, Scalar, Type, Value};
+use crate::prove::Verdict;
 use crate::rewrite::{HeldBack, Progress, Steps, Trace, Why};
 use crate::syntax::{Printed, RawStatement};
 use crate::typing::Findings;
@@ -23,6 +24,8 @@ impl Report {
     pub fn is_failure(&self) -> bool {
         match &self.answer {
             Ok(Answer::Expect(expectation)) => !expectation.has_passed,
+            Ok(Answer::Proof(proof)) => proof.outcome.verdict == Verdict::Refuted,
+            Ok(Answer::Simplified(found)) => found.verdicts.contains(&Verdict::Refuted),
             answer => answer.is_err(),
         }
     }
@@ -60,6 +63,13 @@ pub enum Answer {
     Expect(Box<Expectation>),
     Comparison(Box<Comparison>),
     Table(Table),
+    Proof(Box<super::checking::Proof>),
+    /// Text in another language, to be passed on as it is.
+    Code {
+        kind: &'static str,
+        text: String,
+    },
+    Picture(super::commands::pictures::Picture),
     Help(Vec<Paragraph>),
 }
 
@@ -77,6 +87,8 @@ pub struct Simplified {
     pub trace: Trace,
     pub findings: Findings,
     pub held_back: Vec<HeldBack>,
+    /// One for each step, if they were verified.
+    pub verdicts: Vec<Verdict>,
     pub result: Rc<str>,
 }
 

@@ -66,6 +66,12 @@ impl<'a> Arguments<'a> {
         Span::new(0, self.text.len())
     }
 
+    /// What is left, without moving on.
+    pub fn rest(&mut self) -> &'a str {
+        self.skip_blanks();
+        &self.text[self.at..]
+    }
+
     pub fn is_at_end(&mut self) -> bool {
         self.skip_blanks();
         self.at == self.text.len()

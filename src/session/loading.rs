@@ -87,7 +87,9 @@ impl Session {
                 }
             }
         }
-        self.scope.declarations = declarations;
+        let own = std::mem::replace(&mut self.scope.declarations, declarations);
+        self.file_functions
+            .extend(own.into_iter().filter(|(_, declared)| matches!(declared, crate::ir::Declared::Function(_))));
         self.cancel.check()?;
         if faults > 0 {
             Err(Diagnostic::new(

@@ -2,6 +2,7 @@
 
 pub mod answer;
 mod arguments;
+pub mod checking;
 pub mod commands;
 mod host;
 mod input;
@@ -9,11 +10,12 @@ mod loading;
 mod scope;
 mod settings;
 mod statements;
+mod teaching;
 
 pub use answer::{Answer, Report};
 pub use host::{Host, NoFiles};
 pub use input::Typed;
-pub use settings::{Settings, ValueStyle};
+pub use settings::{BUDGETS, Settings, ValueStyle};
 
 use crate::diagnostic::{Cancel, Diagnostic, Result};
 use crate::rewrite::{RuleId, RuleSet, Stepper};
@@ -49,7 +51,12 @@ pub struct Session {
     pub settings: Settings,
     pub rules: RuleSet,
     pub cancel: Cancel,
+    pub solver: Option<std::sync::Arc<dyn crate::prove::OutsideSolver + Send>>,
     scope: Scope,
+    /// The functions that loaded rule files declared for their own rules.
+    file_functions: crate::typing::Declarations,
+    /// The last expression, and what `_` was before it.
+    last_simplified: Option<(RawStatement, Option<scope::LastResult>)>,
     stepper: Option<Stepper>,
     /// The types that the stepper's undeclared variables were given.
     stepping_assumed: answer::Assumed,
@@ -72,6 +79,9 @@ impl Session {
             rules,
             cancel: Cancel::default(),
             scope: Scope::default(),
+            solver: None,
+            file_functions: Default::default(),
+            last_simplified: None,
             stepper: None,
             stepping_assumed: Vec::new(),
             breakpoints: FxHashSet::default(),

@@ -1,7 +1,12 @@
 //! What flags, `:assume` and `:set` change.
 
 use crate::ir::Assumptions;
+use crate::prove::Budget;
 use crate::rewrite::Detail;
+use std::time::Duration;
+
+pub const BUDGETS: [(&str, Budget); 3] =
+    [("quick", Budget::QUICK), ("standard", Budget::STANDARD), ("thorough", Budget::THOROUGH)];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ValueStyle {
@@ -27,6 +32,11 @@ pub struct Settings {
     pub has_full_steps: bool,
     pub steps_shown: usize,
     pub values: ValueStyle,
+    /// Whether each step of a trace is put to the prover.
+    pub verifies: bool,
+    pub budget: Budget,
+    /// A clock on each proof, on top of its budget.
+    pub timeout: Option<Duration>,
 }
 
 impl Default for Settings {
@@ -38,6 +48,9 @@ impl Default for Settings {
             has_full_steps: false,
             steps_shown: 1000,
             values: ValueStyle::Decimal,
+            verifies: false,
+            budget: Budget::STANDARD,
+            timeout: None,
         }
     }
 }
@@ -50,6 +63,6 @@ impl Settings {
 
     /// The same for an answer that can do without.
     pub(super) fn optional_detail(&self) -> Detail {
-        if self.is_quiet { Detail::NONE } else { self.detail() }
+        if self.is_quiet && !self.verifies { Detail::NONE } else { self.detail() }
     }
 }

@@ -22,6 +22,9 @@ impl Session {
         if text.starts_with(':') || (commands::is_bare(text) && !self.names().any(|name| name == text)) {
             return commands::run(self, text);
         }
+        if let Some(answer) = self.foreign_statement(statement, source) {
+            return answer;
+        }
         let mut tree = Tree::default();
         match syntax::parse_statement(text, &mut tree)? {
             Statement::Declaration { names, declared } => {
@@ -40,11 +43,14 @@ impl Session {
             Statement::Rule { name, span, claim } => {
                 let rule = self.compile_rule(statement, source, &tree, (name, span), &claim)?;
                 let verb = if matches!(self.rules.find(name), Some(RuleId::User(_))) { "replaced" } else { "added" };
-                self.change_rules(|rules| rules.add(rule));
-                Ok(Answer::Done(format!("{verb} the rule {name}")))
+                let rule = self.change_rules(|rules| rules.add(rule));
+                let verdict =
+                    if source.name.is_empty() { self.check_typed_rule(rule, statement.span())? } else { String::new() };
+                Ok(Answer::Done(format!("{verb} the rule {name}; {verdict}")))
             }
             Statement::Expression(root) => {
                 let typed = self.expression(tree, root)?;
+                self.last_simplified = Some((statement.clone(), self.scope.last.clone()));
                 if self.settings.starts_stepper {
                     self.start_stepper(typed)
                 } else {
@@ -95,8 +101,7 @@ impl Session {
         let setting = Setting { condition: Some(input.roots[0]), ..Setting::default() };
         let Typed { mut arena, findings, mut givens, roots: condition } =
             self.typed(&input, setting, |typer| typer.root_condition(input.roots[0]))?;
-        let condition =
-            arena.transform(condition, |arena, _, id| crate::eval::fold(arena, id).map_or(id, |(literal, _)| literal));
+        let condition = crate::eval::fold_all(&mut arena, condition);
         let (text, earlier) = (print(&arena, condition), givens.clone());
         givens.push(condition);
         if !self.can_hold(&arena, &givens)? {
@@ -131,8 +136,11 @@ impl Session {
         let holds = |values: &crate::eval::Evaluation| {
             conditions.iter().all(|&id| values.value(id).iter().all(|lane| lane.is_true()))
         };
-        Ok(Knowledge::default().assume_all(arena, conditions)
-            || Trials::new(arena, conditions).find(1, holds).is_some())
+        let trials = Trials::new(arena, conditions);
+        let has_example = trials.find(2_000usize.div_ceil(trials.cost()), holds).is_some();
+        let can_hold = has_example
+            || (Knowledge::default().assume_all(arena, conditions) && !self.is_impossible(arena, conditions));
+        self.cancel.check().map(|()| can_hold)
     }
 
     /// Simplifies an expression, and finds what assumptions would gain. Warnings point at `span`.
@@ -141,7 +149,11 @@ impl Session {
         const LARGEST_WITH_NOTES: usize = 300;
         let wants_notes = !self.settings.is_quiet && typed.arena.size() <= LARGEST_WITH_NOTES;
         let problem = wants_notes.then(|| self.problem(typed.arena.clone(), typed.roots, typed.givens.clone()));
+        let givens = typed.givens.clone();
         let mut found = self.simplify_plainly(typed, span)?;
+        if self.settings.verifies {
+            self.verify(&mut found, &givens, span)?;
+        }
         if let Some(problem) = problem.filter(|_| found.trace.looping.is_empty()) {
             found.held_back =
                 rewrite::held_back(&problem, &self.rules, found.trace.arena.count_operations(found.trace.result))?;
@@ -161,7 +173,7 @@ impl Session {
             ty: trace.arena.ty(trace.result),
             assumed: findings.assumed.clone(),
         });
-        Ok(Simplified { trace, findings, held_back: Vec::new(), result })
+        Ok(Simplified { trace, findings, held_back: Vec::new(), verdicts: Vec::new(), result })
     }
 
     /// Counts what fired, and warns of what a run met.

@@ -1,9 +1,9 @@
 //! Answers as text for a terminal.
 
-mod listings;
+pub mod listings;
 mod quiet;
 mod stepper;
-mod trace;
+pub mod trace;
 
 pub use listings::plain_help;
 
@@ -56,6 +56,9 @@ pub fn write(page: &mut Page, answer: &Answer, session: &Session) {
         Answer::Expect(found) => expectation(page, found, session),
         Answer::Comparison(found) => trace::comparison(page, found, session),
         Answer::Table(table) => listings::table(page, table),
+        Answer::Proof(proof) => super::proof::text::proof(page, proof, MARGIN, session.settings.values),
+        Answer::Code { text, .. } => text.lines().for_each(|line| _ = page.plain(line).end()),
+        Answer::Picture(picture) => super::teaching::picture(page, picture, session),
         Answer::Help(paragraphs) => listings::help(page, paragraphs),
     }
 }

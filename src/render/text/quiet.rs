@@ -25,6 +25,7 @@ pub fn write(page: &mut Page, answer: &Answer, session: &Session) -> bool {
                 .filter_map(|variable| Some(format!("{} = {}", variable.name, variable.recurrence.as_ref().ok()?)));
             solved.collect::<Vec<_>>().join("; ")
         }
+        Answer::Proof(proof) => proof.outcome.verdict.name().to_owned(),
         Answer::State(state) => print(&state.arena, state.whole),
         Answer::Why(why) => format!("{}: {}", why.reason.name(), why.message),
         Answer::NearMisses(misses) => {

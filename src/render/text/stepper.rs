@@ -13,7 +13,7 @@ pub fn state(page: &mut Page, state: &State, session: &Session) {
     assumed(page, &state.assumed);
     let columns = Columns::fitting(&progress.steps.kept, state.depth, session);
     for (step, number) in progress.steps.kept.iter().zip(state.depth + 1 - progress.fired.len()..) {
-        trace::step(page, arena, step, number, columns, session);
+        trace::step(page, arena, step, (number, None), columns, session);
     }
     trace::omitted(page, progress.steps.omitted, "step");
     let (text, ty) = (print(arena, state.whole), arena.ty(state.whole).to_string());

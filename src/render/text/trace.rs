@@ -3,6 +3,7 @@
 use super::{MARGIN, assumed, result};
 use crate::diagnostic::{counted, excerpt, listed};
 use crate::ir::{Arena, Id};
+use crate::prove::Verdict;
 use crate::render::page::{Page, Style};
 use crate::rewrite::{HeldBack, RuleId, Step, Trace};
 use crate::session::Session;
@@ -42,7 +43,10 @@ pub fn simplified(page: &mut Page, found: &Simplified, session: &Session) {
     if !trace.steps.kept.is_empty() || !found.findings.conversions.is_empty() {
         typed(page, &trace.arena, trace.input, &found.findings, columns);
     }
-    all_steps(page, trace, 0, columns, session);
+    for (at, one) in trace.steps.kept.iter().enumerate() {
+        step(page, &trace.arena, one, (at + 1, found.verdicts.get(at).copied()), columns, session);
+    }
+    omitted(page, trace.steps.omitted, "step");
     outcome(page, trace, &found.result);
     found.held_back.iter().for_each(|note| held_back(page, note, session));
 }
@@ -68,7 +72,7 @@ fn typed(page: &mut Page, arena: &Arena, input: Id, findings: &Findings, columns
 /// The steps of `trace` from the one at `first` on.
 pub fn all_steps(page: &mut Page, trace: &Trace, first: usize, columns: Columns, session: &Session) {
     for (at, one) in trace.steps.kept.iter().enumerate().skip(first) {
-        step(page, &trace.arena, one, at + 1, columns, session);
+        step(page, &trace.arena, one, (at + 1, None), columns, session);
     }
     omitted(page, trace.steps.omitted, "step");
 }
@@ -100,7 +104,14 @@ pub fn changed(arena: &Arena, step: &Step) -> Printed {
     printed
 }
 
-pub fn step(page: &mut Page, arena: &Arena, step: &Step, number: usize, columns: Columns, session: &Session) {
+pub fn step(
+    page: &mut Page,
+    arena: &Arena,
+    step: &Step,
+    (number, verdict): (usize, Option<Verdict>),
+    columns: Columns,
+    session: &Session,
+) {
     columns.start(page, number, session.rules.name(step.rule));
     let (printed, room) = (changed(arena, step), page.room());
     let marks = page.marked(&printed, room);
@@ -112,9 +123,15 @@ pub fn step(page: &mut Page, arena: &Arena, step: &Step, number: usize, columns:
     } else {
         format!("Assumes {}.", listed(step.assumes.names(), "and"))
     };
+    let mark = verdict.map(|verdict| format!("[{}]", verdict.name())).unwrap_or_default();
     page.end().underline(&marks).remark(
         columns.expression,
-        &[(Style::Plain, &was), (Style::Faint, &sentence(step, session)), (Style::Caution, &assumes)],
+        &[
+            (Style::Plain, &was),
+            (Style::Faint, &sentence(step, session)),
+            (Style::Caution, &assumes),
+            (verdict.map_or(Style::Plain, crate::render::proof::text::style), &mark),
+        ],
     );
 }
 
@@ -170,7 +187,7 @@ pub fn comparison(page: &mut Page, comparison: &Comparison, session: &Session) {
     let columns = Columns::fitting(&both, first.steps.kept.len().max(second.steps.kept.len()), session);
     typed(page, &first.arena, first.input, &Findings::default(), columns);
     for (one, number) in first.steps.kept[..shared].iter().zip(1..) {
-        step(page, &first.arena, one, number, columns, session);
+        step(page, &first.arena, one, (number, None), columns, session);
     }
     if both.len() == 2 * shared && print(&first.arena, first.result) == print(&second.arena, second.result) {
         outcome(page, first, &print(&first.arena, first.result));

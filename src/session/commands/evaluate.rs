@@ -162,7 +162,7 @@ fn bindings(typer: &mut Typer, input: &Input, names: &[Word]) -> Result<Bindings
 
 fn iteration(typer: &mut Typer, input: &Input, value: Ref) -> Result<u64> {
     let id = typer.root(value)?;
-    let folded = typer.arena.transform(id, |arena, _, id| eval::fold(arena, id).map_or(id, |(literal, _)| literal));
+    let folded = eval::fold_all(&mut typer.arena, id);
     let count = typer
         .arena
         .int_value(folded)

@@ -5,7 +5,10 @@ mod evaluate;
 mod experiments;
 mod help;
 mod loops;
+mod nir;
 mod outline;
+pub mod pictures;
+mod proving;
 mod rules;
 mod save;
 mod state;
@@ -44,9 +47,12 @@ pub struct Command {
 
 /// The commands, under the headings that `:help` shows.
 pub const GROUPS: &[(&str, &[&[Command]])] = &[
-    ("Look at an expression", &[outline::COMMANDS, evaluate::COMMANDS, analyses::COMMANDS, loops::COMMANDS]),
+    (
+        "Look at an expression",
+        &[outline::COMMANDS, evaluate::COMMANDS, analyses::COMMANDS, loops::COMMANDS, pictures::COMMANDS],
+    ),
     ("Step by hand", &[stepping::COMMANDS]),
-    ("Work on rules", &[rules::COMMANDS, experiments::COMMANDS]),
+    ("Work on rules", &[rules::COMMANDS, experiments::COMMANDS, proving::COMMANDS, nir::COMMANDS]),
     ("The session", &[state::COMMANDS, save::COMMANDS, help::COMMANDS]),
 ];
 

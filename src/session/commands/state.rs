@@ -6,7 +6,7 @@ use crate::ir::{Assumption, Assumptions};
 use crate::rewrite::RuleSet;
 use crate::session::answer::{Cell, Table};
 use crate::session::arguments::{Arguments, Word};
-use crate::session::{Answer, Session, Settings, ValueStyle};
+use crate::session::{Answer, BUDGETS, Session, Settings, ValueStyle};
 use crate::syntax;
 
 pub const COMMANDS: &[Command] = &[
@@ -26,9 +26,12 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         usage: ":set [NAME VALUE]",
-        help: "Changes a setting, or lists them. `step on` makes each expression start the stepper; `steps N` or `steps all` is how many steps, moves or lines an answer shows; `values hex` or `values bits` adds that form to each value.",
+        help: "Changes a setting, or lists them. `step on` makes each expression start the stepper; `steps N` or `steps all` is how many steps, moves or lines an answer shows; `values hex` or `values bits` adds that form to each value; `verify on` puts each step to the prover; `budget quick`, `standard` or `thorough` is how hard it tries.",
         example: ":set values hex; :eval 1.5f32",
-        takes: Takes::Words(&["step", "steps", "values", "on", "off", "all", "decimal", "hex", "bits"]),
+        takes: Takes::Words(&[
+            "step", "steps", "values", "on", "off", "all", "decimal", "hex", "bits", "verify", "budget", "quick",
+            "standard", "thorough",
+        ]),
         run: set,
     },
     Command {
@@ -160,8 +163,15 @@ fn option(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 /// Each setting's name and value, as `:set` takes them.
 pub(super) fn listed_settings(settings: &Settings) -> Vec<(&'static str, String)> {
     let values = ValueStyle::NAMED.iter().find(|(_, style)| *style == settings.values).map_or("", |(name, _)| name);
+    let budget = BUDGETS.iter().find(|(_, budget)| *budget == settings.budget).map_or("", |(name, _)| name);
     let steps = if settings.steps_shown == usize::MAX { "all".to_owned() } else { settings.steps_shown.to_string() };
-    vec![("step", state_text(settings.starts_stepper).to_owned()), ("steps", steps), ("values", values.to_owned())]
+    vec![
+        ("step", state_text(settings.starts_stepper).to_owned()),
+        ("steps", steps),
+        ("values", values.to_owned()),
+        ("verify", state_text(settings.verifies).to_owned()),
+        ("budget", budget.to_owned()),
+    ]
 }
 
 fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -177,6 +187,8 @@ fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let name = arguments.choice(&listed.iter().map(|(name, _)| (*name, *name)).collect::<Vec<_>>())?;
     match name {
         "step" => settings.starts_stepper = arguments.choice(&ON_OR_OFF)?,
+        "verify" => settings.verifies = arguments.choice(&ON_OR_OFF)?,
+        "budget" => settings.budget = arguments.choice(&BUDGETS)?,
         "steps" if arguments.keyword("all") => settings.steps_shown = usize::MAX,
         "steps" => settings.steps_shown = arguments.number("a number or `all`")?.0,
         _ => settings.values = arguments.choice(&ValueStyle::NAMED)?,
@@ -212,6 +224,7 @@ fn reset(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let fresh = Session::new(settings, rules, session.host.clone());
     *session = Session {
         cancel: session.cancel.clone(),
+        solver: session.solver.take(),
         start: session.start.take(),
         loading: std::mem::take(&mut session.loading),
         ..fresh

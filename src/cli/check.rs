@@ -1,0 +1,186 @@
+//! `pleat check`: a verdict for each rule, and the lints.
+
+use super::Stop;
+use super::files::Files;
+use super::output::Output;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::prove::Verdict;
+use crate::render::diagnostics::Severity;
+use crate::render::proof::{Tally, json, text};
+use crate::rewrite::{self, Lint, RuleSet};
+use crate::session::checking::{Proof, Subject};
+use crate::session::{Host, Session};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc;
+
+#[derive(Debug, clap::Args)]
+pub struct Flags {
+    /// Rule files; with none, the built-in rules
+    #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    files: Vec<String>,
+    /// Check only these rules, topics or passes
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Check the I-th of N equal shares of the rules, counting from 1
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+    /// The output of an earlier `pleat check --json`; only findings that it lacks fail
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    baseline: Option<String>,
+    /// Fail on lints too, and not only on refuted rules
+    #[arg(long)]
+    deny_lints: bool,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), String> {
+    let numbers = text.split_once('/').and_then(|(own, all)| Some((own.parse().ok()?, all.parse().ok()?)));
+    numbers.filter(|(own, all)| (1..=*all).contains(own)).ok_or_else(|| "write I/N, with I from 1 to N".to_owned())
+}
+
+pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(), Stop> {
+    let baseline = flags.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default();
+    if !flags.files.is_empty() {
+        session.rules = RuleSet::new(false);
+    }
+    for path in &flags.files {
+        let (text, _) =
+            Files.read(path, None).map_err(|error| Stop::refused(format!("cannot read {path}: {error}")))?;
+        session.rules.keep_namesakes_apart();
+        session
+            .load_rules(path, &text, &mut |session, report| output.report(session, &report))
+            .map_err(Stop::Refused)?;
+    }
+    let subjects = chosen(flags, &session)?;
+    let rules: Vec<_> = subjects.iter().map(|subject| subject.rule).collect();
+    let mut lints = rewrite::lints(&session.rules, &rules, &session.cancel).map_err(Stop::Refused)?;
+    let (mut tally, is_quiet) = (Tally::default(), session.settings.is_quiet);
+    prove_all(&session, &subjects, |subject, proof| {
+        let (object, verdict) = (Value::from(json::checked(subject, &proof)), proof.outcome.verdict);
+        let is_known = is_in(&baseline, &object);
+        tally.add(verdict);
+        lints.extend(
+            subject
+                .vacuity(&proof)
+                .filter(|own| lints.iter().all(|lint: &Lint| (lint.kind, &lint.rules) != (own.kind, &own.rules))),
+        );
+        output.has_failure |= verdict == Verdict::Refuted && !is_known;
+        if let Some(error) = &proof.outcome.solver_error {
+            output.complain(
+                &Diagnostic::new(
+                    Span::default(),
+                    format!("the outside solver failed on {}: {error}", subject.info.name),
+                ),
+                Severity::Warning,
+                None,
+            );
+        }
+        if output.is_json || !is_quiet || verdict != Verdict::Proved {
+            write(output, &object, |page| text::checked(page, subject, &proof, is_known));
+        }
+        output.flush()
+    })?;
+    for lint in &lints {
+        let object = Value::from(json::lint(lint, &session.rules));
+        let is_known = is_in(&baseline, &object);
+        output.has_failure |= flags.deny_lints && !is_known;
+        write(output, &object, |page| text::lint(page, lint, &session.rules, is_known));
+    }
+    write(output, &json::summary(&tally).into(), |page| text::summary(page, &tally, lints.len()));
+    Ok(())
+}
+
+fn write(output: &mut Output, object: &Value, text: impl FnOnce(&mut crate::render::page::Page)) {
+    if output.is_json {
+        return output.write_json(object);
+    }
+    let mut page = output.page();
+    text(&mut page);
+    output.write(&page.finish());
+}
+
+fn chosen(flags: &Flags, session: &Session) -> Result<Vec<Subject>, Stop> {
+    let mut named = BTreeSet::new();
+    for word in &flags.only {
+        let found = session.rules.select(word);
+        if found.is_empty() {
+            let error = Diagnostic::new(Span::default(), format!("--only {word} picks no rule"));
+            return Err(Stop::Refused(error.suggest(word, session.rules.ids().map(|rule| session.rules.name(rule)))));
+        }
+        named.extend(found);
+    }
+    let (own, all) = flags.shard.unwrap_or((1, 1));
+    Ok(session
+        .subjects()
+        .into_iter()
+        .filter(|subject| flags.only.is_empty() || named.contains(&subject.rule))
+        .skip(own - 1)
+        .step_by(all)
+        .collect())
+}
+
+/// Proves the rules on all cores, and hands each proof to `take` in the rules' order.
+fn prove_all(
+    session: &Session,
+    subjects: &[Subject],
+    mut take: impl FnMut(&Subject, Proof) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    const STACK_SIZE: usize = 64 << 20;
+    let (prover, functions, assumed) = (session.prover(), session.rule_functions(), session.settings.assumptions);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_SIZE)
+        .build()
+        .map_err(|error| Stop::refused(format!("cannot start threads: {error}")))?;
+    let bar = ProgressBar::new(subjects.len() as u64).with_style(
+        ProgressStyle::with_template("{bar:40} {pos}/{len} rules, {elapsed}").unwrap_or(ProgressStyle::default_bar()),
+    );
+    let (sender, proofs) = mpsc::channel();
+    let finished = std::thread::scope(|scope| {
+        let check = |sender: &mut mpsc::Sender<_>, (at, subject): (usize, &Subject)| {
+            sender.send((at, prover.check(&subject.info, &functions, assumed))).ok()
+        };
+        scope.spawn(move || pool.install(|| subjects.iter().enumerate().par_bridge().try_for_each_with(sender, check)));
+        let (mut waiting, mut next) = (BTreeMap::new(), 0);
+        let finished = proofs.into_iter().try_for_each(|(at, proof)| {
+            bar.inc(1);
+            waiting.insert(at, proof);
+            while let Some(proof) = waiting.remove(&next) {
+                bar.suspend(|| take(&subjects[next], proof.map_err(Stop::Refused)?))?;
+                next += 1;
+            }
+            Ok(())
+        });
+        session.cancel.set(finished.is_err());
+        finished
+    });
+    bar.finish_and_clear();
+    finished
+}
+
+/// What tells a finding from others. It is the rules' text, so that renaming or moving a rule makes no new finding.
+fn identity(object: &Value) -> Option<String> {
+    match (object["kind"].as_str()?, object["verdict"].as_str()) {
+        ("verdict", Some("refuted")) => Some(format!("refuted {}", object["text"])),
+        ("lint", _) => Some(format!("{} {}", object["lint"], object["texts"])),
+        _ => None,
+    }
+}
+
+fn is_in(baseline: &BTreeSet<String>, object: &Value) -> bool {
+    identity(object).is_some_and(|identity| baseline.contains(&identity))
+}
+
+fn read_baseline(path: &str) -> Result<BTreeSet<String>, Stop> {
+    let help = format!("make one with `pleat check --json FILE… > {path}`");
+    let refused = |message: String| Stop::Refused(Diagnostic::new(Span::default(), message).help(&help));
+    let (text, _) =
+        Files.read(path, None).map_err(|error| refused(format!("cannot read the baseline {path}: {error}")))?;
+    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let objects = lines.map(|(line, number): (_, usize)| {
+        serde_json::from_str::<Value>(line)
+            .map_err(|_| refused(format!("line {number} of the baseline {path} is not JSON")))
+    });
+    objects.filter_map(|object| object.map(|object| identity(&object)).transpose()).collect()
+}

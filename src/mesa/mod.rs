@@ -1,0 +1,1 @@
+//! Mesa's notation to and from rules.

@@ -1,0 +1,247 @@
+//! Puts claims, rules and the steps of a trace to the prover.
+
+use super::Session;
+use super::answer::Simplified;
+use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
+use crate::eval::substitute;
+use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
+use crate::prove::{self, Budget, Outcome, OutsideSolver, Verdict};
+use crate::rewrite::{Lint, LintKind, RuleId, Step};
+use crate::rule::{RuleInfo, TypedClaim, typed_claims};
+use crate::syntax::{self, Tree};
+use crate::typing::Declarations;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How proofs are made. It can be shared between threads.
+#[derive(Clone)]
+pub struct Prover {
+    pub budget: Budget,
+    /// A clock on top of the budget, for each claim.
+    pub timeout: Option<Duration>,
+    pub solver: Option<Arc<dyn OutsideSolver + Send>>,
+    pub cancel: Cancel,
+}
+
+/// What the prover found for a claim.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    pub outcome: Outcome,
+    pub assuming: Assumptions,
+    /// Whether the claim works on bits, so that values are worth showing as bits.
+    pub is_about_bits: bool,
+}
+
+/// A rule to check.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub rule: RuleId,
+    pub info: RuleInfo<'static>,
+    /// Its position in its pass.
+    pub index: usize,
+}
+
+impl Prover {
+    pub fn prove(&self, typings: &[TypedClaim], assuming: Assumptions, find_holds_with: bool) -> Proof {
+        let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let cancel = || self.cancel.is_set() || deadline.is_some_and(|deadline| Instant::now() > deadline);
+        let solver = self.solver.as_deref().map(|solver| solver as &dyn OutsideSolver);
+        let outcome = prove::prove(
+            typings,
+            assuming,
+            &prove::Settings { cancel: &cancel, find_holds_with, solver, ..prove::Settings::new(self.budget) },
+        );
+        let works_on_bits = |claim: &TypedClaim, id: Id| {
+            use Op::*;
+            claim.arena.scalar(id).is_int()
+                && matches!(
+                    claim.arena.op(id),
+                    And | Or | Xor | Not | Shl | Shr | Rotl | Rotr | Bitcast | Popcount | Clz | Ctz | BitReverse
+                )
+        };
+        let is_about_bits = typings.first().is_some_and(|claim| {
+            claim.arena.walk_until(&[claim.left, claim.right], |_| false).into_iter().any(|id| works_on_bits(claim, id))
+        });
+        Proof { outcome, assuming, is_about_bits }
+    }
+
+    /// Proves a rule from its text, under its own assumptions and `also`. It sees the functions among `declarations`.
+    pub fn check(&self, info: &RuleInfo, declarations: &Declarations, also: Assumptions) -> Result<Proof> {
+        Ok(self.prove(&rule_typings(info, declarations)?, info.assuming | also, true))
+    }
+
+    /// For the checks that nobody asked for, which must not keep anyone waiting.
+    pub fn quick(&self) -> Prover {
+        Prover { budget: Budget::QUICK, solver: None, ..self.clone() }
+    }
+}
+
+pub fn rule_typings(info: &RuleInfo, declarations: &Declarations) -> Result<Vec<TypedClaim>> {
+    let mut tree = Tree::default();
+    let claim = syntax::parse_claim(&info.text, 0, &mut tree)?;
+    typed_claims(&tree, &claim, &crate::rule::called_functions(&tree, declarations))
+}
+
+impl Subject {
+    /// The finding that a proof gives where no input meets the rule's condition.
+    pub fn vacuity(&self, proof: &Proof) -> Option<Lint> {
+        let message = format!("{} cannot fire: no input meets its condition", self.info.name);
+        proof.outcome.typings.iter().all(|typing| typing.is_vacuous).then(|| Lint {
+            rules: vec![self.rule],
+            kind: LintKind::NeverFires,
+            message,
+        })
+    }
+}
+
+impl Session {
+    pub fn prover(&self) -> Prover {
+        Prover {
+            budget: self.settings.budget,
+            timeout: self.settings.timeout,
+            solver: self.solver.clone(),
+            cancel: self.cancel.clone(),
+        }
+    }
+
+    /// The functions that rules may call: those declared here, and in the rule files that were loaded.
+    pub fn rule_functions(&self) -> Declarations {
+        self.file_functions
+            .iter()
+            .chain(&self.scope.declarations)
+            .map(|(name, declared)| (name.clone(), declared.clone()))
+            .collect()
+    }
+
+    /// Every rule, without the mechanisms.
+    pub fn subjects(&self) -> Vec<Subject> {
+        let mut counts = FxHashMap::<String, usize>::default();
+        let subject = |rule: RuleId| {
+            let info = self.rules.info(rule).into_owned();
+            let count = counts.entry(info.pass.to_string()).or_default();
+            *count += 1;
+            Subject { rule, info, index: *count - 1 }
+        };
+        self.rules.ids().filter(|rule| !matches!(rule, RuleId::Mechanism(_))).map(subject).collect()
+    }
+
+    /// Checks a rule that was just typed, warns if it is wrong, and says in a few words how the check went.
+    pub(super) fn check_typed_rule(&mut self, rule: RuleId, span: Span) -> Result<String> {
+        let info = self.rules.info(rule).into_owned();
+        let outcome = self.prover().quick().check(&info, &self.scope.declarations, Assumptions::NONE)?.outcome;
+        if let Some(found) = &outcome.counterexample {
+            let inputs: Vec<String> = found
+                .inputs
+                .iter()
+                .map(|input| format!("{}: {} = {}", input.expression, input.ty, input.value))
+                .collect();
+            let [left, right] = [&found.left, &found.right].map(|side| side.last().map_or("", |whole| &whole.value));
+            let at = if inputs.is_empty() { String::new() } else { format!(" at {}", inputs.join(", ")) };
+            let help = outcome.holds_with.map_or(format!("`:prove {}` shows the working", info.name), |needed| {
+                format!("it holds `assuming {needed}`")
+            });
+            self.warn(
+                Diagnostic::new(
+                    span,
+                    format!(
+                        "the rule {} is refuted{at}: the left side is {left}, and the right side {right}",
+                        info.name
+                    ),
+                )
+                .help(help),
+            );
+        } else if outcome.typings.iter().all(|typing| typing.is_vacuous) {
+            self.warn(Diagnostic::new(
+                span,
+                format!("the rule {} cannot fire: no input meets its condition", info.name),
+            ));
+        }
+        Ok(match outcome.verdict {
+            Verdict::Proved | Verdict::Refuted => format!("it is {}", outcome.verdict.name()),
+            _ => format!("a quick check neither proved nor refuted it; `:prove {}` tries harder", info.name),
+        })
+    }
+
+    /// Whether it is proved that no input meets all of `conditions`.
+    pub(super) fn is_impossible(&self, arena: &Arena, conditions: &[Id]) -> bool {
+        let mut arena = arena.clone();
+        let (Some(left), right) = (conjunction(&mut arena, conditions), arena.int(crate::ir::Type::BOOL, 0)) else {
+            return false;
+        };
+        self.prover()
+            .quick()
+            .prove(&[TypedClaim { arena, left, right, condition: None }], Assumptions::NONE, false)
+            .outcome
+            .verdict
+            == Verdict::Proved
+    }
+
+    /// Gives each step of a trace its verdict.
+    pub(super) fn verify(&mut self, found: &mut Simplified, givens: &[Id], span: Span) -> Result<()> {
+        let (prover, trace) = (self.prover(), &found.trace);
+        for (step, number) in trace.steps.kept.iter().zip(1..) {
+            let (local, assuming) = local_claim(&trace.arena, step);
+            let mut outcome = prover.quick().prove(&[local], assuming, false).outcome;
+            if outcome.verdict != Verdict::Proved && step.is_whole {
+                // What a step rests on may lie anywhere in the input, and promises are about the input only.
+                let mut arena = trace.arena.clone();
+                let condition = conjunction(&mut arena, givens);
+                let earlier = trace.steps.kept[..number - 1].last().filter(|_| self.settings.assumptions.is_empty());
+                let claim = TypedClaim {
+                    arena,
+                    left: earlier.map_or(trace.input, |earlier| earlier.context),
+                    right: step.context,
+                    condition,
+                };
+                outcome = Prover { budget: Budget::QUICK, ..prover.clone() }
+                    .prove(&[claim], self.settings.assumptions, false)
+                    .outcome;
+            } else if outcome.verdict == Verdict::Refuted {
+                outcome.verdict = Verdict::Unknown;
+            }
+            self.cancel.check()?;
+            if let Some(wrong) = outcome
+                .counterexample
+                .as_ref()
+                .filter(|_| outcome.verdict == Verdict::Refuted && !found.verdicts.contains(&Verdict::Refuted))
+            {
+                let inputs: Vec<String> =
+                    wrong.inputs.iter().map(|input| format!("{} = {}", input.expression, input.value)).collect();
+                self.warn(Diagnostic::new(
+                    span,
+                    format!("step {number}, {}, is refuted at {}", self.rules.name(step.rule), inputs.join(", ")),
+                ));
+            }
+            found.verdicts.push(outcome.verdict);
+        }
+        Ok(())
+    }
+}
+
+/// All of `conditions`, in every lane.
+fn conjunction(arena: &mut Arena, conditions: &[Id]) -> Option<Id> {
+    let scalars: Vec<Id> = conditions
+        .iter()
+        .map(|&id| if arena.ty(id).is_vector() { arena.node(Op::All, crate::ir::Type::BOOL, &[id]) } else { id })
+        .collect();
+    scalars.into_iter().reduce(|all, id| arena.apply(Op::And, &[all, id]))
+}
+
+/// A step alone, with a variable for each part that it carries over unchanged. Most steps can be proved so, and cheaply.
+fn local_claim(arena: &Arena, step: &Step) -> (TypedClaim, Assumptions) {
+    let mut arena = arena.clone();
+    let before: FxHashSet<Id> = arena.walk(step.before).into_iter().collect();
+    let is_kept = |arena: &Arena, id: Id| {
+        id != step.before && before.contains(&id) && crate::analysis::sharing::can_be_named(arena, id)
+    };
+    let mut kept = Vec::new();
+    arena.walk_until(&[step.after], |id| (is_kept(&arena, id), kept.extend(is_kept(&arena, id).then_some(id))).0);
+    let variables: FxHashMap<Id, Id> =
+        kept.into_iter().map(|id| (id, arena.variable(&format!("part {}", id.index()), arena.ty(id)))).collect();
+    let [left, right] =
+        [step.before, step.after].map(|side| substitute(&mut arena, side, |id| variables.get(&id).copied()));
+    let tolerances =
+        step.assumes.iter().filter(|assumption| matches!(assumption, Assumption::RealMath | Assumption::NoSignedZero));
+    (TypedClaim { arena, left, right, condition: None }, tolerances.fold(Assumptions::NONE, |all, one| all | one))
+}

@@ -1,0 +1,1 @@
+//! What lessons and grading need from a session.
