@@ -62,6 +62,7 @@ pub fn is_costly(node: &Node) -> bool {
 }
 
 /// On a select's condition that a costly operation depends on, else on a shift count, else on any select's condition.
+/// Where nothing is costly, a solver does better with the selects left in.
 pub fn structural_split(formula: &Formula) -> Option<Split> {
     let (terms, cone) = (&formula.terms, formula.cone());
     let condition = |cone: &[Term]| {
@@ -71,7 +72,7 @@ pub fn structural_split(formula: &Formula) -> Option<Split> {
     let mut counts = cone.iter().filter_map(|&term| shift_count(&terms[term]));
     condition(&under(formula, is_costly))
         .or_else(|| counts.find_map(|count| count_split(terms, count)))
-        .or_else(|| condition(&cone))
+        .or_else(|| condition(&cone).filter(|_| formula.has(is_costly)))
 }
 
 /// Fixing the low bits of an input also fixes those of the other counts that are computed from it.

@@ -32,7 +32,17 @@ impl Products {
             }
         }
         let monomials = inequalities.iter().flat_map(|(polynomial, _)| polynomial.monomials());
-        Products { monomials: monomials.filter(|monomial| monomial.len() > 1).cloned().collect(), signs }
+        let mut monomials: BTreeSet<Monomial> = monomials.filter(|monomial| monomial.len() > 1).cloned().collect();
+        // Two squares are compared by way of the product of their roots.
+        let is_square = |monomial: &&Monomial| monomial.chunks(2).all(|pair| matches!(pair, [a, b] if a == b));
+        let roots: Vec<Monomial> = monomials
+            .iter()
+            .filter(is_square)
+            .take(4)
+            .map(|square| square.iter().copied().step_by(2).collect())
+            .collect();
+        monomials.extend(roots.iter().flat_map(|a| roots.iter().map(|b| monomial_product(a, b))));
+        Products { monomials, signs }
     }
 
     /// Polynomials whose signs would allow more products, the most promising first.

@@ -43,6 +43,7 @@ pub(super) const RIGHT: &[&str] = &[
     "a + c < b + (c: float) => a < b assuming real-math",
     "a * c < b * c => a > b if c < 0.0 assuming real-math",
     "sqrt(a) * sqrt(a) => a assuming real-math",
+    "sqrt(a * a) => abs(a) assuming real-math",
     "ubfe((a: u32), 8, 8) => extract_u8(a, 1)",
     "ibfe((a: i32), 24, 16) => a >> 24",
     "ibitfield_extract((a: i32), 16, 16) => extract_i16(a, 1)",
