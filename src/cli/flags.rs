@@ -5,7 +5,7 @@ use crate::diagnostic::Span;
 use crate::ir::{Assumption, Assumptions};
 use crate::prove::Budget;
 use crate::render::handout::Format;
-use crate::session::BUDGETS;
+use crate::session::{BUDGETS, Settings};
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser};
 use std::time::Duration;
 
@@ -57,7 +57,7 @@ pub struct Flags {
     #[arg(long)]
     pub step: bool,
     /// How traces are written
-    #[arg(long, default_value = "text", global = true)]
+    #[arg(long, default_value = "text", global = true, conflicts_with = "json")]
     pub format: Format,
     /// Put each step of a trace to the prover
     #[arg(long)]
@@ -126,7 +126,20 @@ impl Flags {
         (flags, inputs.into_iter().map(|(_, input)| input).collect())
     }
 
-    pub fn assumptions(&self) -> Assumptions {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            assumptions: self.assumptions(),
+            starts_stepper: self.step,
+            is_quiet: self.quiet,
+            has_full_steps: self.full_steps,
+            verifies: self.verify,
+            budget: self.budget,
+            timeout: self.timeout,
+            ..Settings::default()
+        }
+    }
+
+    fn assumptions(&self) -> Assumptions {
         self.assume
             .iter()
             .chain(self.fast_math.then_some(&Assumption::RealMath))

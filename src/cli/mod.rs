@@ -14,7 +14,7 @@ mod solver;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rewrite::RuleSet;
-use crate::session::{Host, Session, Settings};
+use crate::session::{Host, Session};
 use files::Files;
 use flags::{Flags, Input, Task};
 use output::Output;
@@ -69,17 +69,7 @@ fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop>
 
 /// The session that the flags describe.
 fn session(flags: &Flags, output: &mut Output) -> Result<Session, Stop> {
-    let settings = Settings {
-        assumptions: flags.assumptions(),
-        starts_stepper: flags.step,
-        is_quiet: flags.quiet,
-        has_full_steps: flags.full_steps,
-        verifies: flags.verify,
-        budget: flags.budget,
-        timeout: flags.timeout,
-        ..Settings::default()
-    };
-    let mut session = Session::new(settings, RuleSet::new(!flags.no_builtin_rules), Rc::new(Files));
+    let mut session = Session::new(flags.settings(), RuleSet::new(!flags.no_builtin_rules), Rc::new(Files));
     if let Some(kind) = flags.solver {
         session.solver = Some(std::sync::Arc::new(
             solver::Solver::find(kind, flags.timeout, session.cancel.clone()).map_err(Stop::refused)?,

@@ -47,6 +47,7 @@ impl Source {
 /// Takes each report as soon as it is made, with the session that made it.
 pub type Sink<'a> = &'a mut dyn FnMut(&Session, Report);
 
+#[derive(Clone)]
 pub struct Session {
     pub settings: Settings,
     pub rules: RuleSet,

@@ -74,7 +74,7 @@ fn result(page: &mut Page, text: &str, ty: &str, remark: &str) {
     }
 }
 
-fn assumed(page: &mut Page, types: &Assumed) {
+pub fn assumed(page: &mut Page, types: &Assumed) {
     const MOST_NAMES: usize = 12;
     let mut groups: Vec<(Vec<&str>, _)> = Vec::new();
     for (name, scalar) in types.iter().take(MOST_NAMES) {

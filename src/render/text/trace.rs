@@ -162,7 +162,7 @@ fn outcome(page: &mut Page, trace: &Trace, text: &str) {
     result(page, text, &arena.ty(trace.result).to_string(), &remark);
 }
 
-fn held_back(page: &mut Page, note: &HeldBack, session: &Session) {
+pub fn held_back(page: &mut Page, note: &HeldBack, session: &Session) {
     let values: Vec<String> = note.breaks_at.iter().take(8).map(|(name, value)| format!("{name} = {value}")).collect();
     let rewrite = if note.after == note.result {
         format!("would give {}", excerpt(&note.after))
