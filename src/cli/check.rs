@@ -4,10 +4,12 @@ use super::Stop;
 use super::files::Files;
 use super::output::Output;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::mesa::{self, Class};
 use crate::prove::Verdict;
 use crate::render::diagnostics::Severity;
 use crate::render::proof::{Tally, json, text};
-use crate::rewrite::{self, Lint, RuleSet};
+use crate::rewrite::{self, Lint, RuleId, RuleSet};
+use crate::rule::RuleInfo;
 use crate::session::checking::{Proof, Subject};
 use crate::session::{Host, Session};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -18,10 +20,10 @@ use std::sync::mpsc;
 
 #[derive(Debug, clap::Args)]
 pub struct Flags {
-    /// Rule files; with none, the built-in rules
+    /// Rule files; with none, the built-in rules. A .py file, such as Mesa's nir_opt_algebraic.py, is executed with python3
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     files: Vec<String>,
-    /// Check only these rules, topics or passes
+    /// Check only these rules, topics, passes, lines (12 or 12-40) or opcodes of Mesa's
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     only: Vec<String>,
     /// Check the I-th of N equal shares of the rules, counting from 1
@@ -53,9 +55,15 @@ pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(
             .load_rules(path, &text, &mut |session, report| output.report(session, &report))
             .map_err(Stop::Refused)?;
     }
-    let subjects = chosen(flags, &session)?;
-    let rules: Vec<_> = subjects.iter().map(|subject| subject.rule).collect();
+    let mut subjects = session.subjects();
+    let overlaps = crate::session::checking::overlaps(&mut subjects);
+    let subjects = chosen(flags, &session, subjects)?;
+    let (tuples, rules): (Vec<_>, Vec<_>) =
+        subjects.iter().map(|subject| subject.rule).partition(|&rule| session.rules.info(rule).dialect.is_some());
     let mut lints = rewrite::lints(&session.rules, &rules, &session.cancel).map_err(Stop::Refused)?;
+    lints.extend(overlaps.into_iter().filter(|lint| lint.rules.last().is_some_and(|rule| tuples.contains(rule))));
+    // Mesa's wrong rules wait for the end, to be told by class.
+    let mut classes = BTreeMap::<Class, Vec<_>>::new();
     let (mut tally, is_quiet) = (Tally::default(), session.settings.is_quiet);
     prove_all(&session, &subjects, |subject, proof| {
         let (object, verdict) = (Value::from(json::checked(subject, &proof)), proof.outcome.verdict);
@@ -77,11 +85,22 @@ pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(
                 None,
             );
         }
-        if output.is_json || !is_quiet || verdict != Verdict::Proved {
+        if let Some(triage) = proof.triage.as_ref().filter(|_| !output.is_json) {
+            classes.entry(triage.class).or_default().push((subject.clone(), proof, is_known));
+        } else if output.is_json || !is_quiet || verdict != Verdict::Proved {
             write(output, &object, |page| text::checked(page, subject, &proof, is_known));
         }
         output.flush()
     })?;
+    for (&class, members) in &classes {
+        let mut page = output.page();
+        text::class_heading(&mut page, class, members.len());
+        members.iter().for_each(|(subject, proof, is_known)| text::checked(&mut page, subject, proof, *is_known));
+        output.write(&page.finish());
+    }
+    if !classes.is_empty() {
+        output.write("\n");
+    }
     for lint in &lints {
         let object = Value::from(json::lint(lint, &session.rules));
         let is_known = is_in(&baseline, &object);
@@ -101,10 +120,10 @@ fn write(output: &mut Output, object: &Value, text: impl FnOnce(&mut crate::rend
     output.write(&page.finish());
 }
 
-fn chosen(flags: &Flags, session: &Session) -> Result<Vec<Subject>, Stop> {
+fn chosen(flags: &Flags, session: &Session, subjects: Vec<Subject>) -> Result<Vec<Subject>, Stop> {
     let mut named = BTreeSet::new();
     for word in &flags.only {
-        let found = session.rules.select(word);
+        let found = picked_by(word, &session.rules, &subjects);
         if found.is_empty() {
             let error = Diagnostic::new(Span::default(), format!("--only {word} picks no rule"));
             return Err(Stop::Refused(error.suggest(word, session.rules.ids().map(|rule| session.rules.name(rule)))));
@@ -112,13 +131,27 @@ fn chosen(flags: &Flags, session: &Session) -> Result<Vec<Subject>, Stop> {
         named.extend(found);
     }
     let (own, all) = flags.shard.unwrap_or((1, 1));
-    Ok(session
-        .subjects()
+    Ok(subjects
         .into_iter()
         .filter(|subject| flags.only.is_empty() || named.contains(&subject.rule))
         .skip(own - 1)
         .step_by(all)
         .collect())
+}
+
+/// The rules that one word of `--only` picks. Mesa's main pass has its file's name, so passes come before topics.
+fn picked_by(word: &str, rules: &RuleSet, subjects: &[Subject]) -> Vec<RuleId> {
+    let (first, last) = word.split_once('-').unwrap_or((word, word));
+    let lines = first.parse().ok().zip(last.parse().ok()).map(|(first, last): (usize, usize)| first..=last);
+    let tests: [&dyn Fn(&RuleInfo) -> bool; 4] = [
+        &|info| info.name == word,
+        &|info| info.pass == word || info.pass.strip_prefix("nir_opt_algebraic_") == Some(word),
+        &|info| lines.as_ref().is_some_and(|lines| lines.contains(&info.line)),
+        &|info| info.dialect.is_some() && mesa::read(&info.text, 0).is_ok_and(|transform| transform.has_opcode(word)),
+    ];
+    let picked =
+        tests.map(|test| subjects.iter().filter(move |subject| test(&subject.info)).map(|subject| subject.rule));
+    picked.into_iter().map(Vec::from_iter).find(|found| !found.is_empty()).unwrap_or_else(|| rules.select(word))
 }
 
 /// Proves the rules on all cores, and hands each proof to `take` in the rules' order.
@@ -139,7 +172,11 @@ fn prove_all(
     let (sender, proofs) = mpsc::channel();
     let finished = std::thread::scope(|scope| {
         let check = |sender: &mut mpsc::Sender<_>, (at, subject): (usize, &Subject)| {
-            sender.send((at, prover.check(&subject.info, &functions, assumed))).ok()
+            let proof = match subject.info.dialect {
+                Some(_) => Ok(prover.check_tuple(&subject.info, assumed, &subject.preemptions)),
+                None => prover.check(&subject.info, &functions, assumed),
+            };
+            sender.send((at, proof)).ok()
         };
         scope.spawn(move || pool.install(|| subjects.iter().enumerate().par_bridge().try_for_each_with(sender, check)));
         let (mut waiting, mut next) = (BTreeMap::new(), 0);

@@ -1,10 +1,14 @@
 //! The file system, as a session sees it.
 
 use super::lines::read_text;
+use crate::diagnostic::Cancel;
 use crate::session::Host;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use wait_timeout::ChildExt;
 
 /// The most bytes of a file that is read whole.
 const FILE_LIMIT: usize = 256 << 20;
@@ -21,6 +25,35 @@ impl Host for Files {
 
     fn write(&self, path: &str, contents: &str, may_replace: bool) -> io::Result<()> {
         write_whole(&with_home(path), contents.as_bytes(), may_replace)
+    }
+
+    fn run_python(&self, program: &str, argument: &str, cancel: &Cancel) -> io::Result<String> {
+        let folder = tempfile::tempdir()?;
+        let [script, answer, complaints] = ["stand_in.py", "answer", "complaints"].map(|name| folder.path().join(name));
+        fs::write(&script, program)?;
+        let mut python = Command::new("python3");
+        // `-B` keeps compiled modules out of the user's checkout.
+        python.arg("-B").arg(&script).arg(argument).arg(&answer);
+        python.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&complaints)?);
+        let mut child = python.spawn().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => io::Error::other("python3 is not installed, or not on the PATH"),
+            _ => io::Error::other(format!("python3 does not start: {error}")),
+        })?;
+        let status = loop {
+            let status = child.wait_timeout(Duration::from_millis(50))?;
+            if cancel.is_set() {
+                child.kill().and_then(|()| child.wait())?;
+                return Err(io::Error::other("interrupted"));
+            }
+            if let Some(status) = status {
+                break status;
+            }
+        };
+        File::open(&answer).and_then(|file| read_text(file, FILE_LIMIT)).map_err(|_| {
+            let said = File::open(&complaints).and_then(|file| read_text(file, FILE_LIMIT)).unwrap_or_default();
+            let last = said.lines().last().map(|line| format!(": {line}")).unwrap_or_default();
+            io::Error::other(format!("python3 ended without an answer ({status}){last}"))
+        })
     }
 }
 

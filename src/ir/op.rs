@@ -178,6 +178,12 @@ operations! {
     IsConst "const" Condition, Own ANY "" "";
     UsedOnce "used_once" Condition, Own ANY "" "";
     OptionIsOn "option" Condition, Own ANY "" "";
+    IsProduct "is_fmul" Condition, Own ANY "" "";
+    IsSign "is_fsign" Condition, Own ANY "" "";
+    UsedAsFloat "is_only_used_as_float" Condition, Own ANY "" "";
+    UsedUnsaturated "is_used_by_non_fsat" Condition, Own ANY "" "";
+    OnlyAdded "is_only_added" Condition, Own ANY "" "";
+    LowBitsUsed "only_low_bits_used" Condition, Own ANY "" "";
 }
 
 impl Op {

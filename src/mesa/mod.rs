@@ -1,1 +1,21 @@
-//! Mesa's notation to and from rules.
+//! Mesa's notation to and from rules. `docs/mesa.md` describes what it means.
+
+mod building;
+mod constants;
+pub mod export;
+mod file;
+mod helpers;
+mod inference;
+mod notation;
+mod opcodes;
+mod options;
+mod overlap;
+mod templates;
+mod transform;
+mod translate;
+mod triage;
+
+pub use file::{STAND_IN, rules_of};
+pub use notation::{is_tuple, read};
+pub use overlap::{Earlier, Entry, Overlap};
+pub use triage::{Class, Preemption, Triage, judge};

@@ -23,7 +23,7 @@ impl Budget {
     pub const THOROUGH: Budget =
         Budget { samples: 1 << 18, enumeration: 1 << 38, conflicts: 5_000_000, gates: 4_000_000 };
 
-    pub(super) fn min(self, other: Budget) -> Budget {
+    pub fn min(self, other: Budget) -> Budget {
         Budget {
             samples: self.samples.min(other.samples),
             enumeration: self.enumeration.min(other.enumeration),
@@ -33,7 +33,7 @@ impl Budget {
     }
 
     /// For an attempt that is unlikely to succeed, or is one of many.
-    pub(super) fn reduced(self) -> Budget {
+    pub fn reduced(self) -> Budget {
         Budget { conflicts: self.conflicts / 8, ..self }
     }
 }

@@ -7,7 +7,7 @@ use super::index::Candidate;
 use super::rules::RuleSet;
 use super::workspace::{Proposal, Site, Workspace};
 use crate::eval::{self, Hazard};
-use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Scalar, Value};
+use crate::ir::{Arena, Assumption, Assumptions, Id, Notation, Op, Scalar, Signature, Value};
 use crate::rule::{Instance, Part, PatternNode, Payload, View};
 use smallvec::{SmallVec, smallvec};
 
@@ -126,7 +126,8 @@ impl<'a> Matcher<'a> {
     fn solve(&mut self, progress: Progress) -> Option<Proposal> {
         let Some((part, id)) = self.goals.pop() else {
             // Without a cast in between, the other sign is simply another type.
-            if progress.changed_sign && !progress.crossed_cast && self.mode != Mode::ShapeOnly {
+            if progress.changed_sign && !progress.crossed_cast && self.mode != Mode::ShapeOnly && !self.instance.is_nir
+            {
                 return None;
             }
             self.has_shape = true;
@@ -163,8 +164,16 @@ impl<'a> Matcher<'a> {
             return self.solve(progress);
         }
         self.bound[usize::from(part)] = Some(id);
-        let (waiting, args) = (self.goals.len(), arena.operands(id));
+        let (waiting, mut args) = (self.goals.len(), arena.operands(id));
         let (own_view, view) = (View::of(pattern.op), View::of(arena.op(id)));
+        // Only a count's low bits matter, so a constant one may be read at the width that NIR gives it.
+        if instance.is_nir
+            && pattern.op.signature() == Signature::Shift
+            && let Some(count) = arena.int_value(args[1])
+        {
+            let ty = arena.ty(args[1]).with(instance.node(pattern.args[1]).ty.scalar);
+            args[1] = self.work.arena.int(ty, count);
+        }
         let may_swap = !is_transparent && view.op.is_commutative() && args[0] != args[1];
         for is_swapped in [false, true].into_iter().take(1 + usize::from(may_swap)) {
             self.goals.extend((0..pattern.args.len()).rev().map(|at| {
@@ -199,6 +208,7 @@ impl<'a> Matcher<'a> {
             (Op::Cast, Some((from, found))) if from.is_int() && ty.scalar.is_int() => {
                 from == found || from.bits() >= ty.scalar.bits()
             }
+            (Op::Cast, Some((Scalar::Bool, Scalar::Bool))) if self.instance.is_nir => true,
             (Op::Cast, Some(_)) if ty.scalar == Scalar::Bool => true,
             (Op::Shr, _) => ty.scalar == pattern.ty.scalar,
             _ => ty.scalar == pattern.ty.scalar && operands.all(|(own, found)| own == found),
@@ -225,7 +235,7 @@ impl<'a> Matcher<'a> {
     /// The pattern has matched: tries the conditions and the assumptions, and builds the right side.
     fn finish(&mut self) -> Option<Proposal> {
         let instance = self.instance;
-        let is_option = |&part: &Part| instance.node(part).op == Op::OptionIsOn;
+        let is_option = |&part: &Part| is_about_options(instance, part);
         let mut evidence = Evidence::default();
         for &part in instance.conditions.iter().filter(|part| !is_option(part)) {
             let truth = self.truth(part, &mut evidence);
@@ -283,6 +293,7 @@ impl<'a> Matcher<'a> {
                 self.bound[usize::from(operand)].map(|id| id == self.site.node || self.work.is_unshared(id))
             }
             (Op::OptionIsOn, _, Payload::Name(name)) => Some(self.rules.options().contains(&**name)),
+            (op, &[operand], _) if op.notation() == Notation::Condition => self.surroundings(op, operand),
             (Op::Not, &[operand], _) => self.truth(operand, evidence).map(|truth| !truth),
             (op @ (Op::And | Op::Or), &[first, second], _) => {
                 let (decisive, first) = (Some(op == Op::Or), self.truth(first, evidence));
@@ -296,6 +307,45 @@ impl<'a> Matcher<'a> {
                 evidence.conditions.push((condition, truth));
                 Some(truth)
             }),
+        }
+    }
+
+    /// What one of NIR's helpers says of how `part` is computed or used, where that can be told.
+    fn surroundings(&self, helper: Op, part: Part) -> Option<bool> {
+        let arena = &self.work.arena;
+        let mut id = self.bound.get(usize::from(part)).copied()??;
+        if let Op::IsProduct | Op::IsSign = helper {
+            while let Some([operand]) = arena.as_op(id, Op::Neg) {
+                id = operand;
+            }
+            return Some(
+                arena.scalar(id).is_float() && arena.op(id) == if helper == Op::IsSign { Op::Sign } else { Op::Mul },
+            );
+        }
+        if !self.work.is_unshared(id) {
+            return None;
+        }
+        let nodes = &self.instance.pattern.nodes;
+        let above = nodes.iter().position(|node| node.args.contains(&part)).map(|at| at as Part);
+        let user = match above {
+            Some(above) if self.instance.is_sign_cast(above) => return self.surroundings(helper, above),
+            Some(above) => self.bound[usize::from(above)],
+            None if self.site.copies > 1 => return None,
+            None => self.site.user,
+        };
+        let op = user.map(|user| arena.op(user));
+        match helper {
+            Op::UsedUnsaturated => Some(op != Some(Op::Sat)),
+            Op::UsedAsFloat => Some(
+                arena.scalar(id).is_float()
+                    && op.is_some_and(|op| op.is_lanewise() && !matches!(op, Op::Select | Op::Bitcast)),
+            ),
+            Op::OnlyAdded if matches!(op, Some(Op::Neg | Op::Abs)) && arena.scalar(id).is_float() => {
+                self.surroundings(helper, above?)
+            }
+            Op::OnlyAdded => Some(op == Some(Op::Add)),
+            // A step keeps the value of what it rewrites, so it cannot drop the bits that its users ignore.
+            _ => None,
         }
     }
 
@@ -382,6 +432,12 @@ impl<'a> Matcher<'a> {
         }
         None
     }
+}
+
+fn is_about_options(instance: &Instance, part: Part) -> bool {
+    let node = instance.node(part);
+    let is_logic = matches!(node.op, Op::Not | Op::LogicAnd | Op::LogicOr);
+    node.op == Op::OptionIsOn || (is_logic && node.args.iter().all(|&arg| is_about_options(instance, arg)))
 }
 
 /// Whether two nodes have the same bits.

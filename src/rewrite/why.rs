@@ -107,7 +107,10 @@ fn nowhere(rules: &RuleSet, rule: RuleId, root: Id) -> Finding {
         (_, Some(instance)) => {
             (Reason::Shape, format!("no part has the shape `{}`", pattern_text(instance, instance.left())))
         }
-        (_, None) => (Reason::Condition, "its condition is false at every type".to_owned()),
+        (_, None) => {
+            let obstacle = rules.info(rule).obstacle.clone();
+            (Reason::Condition, obstacle.unwrap_or_else(|| "its condition is false at every type".to_owned()))
+        }
     };
     Finding { reason, message, node: root, nearness: (0, 0) }
 }
@@ -240,10 +243,12 @@ fn describe(
             format!("it needs {} of `{}`, and the promise does not cover that here", assumption.name(), work.text(id)),
         ),
         Miss::Assumption { .. } => (Reason::Assumption, missing(assuming.without(work.assumptions))),
-        Miss::Option { part } => {
-            let name = if let Payload::Name(name) = &instance.node(part).payload { name } else { "" };
-            (Reason::Option, format!("it needs the option {name}; turn it on with :option {name}"))
-        }
+        Miss::Option { part } => match &instance.node(part).payload {
+            Payload::Name(name) => {
+                (Reason::Option, format!("it needs the option {name}; turn it on with :option {name}"))
+            }
+            _ => (Reason::Option, format!("it needs `{}`; `:option` turns options on and off", pattern(part))),
+        },
     }
 }
 

@@ -32,13 +32,27 @@ pub fn compile(tree: &Tree, claim: &Claim, declarations: &Declarations, mut info
     }
     check_variables(tree, claim)?;
     let functions = called_functions(tree, declarations);
+    let spans = [claim.left, claim.right, claim.condition.unwrap_or(claim.right)].map(|root| tree[root].span);
     let mut instances = Vec::new();
     for typed in typed_claims(tree, claim, &functions)? {
-        instances.extend(instance(typed, tree, claim)?);
+        instances.extend(instance(typed, spans)?);
     }
     info.assuming = claim.assuming;
     info.options = instances.first().map(options).unwrap_or_default();
     Ok(Rule { info, instances })
+}
+
+/// The rule that has these typings of one of Mesa's tuples. Writing out the opcodes may leave a typing nothing to match
+/// or nothing to change, and then it is left out.
+pub fn from_nir(typings: Vec<TypedClaim>, mut info: RuleInfo<'static>) -> Rule {
+    let is_rewrite = |typed: &TypedClaim| {
+        typed.left != typed.right && !typed.arena.args(typed.arena.under_sign_casts(typed.left)).is_empty()
+    };
+    let instances =
+        typings.into_iter().filter(is_rewrite).filter_map(|typed| instance(typed, Default::default()).ok()?);
+    let instances: Vec<Instance> = instances.map(|instance| Instance { is_nir: true, ..instance }).collect();
+    info.options = instances.first().map(options).unwrap_or(info.options);
+    Rule { info, instances }
 }
 
 /// The declarations of the functions that `tree` calls.
@@ -123,7 +137,8 @@ fn unbound(name: &str, span: Span) -> Diagnostic {
 }
 
 /// The instance for one typing, or `None` where the types alone make the condition false.
-fn instance(typed: TypedClaim, tree: &Tree, claim: &Claim) -> Result<Option<Instance>> {
+/// `spans` are those of the two sides and the condition.
+fn instance(typed: TypedClaim, spans: [Span; 3]) -> Result<Option<Instance>> {
     let TypedClaim { mut arena, left, right, condition } = typed;
     let mut folded = |root: Id| eval::fold_all(&mut arena, root);
     let (left, right, condition) = (folded(left), folded(right), condition.map(folded));
@@ -136,9 +151,9 @@ fn instance(typed: TypedClaim, tree: &Tree, claim: &Claim) -> Result<Option<Inst
     let parts: FxHashMap<Id, Part> = order.iter().copied().zip(0..).collect();
     let pattern_size = usize::from(parts[&left]) + 1;
     let span_of = |id: Id| match () {
-        _ if parts[&id] <= parts[&left] => tree[claim.left].span,
-        _ if parts[&id] <= parts[&right] => tree[claim.right].span,
-        _ => tree[claim.condition.unwrap_or(claim.right)].span,
+        _ if parts[&id] <= parts[&left] => spans[0],
+        _ if parts[&id] <= parts[&right] => spans[1],
+        _ => spans[2],
     };
     let is_wildcard = |id: Id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0;
     let is_condition_term = |id: &Id| arena.op(*id).notation() == Notation::Condition;
@@ -187,6 +202,7 @@ fn instance(typed: TypedClaim, tree: &Tree, claim: &Claim) -> Result<Option<Inst
         others: order[pattern_size..].iter().map(node).collect(),
         right: parts[&right],
         conditions: conditions.iter().map(|condition| parts[condition]).collect(),
+        is_nir: false,
         variables: names.join(" ").into(),
         is_lanewise: order
             .iter()

@@ -5,8 +5,8 @@
 mod compile;
 mod pattern;
 
-pub use compile::{TypedClaim, called_functions, compile, typed_claims};
-pub use pattern::{Instance, Key, Part, Pattern, PatternNode, Payload, View};
+pub use compile::{TypedClaim, called_functions, compile, from_nir, typed_claims};
+pub use pattern::{Instance, Key, Part, Pattern, PatternNode, Payload, View, with_plain_count};
 
 use crate::diagnostic::Span;
 use crate::ir::Assumptions;
@@ -35,6 +35,21 @@ pub struct RuleInfo<'a> {
     pub assuming: Assumptions,
     /// The options that its condition mentions, and whether each has to be on.
     pub options: Vec<(String, bool)>,
+    /// For a rule whose text is one of Mesa's tuples.
+    pub dialect: Option<Dialect>,
+    /// Why the optimizer cannot run it, if it has no instances.
+    pub obstacle: Option<String>,
+}
+
+/// How a version of NIR differs from that of Mesa 24.3.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Dialect {
+    /// Booleans have 32 bits, as until 2018.
+    pub has_wide_booleans: bool,
+    /// A search for `0.0` does not match `-0.0`, as in 2026.
+    pub tells_zeros_apart: bool,
+    /// An opcode of the rule that has other sizes in this version.
+    pub changed_opcode: Option<String>,
 }
 
 impl RuleInfo<'_> {

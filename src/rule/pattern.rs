@@ -1,7 +1,7 @@
 //! A rule at one choice of types.
 
 use crate::eval;
-use crate::ir::{Arena, Id, Ids, Op, Scalar, Type, Value};
+use crate::ir::{Arena, Id, Ids, Op, Scalar, Signature, Type, Value};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -45,6 +45,8 @@ pub struct Instance {
     pub variables: Box<str>,
     /// Whether it is about scalars only, and so applies to vectors lane by lane.
     pub is_lanewise: bool,
+    /// Whether it comes from NIR, whose integers have no sign and whose shift counts have one width.
+    pub is_nir: bool,
 }
 
 /// An operation as patterns see it: `a > b` is `b < a`, and `&&` and `||` are `&` and `|`.
@@ -156,7 +158,16 @@ impl Instance {
             }
         };
         let id = eval::fold(arena, id).map_or(id, |(literal, _)| literal);
+        let id = if self.is_nir { with_plain_count(arena, id) } else { id };
         built[usize::from(part)] = Some(id);
         id
     }
+}
+
+/// A shift by a constant with the count in the shifted value's type, where a literal that the user writes has it.
+pub fn with_plain_count(arena: &mut Arena, id: Id) -> Id {
+    let (Signature::Shift, &[value, count]) = (arena.op(id).signature(), arena.args(id)) else { return id };
+    let Some(count) = arena.int_value(count).filter(|&count| arena.scalar(id).holds(count)) else { return id };
+    let count = arena.int(arena.ty(id), count);
+    arena.with_args(id, &[value, count])
 }

@@ -5,6 +5,7 @@ use super::answer::Simplified;
 use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
 use crate::eval::substitute;
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
+use crate::mesa::{self, Overlap, Preemption, Triage};
 use crate::prove::{self, Budget, Outcome, OutsideSolver, Verdict};
 use crate::rewrite::{Lint, LintKind, RuleId, Step};
 use crate::rule::{RuleInfo, TypedClaim, typed_claims};
@@ -31,6 +32,8 @@ pub struct Proof {
     pub assuming: Assumptions,
     /// Whether the claim works on bits, so that values are worth showing as bits.
     pub is_about_bits: bool,
+    /// For one of Mesa's rules, what kind of wrong it is.
+    pub triage: Option<Triage>,
 }
 
 /// A rule to check.
@@ -40,35 +43,62 @@ pub struct Subject {
     pub info: RuleInfo<'static>,
     /// Its position in its pass.
     pub index: usize,
+    /// For one of Mesa's rules, the constants that earlier rules take from it.
+    pub preemptions: Vec<Preemption>,
+}
+
+fn is_about_bits(typings: &[TypedClaim]) -> bool {
+    let works_on_bits = |claim: &TypedClaim, id: Id| {
+        use Op::*;
+        claim.arena.scalar(id).is_int()
+            && matches!(
+                claim.arena.op(id),
+                And | Or | Xor | Not | Shl | Shr | Rotl | Rotr | Bitcast | Popcount | Clz | Ctz | BitReverse
+            )
+    };
+    typings.first().is_some_and(|claim| {
+        claim.arena.walk_until(&[claim.left, claim.right], |_| false).into_iter().any(|id| works_on_bits(claim, id))
+    })
 }
 
 impl Prover {
-    pub fn prove(&self, typings: &[TypedClaim], assuming: Assumptions, find_holds_with: bool) -> Proof {
+    /// Starts the clock, if there is one, and runs `work`.
+    fn with_settings<T>(&self, find_holds_with: bool, work: impl FnOnce(&prove::Settings) -> T) -> T {
         let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let cancel = || self.cancel.is_set() || deadline.is_some_and(|deadline| Instant::now() > deadline);
         let solver = self.solver.as_deref().map(|solver| solver as &dyn OutsideSolver);
-        let outcome = prove::prove(
-            typings,
-            assuming,
-            &prove::Settings { cancel: &cancel, find_holds_with, solver, ..prove::Settings::new(self.budget) },
-        );
-        let works_on_bits = |claim: &TypedClaim, id: Id| {
-            use Op::*;
-            claim.arena.scalar(id).is_int()
-                && matches!(
-                    claim.arena.op(id),
-                    And | Or | Xor | Not | Shl | Shr | Rotl | Rotr | Bitcast | Popcount | Clz | Ctz | BitReverse
-                )
-        };
-        let is_about_bits = typings.first().is_some_and(|claim| {
-            claim.arena.walk_until(&[claim.left, claim.right], |_| false).into_iter().any(|id| works_on_bits(claim, id))
-        });
-        Proof { outcome, assuming, is_about_bits }
+        work(&prove::Settings { cancel: &cancel, find_holds_with, solver, ..prove::Settings::new(self.budget) })
+    }
+
+    pub fn prove(&self, typings: &[TypedClaim], assuming: Assumptions, find_holds_with: bool) -> Proof {
+        let outcome = self.with_settings(find_holds_with, |settings| prove::prove(typings, assuming, settings));
+        Proof { outcome, assuming, is_about_bits: is_about_bits(typings), triage: None }
     }
 
     /// Proves a rule from its text, under its own assumptions and `also`. It sees the functions among `declarations`.
     pub fn check(&self, info: &RuleInfo, declarations: &Declarations, also: Assumptions) -> Result<Proof> {
-        Ok(self.prove(&rule_typings(info, declarations)?, info.assuming | also, true))
+        match info.dialect {
+            Some(_) => Ok(self.check_tuple(info, also, &[])),
+            None => Ok(self.prove(&rule_typings(info, declarations)?, info.assuming | also, true)),
+        }
+    }
+
+    /// Judges one of Mesa's rules. One that pleat cannot read or model is unsupported.
+    pub fn check_tuple(&self, info: &RuleInfo, also: Assumptions, preemptions: &[Preemption]) -> Proof {
+        let (dialect, assuming) = (info.dialect.clone().unwrap_or_default(), info.assuming | also);
+        let judged = mesa::read(&info.text, 0).and_then(|transform| {
+            self.with_settings(false, |settings| mesa::judge(&transform, &dialect, (also, preemptions), settings))
+        });
+        match judged {
+            Ok((typings, outcome, triage)) => {
+                Proof { outcome, assuming, is_about_bits: is_about_bits(&typings), triage }
+            }
+            Err(error) => {
+                let mut proof = self.prove(&[], assuming, false);
+                (proof.outcome.verdict, proof.outcome.message) = (Verdict::Unsupported, Some(error.message));
+                proof
+            }
+        }
     }
 
     /// For the checks that nobody asked for, which must not keep anyone waiting.
@@ -78,16 +108,49 @@ impl Prover {
 }
 
 pub fn rule_typings(info: &RuleInfo, declarations: &Declarations) -> Result<Vec<TypedClaim>> {
+    if let Some(dialect) = &info.dialect {
+        return Ok(mesa::read(&info.text, 0)?.cases(dialect)?.into_iter().map(|case| case.claim).collect());
+    }
     let mut tree = Tree::default();
     let claim = syntax::parse_claim(&info.text, 0, &mut tree)?;
     typed_claims(&tree, &claim, &crate::rule::called_functions(&tree, declarations))
+}
+
+/// The lints on Mesa's rules among `subjects`, each of which also learns what earlier ones take from it.
+pub fn overlaps(subjects: &mut [Subject]) -> Vec<Lint> {
+    let (mut passes, mut lints) = (FxHashMap::<_, mesa::Earlier<usize>>::default(), Vec::new());
+    for at in 0..subjects.len() {
+        let info = &subjects[at].info;
+        let entry = info
+            .dialect
+            .as_ref()
+            .and_then(|dialect| mesa::Entry::new(&info.name, mesa::read(&info.text, 0).ok()?, dialect));
+        let Some(entry) = entry else { continue };
+        let (overlap, preemptions) = passes.entry((info.file.clone(), info.pass.clone())).or_default().add(at, entry);
+        subjects[at].preemptions = preemptions;
+        let Some((earlier, overlap)) = overlap else { continue };
+        let [first, name] = [earlier, at].map(|at| &subjects[at].info.name);
+        let (kind, message) = match overlap {
+            Overlap::Exact => (LintKind::Duplicate, format!("{name} is {first} again, word for word")),
+            Overlap::Renamed => {
+                (LintKind::Duplicate, format!("{name} is {first} again, but for names and the order of operands"))
+            }
+            Overlap::Shadowed => (
+                LintKind::Shadowed,
+                format!("{name} is never reached: {first} comes first, and takes all that it matches"),
+            ),
+        };
+        lints.push(Lint { rules: vec![subjects[earlier].rule, subjects[at].rule], kind, message });
+    }
+    lints
 }
 
 impl Subject {
     /// The finding that a proof gives where no input meets the rule's condition.
     pub fn vacuity(&self, proof: &Proof) -> Option<Lint> {
         let message = format!("{} cannot fire: no input meets its condition", self.info.name);
-        proof.outcome.typings.iter().all(|typing| typing.is_vacuous).then(|| Lint {
+        let is_unread = proof.outcome.verdict == Verdict::Unsupported;
+        (!is_unread && proof.outcome.typings.iter().all(|typing| typing.is_vacuous)).then(|| Lint {
             rules: vec![self.rule],
             kind: LintKind::NeverFires,
             message,
@@ -121,7 +184,7 @@ impl Session {
             let info = self.rules.info(rule).into_owned();
             let count = counts.entry(info.pass.to_string()).or_default();
             *count += 1;
-            Subject { rule, info, index: *count - 1 }
+            Subject { rule, info, index: *count - 1, preemptions: Vec::new() }
         };
         self.rules.ids().filter(|rule| !matches!(rule, RuleId::Mechanism(_))).map(subject).collect()
     }
@@ -129,7 +192,8 @@ impl Session {
     /// Checks a rule that was just typed, warns if it is wrong, and says in a few words how the check went.
     pub(super) fn check_typed_rule(&mut self, rule: RuleId, span: Span) -> Result<String> {
         let info = self.rules.info(rule).into_owned();
-        let outcome = self.prover().quick().check(&info, &self.scope.declarations, Assumptions::NONE)?.outcome;
+        let Proof { outcome, triage, .. } =
+            self.prover().quick().check(&info, &self.scope.declarations, Assumptions::NONE)?;
         if let Some(found) = &outcome.counterexample {
             let inputs: Vec<String> = found
                 .inputs
@@ -141,6 +205,8 @@ impl Session {
             let help = outcome.holds_with.map_or(format!("`:prove {}` shows the working", info.name), |needed| {
                 format!("it holds `assuming {needed}`")
             });
+            let marks = triage.map(|triage| triage.marks.join(",")).filter(|marks| !marks.is_empty());
+            let help = marks.map_or(help, |marks| format!("it lacks the mark `{marks}`"));
             self.warn(
                 Diagnostic::new(
                     span,
@@ -151,7 +217,7 @@ impl Session {
                 )
                 .help(help),
             );
-        } else if outcome.typings.iter().all(|typing| typing.is_vacuous) {
+        } else if outcome.verdict != Verdict::Unsupported && outcome.typings.iter().all(|typing| typing.is_vacuous) {
             self.warn(Diagnostic::new(
                 span,
                 format!("the rule {} cannot fire: no input meets its condition", info.name),

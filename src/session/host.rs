@@ -1,5 +1,6 @@
 //! What a session needs from outside itself.
 
+use crate::diagnostic::Cancel;
 use std::io;
 
 pub trait Host {
@@ -8,6 +9,9 @@ pub trait Host {
 
     /// Writes a whole file or nothing, and fails with `AlreadyExists` unless it may replace one.
     fn write(&self, path: &str, contents: &str, may_replace: bool) -> io::Result<()>;
+
+    /// Runs a Python program on two arguments, `argument` and the path of a new file, and gives what it wrote there.
+    fn run_python(&self, program: &str, argument: &str, cancel: &Cancel) -> io::Result<String>;
 }
 
 /// A host that keeps a session away from all files.
@@ -21,5 +25,9 @@ impl Host for NoFiles {
 
     fn write(&self, path: &str, _: &str, _: bool) -> io::Result<()> {
         self.read(path, None).map(drop)
+    }
+
+    fn run_python(&self, _: &str, argument: &str, _: &Cancel) -> io::Result<String> {
+        self.read(argument, None).map(|(text, _)| text)
     }
 }

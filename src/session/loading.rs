@@ -2,10 +2,15 @@
 
 use super::{Answer, Session, Sink, Source};
 use crate::diagnostic::{Diagnostic, Result, Span, counted};
+use crate::mesa;
 use crate::rule::Rule;
 use crate::syntax::{self, RawStatement, Statement, Tree};
 
 const DEEPEST_LOAD: usize = 64;
+
+fn is_python(path: &str) -> bool {
+    path.ends_with(".py")
+}
 
 impl Session {
     /// Loads the file at `path`: as rules if that is what it holds, or else as a script.
@@ -21,9 +26,14 @@ impl Session {
         if self.loading.len() >= DEEPEST_LOAD {
             return Err(fault(format!("files load each other past the limit of {DEEPEST_LOAD} levels")));
         }
+        if is_python(path) {
+            return self.load_rules(path, &text, sink);
+        }
         let statements = Session::splitter().split(&text);
-        let is_rule =
-            |statement: &RawStatement| matches!(statement.text().split_whitespace().next(), Some("rule" | "pass"));
+        let is_rule = |statement: &RawStatement| {
+            matches!(statement.text().split_whitespace().next(), Some("rule" | "pass"))
+                || mesa::is_tuple(statement.text())
+        };
         if path.ends_with(".rules") || (!statements.is_empty() && statements.iter().all(is_rule)) {
             return self.load_rules(path, &text, sink);
         }
@@ -55,10 +65,42 @@ impl Session {
 
     /// Adds all the rules of a file, or reports each fault and adds none.
     pub fn load_rules(&mut self, path: &str, text: &str, sink: Sink) -> Result<Answer> {
-        let rules = self.read_rules(path, text, sink)?;
+        let mut rules = match is_python(path) {
+            true => self.run_mesa_file(path)?,
+            false => self.read_rules(path, text, sink)?.into_iter().map(|(rule, _)| rule).collect(),
+        };
+        self.tell_lines_apart(path, &mut rules);
         let done = format!("loaded {} from {path}", counted(rules.len(), "rule"));
-        self.change_rules(|set| rules.into_iter().for_each(|(rule, _)| _ = set.add(rule)));
+        self.change_rules(|set| rules.into_iter().for_each(|rule| _ = set.add(rule)));
         Ok(Answer::Done(done))
+    }
+
+    fn run_mesa_file(&self, path: &str) -> Result<Vec<Rule>> {
+        let fault = |message: String| Diagnostic::new(Span::default(), message);
+        let answer = self
+            .host
+            .read(path, self.loading.last().map(String::as_str))
+            .and_then(|(_, identity)| self.host.run_python(mesa::STAND_IN, &identity, &self.cancel))
+            .map_err(|error| fault(format!("cannot run {path}: {error}")))?;
+        mesa::rules_of(path, &answer, &self.cancel).map_err(fault)
+    }
+
+    /// Rules that are named after their lines must not replace those of another file, so a second file's get a number.
+    fn tell_lines_apart(&self, path: &str, rules: &mut [Rule]) {
+        let mut files: Vec<String> = Vec::new();
+        for info in self.rules.ids().map(|rule| self.rules.info(rule)).filter(|info| info.dialect.is_some()) {
+            files.extend(
+                (info.name.contains("line-") && !files.iter().any(|file| *file == info.file))
+                    .then(|| info.file.to_string()),
+            );
+        }
+        let number = files.iter().position(|file| file == path).unwrap_or(files.len());
+        for rule in rules
+            .iter_mut()
+            .filter(|rule| number > 0 && rule.info.dialect.is_some() && rule.info.name.starts_with("line-"))
+        {
+            rule.info.name = format!("file{}-{}", number + 1, rule.info.name).into();
+        }
     }
 
     /// The rules of a file, each with its statement. Each fault is reported, and then the whole is an error.
@@ -114,6 +156,9 @@ impl Session {
             Some(fault) => return Err(fault.clone()),
             None if statement.text().starts_with(':') => return Err(misplaced()),
             None => {}
+        }
+        if let Some(rule) = self.tuple_rule(statement, source) {
+            return rule.map(Some);
         }
         match syntax::parse_statement(statement.text(), &mut tree)? {
             Statement::Rule { name, span, claim } => {

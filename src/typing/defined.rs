@@ -13,7 +13,7 @@ fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    definitions().map(|(name, _)| name)
+    definitions().map(|(name, _)| name).filter(|name| !name.starts_with('_'))
 }
 
 /// The text of the definition of `name`.
@@ -26,8 +26,13 @@ pub(super) fn signature(definition: &'static str) -> (Vec<&'static str>, bool) {
     let parsed = parse_definition(definition, &mut Tree::default());
     parsed.map_or_else(
         |_| Default::default(),
-        |parsed| (parsed.parameters.iter().map(|(_, kind)| *kind).collect(), parsed.result.is_some()),
+        |parsed| (parsed.parameters.iter().map(|(_, kind)| with_lanes(kind).0).collect(), parsed.result == Some("own")),
     )
+}
+
+/// Splits `floatx3` into a kind and a number of lanes.
+fn with_lanes(kind: &str) -> (&str, Option<u8>) {
+    kind.split_once('x').map_or((kind, None), |(kind, lanes)| (kind, lanes.parse().ok()))
 }
 
 /// Whether a parameter of this kind takes the integer type that the call as a whole works in.
@@ -49,7 +54,7 @@ impl Typer<'_> {
         let sharing: Operands = operands
             .iter()
             .zip(&parsed.parameters)
-            .filter(|(_, (_, kind))| shares_own_type(kind))
+            .filter(|(_, (_, kind))| shares_own_type(with_lanes(kind).0))
             .map(|(operand, _)| operand.clone())
             .collect();
         let own = match sharing.iter().find(|operand| self.weak_of(operand).is_none()) {
@@ -61,6 +66,11 @@ impl Typer<'_> {
         };
         let mut arguments = Operands::new();
         for (operand, (_, kind)) in operands.iter().zip(&parsed.parameters) {
+            let ((kind, lanes), found) = (with_lanes(kind), self.type_of(operand)?);
+            if let Some(lanes) = lanes.filter(|&lanes| lanes != found.lanes) {
+                let message = format!("`{name}` takes a vector of {lanes} lanes here, not {found}");
+                return Err(Diagnostic::new(operand.span, message));
+            }
             arguments.push(Operand { term: self.argument(name, kind, own, operand)?, span: operand.span });
         }
         let mut parts: Vec<Operand> = Vec::with_capacity(body.size());
@@ -80,8 +90,14 @@ impl Typer<'_> {
             });
         }
         let result = &parts[parsed.body.index()];
-        if parsed.result.is_none() {
-            return Ok(result.term.clone());
+        match parsed.result {
+            None => return Ok(result.term.clone()),
+            Some("float") => {
+                let floats = arguments.iter().zip(&parsed.parameters).filter(|(_, (_, kind))| *kind == "float");
+                let scalar = self.default_of(&floats.map(|(operand, _)| operand.clone()).collect::<Operands>())?;
+                return self.convert(result, scalar).map(Term::Typed);
+            }
+            Some(_) => {}
         }
         let id = self.typed(result)?;
         Ok(Term::Typed(if self.arena.scalar(id).signed() == own.signed() {

@@ -39,6 +39,9 @@ pub fn verdict(proof: &Proof) -> Object {
     object
         .with_any("holds_with", outcome.holds_with.map(|needed| needed.names()))
         .with_any("tested_with", outcome.tested_with.map(|needed| needed.names()))
+        .with_any("class", proof.triage.as_ref().map(|triage| triage.class.name()))
+        .with_any("marks", proof.triage.as_ref().map(|triage| triage.marks.clone()))
+        .with_any("advice", proof.triage.as_ref().map(|triage| &*triage.advice))
         .with_any("assuming", proof.assuming.names())
         .with_any("message", outcome.message.as_deref())
         .with("types", list(&outcome.typings, typing))

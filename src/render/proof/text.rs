@@ -2,6 +2,7 @@
 
 use super::Tally;
 use crate::diagnostic::{counted, excerpt, listed};
+use crate::mesa::Class;
 use crate::prove::{Counterexample, Method, Observation, Outcome, TypingOutcome, Verdict};
 use crate::render::page::{Page, Style};
 use crate::rewrite::{Lint, RuleSet};
@@ -32,7 +33,17 @@ pub fn proof(page: &mut Page, proof: &Proof, indent: usize, values: ValueStyle) 
     if outcome.verdict == Verdict::Refuted {
         let others = outcome.typings.iter().filter(|typing| typing.verdict != Verdict::Refuted && !typing.is_vacuous);
         by_type(page, others, &assuming, indent);
-        repair(page, outcome, indent);
+    }
+    match (&proof.triage, &outcome.message) {
+        (Some(triage), _) => {
+            _ = page.paragraph(indent, Style::Plain, &format!("{}. {}", triage.class.heading(), triage.advice))
+        }
+        (None, Some(message)) if outcome.typings.is_empty() => {
+            let reason = format!("since {message}");
+            page.tab(indent)
+                .wrap(indent + 2, &[(style(outcome.verdict), outcome.verdict.name()), (Style::Plain, &reason)]);
+        }
+        _ => repair(page, outcome, indent),
     }
     if outcome.is_cancelled && outcome.verdict != Verdict::Proved {
         page.paragraph(indent, Style::Faint, "The time ran out before the budget did.");
@@ -165,10 +176,15 @@ pub fn checked(page: &mut Page, subject: &Subject, found: &Proof, is_known: bool
         .put(Style::Name, &info.name)
         .put(Style::Faint, &format!("  {}:{}", info.file, info.line));
     page.put(Style::Faint, if is_known { "  (in the baseline)" } else { "" }).end();
-    if verdict != Verdict::Proved && !is_known {
+    if (verdict != Verdict::Proved || found.triage.is_some()) && !is_known {
         page.paragraph(INDENT, Style::Plain, &info.text);
         proof(page, found, INDENT, ValueStyle::Decimal);
     }
+}
+
+/// What stands above the rules of one class in the report on Mesa's rules.
+pub fn class_heading(page: &mut Page, class: Class, rules: usize) {
+    page.end().put(Style::Strong, &format!("{}: {}", class.heading(), counted(rules, "rule"))).end();
 }
 
 pub fn lint(page: &mut Page, lint: &Lint, rules: &RuleSet, is_known: bool) {

@@ -14,7 +14,7 @@ use crate::syntax::{Claim, Form, Tree};
 pub const COMMANDS: &[Command] = &[
     Command {
         usage: ":prove LHS => RHS [if COND] [assuming A, B]",
-        help: "Proves a claim, or finds an input that breaks it. An undeclared variable is tried at every type of its kind. It also takes the name of a rule. `:set budget thorough` lets it work longer.",
+        help: "Proves a claim, or finds an input that breaks it. An undeclared variable is tried at every type of its kind. It also takes the name of a rule, or one of Mesa's tuples. `:set budget thorough` lets it work longer.",
         example: ":prove (x: f32) + 0.0 => x",
         takes: Takes::Expression,
         run: prove_claim,
@@ -36,7 +36,12 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 /// A claim at each of its types, and all that it may assume.
-fn read_claim(session: &mut Session, arguments: &mut Arguments) -> Result<(Vec<TypedClaim>, Assumptions)> {
+pub(super) fn read_claim(session: &mut Session, arguments: &mut Arguments) -> Result<(Vec<TypedClaim>, Assumptions)> {
+    if let Some(info) = super::nir::tuple_argument(session, arguments)? {
+        let typings =
+            rule_typings(&info, &Default::default()).map_err(|error| Diagnostic { span: arguments.span(), ..error })?;
+        return Ok((typings, info.assuming | session.settings.assumptions));
+    }
     let rest = arguments.rest();
     if !rest.is_empty() && rest.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c)) {
         let rule = super::rules::find(&session.rules, arguments)?;
@@ -75,8 +80,13 @@ impl Session {
 }
 
 fn prove_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (typings, assuming) = read_claim(session, arguments)?;
-    let proof = session.prover().prove(&typings, assuming, true);
+    let proof = match super::nir::tuple_argument(session, arguments)? {
+        Some(info) => session.prover().check_tuple(&info, session.settings.assumptions, &[]),
+        None => {
+            let (typings, assuming) = read_claim(session, arguments)?;
+            session.prover().prove(&typings, assuming, true)
+        }
+    };
     session.cancel.check()?;
     if let Some(error) = &proof.outcome.solver_error {
         session.warn(

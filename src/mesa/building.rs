@@ -1,0 +1,343 @@
+//! Builds a rule's two sides as expressions, for one choice of sizes.
+
+use super::helpers::{self, Helper};
+use super::inference::{Facts, holder};
+use super::opcodes::{Opcode, undefined_when};
+use super::options::Formula;
+use super::templates::{self, PARAMETERS, with_sign};
+use super::transform::{At, Base, Form, Literal, Transform};
+use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::eval;
+use crate::ir::{Arena, Id, Ids, Op, Scalar, Swizzle, Type, Value};
+
+/// The choices that NIR does not have to make, since its values have no types.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    /// For integers whose sign no opcode cares about.
+    pub is_signed: bool,
+    /// For values that are only passed on.
+    pub passes_floats: bool,
+    /// Whether a zero in the search is a variable that stands for both of them.
+    pub has_either_zero: bool,
+}
+
+pub struct Builder<'a> {
+    transform: &'a Transform,
+    facts: &'a [Facts],
+    sizes: &'a [u32],
+    reading: Reading,
+    pub arena: Arena,
+    /// By node. A boolean of any size may be a `bool`.
+    pub values: Vec<Id>,
+    /// By node, the operands as its opcode reads them.
+    operands: Vec<Ids>,
+    /// What the variables that stand for a zero have to meet.
+    pub zeros: Vec<Id>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn run(
+        transform: &'a Transform,
+        facts: &'a [Facts],
+        sizes: &'a [u32],
+        reading: Reading,
+    ) -> Result<Builder<'a>> {
+        let (arena, values, operands, zeros) = Default::default();
+        let mut builder = Builder { transform, facts, sizes, reading, arena, values, operands, zeros };
+        for (at, node) in transform.nodes.iter().enumerate() {
+            let operands = builder.operands_of(at);
+            let whole = match (&node.form, facts[at].opcode) {
+                (_, Some(opcode)) => builder.operation(at, opcode, &operands),
+                (Form::Literal(literal), _) => Ok(builder.literal(at, *literal)),
+                _ => Ok(builder.variable(at)),
+            };
+            let value = whole.and_then(|whole| builder.lanes_read(at, whole));
+            builder.values.push(value.map_err(|error| Diagnostic { span: node.span, ..error })?);
+            builder.operands.push(operands);
+        }
+        Ok(builder)
+    }
+
+    fn integer_base(&self, at: At) -> Base {
+        if self.facts[at].is_signed.unwrap_or(self.reading.is_signed) { Base::Int } else { Base::Uint }
+    }
+
+    fn held_as(&self, at: At) -> Base {
+        match self.facts[at].held_as {
+            None if self.reading.passes_floats && self.sizes[at] >= 16 => Base::Float,
+            Some(Base::Float) if self.sizes[at] >= 16 => Base::Float,
+            Some(Base::Bool) => Base::Bool,
+            _ => self.integer_base(at),
+        }
+    }
+
+    fn literal(&mut self, at: At, literal: Literal) -> Id {
+        let (size, lanes) = (self.sizes[at], self.facts[at].lanes);
+        let value = match literal {
+            Literal::Bool(value) => Value::from_bool(value),
+            Literal::Int(value) => Value::from_int(holder(Base::Int, size, 1).scalar, value),
+            Literal::Float(value) => Value::from_float(holder(Base::Float, size, 1).scalar, value),
+        };
+        let constant = self.arena.constant(value, lanes);
+        if !(self.reading.has_either_zero && at <= self.transform.search && literal == Literal::Float(0.0)) {
+            return constant;
+        }
+        let zero = self.arena.variable(&format!("zero{}", self.zeros.len() + 1), self.arena.ty(constant));
+        let is_zero = self.arena.apply(Op::Eq, &[zero, constant]);
+        let is_zero = self.over_lanes(Op::All, is_zero);
+        self.zeros.push(is_zero);
+        zero
+    }
+
+    fn variable(&mut self, at: At) -> Id {
+        let name = self.transform.nodes[at].variable();
+        let uses = self.transform.searched().iter().zip(self.facts).filter(|(node, _)| node.variable() == name);
+        let ty = holder(self.held_as(at), self.sizes[at], uses.map(|(_, own)| own.lanes).max().unwrap_or(1));
+        self.arena.variable(name.unwrap_or_default(), ty)
+    }
+
+    /// The lanes of `whole` that the user of the node at `at` reads. Where it wants more, NIR repeats the first.
+    fn lanes_read(&mut self, at: At, whole: Id) -> Result<Id> {
+        let (ty, swizzle, wanted) = (self.arena.ty(whole), &self.transform.nodes[at].swizzle, self.facts[at].lanes);
+        if swizzle.iter().any(|&lane| lane >= ty.lanes) {
+            let message =
+                format!("the swizzle reads past the {} that the search gives it", counted(ty.lanes.into(), "lane"));
+            return Err(Diagnostic::new(Default::default(), message));
+        }
+        let lane = |at: u8| {
+            if swizzle.is_empty() {
+                Some(at).filter(|&at| at < ty.lanes)
+            } else {
+                swizzle.get(usize::from(at)).copied()
+            }
+        };
+        let lanes: Vec<u8> = (0..wanted).map(|at| lane(at).unwrap_or(0)).collect();
+        let mut read = |lanes: &[u8]| {
+            let detail = Swizzle::new(lanes.iter().copied()).0;
+            self.arena.detailed(Op::Swizzle, Type::new(ty.scalar, lanes.len() as u8), detail, &[whole])
+        };
+        Ok(if lanes.iter().copied().eq(0..ty.lanes) {
+            whole
+        } else if !ty.is_vector() {
+            self.arena.broadcast(whole, wanted)
+        } else if wanted == 1 || (wanted <= 4 && lanes.iter().all(|&lane| lane < 4)) {
+            read(&lanes)
+        } else {
+            let parts: Ids = lanes.chunks(1).map(read).collect();
+            self.arena.node(Op::Vec, Type::new(ty.scalar, wanted), &parts)
+        })
+    }
+
+    fn operands_of(&mut self, at: At) -> Ids {
+        let (node, Some(opcode)) = (&self.transform.nodes[at], self.facts[at].opcode) else { return Ids::new() };
+        let sources = || node.sources().iter().copied().zip(&opcode.sources);
+        let mut of_any_size = sources().filter(|(_, port)| port.size.is_none());
+        let stays_boolean = (opcode.is("logic") || opcode.result.base.is_none())
+            && of_any_size.all(|(source, _)| self.arena.scalar(self.values[source]) == Scalar::Bool);
+        let operand = |(source, port): (At, &super::opcodes::Port)| {
+            let base = match port.base {
+                _ if stays_boolean => Base::Bool,
+                None => self.held_as(at),
+                Some(Base::Int | Base::Uint) if node.has("no_signed_wrap") => Base::Int,
+                Some(Base::Int | Base::Uint) if opcode.is("signless") && self.sizes[source] > 1 => {
+                    self.integer_base(source)
+                }
+                Some(base) => base,
+            };
+            self.read_as(source, base)
+        };
+        sources().map(operand).collect()
+    }
+
+    /// The node's bits, as `base`. An integer of one bit is widened to eight.
+    pub fn read_as(&mut self, at: At, base: Base) -> Id {
+        let (mut id, size) = (self.values[at], self.sizes[at]);
+        let own = self.arena.ty(id);
+        let (wanted, int) = (holder(base, size.max(8), own.lanes), holder(Base::Int, size.max(8), own.lanes));
+        if own == wanted {
+            return id;
+        }
+        if own.scalar == Scalar::Bool {
+            id = self.folded(Op::Cast, int, &[id]);
+            if size > 1 || base == Base::Int {
+                id = self.folded(Op::Neg, int, &[id]);
+            }
+        } else if own.scalar.is_float() {
+            id = self.bitcast(id, if wanted.scalar.is_int() { wanted } else { int });
+        }
+        match base {
+            Base::Float => self.bitcast(id, wanted),
+            Base::Bool => self.folded(Op::Cast, wanted, &[id]),
+            _ => {
+                let signed = with_sign(&mut self.arena, id, wanted);
+                // A helper has to ask about the conversion that stands in the pattern.
+                if id == self.values[at] && !self.arena.is_sign_cast(signed) {
+                    self.values[at] = signed;
+                }
+                signed
+            }
+        }
+    }
+
+    fn bitcast(&mut self, id: Id, ty: Type) -> Id {
+        let id = self.arena.under_sign_casts(id);
+        match self.arena.as_op(id, Op::Bitcast) {
+            Some([inner]) => self.arena.reinterpret(inner, ty.scalar),
+            None => self.folded(Op::Bitcast, ty, &[id]),
+        }
+    }
+
+    fn folded(&mut self, op: Op, ty: Type, operands: &[Id]) -> Id {
+        let id = self.arena.node(op, ty, operands);
+        eval::fold(&mut self.arena, id).map_or(id, |(literal, _)| literal)
+    }
+
+    fn function(&self, at: At, opcode: &Opcode) -> String {
+        if opcode.is("converts") {
+            format!("{}{}", opcode.function, self.sizes[at])
+        } else {
+            opcode.function.to_owned()
+        }
+    }
+
+    fn operation(&mut self, at: At, opcode: &Opcode, operands: &[Id]) -> Result<Id> {
+        let call = format!("{}({})", self.function(at, opcode), PARAMETERS[..operands.len()].join(", "));
+        let result = templates::build(&mut self.arena, &call, operands)?;
+        let (result, size) = (self.arena.under_sign_casts(result), self.sizes[at]);
+        match self.arena.scalar(result) {
+            scalar if !scalar.is_int() || scalar.bits() == size => Ok(result),
+            _ if size == 1 => templates::build(&mut self.arena, "i2i1(a)", &[result]),
+            _ => Ok(self.arena.cast(result, holder(Base::Uint, size, 1).scalar)),
+        }
+    }
+
+    /// `Op::All` or `Op::Any` of a condition's lanes.
+    fn over_lanes(&mut self, op: Op, condition: Id) -> Id {
+        if self.arena.ty(condition).is_vector() { self.folded(op, Type::BOOL, &[condition]) } else { condition }
+    }
+
+    /// The two sides, with one type.
+    pub fn sides(&mut self) -> (Id, Id) {
+        let roots = [self.transform.search, self.transform.replacement()];
+        let [left, right] = roots.map(|root| self.arena.scalar(self.values[root]));
+        let base = match left {
+            Scalar::Bool if right == Scalar::Bool => Base::Bool,
+            _ if left.is_float() => Base::Float,
+            _ if left.is_unsigned() => Base::Uint,
+            _ => Base::Int,
+        };
+        roots.map(|root| self.read_as(root, base)).into()
+    }
+
+    /// What `#` and the helpers ask. With `is_about_values`, only what bears on the rule's truth.
+    pub fn conditions(&mut self, is_about_values: bool) -> Result<Vec<Id>> {
+        let mut conditions = Vec::new();
+        for (at, node) in self.transform.searched().iter().enumerate() {
+            if let Form::Variable { name, is_constant, .. } = &node.form
+                && self.transform.first_use(name) == Some(at)
+            {
+                let helpers = node.conditions.iter().filter_map(|name| Helper::find(name));
+                if *is_constant || helpers.clone().any(|helper| helper.needs_constant) {
+                    let variable = self.variable(at);
+                    conditions.push(self.arena.node(Op::IsConst, Type::BOOL, &[variable]));
+                }
+                for helper in helpers.filter(|helper| !(is_about_values && helper.is_about_shape())) {
+                    conditions.push(self.test(at, helper)?);
+                }
+            } else if node.opcode().is_some() && !is_about_values {
+                for test in node.conditions.iter().filter_map(|name| helpers::on_operation(name)) {
+                    let operation = self.arena.under_sign_casts(self.values[at]);
+                    conditions.push(templates::build(&mut self.arena, test, &[operation])?);
+                }
+            }
+        }
+        Ok(conditions)
+    }
+
+    fn test(&mut self, at: At, helper: &Helper) -> Result<Id> {
+        let (base, test) = helper.test(self.facts[at].used_as.unwrap_or(Base::Uint));
+        let variable = self.variable(at);
+        let value = if helper.is_about_shape() { variable } else { self.read_as(at, base) };
+        let holds = templates::build(&mut self.arena, test, &[value])?;
+        // Whether the value is a constant is asked of the variable itself, however the test reads its bits.
+        let is_constant = self.arena.node(Op::IsConst, Type::BOOL, &[variable]);
+        let holds =
+            self.arena.transform(holds, |arena, _, id| if arena.op(id) == Op::IsConst { is_constant } else { id });
+        Ok(self.over_lanes(if helper.name == helpers::ANY_LANE { Op::Any } else { Op::All }, holds))
+    }
+
+    pub fn options(&mut self, formula: &Formula) -> Id {
+        match formula {
+            Formula::Option(name) => {
+                let name = self.arena.intern(name);
+                self.arena.detailed(Op::OptionIsOn, Type::BOOL, name, &[])
+            }
+            Formula::Not(inner) => {
+                let inner = self.options(inner);
+                self.folded(Op::Not, Type::BOOL, &[inner])
+            }
+            Formula::All(parts) | Formula::Any(parts) => {
+                let is_all = matches!(formula, Formula::All(_));
+                let parts: Vec<Id> = parts.iter().map(|part| self.options(part)).collect();
+                let joined = join(&mut self.arena, if is_all { Op::LogicAnd } else { Op::LogicOr }, parts);
+                joined.unwrap_or_else(|| self.arena.int(Type::BOOL, is_all.into()))
+            }
+        }
+    }
+
+    /// When the node's value rests on a result that NIR leaves undefined, if it ever does.
+    pub fn undefined(&mut self, at: At) -> Result<Option<Id>> {
+        let Some(opcode) = self.facts[at].opcode else { return Ok(None) };
+        let operands = self.operands[at].clone();
+        let mut causes = Vec::new();
+        for (position, &source) in self.transform.nodes[at].sources().iter().enumerate() {
+            let Some(cause) = self.undefined(source)? else { continue };
+            let is_arm = opcode.name == "bcsel" && position > 0 && self.facts[at].lanes == 1;
+            let chosen = if position == 1 { "a && b" } else { "!a && b" };
+            causes.push(if is_arm { templates::build(&mut self.arena, chosen, &[operands[0], cause])? } else { cause });
+        }
+        if let Some(condition) = undefined_when(&self.function(at, opcode)) {
+            let own = templates::build(&mut self.arena, condition, &operands)?;
+            causes.push(self.over_lanes(Op::Any, own));
+        }
+        Ok(join(&mut self.arena, Op::LogicOr, causes).filter(|&cause| self.arena.int_value(cause) != Some(0)))
+    }
+
+    /// That each conversion for which `is_wanted` holds, and that could lose something, gives back what it was given.
+    pub fn lossless(&mut self, is_wanted: impl Fn(&Opcode) -> bool) -> Result<Option<Id>> {
+        let mut conditions = Vec::new();
+        for at in 0..=self.transform.search {
+            if !self.facts[at].opcode.is_some_and(|opcode| opcode.is_conversion() && is_wanted(opcode)) {
+                continue;
+            }
+            let (from, to) = (self.operands[at][0], self.values[at]);
+            let (source, target) = (self.arena.scalar(from), self.arena.scalar(to));
+            if source.is_float() == target.is_float() && source.bits() <= target.bits() {
+                continue;
+            }
+            // A rule may widen the result again with either sign.
+            let test = format!(
+                "{source}(b) == a{}",
+                if source.is_int() && target.is_int() { " && signed(b) >= 0" } else { "" }
+            );
+            let holds =
+                templates::build(&mut self.arena, if target == Scalar::Bool { "false" } else { &test }, &[from, to])?;
+            conditions.push(self.over_lanes(Op::All, holds));
+        }
+        Ok(join(&mut self.arena, Op::LogicAnd, conditions))
+    }
+}
+
+/// `parts` joined by `&&` or `||`, without the constants that change nothing. `None` if that leaves none.
+pub fn join(arena: &mut Arena, op: Op, parts: impl IntoIterator<Item = Id>) -> Option<Id> {
+    let decisive = i128::from(op == Op::LogicOr);
+    let mut kept = Vec::new();
+    for part in parts {
+        match arena.int_value(part) {
+            Some(truth) if truth == decisive => return Some(part),
+            None if !kept.contains(&part) => kept.push(part),
+            _ => {}
+        }
+    }
+    kept.into_iter().reduce(|joined, part| arena.node(op, Type::BOOL, &[joined, part]))
+}

@@ -1,0 +1,330 @@
+//! Infers what a rule leaves open: bit sizes as NIR does, numbers of lanes, and which values are floats.
+
+use super::helpers::{self, Helper};
+use super::opcodes::{Opcode, Port};
+use super::transform::{At, Base, Form, Literal, Node, Transform};
+use crate::diagnostic::{Diagnostic, Result, excerpt};
+use crate::ir::{Scalar, Type, Value};
+use crate::rule::Dialect;
+
+/// In the order in which they are tried, so that a counterexample has the usual size if it can.
+const SIZES: [u32; 5] = [32, 16, 64, 8, 1];
+const SIZING_LIMIT: usize = 1024;
+
+/// Nodes in classes, each named by its first node.
+#[derive(Clone)]
+struct Classes(Vec<At>);
+
+impl Classes {
+    fn find(&self, mut at: At) -> At {
+        while self.0[at] != at {
+            at = self.0[at];
+        }
+        at
+    }
+
+    fn join(&mut self, a: At, b: At) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+}
+
+/// What is known of one node.
+#[derive(Clone, Copy, Default)]
+pub struct Facts {
+    pub opcode: Option<&'static Opcode>,
+    /// The port that reads it.
+    pub used_as: Option<Base>,
+    /// How many lanes of it are read.
+    pub lanes: u8,
+    /// The first node of the same size.
+    pub size_class: At,
+    /// What its bits are held as, if anything says: `Float`, `Bool`, or `Int` for either sign.
+    pub held_as: Option<Base>,
+    /// Whether the search reads values of its size class as signed, if it cares.
+    pub is_signed: Option<bool>,
+}
+
+pub struct Inference {
+    pub facts: Vec<Facts>,
+    /// For each legal choice of sizes, the size of each node.
+    pub sizings: Vec<Vec<u32>>,
+}
+
+pub fn infer(transform: &Transform, dialect: &Dialect) -> Result<Inference> {
+    let blank = |at| Ok(Facts { opcode: checked(transform, at)?, lanes: 1, ..Facts::default() });
+    let mut facts: Vec<Facts> = (0..transform.nodes.len()).map(blank).collect::<Result<_>>()?;
+    count_lanes(transform, &mut facts)?;
+    let mut sizes = Sizes::new(transform, dialect);
+    sizes.unify(&facts)?;
+    facts.iter_mut().enumerate().for_each(|(at, own)| own.size_class = sizes.classes.find(at));
+    choose_holders(transform, &mut facts);
+    Ok(Inference { sizings: sizes.choices(&facts)?, facts })
+}
+
+/// The node's opcode, once it is clear that pleat knows all that the node says.
+fn checked(transform: &Transform, at: At) -> Result<Option<&'static Opcode>> {
+    let (node, is_searched) = (&transform.nodes[at], at <= transform.search);
+    let fault = |message: String| Diagnostic::new(node.span, message);
+    if let Some(size) = node.size.filter(|size| !SIZES.contains(size)) {
+        return Err(fault(format!("NIR has no size of {size} bits")).help("the sizes are 1, 8, 16, 32 and 64"));
+    }
+    let is_known = |name: &str| match node.form {
+        Form::Variable { .. } => is_searched && Helper::find(name).is_some(),
+        _ => helpers::on_operation(name).is_some() || (!is_searched && helpers::ON_REPLACEMENTS.contains(&name)),
+    };
+    if let Some(name) = node.conditions.iter().find(|name| !is_known(name)) {
+        return Err(match helpers::names().any(|known| known == name) {
+            true => fault(format!("the helper `{name}` does not belong here")),
+            false => fault(format!("unknown helper `{}`", excerpt(name))).suggest(name, helpers::names()),
+        });
+    }
+    match &node.form {
+        Form::Operation { opcode: name, sources, .. } => {
+            let unknown = || {
+                fault(format!("unknown opcode `{}`", excerpt(name))).suggest(name, Opcode::all().map(|own| own.name))
+            };
+            let opcode = Opcode::find(name).ok_or_else(unknown)?;
+            if sources.len() != opcode.sources.len() {
+                let wanted = crate::diagnostic::counted(opcode.sources.len(), "source");
+                return Err(fault(format!("`{name}` takes {wanted}, not {}", sources.len())));
+            }
+            Ok(Some(opcode))
+        }
+        _ if at == transform.search => Err(fault("a search starts with an opcode".to_owned())),
+        Form::Variable { name, .. } if transform.first_use(name).is_none() => {
+            Err(fault(format!("the variable `{name}` is not in the search")))
+        }
+        Form::Variable { is_constant: true, .. } if !is_searched => Err(fault("`#` belongs in the search".to_owned())),
+        Form::Variable { .. } if is_searched && !node.swizzle.is_empty() => {
+            Err(fault("a variable's swizzle belongs in the replacement".to_owned()))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// A root that works lane by lane is taken with one lane.
+fn count_lanes(transform: &Transform, facts: &mut [Facts]) -> Result<()> {
+    let root = &transform.nodes[transform.search];
+    let lanes =
+        facts[transform.search].opcode.and_then(|opcode| opcode.result.lanes).filter(|_| root.swizzle.is_empty());
+    for root in [transform.search, transform.replacement()] {
+        facts[root].lanes = lanes.unwrap_or(1);
+    }
+    for (at, node) in transform.nodes.iter().enumerate().rev() {
+        let Some(opcode) = facts[at].opcode else { continue };
+        if opcode.result.lanes.is_none() && !node.swizzle.is_empty() {
+            return Err(Diagnostic::new(
+                node.span,
+                format!("`{}` works lane by lane, so it has no swizzle", opcode.name),
+            ));
+        }
+        for (&source, port) in node.sources().iter().zip(&opcode.sources) {
+            (facts[source].lanes, facts[source].used_as) = (port.lanes.unwrap_or(facts[at].lanes), port.base);
+        }
+    }
+    Ok(())
+}
+
+fn ports(node: &Node, at: At, opcode: &'static Opcode) -> impl Iterator<Item = (At, Port)> {
+    node.sources().iter().copied().zip(opcode.sources.iter().copied()).chain([(at, opcode.result)])
+}
+
+/// NIR's values are bare bits, and pleat's have types. Values that are only passed on take the type of what they meet,
+/// in the search if that says anything. Where they meet both, they are integers, whose every bit counts.
+fn choose_holders(transform: &Transform, facts: &mut [Facts]) {
+    let mut classes = Classes((0..facts.len()).collect());
+    let mut is_condition = vec![false; facts.len()];
+    let mut evidence: Vec<(At, Base)> = Vec::new();
+    for (at, node) in transform.nodes.iter().enumerate().rev() {
+        let own = facts[at];
+        is_condition[at] |= at <= transform.search && own.used_as == Some(Base::Bool);
+        match &node.form {
+            Form::Literal(Literal::Float(_)) if own.used_as.is_none() => evidence.push((at, Base::Float)),
+            Form::Literal(_) => {}
+            Form::Variable { name, base, .. } => {
+                classes.join(at, transform.first_use(name).unwrap_or(at));
+                evidence.extend(base.or(is_condition[at].then_some(Base::Bool)).or(own.used_as).map(|base| (at, base)));
+            }
+            Form::Operation { .. } => {
+                let Some(opcode) = own.opcode else { continue };
+                evidence.extend(opcode.result.base.or(own.used_as).map(|base| (at, base)));
+                let keeps_booleans = opcode.is("logic") && opcode.result.size.is_none();
+                for (source, port) in ports(node, at, opcode) {
+                    is_condition[source] |= is_condition[at] && (keeps_booleans || port.base.is_none());
+                    if port.base.is_none() {
+                        classes.join(source, at);
+                    }
+                }
+            }
+        }
+    }
+    classes.join(transform.search, transform.replacement());
+    let is_boolean_variable = |&&(at, base): &&(At, Base)| base == Base::Bool && at <= transform.search;
+    let booleans: Vec<&str> =
+        evidence.iter().filter(is_boolean_variable).filter_map(|&(at, _)| transform.nodes[at].variable()).collect();
+    evidence.sort_by_key(|&(at, base)| (at > transform.search, base == Base::Float));
+    let mut held = vec![None; facts.len()];
+    for (at, base) in evidence {
+        held[classes.find(at)].get_or_insert(if base == Base::Float { base } else { Base::Int });
+    }
+    let mut signs = vec![None; facts.len()];
+    for (at, node) in transform.searched().iter().enumerate() {
+        let Some(opcode) = facts[at].opcode.filter(|opcode| !opcode.is("signless")) else { continue };
+        for (&source, port) in node.sources().iter().zip(&opcode.sources) {
+            if let Some(base @ (Base::Int | Base::Uint)) = port.base {
+                signs[facts[source].size_class].get_or_insert(base == Base::Int);
+            }
+        }
+    }
+    for (at, own) in facts.iter_mut().enumerate() {
+        let is_boolean = transform.nodes[at].variable().is_some_and(|name| booleans.contains(&name));
+        own.held_as = if is_boolean { Some(Base::Bool) } else { held[classes.find(at)] };
+        own.is_signed = signs[own.size_class];
+    }
+}
+
+struct Sizes<'a> {
+    transform: &'a Transform,
+    has_wide_booleans: bool,
+    classes: Classes,
+    /// By class.
+    fixed: Vec<Option<u32>>,
+}
+
+impl<'a> Sizes<'a> {
+    fn new(transform: &'a Transform, dialect: &Dialect) -> Sizes<'a> {
+        let count = transform.nodes.len();
+        let classes = Classes((0..count).collect());
+        Sizes { transform, has_wide_booleans: dialect.has_wide_booleans, classes, fixed: vec![None; count] }
+    }
+
+    fn size_of(&self, port: Port) -> Option<u32> {
+        if self.has_wide_booleans && port.base == Some(Base::Bool) { Some(32) } else { port.size }
+    }
+
+    fn unify(&mut self, facts: &[Facts]) -> Result<()> {
+        let (transform, boolean) = (self.transform, if self.has_wide_booleans { 32 } else { 1 });
+        for (at, node) in transform.nodes.iter().enumerate() {
+            let is_boolean =
+                matches!(node.form, Form::Literal(Literal::Bool(_)) | Form::Variable { base: Some(Base::Bool), .. });
+            if let Some(size) = node.size.or(is_boolean.then_some(boolean)) {
+                self.fix(at, size, false)?;
+            }
+            if let Some(first) = node.variable().and_then(|name| transform.first_use(name)) {
+                self.join(at, first, false)?;
+            }
+        }
+        // The NIR of 32-bit booleans let a replacement narrow the search.
+        let is_strict = !self.has_wide_booleans;
+        for (at, node) in transform.nodes.iter().enumerate() {
+            let (Some(opcode), mut shared) = (facts[at].opcode, None) else { continue };
+            let is_strict = is_strict && at > transform.search;
+            for (own, port) in ports(node, at, opcode) {
+                match self.size_of(port) {
+                    Some(size) => self.fix(own, size, is_strict)?,
+                    None if opcode.is("converts") => {}
+                    None => self.join(own, *shared.get_or_insert(own), is_strict)?,
+                }
+            }
+        }
+        self.join(transform.replacement(), transform.search, is_strict)?;
+        for at in transform.search + 1..transform.nodes.len() {
+            let class = self.classes.find(at);
+            if class > transform.search && self.fixed[class].is_none() {
+                if is_strict {
+                    return Err(self
+                        .fault(at, "has a size that follows from nothing")
+                        .help("give it one, as in `b2f32`"));
+                }
+                self.fixed[class] = Some(32);
+            }
+        }
+        Ok(())
+    }
+
+    fn fault(&self, at: At, what: &str) -> Diagnostic {
+        Diagnostic::new(self.transform.nodes[at].span, format!("`{}` {what}", excerpt(&self.transform.text(at))))
+    }
+
+    fn narrowing(&self, at: At) -> Diagnostic {
+        self.fault(at, "does not fit every size that the search allows").help("give the search a size, as in `'a@32'`")
+    }
+
+    /// With `keeps_search`, a size that the search leaves open has to stay so.
+    fn fix(&mut self, at: At, size: u32, keeps_search: bool) -> Result<()> {
+        let class = self.classes.find(at);
+        match self.fixed[class].replace(size) {
+            Some(own) if own != size => Err(self.fault(at, &format!("would have both {own} and {size} bits"))),
+            None if keeps_search && class <= self.transform.search => Err(self.narrowing(at)),
+            _ => Ok(()),
+        }
+    }
+
+    fn join(&mut self, at: At, other: At, keeps_search: bool) -> Result<()> {
+        let classes = [at, other].map(|own| self.classes.find(own));
+        let is_open_in_search = |&class: &At| class <= self.transform.search && self.fixed[class].is_none();
+        if keeps_search && classes[0] != classes[1] && classes.iter().all(is_open_in_search) {
+            return Err(self.narrowing(at));
+        }
+        if let Some(size) = self.fixed[classes[0]].or(self.fixed[classes[1]]) {
+            self.fix(other, size, keeps_search)?;
+            self.fix(at, size, keeps_search)?;
+        }
+        self.classes.join(at, other);
+        Ok(())
+    }
+
+    fn choices(&self, facts: &[Facts]) -> Result<Vec<Vec<u32>>> {
+        let mut legal: Vec<Vec<u32>> =
+            self.fixed.iter().map(|size| size.map_or(SIZES.to_vec(), |size| vec![size])).collect();
+        for (at, node) in self.transform.nodes.iter().enumerate() {
+            let mut keep =
+                |own: At, test: &dyn Fn(u32) -> bool| legal[facts[own].size_class].retain(|&size| test(size));
+            if let Form::Literal(Literal::Float(value)) = node.form {
+                // A search compares its literal as a double, which a NaN never equals.
+                let matches =
+                    |scalar: Scalar| at > self.transform.search || Value::from_float(scalar, value).float() == value;
+                keep(at, &|size| Scalar::float(size).is_some_and(matches));
+            }
+            for helper in
+                node.conditions.iter().filter_map(|name| Helper::find(name)).filter(|own| !own.is_about_shape())
+            {
+                let reads_float = helper.test(facts[at].used_as.unwrap_or(Base::Uint)).0 == Base::Float;
+                keep(at, &|size| size >= if reads_float { 16 } else { 8 });
+            }
+            let Some(opcode) = facts[at].opcode else { continue };
+            for (own, port) in ports(node, at, opcode).filter(|(_, port)| port.size.is_none()) {
+                let takes_one_bit = opcode.is("one-bit") && !(own == at && opcode.is("converts"));
+                keep(own, &|size| match port.base {
+                    Some(Base::Float) => size >= 16,
+                    Some(Base::Bool) => size <= 32,
+                    _ => size > 1 || takes_one_bit,
+                });
+            }
+        }
+        let mut sizings = vec![vec![0; facts.len()]];
+        for class in (0..facts.len()).filter(|&at| facts[at].size_class == at) {
+            if sizings.len() * legal[class].len() > SIZING_LIMIT {
+                let what = format!("stands for more than the limit of {SIZING_LIMIT} combinations of sizes");
+                return Err(self.fault(self.transform.search, &what));
+            }
+            let with_size = |(sizes, size): (&Vec<u32>, u32)| {
+                sizes.iter().zip(facts).map(|(&own, node)| if node.size_class == class { size } else { own }).collect()
+            };
+            sizings = legal[class]
+                .iter()
+                .flat_map(|&size| sizings.iter().map(move |sizes| (sizes, size)))
+                .map(with_size)
+                .collect();
+        }
+        Ok(sizings)
+    }
+}
+
+/// The type that holds `size` bits as `base`.
+pub fn holder(base: Base, size: u32, lanes: u8) -> Type {
+    let float = Scalar::float(size).filter(|_| base == Base::Float);
+    let int = Scalar::int(base == Base::Int, size).filter(|_| base != Base::Bool);
+    Type::new(float.or(int).unwrap_or(Scalar::Bool), lanes)
+}
