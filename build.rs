@@ -25,7 +25,7 @@ use std::{env, fs};
 use syntax::{RawStatement, Splitter, Statement, Tree};
 
 /// The rule files, in the order in which their rules are tried.
-const TOPICS: [&str; 15] = [
+const TOPICS: [&str; 16] = [
     "arithmetic",
     "division",
     "bits",
@@ -41,6 +41,7 @@ const TOPICS: [&str; 15] = [
     "complex",
     "canonical",
     "lowering",
+    "explore",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

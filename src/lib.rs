@@ -16,6 +16,7 @@ mod analysis;
 mod api;
 mod cli;
 mod diagnostic;
+mod emit;
 mod eval;
 mod ir;
 mod mesa;
@@ -26,6 +27,8 @@ mod rule;
 mod session;
 mod syntax;
 mod teach;
+#[cfg(test)]
+mod tests;
 mod typing;
 
 pub use api::{Error, Expression, Simplified, Step, TypedExpression, Workbench};

@@ -89,6 +89,11 @@ impl Facts {
         self.float().is_some_and(|facts| facts.may_be_infinite())
     }
 
+    /// Whether every finite value of a float is a whole number.
+    pub fn is_whole(&self) -> bool {
+        self.float().is_some_and(|facts| facts.is_whole)
+    }
+
     /// The one value that the facts leave.
     pub fn constant(&self) -> Option<Value> {
         match self.domain {

@@ -326,6 +326,7 @@ impl Knowledge {
                     _ => None,
                 }
             }
+            (Op::Eq, _, _) if super::shapes::holds(arena, condition) => Some((true, Assumptions::NONE)),
             (op, &[a, b], _) if op.is_comparison() => self.compare_linearly(arena, op, a, b),
             _ => None,
         }

@@ -6,7 +6,7 @@ use super::facts::Facts;
 use super::integer::{self, IntFacts};
 use super::knowledge::Knowledge;
 use super::linear::{Linear, decompose};
-use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
+use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Scalar};
 
 /// Beyond any sum of terms, and far from overflowing.
 const UNBOUNDED: i128 = 1 << 125;
@@ -106,8 +106,12 @@ impl Knowledge {
     }
 
     /// Whether every value of `sum` is one that the type of `id` holds.
-    pub fn fits(&mut self, arena: &Arena, sum: &Linear, id: Id) -> Option<Assumptions> {
-        let (bounds, scalar) = (self.bounds(arena, sum), arena.scalar(id));
+    fn fits(&mut self, arena: &Arena, sum: &Linear, id: Id) -> Option<Assumptions> {
+        self.fits_in(arena, sum, arena.scalar(id))
+    }
+
+    pub fn fits_in(&mut self, arena: &Arena, sum: &Linear, scalar: Scalar) -> Option<Assumptions> {
+        let bounds = self.bounds(arena, sum);
         (scalar.holds(bounds.low) && scalar.holds(bounds.high)).then_some(bounds.rests_on)
     }
 
@@ -195,6 +199,45 @@ impl Knowledge {
         }
         let (difference, rests_on) = self.difference(arena, a, b)?;
         let bounds = self.bounds(arena, &difference);
-        Some((integer::compare_ranges(op, (bounds.low, bounds.high), (0, 0))?, rests_on | bounds.rests_on))
+        if let Some(truth) = integer::compare_ranges(op, (bounds.low, bounds.high), (0, 0)) {
+            return Some((truth, rests_on | bounds.rests_on));
+        }
+        let is_equation = matches!(op, Op::Eq | Op::Ne);
+        if is_equation && difference.constant % difference.common_factor() != 0 {
+            return Some((op == Op::Ne, rests_on));
+        }
+        if !has_inner_bounds(arena, &difference) {
+            return None;
+        }
+        // The least values of the difference and of its negation that settle the matter.
+        let (above, below) = if is_equation {
+            (1, 1)
+        } else if matches!(op, Op::Lt | Op::Ge) {
+            (0, 1)
+        } else {
+            (1, 0)
+        };
+        if let Some(shown) = self.shows_at_least(arena, &difference, above) {
+            return Some((matches!(op, Op::Gt | Op::Ge | Op::Ne), rests_on | shown));
+        }
+        let shown = self.shows_at_least(arena, &Linear::default().plus(-1, &difference)?, below)?;
+        Some((matches!(op, Op::Lt | Op::Le | Op::Ne), rests_on | shown))
     }
+
+    /// True if `a` is never above `b`, and false if it is never below.
+    pub fn order_of(&mut self, arena: &Arena, a: Id, b: Id) -> Option<(bool, Assumptions)> {
+        let (difference, rests_on) = self.difference(arena, b, a)?;
+        let rising = self.shows_at_least(arena, &difference, 0).map(|shown| (true, rests_on | shown));
+        rising.or_else(|| {
+            Some((false, rests_on | self.shows_at_least(arena, &Linear::default().plus(-1, &difference)?, 0)?))
+        })
+    }
+}
+
+fn has_inner_bounds(arena: &Arena, sum: &Linear) -> bool {
+    sum.terms.len() > 1
+        && sum
+            .terms
+            .iter()
+            .any(|&(term, _)| matches!(arena.op(term), Op::Min | Op::Max | Op::Div | Op::FloorDiv | Op::Shr | Op::And))
 }

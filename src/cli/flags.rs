@@ -5,6 +5,7 @@ use crate::diagnostic::Span;
 use crate::ir::{Assumption, Assumptions};
 use crate::prove::Budget;
 use crate::render::handout::Format;
+use crate::rewrite::{Costs, RuleSet};
 use crate::session::{BUDGETS, Settings};
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser};
 use std::time::Duration;
@@ -53,6 +54,12 @@ pub struct Flags {
     /// Turn on the rules that ask for these options
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub option: Vec<String>,
+    /// Rewrite in order, or search by equality saturation
+    #[arg(long, default_value = "greedy", value_parser = ["greedy", "saturate"])]
+    engine: String,
+    /// What operations cost, for the late pass and for saturation
+    #[arg(long, value_name = "MODEL", default_value = "ops", value_parser = Costs::MODELS)]
+    cost: String,
     /// Start the stepper on each expression
     #[arg(long)]
     pub step: bool,
@@ -137,6 +144,14 @@ impl Flags {
             timeout: self.timeout,
             ..Settings::default()
         }
+    }
+
+    /// The rules to start with, before any file is loaded.
+    pub fn rule_set(&self) -> RuleSet {
+        let mut rules = RuleSet::new(!self.no_builtin_rules);
+        rules.saturates = self.engine == "saturate";
+        rules.set_costs(Costs::model(&self.cost).unwrap_or(Costs::OPERATIONS));
+        rules
     }
 
     fn assumptions(&self) -> Assumptions {

@@ -13,7 +13,7 @@ mod script;
 mod solver;
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rewrite::RuleSet;
+
 use crate::session::{Host, Session};
 use files::Files;
 use flags::{Flags, Input, Task};
@@ -69,7 +69,7 @@ fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop>
 
 /// The session that the flags describe.
 fn session(flags: &Flags, output: &mut Output) -> Result<Session, Stop> {
-    let mut session = Session::new(flags.settings(), RuleSet::new(!flags.no_builtin_rules), Rc::new(Files));
+    let mut session = Session::new(flags.settings(), flags.rule_set(), Rc::new(Files));
     if let Some(kind) = flags.solver {
         session.solver = Some(std::sync::Arc::new(
             solver::Solver::find(kind, flags.timeout, session.cancel.clone()).map_err(Stop::refused)?,

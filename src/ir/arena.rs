@@ -327,6 +327,20 @@ impl Arena {
         self.walk(root).into_iter().filter(|&id| self.is_operation(id)).count()
     }
 
+    /// The operations that `id` stands for. Fusing saves no work, so `fma` and `lerp` count as what they compute.
+    pub fn work(&self, id: Id) -> usize {
+        match self.op(id) {
+            Op::Fma => 2,
+            Op::Lerp => 4,
+            _ => self.is_operation(id).into(),
+        }
+    }
+
+    #[cfg(test)]
+    pub fn count_work(&self, root: Id) -> usize {
+        self.walk(root).into_iter().map(|id| self.work(id)).sum()
+    }
+
     /// Rebuilds `root` from its leaves up. `rewrite` gets each old node, and the same on the new operands.
     pub fn transform(&mut self, root: Id, mut rewrite: impl FnMut(&mut Arena, Id, Id) -> Id) -> Id {
         let mut results = FxHashMap::<Id, Id>::default();

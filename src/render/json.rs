@@ -179,6 +179,18 @@ fn trace(object: Object, trace: &Trace, result: &str, session: &Session) -> Obje
         .with("type", arena.ty(trace.input).to_string())
         .with("ops_before", arena.count_operations(trace.input))
         .with("ops_after", arena.count_operations(trace.result));
+    let object = match session.rules.costs {
+        costs if costs == crate::rewrite::Costs::OPERATIONS => object,
+        costs => {
+            object.with("cost_before", costs.of(arena, trace.input)).with("cost_after", costs.of(arena, trace.result))
+        }
+    };
+    let object = object.with_any(
+        "saturation",
+        trace
+            .search
+            .map(|search| json!({"rounds": search.rounds, "nodes": search.nodes, "stopped": search.reason().0})),
+    );
     if session.settings.is_quiet { object } else { steps(object, "steps", arena, &trace.steps, session) }
 }
 

@@ -11,6 +11,7 @@ use crate::analysis::Knowledge;
 use crate::diagnostic::Cancel;
 use crate::eval::{self, Hazard};
 use crate::ir::{Arena, Assumption, Assumptions, Id, Ids, Op, Scalar, Table};
+use crate::rule::View;
 use crate::syntax::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -27,6 +28,7 @@ pub struct Engine {
     root: Id,
     stack: Vec<Frame>,
     pass: usize,
+    pub stays_in_main_pass: bool,
     /// The uses of each node when the sweep began.
     input_uses: Table<u32>,
     /// What each shared part of the sweep's input has become.
@@ -88,6 +90,7 @@ impl Engine {
             arena,
             knowledge,
             uses: Uses::default(),
+            costs: super::Costs::OPERATIONS,
             assumptions,
             explains: false,
             settled_in: Table::default(),
@@ -100,6 +103,7 @@ impl Engine {
             root,
             stack: Vec::new(),
             pass: 0,
+            stays_in_main_pass: false,
             input_uses: Table::default(),
             results: Table::default(),
             promised: Table::default(),
@@ -176,7 +180,7 @@ impl Engine {
         self.earlier_roots.push(visit);
         if repeated.is_some() || !(self.needs_sweep || has_learnt) {
             self.needs_sweep = false;
-            if self.pass + 1 >= rules.plan().passes.len() {
+            if self.stays_in_main_pass || self.pass + 1 >= rules.plan().ordinary_passes() {
                 self.earlier_roots.clear();
                 return false;
             }
@@ -282,13 +286,16 @@ impl Engine {
         if is_constant || (!is_input && !is_leaf && work.is_settled(operand)) {
             return self.finish_operand(operand);
         }
-        let is_eager = matches!(op, Op::And | Op::Or) && frame.next == 1 && work.arena.scalar(operand) == Scalar::Bool;
-        // Both sides of `&` are evaluated, so the promises of the second hold outside any guard.
-        self.needs_sweep |= is_eager && frame.is_promised;
-        let guard = op.guard_of(frame.next).or((is_eager && !frame.is_promised).then_some(op == Op::And));
+        let view = View::of(op).op;
+        let is_logic = matches!(view, Op::And | Op::Or) && work.arena.scalar(operand) == Scalar::Bool;
+        // Each side of `&` or `|` matters only where the other has not decided. But both are evaluated, so their
+        // promises hold outside any such guard, and the sweep that takes those in has to do without.
+        self.needs_sweep |= is_logic && self.is_over_written;
+        let by_value = (is_logic && !self.is_over_written).then(|| (1 - frame.next, view == Op::And));
+        let guard = op.guard_of(frame.next).map(|truth| (0, truth)).or(by_value);
         let mut is_promised = frame.is_promised;
-        if let Some(truth) = guard {
-            let condition = frame.args[0];
+        if let Some((position, truth)) = guard {
+            let condition = frame.args[position];
             match work.arena.value(condition) {
                 Some(value) if value.is_true() != truth => return self.finish_operand(operand),
                 Some(_) => {}

@@ -28,7 +28,7 @@ pub struct HeldBack {
 /// The rewrites that only a missing assumption kept from giving fewer than `operations` operations.
 pub fn held_back(problem: &Problem, rules: &RuleSet, operations: usize) -> Result<Vec<HeldBack>> {
     let arena = &problem.arena;
-    if operations == 0 {
+    if operations == 0 || rules.saturates || rules.costs != super::Costs::OPERATIONS {
         return Ok(Vec::new());
     }
     let nodes = arena.walk(problem.root);

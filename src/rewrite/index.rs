@@ -123,7 +123,9 @@ impl Index {
 impl Candidate {
     pub fn new(rules: &RuleSet, rule: RuleId, instance: Arc<Instance>) -> Candidate {
         let info = rules.info(rule);
-        let may_grow = matches!(rule, RuleId::User(_)) || info.options.iter().any(|(_, is_needed)| *is_needed);
+        let may_grow = matches!(rule, RuleId::User(_))
+            || info.pass == super::rules::EXPLORING_PASS
+            || info.options.iter().any(|(_, is_needed)| *is_needed);
         Candidate { rule, instance, assuming: info.assuming, may_grow }
     }
 }

@@ -1,6 +1,7 @@
 //! The optimizer: rules and mechanisms, the order in which they are tried, and the trace that they leave.
 
 mod built_in;
+mod costs;
 mod engine;
 mod held_back;
 mod index;
@@ -9,6 +10,7 @@ mod matcher;
 mod mechanisms;
 mod moves;
 mod rules;
+mod saturation;
 mod step;
 mod stepper;
 mod trace;
@@ -16,7 +18,10 @@ mod uses;
 mod why;
 mod workspace;
 
+pub use costs::Costs;
 pub use held_back::{HeldBack, held_back};
+#[cfg(test)]
+pub use lint::example;
 pub use lint::{Lint, LintKind, lints};
 pub use rules::{RuleId, RuleSet};
 pub use step::{Detail, Step, Steps};

@@ -20,10 +20,19 @@ pub fn first(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize) -> 
     each(work, rules, site, pass, &mut ControlFlow::Break).break_value()
 }
 
-/// The moves of every pass.
+/// The moves of every pass that the default engine runs.
 pub fn all(work: &mut Workspace, rules: &RuleSet, site: Site) -> Vec<Move> {
+    of_passes(work, rules, site, 0..rules.plan().ordinary_passes())
+}
+
+/// The moves that saturation tries: those of the main pass, and of its own.
+pub fn exploring(work: &mut Workspace, rules: &RuleSet, site: Site) -> Vec<Move> {
+    of_passes(work, rules, site, [0].into_iter().chain(rules.plan().ordinary_passes()..rules.plan().passes.len()))
+}
+
+fn of_passes(work: &mut Workspace, rules: &RuleSet, site: Site, passes: impl Iterator<Item = usize>) -> Vec<Move> {
     let mut moves: Vec<Move> = Vec::new();
-    for pass in 0..rules.plan().passes.len() {
+    for pass in passes {
         let _ = each(work, rules, site, pass, &mut |found| {
             if !moves.iter().any(|known| known.rule == found.rule && known.proposal.after == found.proposal.after) {
                 moves.push(found);
@@ -50,7 +59,11 @@ fn each(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize, visit: V
     mechanisms(work, rules, site, pass, Stage::DecidingOperand, visit)?;
     matches(work, rules, site, pass, built_in, visit)?;
     mechanisms(work, rules, site, pass, Stage::Facts, visit)?;
-    mechanisms(work, rules, site, pass, Stage::AfterRules, visit)
+    if pass == 0 {
+        return mechanisms(work, rules, site, pass, Stage::AfterRules, visit);
+    }
+    work.costs = rules.costs;
+    mechanisms(work, rules, site, pass, Stage::Late, visit)
 }
 
 fn matches(

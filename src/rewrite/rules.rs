@@ -1,6 +1,7 @@
 //! The rules and mechanisms in force, and the switches on them.
 
 use super::built_in;
+use super::costs::Costs;
 use super::index::{Candidates, Index, Shape, with_shared_pattern};
 use super::mechanisms::{MECHANISMS, Run, Stage};
 use crate::ir::Op;
@@ -12,8 +13,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub(super) const LATE_PASS: &str = "late";
+/// The pass that only saturation runs.
+pub(super) const EXPLORING_PASS: &str = "explore";
 /// The built-in passes that follow the main one and the user's own.
-const LATE_PASSES: [&str; 2] = ["before-fma", "late"];
+const LAST_PASSES: [&str; 3] = ["before-fma", LATE_PASS, EXPLORING_PASS];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum RuleId {
@@ -30,6 +34,10 @@ pub(super) struct UserRule {
 
 #[derive(Clone, Debug)]
 pub struct RuleSet {
+    /// Whether equality saturation follows the main pass.
+    pub saturates: bool,
+    /// Change it with [`RuleSet::set_costs`].
+    pub costs: Costs,
     has_built_ins: bool,
     user: Vec<Rc<UserRule>>,
     user_numbers: FxHashMap<String, u32>,
@@ -58,7 +66,14 @@ impl Plan {
 
     /// After the main pass only folding goes on, since the other mechanisms would undo a lowering.
     pub fn attempts(&self, stage: Stage, op: Op, pass: usize) -> &[(RuleId, Run)] {
-        if pass == 0 || stage.is_folding() { &self.attempts[Plan::slot(stage, op)] } else { &[] }
+        let is_due =
+            if stage == Stage::Late { *self.passes[pass] == *LATE_PASS } else { pass == 0 || stage.is_folding() };
+        if is_due { &self.attempts[Plan::slot(stage, op)] } else { &[] }
+    }
+
+    /// How many of the passes the default engine runs.
+    pub fn ordinary_passes(&self) -> usize {
+        self.passes.len() - usize::from(self.passes.last().is_some_and(|pass| **pass == *EXPLORING_PASS))
     }
 }
 
@@ -66,6 +81,8 @@ impl RuleSet {
     /// Without the built-in rules, only folding is left.
     pub fn new(has_built_ins: bool) -> RuleSet {
         RuleSet {
+            saturates: false,
+            costs: Costs::OPERATIONS,
             has_built_ins,
             user: Vec::new(),
             user_numbers: FxHashMap::default(),
@@ -184,6 +201,12 @@ impl RuleSet {
         self.plan.take();
     }
 
+    /// Also turns fusing on or off, as the costs suggest.
+    pub fn set_costs(&mut self, costs: Costs) {
+        self.costs = costs;
+        self.set_option("fuse_fma", self.has_built_ins && costs.get("fma") < costs.get("fmul") + costs.get("fadd"));
+    }
+
     /// Whether the rule is on, and so is each option that it needs.
     pub(super) fn is_active(&self, rule: RuleId) -> bool {
         self.is_enabled(rule)
@@ -203,7 +226,10 @@ impl RuleSet {
                     passes.push((*info.pass).into());
                 }
             }
-            passes.sort_by_key(|pass| LATE_PASSES.iter().position(|late| *late == &**pass));
+            if self.has_built_ins && self.costs != Costs::OPERATIONS && passes.iter().all(|pass| **pass != *LATE_PASS) {
+                passes.push(LATE_PASS.into());
+            }
+            passes.sort_by_key(|pass| LAST_PASSES.iter().position(|late| *late == &**pass));
             let mut attempts = vec![Vec::new(); Stage::COUNT * Op::ALL.len()];
             for rule in self.ids() {
                 let RuleId::Mechanism(number) = rule else { continue };

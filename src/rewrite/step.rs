@@ -105,4 +105,47 @@ impl Recorder {
         });
         engine.work.explains = self.has_room();
     }
+
+    /// Notes a step that is known only by the whole expression before and after it. `sides` are the parts that it
+    /// rewrites, which it is not narrowed into.
+    pub fn record_change(
+        &mut self,
+        arena: &Arena,
+        rules: &RuleSet,
+        [mut before, context]: [Id; 2],
+        sides: &[Id],
+        made: &Move,
+    ) {
+        let (mut after, mut path) = (context, Vec::new());
+        while (arena.op(before), arena[before].detail, arena.args(before).len())
+            == (arena.op(after), arena[after].detail, arena.args(after).len())
+        {
+            let mut differing =
+                arena.args(before).iter().zip(arena.args(after)).enumerate().filter(|(_, (old, new))| old != new);
+            let (Some((position, (&old, &new))), None) = (differing.next(), differing.next()) else { break };
+            if arena.ty(old) != arena.ty(new) || sides.contains(&before) || sides.contains(&after) {
+                break;
+            }
+            (before, after) = (old, new);
+            path.push(position);
+        }
+        if !self.has_room() {
+            self.steps.omitted += 1;
+            return;
+        }
+        let (pass, assumes, note) =
+            (rules.plan().passes[made.pass].clone(), made.proposal.assumes, made.proposal.note.clone());
+        self.steps.kept.push(Step {
+            rule: made.rule,
+            pass,
+            path,
+            before,
+            after,
+            context,
+            is_whole: true,
+            changed: (after, None),
+            assumes,
+            note,
+        });
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::engine::Engine;
 use super::rules::{RuleId, RuleSet};
+use super::saturation::{Graph, Link, Search, only_regroups};
 use super::step::{Detail, Recorder, Steps};
 use crate::analysis::Knowledge;
 use crate::diagnostic::{Cancel, Result};
@@ -33,6 +34,8 @@ pub struct Trace {
     /// Rules that undo each other, or that kept going until the budget ran out.
     pub looping: Vec<RuleId>,
     pub is_out_of_budget: bool,
+    /// How saturation went, if it was asked for.
+    pub search: Option<Search>,
 }
 
 impl Problem {
@@ -52,55 +55,155 @@ impl Problem {
 
 /// Simplifies `problem`, and keeps the steps that `detail` asks for.
 pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Trace> {
-    let (budget, cancel) = (problem.budget(), problem.cancel.clone());
-    let recorder = Recorder::new(detail, &problem.arena);
+    let (budget, cancel, recorder) = (problem.budget(), problem.cancel.clone(), Recorder::new(detail, &problem.arena));
     let again = Problem { arena: Arena::default(), givens: problem.givens.clone(), cancel: cancel.clone(), ..problem };
-    let (mut trace, cheapest_step) = run(problem, rules, recorder.clone(), budget);
+    let mut run = Run::new(problem, recorder.clone(), budget);
+    run.engine.stays_in_main_pass = rules.saturates;
+    run.go_on(rules);
     cancel.check()?;
-    if !trace.looping.is_empty() && cheapest_step < trace.steps.kept.len() + trace.steps.omitted {
+    let search = (rules.saturates && run.looping().is_empty()).then(|| run.saturate(rules, &cancel));
+    let (looping, is_out_of_budget) = (run.looping(), run.is_out_of_budget);
+    if !looping.is_empty()
+        && search.is_none()
+        && (is_out_of_budget || run.cheapest.0 < run.engine.work.uses.operations())
+    {
         // The run repeats itself exactly, so stopping it earlier gives the best expression with its own trace.
-        let Trace { arena, looping, is_out_of_budget, .. } = trace;
-        trace =
-            Trace { looping, is_out_of_budget, ..run(Problem { arena, ..again }, rules, recorder, cheapest_step).0 };
+        run = Run::new(Problem { arena: run.engine.work.arena, ..again }, recorder, run.cheapest.1);
+        run.go_on(rules);
     }
-    cancel.check().map(|()| trace)
+    cancel.check()?;
+    let (result, Run { engine, recorder, fired, assumes, .. }) = (run.engine.whole(), run);
+    Ok(Trace {
+        arena: engine.work.arena,
+        input: again.root,
+        result,
+        steps: recorder.steps,
+        fired,
+        assumes,
+        hazards: engine.hazards,
+        looping,
+        is_out_of_budget,
+        search,
+    })
 }
 
-/// Runs for at most `budget` steps. Also returns the step to stop at, should the rules loop.
-fn run(problem: Problem, rules: &RuleSet, mut recorder: Recorder, budget: usize) -> (Trace, usize) {
-    let (input, mut engine) = (problem.root, problem.engine());
-    let mut fired = FxHashMap::default();
-    let (mut cheapest, mut assumes, mut is_out_of_budget) =
-        ((engine.work.uses.operations(), 0), Assumptions::NONE, false);
-    engine.work.explains = recorder.has_room();
-    while let Some(made) = engine.next_move(rules) {
-        if engine.steps == budget {
-            is_out_of_budget = true;
-            break;
+struct Run {
+    engine: Engine,
+    recorder: Recorder,
+    fired: FxHashMap<RuleId, usize>,
+    assumes: Assumptions,
+    budget: usize,
+    is_out_of_budget: bool,
+    /// The fewest operations so far, and the step that first reached them.
+    cheapest: (i64, usize),
+}
+
+impl Run {
+    fn new(problem: Problem, recorder: Recorder, budget: usize) -> Run {
+        let mut engine = problem.engine();
+        engine.work.explains = recorder.has_room();
+        let cheapest = (engine.work.uses.operations(), 0);
+        Run {
+            engine,
+            recorder,
+            fired: FxHashMap::default(),
+            assumes: Assumptions::NONE,
+            budget,
+            is_out_of_budget: false,
+            cheapest,
         }
-        recorder.record(&mut engine, rules, &made);
-        *fired.entry(made.rule).or_default() += 1;
-        assumes |= made.proposal.assumes;
-        engine.apply(&made);
-        cheapest = cheapest.min((engine.work.uses.operations(), engine.steps));
     }
-    let mut looping = engine.looping.clone();
-    looping.extend(if is_out_of_budget { engine.rules_since(0) } else { Vec::new() });
-    let stop_at =
-        if is_out_of_budget || cheapest.0 < engine.work.uses.operations() { cheapest.1 } else { engine.steps };
-    let (result, looping) = (engine.whole(), looping.into_iter().collect());
-    (
-        Trace {
-            arena: engine.work.arena,
-            input,
-            result,
-            steps: recorder.steps,
-            fired,
-            assumes,
-            hazards: engine.hazards,
-            looping,
-            is_out_of_budget,
-        },
-        stop_at,
-    )
+
+    fn go_on(&mut self, rules: &RuleSet) {
+        while let Some(made) = self.engine.next_move(rules) {
+            if self.engine.steps >= self.budget {
+                self.is_out_of_budget = true;
+                break;
+            }
+            self.recorder.record(&mut self.engine, rules, &made);
+            *self.fired.entry(made.rule).or_default() += 1;
+            self.assumes |= made.proposal.assumes;
+            self.engine.apply(&made);
+            self.cheapest = self.cheapest.min((self.engine.work.uses.operations(), self.engine.steps));
+        }
+    }
+
+    fn looping(&self) -> Vec<RuleId> {
+        let mut looping = self.engine.looping.clone();
+        looping.extend(if self.is_out_of_budget { self.engine.rules_since(0) } else { Vec::new() });
+        looping.into_iter().collect()
+    }
+
+    /// Searches on from the main pass's result, as long as that leads to something cheaper, and then runs all passes.
+    fn saturate(&mut self, rules: &RuleSet, cancel: &Cancel) -> Search {
+        const MOST_SEARCHES: usize = 4;
+        let mut searches = 0;
+        let search = loop {
+            let start = self.engine.whole();
+            self.engine.restart(start);
+            let mut graph = Graph::saturate(&mut self.engine.work, rules, start, cancel);
+            // Only the default engine knows what holds inside an arm, so each candidate is judged by what that makes of it.
+            let polished = graph
+                .candidates
+                .iter()
+                .map(|&candidate| (self.cost_when_polished(rules, candidate), candidate))
+                .min_by_key(|&(cost, _)| cost);
+            let better = polished.filter(|&(cost, _)| cost < rules.costs.of(&self.engine.work.arena, start));
+            if let Some((_, candidate)) = better {
+                let links = graph.explain(&mut self.engine.work.arena, candidate);
+                self.follow(rules, start, links);
+                self.engine.restart(candidate);
+                self.go_on(rules);
+            }
+            searches += 1;
+            if better.is_none() || searches == MOST_SEARCHES {
+                break graph.search;
+            }
+        };
+        let whole = self.engine.whole();
+        self.engine.stays_in_main_pass = false;
+        self.engine.restart(whole);
+        self.go_on(rules);
+        search
+    }
+
+    fn cost_when_polished(&mut self, rules: &RuleSet, candidate: Id) -> u64 {
+        let recorder = Recorder::new(Detail::NONE, &self.engine.work.arena);
+        let mut trial = Run { engine: self.engine.clone(), recorder, fired: FxHashMap::default(), ..*self };
+        trial.engine.work.explains = false;
+        trial.engine.restart(candidate);
+        trial.go_on(rules);
+        let result = trial.engine.whole();
+        if trial.looping().is_empty() { rules.costs.of(&trial.engine.work.arena, result) } else { u64::MAX }
+    }
+
+    /// Records an explanation as steps: one for each run of regrouping, and one for all the uses of a shared part.
+    fn follow(&mut self, rules: &RuleSet, mut whole: Id, links: Vec<Link>) {
+        let is_same_step = |a: &Link, b: &Link| {
+            let is_repeat = (a.made.rule, a.changed) == (b.made.rule, b.changed);
+            is_repeat || (only_regroups(rules, a.made.rule) && only_regroups(rules, b.made.rule))
+        };
+        for run in links.chunk_by(is_same_step) {
+            let (last, assumes) =
+                (&run[run.len() - 1], run.iter().fold(Assumptions::NONE, |all, link| all | link.made.proposal.assumes));
+            let mut made = last.made.clone();
+            if only_regroups(rules, made.rule) {
+                made.rule = rules.find("regroup").unwrap_or(made.rule);
+                made.proposal.note = "The same operands, in another order and grouping.".to_owned();
+            } else if last.is_backward {
+                made.proposal.note =
+                    format!("{} Here it is used from right to left.", made.proposal.note).trim_start().to_owned();
+            }
+            made.proposal.assumes = assumes;
+            self.recorder.record_change(
+                &self.engine.work.arena,
+                rules,
+                [whole, last.whole],
+                &run.iter().map(|link| link.changed).collect::<Vec<_>>(),
+                &made,
+            );
+            *self.fired.entry(made.rule).or_default() += 1;
+            (whole, self.assumes) = (last.whole, self.assumes | assumes);
+        }
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! The counts only decide whether a rewrite is worth making, never whether it is right.
 
-use crate::ir::{Arena, Id, Op, Table};
+use crate::ir::{Arena, Id, Table};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, Default)]
@@ -71,7 +71,7 @@ impl Uses {
             let count = &mut self.counts[id];
             *count += copies;
             if *count == copies && copies > 0 && !arena.args(id).is_empty() {
-                self.operations += weight(arena, id);
+                self.operations += arena.work(id) as i64;
                 self.has_sign_casts |= arena.is_sign_cast(id);
                 pending.extend(arena.args(id).iter().map(|&arg| (arg, 1)));
             }
@@ -85,18 +85,9 @@ impl Uses {
             let was_used = *count > 0;
             *count = count.saturating_sub(copies);
             if was_used && *count == 0 && !arena.args(id).is_empty() {
-                self.operations -= weight(arena, id);
+                self.operations -= arena.work(id) as i64;
                 pending.extend(arena.args(id).iter().map(|&arg| (arg, 1)));
             }
         }
-    }
-}
-
-/// Fusing saves no work, so `fma` and `lerp` weigh what they stand for.
-pub fn weight(arena: &Arena, id: Id) -> i64 {
-    match arena.op(id) {
-        Op::Fma => 2,
-        Op::Lerp => 4,
-        _ => arena.is_operation(id).into(),
     }
 }

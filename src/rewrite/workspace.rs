@@ -14,6 +14,7 @@ pub struct Workspace {
     pub uses: Uses,
     /// With all that they imply.
     pub assumptions: Assumptions,
+    pub costs: super::Costs,
     /// Whether anyone will read the notes on steps.
     pub explains: bool,
     /// For each node, the last sweep that found nothing to do there.

@@ -47,7 +47,7 @@ pub fn simplified(page: &mut Page, found: &Simplified, session: &Session) {
         step(page, &trace.arena, one, (at + 1, found.verdicts.get(at).copied()), columns, session);
     }
     omitted(page, trace.steps.omitted, "step");
-    outcome(page, trace, &found.result);
+    outcome(page, trace, &found.result, session);
     found.held_back.iter().for_each(|note| held_back(page, note, session));
 }
 
@@ -151,7 +151,7 @@ pub fn sentence(step: &Step, session: &Session) -> String {
     [general, &step.note, &place].iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join(" ")
 }
 
-fn outcome(page: &mut Page, trace: &Trace, text: &str) {
+fn outcome(page: &mut Page, trace: &Trace, text: &str, session: &Session) {
     let (arena, has_steps) = (&trace.arena, trace.steps.kept.len() + trace.steps.omitted > 0);
     let (before, after) = (arena.count_operations(trace.input), arena.count_operations(trace.result));
     let remark = match before {
@@ -159,7 +159,18 @@ fn outcome(page: &mut Page, trace: &Trace, text: &str) {
         0 => String::new(),
         _ => "no rewrite applies".to_owned(),
     };
+    let remark = match session.rules.costs {
+        costs if costs == crate::rewrite::Costs::OPERATIONS || before == 0 => remark,
+        costs if has_steps => {
+            format!("{remark}, cost {} → {}", costs.of(arena, trace.input), costs.of(arena, trace.result))
+        }
+        costs => format!("{remark}; cost {}", costs.of(arena, trace.input)),
+    };
     result(page, text, &arena.ty(trace.result).to_string(), &remark);
+    if let Some(search) = trace.search {
+        let size = format!("{} and {}", counted(search.rounds, "round"), counted(search.nodes, "node"));
+        page.paragraph(MARGIN, Style::Faint, &format!("saturation stopped after {size}: {}", search.reason().1));
+    }
 }
 
 pub fn held_back(page: &mut Page, note: &HeldBack, session: &Session) {
@@ -190,7 +201,7 @@ pub fn comparison(page: &mut Page, comparison: &Comparison, session: &Session) {
         step(page, &first.arena, one, (number, None), columns, session);
     }
     if both.len() == 2 * shared && print(&first.arena, first.result) == print(&second.arena, second.result) {
-        outcome(page, first, &print(&first.arena, first.result));
+        outcome(page, first, &print(&first.arena, first.result), session);
         page.paragraph(MARGIN, Style::Caution, "The traces are the same under both settings.");
         return;
     }
@@ -206,6 +217,6 @@ pub fn comparison(page: &mut Page, comparison: &Comparison, session: &Session) {
     for (name, trace) in &comparison.sides {
         page.end().paragraph(MARGIN, Style::Strong, &format!("{name}:"));
         all_steps(page, trace, shared, columns, session);
-        outcome(page, trace, &print(&trace.arena, trace.result));
+        outcome(page, trace, &print(&trace.arena, trace.result), session);
     }
 }

@@ -14,6 +14,24 @@ const SHARED_LINKS: usize = 16;
 
 pub type Operands = SmallVec<[Id; 8]>;
 
+/// The longest chain in which every pair of operands is looked at.
+pub const MOST_PAIRED: usize = 8;
+
+/// Each two positions below `count`, the lesser first.
+pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(|second| (0..second).map(move |first| (first, second)))
+}
+
+/// The chain of `operands` with `merged` in place of the first of two, and without the second.
+pub fn with_merged(work: &mut Workspace, op: Op, operands: &[Id], (first, second): (usize, usize), merged: Id) -> Id {
+    let kept = operands
+        .iter()
+        .enumerate()
+        .filter(|&(at, _)| at != second)
+        .map(|(at, &id)| if at == first { merged } else { id });
+    kept.reduce(|chain, id| work.arena.apply(op, &[chain, id])).unwrap_or(merged)
+}
+
 /// The operands of the chain that ends at `site`, left to right; `None` in the middle of a chain.
 pub fn operands(work: &Workspace, site: Site, opens_shared: bool) -> Option<Operands> {
     let (arena, op) = (&work.arena, View::of(work.arena.op(site.node)).op);

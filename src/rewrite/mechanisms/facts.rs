@@ -36,10 +36,21 @@ fn difference_note(work: &mut Workspace, site: Site) -> String {
     let (a, b) = (work.arena.arg(site.node, 0), work.arena.arg(site.node, 1));
     let Some((difference, _)) = work.knowledge.difference(&work.arena, a, b) else { return String::new() };
     let bounds = work.knowledge.bounds(&work.arena, &difference);
+    if matches!(work.arena.op(site.node), Op::Eq | Op::Ne) && difference.constant % difference.common_factor() != 0 {
+        return format!(
+            "The sides differ by {} more than a multiple of {}.",
+            difference.constant.rem_euclid(difference.common_factor()),
+            difference.common_factor()
+        );
+    }
     let size = match (bounds.low, bounds.high) {
         (low, high) if low == high => low.to_string(),
         (low, _) if low >= 0 => format!("at least {low}"),
-        (_, high) => format!("at most {high}"),
+        (_, high) if high <= 0 => format!("at most {high}"),
+        _ => {
+            return "Case by case through each min, max and division, the sides always compare the same way."
+                .to_owned();
+        }
     };
     format!("Here the left side minus the right side is {size}.")
 }

@@ -56,7 +56,13 @@ pub fn deciding_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
     if op != MixedCompare && (constant.scalar.part().is_float() || !is_extreme(constant.int())) {
         return None;
     }
-    let value = if op == MixedCompare {
+    let value = if matches!(op, Rem | Mod | Div | FloorDiv | Shl | Shr)
+        && position == 0
+        && constant.bits == 0
+        && !ty.scalar.is_weak()
+    {
+        constant
+    } else if op == MixedCompare {
         let other = arena.scalar(args[1 - position]);
         let at = |end: i128| {
             let mut operands = [constant; 2];

@@ -1,7 +1,7 @@
 //! Gathers the multiples of each term of a sum, where that saves an operation.
 
 use super::sum::{Factor, Sum};
-use crate::ir::Id;
+use crate::ir::{Id, Op};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub fn gather(work: &mut Workspace, site: Site) -> Option<Proposal> {
@@ -30,12 +30,45 @@ fn gather_as<F: Factor>(work: &mut Workspace, site: Site) -> Option<Proposal> {
                 best = Some((gain, after, opens_shared));
             }
         }
+        if let Some(after) = through_remainder(work, &sum) {
+            let gain = work.gain(site, after);
+            if gain > best.map_or(0, |(gain, _, _)| gain) {
+                return Some(
+                    Proposal::new(after).noting(work, |_| {
+                        "A dividend is its quotient times the divisor, plus its remainder.".to_owned()
+                    }),
+                );
+            }
+        }
         if !sum.has_shared_sum {
             break;
         }
     }
     let (_, after, opens_shared) = best?;
     Some(Proposal::new(after).noting(work, |work| working::<F>(work, site.node, opens_shared)))
+}
+
+/// The sum with a multiple of `n / c` written as one of `n - n % c`, where that lets something cancel.
+fn through_remainder<F: Factor>(work: &mut Workspace, sum: &Sum<F>) -> Option<Id> {
+    let (arena, scalar) = (&work.arena, sum.ty.scalar);
+    let (at, [dividend, divisor], times) =
+        sum.terms.iter().enumerate().filter(|_| scalar.is_int() && sum.terms.len() > 1).find_map(
+            |(at, &(term, factor))| {
+                let operands: [Id; 2] = arena.as_op(term, Op::Div)?;
+                let (size, factor) = (
+                    arena.int_value(operands[1]).filter(|&size| size > 1)?,
+                    scalar.signed().wrap(factor.value(scalar)?.int()),
+                );
+                (factor % size == 0 && factor != 0).then(|| (at, operands, factor / size))
+            },
+        )?;
+    let times = work.arena.int(sum.ty, times);
+    let (mut rewritten, (_, times)) = (sum.clone(), F::split(&work.arena, times)?);
+    rewritten.terms[at].1 = F::ZERO;
+    rewritten.read(work, dividend, times, |_| false, |_, _| {});
+    rewritten.add(work.arena.apply(Op::Rem, &[dividend, divisor]), times.negated(scalar));
+    rewritten.terms.iter().filter(|&&(_, factor)| factor == F::ZERO).nth(1)?;
+    rewritten.write(work)
 }
 
 /// The arithmetic on the factors of each term that stands more than once, and on the constants.

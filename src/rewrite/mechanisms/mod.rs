@@ -1,16 +1,29 @@
 //! Rewrites that no pattern can state. Each has a name and a sentence, and makes steps as a rule does.
 
+mod arms;
+mod bit_moves;
+mod build;
 mod chains;
+mod comparisons;
+mod demanded;
+mod extremes;
 mod facts;
 mod fold;
+mod inversion;
 mod lanes;
 mod like_terms;
 mod numbering;
 mod order;
+mod products;
+mod ranges;
 mod recurrences;
 mod sign_casts;
+mod strength;
 mod sum;
+mod truth_tables;
+mod widths;
 
+use super::rules::LATE_PASS;
 use super::workspace::{Proposal, Site, Workspace};
 use crate::ir::Op::{self, *};
 use crate::rule::{MAIN_PASS, RuleInfo};
@@ -27,10 +40,12 @@ pub enum Stage {
     /// After all rules.
     Facts,
     AfterRules,
+    /// In the late pass, under a cost model.
+    Late,
 }
 
 impl Stage {
-    pub const COUNT: usize = 4;
+    pub const COUNT: usize = 5;
 
     pub fn is_folding(self) -> bool {
         matches!(self, Stage::Constants | Stage::DecidingOperand)
@@ -64,7 +79,13 @@ impl Mechanism {
 
     pub fn info(&self) -> RuleInfo<'static> {
         let (name, description) = (self.name.into(), self.description.into());
-        RuleInfo { name, description, file: "mechanisms".into(), pass: MAIN_PASS.into(), ..RuleInfo::default() }
+        RuleInfo {
+            name,
+            description,
+            file: "mechanisms".into(),
+            pass: if self.attempts[0].stage == Stage::Late { LATE_PASS } else { MAIN_PASS }.into(),
+            ..RuleInfo::default()
+        }
     }
 }
 
@@ -88,6 +109,20 @@ pub static MECHANISMS: &[Mechanism] = &[
         "known-value",
         "Ranges, known bits and the conditions around a part leave it one value.",
         &[Attempt { stage: Stage::Facts, on: Op::ALL, run: facts::known_value }],
+    ),
+    Mechanism::new(
+        "constant-last",
+        "A constant goes second, so that equal operations look alike.",
+        &[after_rules(&[Mul, And, Or, Xor, Min, Max, Eq, Ne, Lt, Le, Gt, Ge], order::constant_last)],
+    ),
+    Mechanism::new(
+        "narrow",
+        "Computes in the narrowest type that gives the same result, without conversions that lose nothing.",
+        &[
+            after_rules(&[Cast, Bitcast], widths::of_conversion),
+            after_rules(widths::ON_WIDENED, widths::before_widening),
+            after_rules(&[Floor, Ceil, Trunc, Round], widths::round_whole),
+        ],
     ),
     Mechanism::new(
         "sign-casts",
@@ -119,8 +154,76 @@ pub static MECHANISMS: &[Mechanism] = &[
         &[after_rules(chains::OPERATIONS, chains::regroup)],
     ),
     Mechanism::new(
+        "factors",
+        "Factors can meet in any order: constants merge, equal ones cancel or are squared, and one that several terms have is taken out.",
+        &[after_rules(&[Mul, Div], products::merge), after_rules(&[Add, Sub], products::factor_out)],
+    ),
+    Mechanism::new(
+        "cancel-terms",
+        "In an equation, or an inequality whose sides do not wrap, terms can cancel or change sides.",
+        &[after_rules(comparisons::OPERATIONS, comparisons::cancel)],
+    ),
+    Mechanism::new(
+        "bounds",
+        "An operand of min or max that never decides can go, and what all of them share can be done afterwards.",
+        &[
+            after_rules(&[Lt, Le, Gt, Ge], comparisons::prune),
+            after_rules(&[Min, Max], extremes::drop_beaten),
+            after_rules(&[Min, Max], extremes::take_out_common),
+        ],
+    ),
+    Mechanism::new(
+        "truth-table",
+        "Two forms with the same truth table are equal.",
+        &[after_rules(Op::ALL, truth_tables::simplify)],
+    ),
+    Mechanism::new(
+        "bit-moves",
+        "Shifts, masks and conversions that put the same bits in the same places are equal.",
+        &[after_rules(bit_moves::MOVES, bit_moves::rewire)],
+    ),
+    Mechanism::new(
+        "demanded-bits",
+        "Work on bits that nothing reads can go.",
+        &[after_rules(demanded::OPERATIONS, demanded::simplify)],
+    ),
+    Mechanism::new(
+        "bit-tests",
+        "Conditions on the bits of one integer make one test under a mask.",
+        &[after_rules(bit_moves::TESTS, bit_moves::merge_tests)],
+    ),
+    Mechanism::new(
+        "ranges",
+        "What depends on one integer alone can be rewritten from the values for which it holds.",
+        &[after_rules(ranges::OPERATIONS, ranges::simplify)],
+    ),
+    Mechanism::new(
+        "absorb-sign",
+        "A flip or a negation can go where constants and other signs take it in.",
+        &[after_rules(&[Not, Neg, Select, Sub, Eq, Ne, Lt, Le, Gt, Ge], inversion::absorb)],
+    ),
+    Mechanism::new(
+        "arms",
+        "An operation can move into or out of both arms of a choice, and a special case that the general one covers can go.",
+        &[
+            after_rules(Op::ALL, arms::push_in),
+            after_rules(&[Select], arms::pull_out),
+            after_rules(&[Select], arms::drop_special_case),
+        ],
+    ),
+    Mechanism::new(
         "value-number",
         "The same operands in the other order give a value that is computed already.",
         &[after_rules(Op::ALL, numbering::reuse)],
+    ),
+    Mechanism::new(
+        "reduce-mul",
+        "A product with a constant is a sum of shifts.",
+        &[Attempt { stage: Stage::Late, on: &[Mul], run: strength::multiply }],
+    ),
+    Mechanism::new(
+        "reduce-div",
+        "Dividing by a constant is multiplying by its reciprocal, scaled to a whole number.",
+        &[Attempt { stage: Stage::Late, on: &[Div, Rem], run: strength::divide }],
     ),
 ];

@@ -97,3 +97,14 @@ fn compare_shapes(arena: &Arena, mut a: Id, mut b: Id) -> Ordering {
         }
     }
 }
+
+/// Puts a constant second, where the operation allows, so that equal operations look alike.
+pub fn constant_last(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let [a, b] = arena.as_op(site.node, arena.op(site.node))?;
+    let op = arena
+        .op(site.node)
+        .mirrored()
+        .filter(|_| arena.value(a).is_some_and(|value| value.scalar.is_machine_int()) && !arena.is_literal(b))?;
+    Some(Proposal::new(work.arena.apply(op, &[b, a])))
+}

@@ -20,6 +20,7 @@ pub trait Factor: Copy + PartialEq {
     fn plus(self, other: Self, scalar: Scalar) -> Self;
     fn times(self, other: Self, scalar: Scalar) -> Self;
     fn negated(self, scalar: Scalar) -> Self;
+    fn reciprocal(self) -> Option<Self>;
     /// Whether it is better written as the subtraction of its negation.
     fn is_negative(self, scalar: Scalar) -> bool;
     /// `None` where the type cannot hold it.
@@ -51,6 +52,10 @@ impl Factor for i64 {
 
     fn negated(self, scalar: Scalar) -> i64 {
         self.times(-1, scalar)
+    }
+
+    fn reciprocal(self) -> Option<i64> {
+        None
     }
 
     fn is_negative(self, scalar: Scalar) -> bool {
@@ -99,6 +104,10 @@ impl Factor for f64 {
 
     fn negated(self, _: Scalar) -> f64 {
         -self
+    }
+
+    fn reciprocal(self) -> Option<f64> {
+        (self != 0.0).then(|| 1.0 / self)
     }
 
     fn is_negative(self, _: Scalar) -> bool {

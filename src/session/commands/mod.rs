@@ -13,6 +13,7 @@ mod rules;
 mod save;
 mod state;
 mod stepping;
+mod targets;
 
 use super::arguments::Arguments;
 use super::{Answer, Session};
@@ -53,6 +54,7 @@ pub const GROUPS: &[(&str, &[&[Command]])] = &[
     ),
     ("Step by hand", &[stepping::COMMANDS]),
     ("Work on rules", &[rules::COMMANDS, experiments::COMMANDS, proving::COMMANDS, nir::COMMANDS]),
+    ("Search further, and leave the tool", &[targets::COMMANDS]),
     ("The session", &[state::COMMANDS, save::COMMANDS, help::COMMANDS]),
 ];
 

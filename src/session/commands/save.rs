@@ -59,6 +59,10 @@ fn script(session: &Session) -> Result<String> {
         lines.push(format!("\n{description}rule {}: {}", info.name, info.text));
     }
     lines.push(String::new());
+    if rules.costs != crate::rewrite::Costs::OPERATIONS {
+        // Choosing costs also sets an option, which the user may have changed since.
+        lines.extend([format!(":cost {}", super::targets::describe(rules.costs)), ":option off".to_owned()]);
+    }
     let mut list = |command: &str, words: Vec<&str>| {
         lines.extend((!words.is_empty()).then(|| format!(":{command} {}", words.join(", "))))
     };
@@ -66,9 +70,10 @@ fn script(session: &Session) -> Result<String> {
     list("option", rules.options().iter().map(String::as_str).collect());
     list("disable", rules.ids().filter(|&rule| !rules.is_enabled(rule)).map(|rule| rules.name(rule)).collect());
     list("break", rules.ids().filter(|rule| session.breakpoints.contains(rule)).map(|rule| rules.name(rule)).collect());
-    let defaults = super::state::listed_settings(&Settings::default());
-    let changed =
-        super::state::listed_settings(&session.settings).into_iter().filter(|setting| !defaults.contains(setting));
+    let defaults = super::state::listed_settings(&Settings::default(), false);
+    let changed = super::state::listed_settings(&session.settings, rules.saturates)
+        .into_iter()
+        .filter(|setting| !defaults.contains(setting));
     lines.extend(changed.map(|(name, value)| format!(":set {name} {value}")));
     let start = if rules.has_built_ins() { "pleat" } else { "pleat --no-builtin-rules" };
     Ok(format!("# A pleat session. To restore it, start {start} and :load this file.\n\n{}\n", lines.join("\n").trim()))

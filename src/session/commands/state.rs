@@ -26,11 +26,11 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         usage: ":set [NAME VALUE]",
-        help: "Changes a setting, or lists them. `step on` makes each expression start the stepper; `steps N` or `steps all` is how many steps, moves or lines an answer shows; `values hex` or `values bits` adds that form to each value; `verify on` puts each step to the prover; `budget quick`, `standard` or `thorough` is how hard it tries.",
+        help: "Changes a setting, or lists them. `step on` makes each expression start the stepper; `steps N` or `steps all` is how many steps, moves or lines an answer shows; `values hex` or `values bits` adds that form to each value; `verify on` puts each step to the prover; `budget quick`, `standard` or `thorough` is how hard it tries; `engine greedy` or `saturate` is how expressions are simplified.",
         example: ":set values hex; :eval 1.5f32",
         takes: Takes::Words(&[
             "step", "steps", "values", "on", "off", "all", "decimal", "hex", "bits", "verify", "budget", "quick",
-            "standard", "thorough",
+            "standard", "thorough", "engine", "greedy", "saturate",
         ]),
         run: set,
     },
@@ -65,6 +65,8 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 const ON_OR_OFF: [(&str, bool); 2] = [("on", true), ("off", false)];
+
+const ENGINES: [(&str, bool); 2] = [("greedy", false), ("saturate", true)];
 
 fn state_text(is_on: bool) -> &'static str {
     if is_on { "on" } else { "off" }
@@ -161,7 +163,7 @@ fn option(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 }
 
 /// Each setting's name and value, as `:set` takes them.
-pub(super) fn listed_settings(settings: &Settings) -> Vec<(&'static str, String)> {
+pub(super) fn listed_settings(settings: &Settings, saturates: bool) -> Vec<(&'static str, String)> {
     let values = ValueStyle::NAMED.iter().find(|(_, style)| *style == settings.values).map_or("", |(name, _)| name);
     let budget = BUDGETS.iter().find(|(_, budget)| *budget == settings.budget).map_or("", |(name, _)| name);
     let steps = if settings.steps_shown == usize::MAX { "all".to_owned() } else { settings.steps_shown.to_string() };
@@ -171,12 +173,13 @@ pub(super) fn listed_settings(settings: &Settings) -> Vec<(&'static str, String)
         ("values", values.to_owned()),
         ("verify", state_text(settings.verifies).to_owned()),
         ("budget", budget.to_owned()),
+        ("engine", ENGINES[usize::from(saturates)].0.to_owned()),
     ]
 }
 
 fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let mut settings = session.settings.clone();
-    let listed = listed_settings(&settings);
+    let (mut settings, mut saturates) = (session.settings.clone(), session.rules.saturates);
+    let listed = listed_settings(&settings, saturates);
     if arguments.is_at_end() {
         return Ok(Answer::Table(Table::new(
             "settings",
@@ -187,6 +190,7 @@ fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let name = arguments.choice(&listed.iter().map(|(name, _)| (*name, *name)).collect::<Vec<_>>())?;
     match name {
         "step" => settings.starts_stepper = arguments.choice(&ON_OR_OFF)?,
+        "engine" => saturates = arguments.choice(&ENGINES)?,
         "verify" => settings.verifies = arguments.choice(&ON_OR_OFF)?,
         "budget" => settings.budget = arguments.choice(&BUDGETS)?,
         "steps" if arguments.keyword("all") => settings.steps_shown = usize::MAX,
@@ -194,8 +198,8 @@ fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         _ => settings.values = arguments.choice(&ValueStyle::NAMED)?,
     }
     arguments.end()?;
-    let value = listed_settings(&settings).into_iter().find(|(own, _)| *own == name).unwrap_or_default().1;
-    session.settings = settings;
+    let value = listed_settings(&settings, saturates).into_iter().find(|(own, _)| *own == name).unwrap_or_default().1;
+    (session.settings, session.rules.saturates) = (settings, saturates);
     Ok(Answer::Done(format!("{name} is {value}")))
 }
 

@@ -1,0 +1,250 @@
+//! Rewrites shifts, masks and conversions of one integer from where each bit ends up, and merges tests of its bits.
+
+use super::{build, chains};
+use crate::analysis::wiring::{BitTest, Motion, Wiring, source_bit};
+use crate::ir::{Id, Op, Scalar, Type, Value};
+use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use crate::rule::View;
+use smallvec::{SmallVec, smallvec};
+
+pub const MOVES: &[Op] = &[
+    Op::And,
+    Op::Or,
+    Op::Xor,
+    Op::Not,
+    Op::Cast,
+    Op::Bitcast,
+    Op::Shl,
+    Op::Shr,
+    Op::Mul,
+    Op::Neg,
+    Op::Add,
+    Op::Select,
+    Op::Rotl,
+    Op::Rotr,
+    Op::UnpackLow,
+    Op::UnpackHigh,
+];
+pub const TESTS: &[Op] = &[Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge, Op::And, Op::Or, Op::LogicAnd, Op::LogicOr];
+
+/// Motions, then bitwise operations with constants.
+#[derive(Clone, Debug)]
+struct Plan {
+    motions: SmallVec<[Motion; 3]>,
+    masks: SmallVec<[(Op, u64); 2]>,
+}
+
+pub fn rewire(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let (arena, ty) = (&work.arena, work.arena.ty(site.node));
+    if !ty.scalar.is_machine_int()
+        || !Wiring::may_open(arena, site.node)
+        || !arena.args(site.node).iter().any(|&arg| Wiring::may_open(arena, arg))
+    {
+        return None;
+    }
+    let target = Wiring::of(arena, site.node);
+    let source = target.source.filter(|&source| source != site.node && arena.scalar(source).is_machine_int())?;
+    let plan = plans(&Wiring::identity(arena, source), &target).into_iter().min_by_key(Plan::cost);
+    let after = match plan {
+        _ if target.bits().iter().all(|&wire| source_bit(wire).is_none()) => {
+            work.arena.int(ty, bits_where(&target, |_, wire| wire == 1).into())
+        }
+        Some(plan) if plan.cost() < target.operations.min(3) || plan.cost() == 0 => plan.build(work, source, ty),
+        plan => by_sign(work, source, &target, ty).or_else(|| Some(plan?.build(work, source, ty)))?,
+    };
+    let is_plainer = after != site.node
+        && work.arena.under_sign_casts(after) == source
+        && work.arena.under_sign_casts(site.node) != source;
+    (work.gain(site, after) > 0 || is_plainer)
+        .then(|| Proposal::new(after).noting(work, |work| describe(&work.text(source), &target)))
+}
+
+fn bits_where(wiring: &Wiring, holds: impl Fn(usize, u8) -> bool) -> u64 {
+    wiring.bits().iter().enumerate().fold(0, |bits, (at, &wire)| bits | u64::from(holds(at, wire)) << at)
+}
+
+/// The ways to get `target` from its source with one shift, or two for a sign, one conversion and two masks.
+fn plans(source: &Wiring, target: &Wiring) -> SmallVec<[Plan; 8]> {
+    let mut carried = target.bits().iter().enumerate().filter_map(|(at, &wire)| Some((at, source_bit(wire)?)));
+    let Some((to, from)) = carried
+        .clone()
+        .rfind(|&(_, bit)| Some(bit) == carried.clone().map(|(_, bit)| bit).min())
+        .and_then(|(_, bit)| carried.find(|&(_, own)| own == bit))
+    else {
+        return SmallVec::new();
+    };
+    let top = target.bits().iter().filter_map(|&wire| source_bit(wire)).max().unwrap_or(from);
+    let mut shapes: SmallVec<[SmallVec<[Motion; 3]>; 12]> = SmallVec::new();
+    for is_signed in [false, true] {
+        let shift = if to > from {
+            Some(Motion::Left(to - from))
+        } else {
+            (to < from).then_some(Motion::Right { count: from - to, is_signed })
+        };
+        if source.width == target.width {
+            shapes.push(shift.into_iter().collect());
+            continue;
+        }
+        for resize in [false, true].map(|is_signed| Motion::Resize { width: target.width, is_signed }) {
+            shapes.extend(
+                [[Some(resize), shift], [shift, Some(resize)]].map(|motions| motions.into_iter().flatten().collect()),
+            );
+        }
+    }
+    if source.width == target.width {
+        let up = source.width - 1 - top;
+        shapes.extend(
+            (up + from > to)
+                .then(|| smallvec![Motion::Left(up), Motion::Right { count: up + from - to, is_signed: true }]),
+        );
+        shapes.push(smallvec![Motion::Rotate((to + source.width - from) % source.width)]);
+    }
+    shapes.into_iter().filter_map(|motions| Plan::new(source, target, motions)).collect()
+}
+
+impl Plan {
+    fn new(source: &Wiring, target: &Wiring, mut motions: SmallVec<[Motion; 3]>) -> Option<Plan> {
+        motions.retain(|motion| !matches!(motion, Motion::Left(0) | Motion::Rotate(0)));
+        let moved = motions.iter().try_fold(*source, |wiring, &motion| match motion {
+            Motion::Left(count) | Motion::Right { count, .. } if count >= wiring.width => None,
+            _ => Some(wiring.moved(motion)),
+        })?;
+        if target.bits().iter().zip(moved.bits()).any(|(&wanted, &found)| wanted > 1 && wanted / 2 != found / 2) {
+            return None;
+        }
+        let forced = bits_where(target, |at, wire| wire <= 1 && moved.wires[at] > 1);
+        let (ones, flipped) =
+            (bits_where(target, |_, wire| wire == 1), bits_where(target, |_, wire| wire > 1 && wire & 1 == 1));
+        let masks: SmallVec<[(Op, u64); 2]> = match (forced, flipped) {
+            (_, 0) if forced & !ones == 0 => smallvec![(Op::Or, ones)],
+            (0, _) => smallvec![(Op::Xor, ones | flipped)],
+            _ => smallvec![
+                (Op::And, bits_where(target, |_, wire| wire > 1)),
+                (if flipped == 0 { Op::Or } else { Op::Xor }, ones | flipped)
+            ],
+        };
+        Some(Plan { motions, masks: masks.into_iter().filter(|&(op, mask)| op == Op::And || mask != 0).collect() })
+    }
+
+    fn cost(&self) -> usize {
+        self.motions.len() + self.masks.len()
+    }
+
+    fn build(&self, work: &mut Workspace, source: Id, ty: Type) -> Id {
+        let with_sign = |work: &mut Workspace, id: Id, is_signed: bool| {
+            let scalar = work.arena.scalar(id);
+            work.arena.reinterpret(id, if is_signed { scalar.signed() } else { scalar.unsigned() })
+        };
+        let moved = self.motions.iter().fold(source, |id, &motion| match motion {
+            Motion::Left(count) => build::with_constant(work, Op::Shl, id, count as i128),
+            Motion::Rotate(count) => build::with_constant(work, Op::Rotl, id, count as i128),
+            Motion::Right { count, is_signed } => {
+                let id = with_sign(work, id, is_signed);
+                build::with_constant(work, Op::Shr, id, count as i128)
+            }
+            Motion::Resize { width, is_signed } => {
+                let id =
+                    if width > work.arena.scalar(id).bits() as usize { with_sign(work, id, is_signed) } else { id };
+                work.arena.cast(id, ty.scalar)
+            }
+        });
+        let moved = work.arena.reinterpret(moved, ty.scalar);
+        self.masks.iter().fold(moved, |id, &(op, mask)| build::with_constant(work, op, id, mask.into()))
+    }
+}
+
+/// Where only the source's top bit gets through, a choice between two constants.
+fn by_sign(work: &mut Workspace, source: Id, target: &Wiring, ty: Type) -> Option<Id> {
+    let scalar = work.arena.scalar(source);
+    if target.bits().iter().any(|&wire| source_bit(wire).is_some_and(|bit| bit + 1 != scalar.bits() as usize)) {
+        return None;
+    }
+    let [if_set, if_clear] = [1, 0].map(|bit| {
+        Value::from_bits(
+            ty.scalar,
+            bits_where(target, |_, wire| if wire > 1 { wire & 1 != bit } else { wire == 1 }).into(),
+        )
+    });
+    let is_negative = build::compare(work, Op::Lt, source, scalar.signed(), 0);
+    Some(build::choose(work, is_negative, if_set, if_clear))
+}
+
+/// "Bits 4..7 are bits 0..3 of x; the others are constant."
+fn describe(source: &str, wiring: &Wiring) -> String {
+    const MOST_FIELDS: usize = 3;
+    let carried: Vec<(usize, u8)> = wiring.bits().iter().copied().enumerate().filter(|&(_, wire)| wire > 1).collect();
+    let fields: Vec<&[(usize, u8)]> =
+        carried.chunk_by(|a, b| b.0 == a.0 + 1 && (b.1 == a.1 + 2 || b.1 == a.1)).collect();
+    let span = |from: usize, to: usize| if from == to { format!("bit {from}") } else { format!("bits {from}..{to}") };
+    let field = |field: &&[(usize, u8)]| {
+        let ((from, first), (to, last)) = (field[0], field[field.len() - 1]);
+        let bits = span(source_bit(first).unwrap_or(0), source_bit(last).unwrap_or(0));
+        format!("{bits} of {source}{} in {}", if first & 1 == 1 { ", flipped," } else { "" }, span(from, to))
+    };
+    match fields.len() {
+        0 => format!("No bit of {source} gets through."),
+        1..=MOST_FIELDS => format!(
+            "Both forms have {}{}.",
+            crate::diagnostic::listed(fields.iter().map(field), "and"),
+            if carried.len() < wiring.width { ", and constants elsewhere" } else { "" }
+        ),
+        _ => format!("Both forms put the same bits of {source} in the same places."),
+    }
+}
+
+pub fn merge_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let (arena, op) = (&work.arena, work.arena.op(site.node));
+    if arena.scalar(site.node) != Scalar::Bool {
+        return None;
+    }
+    let (after, test) = if op.is_comparison() {
+        let is_wired = arena.args(site.node).iter().any(|&arg| Wiring::may_open(arena, arena.under_sign_casts(arg)));
+        let test = is_wired.then(|| BitTest::of(arena, site.node))??;
+        Some((write(work, test), test)).filter(|&(after, _)| work.gain(site, after) > 0)?
+    } else {
+        // `a || b` is the opposite of `!a && !b`.
+        let oriented = |test: BitTest| if View::of(op).op == Op::Or { test.negated() } else { test };
+        let operands = chains::operands(work, site, false).filter(|operands| operands.len() <= chains::MOST_PAIRED)?;
+        let tests: SmallVec<[_; 8]> = operands.iter().map(|&id| BitTest::of(arena, id).map(oriented)).collect();
+        chains::pairs(operands.len()).find_map(|(a, b)| {
+            let test = oriented(tests[a]?.and(tests[b]?)?);
+            let merged = write(work, test);
+            let after = chains::with_merged(work, op, &operands, (a, b), merged);
+            (work.gain(site, after) > 0).then_some((after, test))
+        })?
+    };
+    let note = |work: &mut Workspace| match (test.mask, test.other) {
+        (0, _) => format!("The bits of {} cannot change the answer.", work.text(test.subject)),
+        (mask, Some(other)) => format!(
+            "This asks whether {} and {} agree in the bits {mask:#x}.",
+            work.text(test.subject),
+            work.text(other)
+        ),
+        (mask, None) => {
+            format!("This asks whether the bits {mask:#x} of {} are {:#x}.", work.text(test.subject), test.value)
+        }
+    };
+    Some(Proposal::new(after).noting(work, note))
+}
+
+fn write(work: &mut Workspace, test: BitTest) -> Id {
+    let subject = test.other.map_or(test.subject, |other| work.arena.apply(Op::Xor, &[test.subject, other]));
+    let (ty, BitTest { mask, value, holds_if_equal, .. }) = (work.arena.ty(subject), test);
+    let (scalar, either) = (ty.scalar, |op: Op| if holds_if_equal { op } else { op.negated().unwrap_or(op) });
+    let (low, value, mask) = (i128::from(!mask & scalar.mask() as u64), i128::from(value), i128::from(mask));
+    let is_top = low & (low + 1) == 0;
+    match test.other {
+        _ if mask == 0 => work.arena.int(ty.with(Scalar::Bool), holds_if_equal.into()),
+        Some(other) if low == 0 && value == 0 => work.arena.apply(either(Op::Eq), &[test.subject, other]),
+        _ if low == 0 => build::compare(work, either(Op::Eq), subject, scalar, value),
+        _ if is_top && mask.count_ones() == 1 => {
+            build::compare(work, either(if value == 0 { Op::Ge } else { Op::Lt }), subject, scalar.signed(), 0)
+        }
+        _ if is_top && value == 0 => build::compare(work, either(Op::Lt), subject, scalar.unsigned(), low + 1),
+        _ if is_top && value == mask => build::compare(work, either(Op::Ge), subject, scalar.unsigned(), mask),
+        _ => {
+            let masked = build::with_constant(work, Op::And, subject, mask);
+            build::compare(work, either(Op::Eq), masked, scalar, value)
+        }
+    }
+}
