@@ -8,6 +8,7 @@ use crate::render::handout::Format;
 use crate::rewrite::{Costs, RuleSet};
 use crate::session::{BUDGETS, Settings};
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser};
+use std::io::{self, Write};
 use std::time::Duration;
 
 /// An expression workbench: it infers the types, simplifies, and shows every rewrite.
@@ -45,7 +46,8 @@ pub struct Flags {
     /// The same as --assume real-math
     #[arg(long, global = true)]
     fast_math: bool,
-    /// Load rules, to be tried before the built-in ones
+    /// Load rules, to be tried before the built-in ones. A .py file, such as Mesa's nir_opt_algebraic.py, is executed
+    /// with python3
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub rules: Vec<String>,
     /// Start with nothing but constant folding
@@ -78,6 +80,12 @@ pub struct Flags {
     /// Ask an installed SMT solver first
     #[arg(long, value_name = "NAME", global = true)]
     pub solver: Option<solver::Kind>,
+    /// Print a script that completes pleat's flags in this shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<clap_complete::Shell>,
+    /// Print the man page
+    #[arg(long, exclusive = true)]
+    man: bool,
     /// When to use colour; NO_COLOR turns `auto` off
     #[arg(long, value_name = "WHEN", default_value = "auto", global = true)]
     pub color: ColorChoice,
@@ -85,7 +93,8 @@ pub struct Flags {
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Task {
-    /// Proves or refutes each rule of some rule files, or the built-in rules
+    /// Proves or refutes each rule of some rule files, of Mesa's nir_opt_algebraic.py (which it executes), or of the
+    /// built-in rules
     Check(check::Flags),
     /// Runs a lesson
     Learn(learn::Flags),
@@ -120,10 +129,14 @@ fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 impl Flags {
-    /// The flags, and the scripts in the order in which they were named. A wrong call ends the process.
+    /// The flags, and the scripts in the order in which they were named. A wrong call ends the process, and
+    /// so does one that only asks about the command.
     pub fn read() -> (Flags, Vec<Input>) {
         let matches = Flags::command().get_matches();
         let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        if flags.man || flags.completions.is_some() {
+            std::process::exit(flags.describe_itself());
+        }
         let positions = |name: &str| matches.indices_of(name).into_iter().flatten();
         let files = flags.files.iter().map(|path| if path == "-" { Input::Stdin } else { Input::File(path.clone()) });
         let statements = flags.statements.iter().cloned().map(Input::Statements);
@@ -131,6 +144,24 @@ impl Flags {
             positions("files").zip(files).chain(positions("statements").zip(statements)).collect();
         inputs.sort_by_key(|(position, _)| *position);
         (flags, inputs.into_iter().map(|(_, input)| input).collect())
+    }
+
+    /// Prints the completions or the man page, and returns the exit status.
+    fn describe_itself(&self) -> i32 {
+        let mut text = Vec::new();
+        let made = match self.completions {
+            Some(shell) => {
+                clap_complete::generate(shell, &mut Flags::command(), "pleat", &mut text);
+                Ok(())
+            }
+            None => clap_mangen::Man::new(Flags::command()).render(&mut text),
+        };
+        match made.and_then(|()| io::stdout().write_all(&text)) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Flags::command().error(clap::error::ErrorKind::Io, error).exit()
+            }
+            _ => 0,
+        }
     }
 
     pub fn settings(&self) -> Settings {

@@ -224,6 +224,7 @@ impl<'a> Printer<'a> {
         let inner = |id: Id, typing: Typing| Slot { id, place: Some((slot.id, 0)), typing, ..slot };
         match arena.op(id) {
             Op::Var => self.text(arena.name(id)),
+            Op::OptionIsOn => self.text(format!("option({})", arena.name(id))),
             Op::Const | Op::Splat if arena.ty(id).is_vector() && !slot.is_broadcast => {
                 self.text("vec(");
                 for lane in 0..arena.ty(id).lanes {
@@ -254,7 +255,7 @@ impl<'a> Printer<'a> {
     fn constant(&mut self, slot: Slot) {
         let Some(value) = self.arena.value(slot.id) else { return };
         let user = slot.place.map(|(user, _)| self.arena.op(user));
-        let (text, precedence) = constant_text(value, slot.typing, matches!(user, Some(Op::And | Op::Or | Op::Xor)));
+        let (text, precedence) = constant_text(value, slot.typing, user);
         // Without brackets the minus would be part of the literal.
         let joins_minus = user == Some(Op::Neg) && precedence == Precedence::Atom && !text.ends_with(')');
         self.bracketed(precedence < slot.floor || joins_minus, |printer| printer.text(text));
@@ -400,7 +401,9 @@ pub fn swizzle_text(swizzle: Swizzle, count: u8) -> String {
     letters.map_or_else(|| format!("[{}]", swizzle.0), |letters| format!(".{letters}"))
 }
 
-fn constant_text(value: Value, typing: Typing, is_mask: bool) -> (String, Precedence) {
+fn constant_text(value: Value, typing: Typing, user: Option<Op>) -> (String, Precedence) {
+    let (is_mask, is_lane) =
+        (matches!(user, Some(Op::And | Op::Or | Op::Xor)), matches!(user, Some(Op::Vec | Op::Dot)));
     const LARGEST_DECIMAL_MASK: i128 = 0xffff;
     let scalar = value.scalar;
     let is_anchored = typing == Typing::Anchored && scalar != Scalar::Bool && !scalar.is_weak();
@@ -408,8 +411,8 @@ fn constant_text(value: Value, typing: Typing, is_mask: bool) -> (String, Preced
     let mut text = if scalar.is_complex() {
         let (real, imag) = value.parts();
         match complex_sum_text(value) {
-            _ if typing == Typing::Beside && imag.bits == 0 && !scalar.is_weak() => {
-                return constant_text(real, typing, false);
+            _ if typing == Typing::Beside && imag.bits == 0 && !scalar.is_weak() && !is_lane => {
+                return constant_text(real, typing, None);
             }
             Some(sum) if is_anchored => return (format!("{scalar}({sum})"), precedence),
             Some(sum) => {
@@ -419,7 +422,7 @@ fn constant_text(value: Value, typing: Typing, is_mask: bool) -> (String, Preced
             // Some readers take `complex(1.0, 2.0)` as typed, so the parts state their type even beside a typed operand.
             None => {
                 return (
-                    format!("complex({}, {})", constant_text(real, Typing::Anchored, false).0, value_text(imag)),
+                    format!("complex({}, {})", constant_text(real, Typing::Anchored, None).0, value_text(imag)),
                     precedence,
                 );
             }

@@ -64,5 +64,5 @@ pub fn script(problem: &Problem) -> String {
 #[track_caller]
 pub fn assert_none(mut faults: Vec<String>) {
     faults.sort_by_key(String::len);
-    assert!(faults.is_empty(), "{} faults, the shortest:\n{}", faults.len(), faults[..faults.len().min(12)].join("\n"));
+    assert!(faults.is_empty(), "{} faults, the shortest:\n{}", faults.len(), faults[..faults.len().min(40)].join("\n"));
 }

@@ -15,7 +15,7 @@ use std::rc::Rc;
 pub const COMMANDS: &[Command] = &[Command {
     usage: ":save [--force] FILE",
     help: "Writes a script that restores the declarations, names, facts, rules and settings. It replaces a file only with --force.",
-    example: "",
+    example: "x: u8; :assume no-nan; :save saved-session.pleat",
     takes: Takes::Path,
     run: save,
 }];

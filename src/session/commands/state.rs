@@ -43,8 +43,8 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         usage: ":load FILE",
-        help: "Runs a script, or adds the rules of a rule file. If one rule has a fault, each fault is reported and none is added.",
-        example: "",
+        help: "Runs a script, or adds the rules of a rule file. If one rule has a fault, each fault is reported and none is added. A .py file is taken for Mesa's rules, and executed with python3.",
+        example: "x: u8; :save --force saved.pleat; :reset; :load saved.pleat; :type x",
         takes: Takes::Path,
         run: |_, arguments| Ok(Answer::Load(arguments.path()?.to_owned())),
     },

@@ -1,0 +1,90 @@
+use super::{answer, run, write};
+use serde_json::{Value, json};
+
+const RULES: &str = "rule right: a + 0 => a
+rule wrong: a + 0.0 => a
+rule twin: 0 + x => x
+rule hidden: a * b + 0 => b * a
+rule never: a - b => 0 if a < b && b < a
+pass later
+rule ping: a * 2 => a + a
+rule pong: a + a => a * 2
+";
+
+fn of_kind<'a>(objects: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Value> {
+    objects.iter().filter(move |object| object["kind"] == kind)
+}
+
+#[test]
+fn check_gives_each_rule_a_verdict_and_finds_the_lints() {
+    let folder = tempfile::tempdir().unwrap();
+    let finished = run(&["check", "--json", &write(&folder, "mine.rules", RULES)], "");
+    let objects = finished.objects();
+    let verdicts: Vec<_> = of_kind(&objects, "verdict")
+        .map(|one| json!([one["rule"], one["verdict"], one["line"], one["pass"], one["index"]]))
+        .collect();
+    assert_eq!(
+        [&verdicts[1], &verdicts[4], &verdicts[6]],
+        [
+            &json!(["wrong", "refuted", 2, "main", 1]),
+            &json!(["never", "unknown", 5, "main", 4]),
+            &json!(["pong", "proved", 8, "later", 1])
+        ]
+    );
+    let lints: Vec<_> = of_kind(&objects, "lint").map(|lint| json!([lint["lint"], lint["rules"]])).collect();
+    assert_eq!(
+        json!(lints),
+        json!([
+            ["duplicate", ["right", "twin"]],
+            ["shadowed", ["right", "hidden"]],
+            ["cycle", ["ping", "pong"]],
+            ["never-fires", ["never"]]
+        ])
+    );
+    assert_eq!(
+        (finished.status, objects.last().unwrap()),
+        (
+            1,
+            &json!({"kind": "summary", "rules": 7, "proved": 5, "tested": 0, "refuted": 1, "unknown": 1, "unsupported": 0})
+        )
+    );
+}
+
+#[test]
+fn a_baseline_lets_only_new_findings_fail_and_shards_cover_every_rule() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = write(&folder, "mine.rules", RULES);
+    let baseline = write(&folder, "baseline.jsonl", run(&["check", "--json", &path], "").stdout);
+    for (rules, status) in
+        [(format!("\n\n{}", RULES.replace("wrong", "renamed")), 0), (format!("{RULES}rule new: a - 1 => a"), 1)]
+    {
+        assert_eq!(
+            run(&["check", "--deny-lints", "--baseline", &baseline, &write(&folder, "changed.rules", rules)], "")
+                .status,
+            status
+        );
+    }
+    let shards =
+        ["1/3", "2/3", "3/3"].map(|shard| run(&["check", "--json", "--shard", shard, &path], "").objects()).concat();
+    let mut lines: Vec<_> = of_kind(&shards, "verdict").map(|one| one["line"].as_u64().unwrap()).collect();
+    lines.sort();
+    assert_eq!(lines, [1, 2, 3, 4, 5, 7, 8]);
+    assert_eq!(run(&["check", "--shard", "4/3", &path], "").status, 2);
+}
+
+#[test]
+fn a_wrong_rule_draws_a_warning_as_it_is_typed_and_its_step_is_refuted() {
+    let finished = run(&["--json", "--verify"], "rule halve: a / 2 => a >> 1\nx: i8; x / 2 + 0");
+    let found = finished.objects();
+    assert!(found[0]["kind"] == "warning" && found[0]["message"].as_str().unwrap().contains("= -1"));
+    assert_eq!((finished.status, &found[1]["steps"][0]["verdict"]), (1, &json!("refuted")));
+}
+
+#[test]
+fn steps_that_rest_on_facts_and_promises_are_verified() {
+    let found = answer(
+        "i, j: i16; given i >= 0; :assume no-overflow; :verify (i + 1 > i) && (j < 5 ? min(j, 9) == j : i % 8 < 8)",
+    );
+    assert_eq!(found["result"], "true");
+    assert!(found["steps"].as_array().unwrap().iter().all(|step| step["verdict"] == "proved"), "{found}");
+}

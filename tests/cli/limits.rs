@@ -1,0 +1,59 @@
+use super::{answer, run};
+
+fn sum_of(count: usize, term: impl Fn(usize) -> String) -> String {
+    (0..count).map(term).collect::<Vec<_>>().join(" + ")
+}
+
+#[test]
+fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
+    for (open, close) in [("(", ")"), ("sin(", ")"), ("-", ""), ("2 ** ", ""), ("y * (1 + ", ")")] {
+        let nested = |depth: usize| format!("{}x{}", open.repeat(depth), close.repeat(depth));
+        let commands = ["", ":type --tree ", ":facts ", ":deps ", ":cse ", ":ssa ", ":why * ", ":step ", ":emit c "];
+        let found = run(
+            &["--json"],
+            format!(
+                ":set steps 20; x, y: f64\n{}",
+                commands.map(|command| format!("{command}{}\n", nested(10_000))).concat()
+            ),
+        )
+        .objects();
+        assert!(found.len() == commands.len() && found.iter().all(|object| object["kind"] != "error"), "{open}");
+        let found = run(&["--json"], format!("{}\n1 + 1", nested(200_000))).objects();
+        assert!(
+            found[0]["message"].as_str().unwrap().contains("10,000") && found[1]["result"] == "2",
+            "{open}: {}",
+            found[0]
+        );
+    }
+}
+
+#[test]
+fn long_flat_statements_are_simplified() {
+    let found = answer(&sum_of(30_000, |at| format!("(v{at} + 0)")));
+    assert_eq!(
+        (
+            &found["ops_after"],
+            found["steps"].as_array().unwrap().len() as u64 + found["steps_omitted"].as_u64().unwrap()
+        ),
+        (&29_999.into(), 30_000)
+    );
+    let lets: String = (1..30_000).map(|at| format!("let t{at} = t{} + 1 in ", at - 1)).collect();
+    assert_eq!(answer(&format!("let t0 = x in {lets}t29999"))["result"], "x + 29999");
+    let names: String = (1..20_000).map(|at| format!("t{at} = t{} + 1\n", at - 1)).collect();
+    assert_eq!(answer(&format!("t0 = x\n{names}t19999"))["result"], "x + 19999");
+}
+
+#[test]
+fn a_thousand_steps_are_shown_unless_more_are_asked_for() {
+    let sum = sum_of(1_200, |at| format!("v{at} * 1"));
+    let found = answer(&sum);
+    assert_eq!((found["steps"].as_array().unwrap().len(), &found["steps_omitted"]), (1_000, &200.into()));
+    assert_eq!(answer(&format!(":set steps all; {sum}"))["steps"].as_array().unwrap().len(), 1_200);
+    assert!(answer(&format!(":step {sum}"))["moves_omitted"].as_u64().unwrap() >= 200);
+}
+
+#[test]
+fn a_statement_past_16_mib_is_refused_and_the_next_one_runs() {
+    let found = run(&["--json"], format!("{}x\n1 + 1", "x + ".repeat(5 << 20))).objects();
+    assert!(found[0]["message"].as_str().unwrap().contains("16 MiB") && found[1]["result"] == "2");
+}
