@@ -298,8 +298,18 @@ impl Subject {
                 Err(_) => return None,
             }
         }
-        stretches
-            .retain(|stretch| stretch.from < stretch.to || known.allows(Value::from_int(known.scalar, stretch.from)));
+        // Known low bits leave only every so many values.
+        let (stride, rest) = known
+            .int()
+            .map_or((1, 0), |bits| (1i128 << (bits.zeros | bits.ones).trailing_ones(), i128::from(bits.ones)));
+        stretches.retain_mut(|stretch| {
+            (stretch.from, stretch.to) = (
+                stretch.from + ((rest - stretch.from) & (stride - 1)),
+                stretch.to - ((stretch.to - rest) & (stride - 1)),
+            );
+            stretch.from < stretch.to
+                || (stretch.from == stretch.to && known.allows(Value::from_int(known.scalar, stretch.from)))
+        });
         Some(stretches).filter(|stretches| !stretches.is_empty())
     }
 

@@ -194,6 +194,9 @@ impl Knowledge {
 
     /// Whether `a op b` is decided by the bounds of their difference.
     pub fn compare_linearly(&mut self, arena: &Arena, op: Op, a: Id, b: Id) -> Option<(bool, Assumptions)> {
+        if let Some(stated) = self.stated_otherwise(arena, op, a, b) {
+            return Some(stated);
+        }
         if !arena.scalar(a).is_machine_int() {
             return None;
         }
@@ -222,6 +225,21 @@ impl Knowledge {
         }
         let shown = self.shows_at_least(arena, &Linear::default().plus(-1, &difference)?, below)?;
         Some((matches!(op, Op::Lt | Op::Le | Op::Ne), rests_on | shown))
+    }
+
+    /// What was stated of the same comparison the other way round, or of its opposite.
+    fn stated_otherwise(&self, arena: &Arena, op: Op, a: Id, b: Id) -> Option<(bool, Assumptions)> {
+        let ty = self.has_statements().then(|| arena.ty(a).with(Scalar::Bool))?;
+        let opposite = op.negated().filter(|_| matches!(op, Op::Eq | Op::Ne) || !arena.scalar(a).is_float());
+        let forms = [
+            (op.mirrored(), [b, a], true),
+            (opposite, [a, b], false),
+            (opposite.and_then(Op::mirrored), [b, a], false),
+        ];
+        forms.into_iter().find_map(|(op, operands, is_same)| {
+            let facts = self.stated.get(&arena.find(op?, ty, &operands)?, self.here()).next()?;
+            Some((facts.truth()? == is_same, facts.rests_on))
+        })
     }
 
     /// True if `a` is never above `b`, and false if it is never below.

@@ -64,17 +64,10 @@ impl Wiring {
             | Op::BitReverse
             | Op::UnpackLow
             | Op::UnpackHigh => true,
-            Op::Shl
-            | Op::Shr
-            | Op::Rotl
-            | Op::Rotr
-            | Op::Select
-            | Op::Eq
-            | Op::Ne
-            | Op::Lt
-            | Op::Le
-            | Op::Gt
-            | Op::Ge => has_constant(),
+            Op::Select => arena.op(arena.arg(id, 0)).is_comparison() && Wiring::may_open(arena, arena.arg(id, 0)),
+            Op::Shl | Op::Shr | Op::Rotl | Op::Rotr | Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => {
+                has_constant()
+            }
             Op::Mul => arena.value(arena.arg(id, 1)).is_some_and(|factor| factor.bits.is_power_of_two()),
             Op::Neg | Op::Add => arena
                 .args(id)
@@ -129,14 +122,21 @@ impl Wiring {
                 first.map(width, |at| first.wires[at.min(lowest)])
             }
             Op::Select => {
-                let (arms, condition) = (operand(1).combined(&operand(2), |_, _| Some(0))?, first.wires[0]);
-                let (if_true, if_false) = (operand(1), operand(2));
+                // In each arm, the bit that the condition tests is known.
+                let condition = first.wires[0];
+                let [if_true, if_false] = [(1, 1), (2, 0)].map(|(at, truth): (usize, Wire)| {
+                    let arm = operand(at);
+                    let is_tested = |wire: Wire| wire > 1 && wire / 2 == condition / 2 && arm.source == first.source;
+                    arm.map(width, |at| {
+                        if is_tested(arm.wires[at]) { (arm.wires[at] ^ condition ^ truth) & 1 } else { arm.wires[at] }
+                    })
+                });
                 let chosen = if_true.combined(&if_false, |a, b| match (a, b) {
                     _ if a == b => Some(a),
                     (0 | 1, 0 | 1) => Some(condition ^ b),
                     _ => None,
                 })?;
-                let source = arms.source.is_none_or(|source| first.source == Some(source)).then_some(first.source)?;
+                let source = chosen.source.is_none_or(|source| first.source == Some(source)).then_some(first.source)?;
                 Wiring { source, operations: chosen.operations + first.operations, ..chosen }
             }
             _ => first.combined(&operand(1), |a, b| gate(op, a.min(b), a.max(b)))?,

@@ -2,7 +2,7 @@
 
 use super::index::{Candidate, Shape};
 use super::matcher::{Matcher, Mode};
-use super::mechanisms::Stage;
+use super::mechanisms::{Stage, bring_together};
 use super::rules::{RuleId, RuleSet};
 use super::workspace::{Proposal, Site, Workspace};
 use std::ops::ControlFlow;
@@ -60,10 +60,19 @@ fn each(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize, visit: V
     matches(work, rules, site, pass, built_in, visit)?;
     mechanisms(work, rules, site, pass, Stage::Facts, visit)?;
     if pass == 0 {
-        return mechanisms(work, rules, site, pass, Stage::AfterRules, visit);
+        mechanisms(work, rules, site, pass, Stage::AfterRules, visit)?;
+        return pairing(work, rules, site).map_or(ControlFlow::Continue(()), visit);
     }
     work.costs = rules.costs;
     mechanisms(work, rules, site, pass, Stage::Late, visit)
+}
+
+/// Regroups a chain so that two operands meet, for which there is a move that saves something.
+fn pairing(work: &mut Workspace, rules: &RuleSet, site: Site) -> Option<Move> {
+    let rule = rules.plan().regrouping?;
+    let proposal =
+        bring_together(work, site, |work, pair| first(work, rules, pair, 0).map(|found| found.proposal.after))?;
+    Some(Move { rule, pass: 0, proposal })
 }
 
 fn matches(

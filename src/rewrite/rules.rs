@@ -54,6 +54,8 @@ pub(super) struct Plan {
     pub passes: Vec<Rc<str>>,
     /// By stage and operation, the mechanisms that are on and can apply.
     attempts: Vec<Vec<(RuleId, Run)>>,
+    /// The mechanism that regroups chains, if it is on.
+    pub regrouping: Option<RuleId>,
     /// Whether some rule's pattern is a lone variable or constant.
     pub matches_leaves: bool,
     index: Index,
@@ -239,9 +241,13 @@ impl RuleSet {
                     }
                 }
             }
+            let regrouping = self
+                .ids()
+                .find(|&rule| matches!(rule, RuleId::Mechanism(_)) && self.name(rule) == "regroup")
+                .filter(|&rule| self.is_enabled(rule));
             let mut instances = self.user.iter().flat_map(|rule| &rule.instances);
             let matches_leaves = instances.any(|instance| matches!(instance.key().0, Op::Var | Op::Const));
-            Rc::new(Plan { passes, attempts, matches_leaves, index: Index::new(self) })
+            Rc::new(Plan { passes, attempts, regrouping, matches_leaves, index: Index::new(self) })
         })
     }
 

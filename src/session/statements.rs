@@ -44,9 +44,12 @@ impl Session {
                 let rule = self.compile_rule(statement, source, &tree, (name, span), &claim)?;
                 let verb = if matches!(self.rules.find(name), Some(RuleId::User(_))) { "replaced" } else { "added" };
                 let rule = self.change_rules(|rules| rules.add(rule));
-                let verdict =
-                    if source.name.is_empty() { self.check_typed_rule(rule, statement.span())? } else { String::new() };
-                Ok(Answer::Done(format!("{verb} the rule {name}; {verdict}")))
+                let verdict = if source.name.is_empty() {
+                    format!("; {}", self.check_typed_rule(rule, statement.span())?)
+                } else {
+                    String::new()
+                };
+                Ok(Answer::Done(format!("{verb} the rule {name}{verdict}")))
             }
             Statement::Expression(root) => {
                 let typed = self.expression(tree, root)?;

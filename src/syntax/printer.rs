@@ -2,6 +2,7 @@
 
 use super::literal::{complex_sum_text, value_text};
 use crate::diagnostic::Span;
+use crate::eval::{Environment, Evaluation};
 use crate::ir::{Arena, Id, Notation, Op, Precedence, Scalar, Signature, Swizzle, Value};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -164,12 +165,24 @@ impl<'a> Printer<'a> {
     fn alone(&self, id: Id) -> Typing {
         let arena = self.arena;
         let is_default = match (arena.scalar(id), arena.int_value(id)) {
-            _ if arena.op(id) == Op::Settle => false,
+            (scalar, _) if arena.op(id) == Op::Settle => self.settles_alone_as(arena.arg(id, 0), scalar),
             (Scalar::I64, Some(value)) => !Scalar::I32.holds(value),
             (Scalar::U64, Some(value)) => !Scalar::I64.holds(value),
             (scalar, _) => matches!(scalar, Scalar::I32 | Scalar::F64 | Scalar::Complex128),
         };
         if is_default { Typing::Weak } else { Typing::Anchored }
+    }
+
+    /// Whether the weak constant `id` is sure to get the type `scalar` where it meets none.
+    fn settles_alone_as(&self, id: Id, scalar: Scalar) -> bool {
+        let arena = self.arena;
+        match (arena.scalar(id), scalar) {
+            (Scalar::WeakInt, Scalar::I32) => {
+                let values = Evaluation::run(arena, &arena.walk(id), &Environment::default());
+                values.is_ok_and(|values| values.value(id).iter().all(|lane| scalar.holds(lane.int())))
+            }
+            (own, _) => (own, scalar) == (Scalar::WeakFloat, Scalar::F64),
+        }
     }
 
     fn precedence(&self, id: Id) -> Precedence {

@@ -20,7 +20,7 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
         assert!(found.len() == commands.len() && found.iter().all(|object| object["kind"] != "error"), "{open}");
         let found = run(&["--json"], format!("{}\n1 + 1", nested(200_000))).objects();
         assert!(
-            found[0]["message"].as_str().unwrap().contains("10,000") && found[1]["result"] == "2",
+            found[0]["message"].as_str().unwrap().contains("10000") && found[1]["result"] == "2",
             "{open}: {}",
             found[0]
         );

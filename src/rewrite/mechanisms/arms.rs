@@ -12,25 +12,46 @@ fn is_movable(work: &Workspace, id: Id) -> bool {
 /// `f(c ? a : b, …)` as `c ? f(a, …) : f(b, …)`, where the arms then shrink.
 pub fn push_in(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let arena = &work.arena;
-    let args = arena.args(site.node);
-    let condition = args.iter().find_map(|&arg| arena.as_op::<3>(arena.under_sign_casts(arg), Op::Select))?[0];
-    if !is_movable(work, site.node) || arena.is_sign_cast(site.node) || arena.op(site.node) == Op::Select {
+    let chosen_by =
+        |&id: &Id| arena.as_op::<3>(arena.under_sign_casts(id), Op::Select).map(|[condition, ..]| condition);
+    let condition = arena.args(site.node).iter().find_map(chosen_by)?;
+    if !is_movable(work, site.node) || arena.is_sign_cast(site.node) {
         return None;
     }
-    let arms = [1, 2].map(|arm| {
-        let chosen = work.arena.operands(site.node).into_iter().map(|arg| {
-            match work.arena.as_op::<3>(work.arena.under_sign_casts(arg), Op::Select) {
-                Some(choice) if choice[0] == condition => work.arena.reinterpret(choice[arm], work.arena.scalar(arg)),
-                _ if arg == condition => work.arena.int(work.arena.ty(arg), (arm == 1).into()),
-                _ => arg,
-            }
-        });
-        let chosen: Ids = chosen.collect();
-        build::reduced(work, site.node, &chosen)
+    let arms = [1, 0].map(|truth| {
+        let known = work.arena.int(work.arena.ty(condition), truth);
+        substituted(work, site.node, (condition, known), 3)
     });
     let after = work.arena.apply(Op::Select, &[condition, arms[0], arms[1]]);
-    (work.gain(site, after) > 0).then(|| {
-        Proposal::new(after).noting(work, |_| "The operation can be done in each arm, where it is simpler.".to_owned())
+    let note =
+        |work: &mut Workspace| format!("The cases where {} holds and fails are each simpler.", work.text(condition));
+    (work.gain(site, after) > 0).then(|| Proposal::new(after).noting(work, note))
+}
+
+/// `c ? f(a, k) : a` as `f(a, c ? k : 0)`, where that choice is just a bit moved into place.
+pub fn choose_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let [condition, if_true, if_false] = work.arena.as_op(site.node, Op::Select)?;
+    [(if_true, if_false), (if_false, if_true)].into_iter().find_map(|(changed, plain)| {
+        let (arena, inner) = (&work.arena, work.arena.under_sign_casts(changed));
+        let (op, &[operand, constant]) = (arena.op(inner), arena.args(inner)) else { return None };
+        let has_zero_identity = matches!(op, Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Shl | Op::Shr)
+            && arena.scalar(inner).is_machine_int();
+        (has_zero_identity
+            && arena.under_sign_casts(operand) == arena.under_sign_casts(plain)
+            && arena.op(constant) == Op::Const)
+            .then_some(())?;
+        let zero = work.arena.int(work.arena.ty(constant), 0);
+        let choice = work.arena.apply(
+            Op::Select,
+            &if changed == if_true { [condition, constant, zero] } else { [condition, zero, constant] },
+        );
+        let (moved, ..) = super::bit_moves::rewired(work, choice)?;
+        let applied = work.arena.with_args(inner, &[operand, moved]);
+        let after = work.arena.reinterpret(applied, work.arena.scalar(site.node));
+        let note = |work: &mut Workspace| {
+            format!("{} is {} or 0, just as the condition says.", work.text(moved), work.text(constant))
+        };
+        (work.gain(site, after) > 0).then(|| Proposal::new(after).noting(work, note))
     })
 }
 
@@ -82,5 +103,5 @@ fn substituted(work: &mut Workspace, id: Id, (old, new): (Id, Id), depth: u32) -
     }
     let args: Ids =
         work.arena.operands(id).into_iter().map(|arg| substituted(work, arg, (old, new), depth - 1)).collect();
-    build::reduced(work, id, &args)
+    if work.arena.args(id) == &args[..] { id } else { build::reduced(work, id, &args) }
 }

@@ -35,28 +35,31 @@ struct Plan {
 }
 
 pub fn rewire(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let (arena, ty) = (&work.arena, work.arena.ty(site.node));
+    let (after, source, target) = rewired(work, site.node)?;
+    let is_plainer = work.arena.under_sign_casts(after) == source && work.arena.under_sign_casts(site.node) != source;
+    (is_plainer || work.gain(site, after) > 0)
+        .then(|| Proposal::new(after).noting(work, |work| describe(&work.text(source), &target)))
+}
+
+/// The shortest way to get the bits of `id` from their source, with that source and those bits.
+pub fn rewired(work: &mut Workspace, id: Id) -> Option<(Id, Id, Wiring)> {
+    let (arena, ty) = (&work.arena, work.arena.ty(id));
     if !ty.scalar.is_machine_int()
-        || !Wiring::may_open(arena, site.node)
-        || !arena.args(site.node).iter().any(|&arg| Wiring::may_open(arena, arg))
+        || !Wiring::may_open(arena, id)
+        || !arena.args(id).iter().any(|&arg| Wiring::may_open(arena, arg))
     {
         return None;
     }
-    let target = Wiring::of(arena, site.node);
-    let source = target.source.filter(|&source| source != site.node && arena.scalar(source).is_machine_int())?;
-    let plan = plans(&Wiring::identity(arena, source), &target).into_iter().min_by_key(Plan::cost);
-    let after = match plan {
+    let target = Wiring::of(arena, id);
+    let source = target.source.filter(|&source| source != id && arena.scalar(source).is_machine_int())?;
+    let after = match plans(&Wiring::identity(arena, source), &target).into_iter().min_by_key(Plan::cost) {
         _ if target.bits().iter().all(|&wire| source_bit(wire).is_none()) => {
             work.arena.int(ty, bits_where(&target, |_, wire| wire == 1).into())
         }
-        Some(plan) if plan.cost() < target.operations.min(3) || plan.cost() == 0 => plan.build(work, source, ty),
+        Some(plan) if plan.cost() <= 2 => plan.build(work, source, ty),
         plan => by_sign(work, source, &target, ty).or_else(|| Some(plan?.build(work, source, ty)))?,
     };
-    let is_plainer = after != site.node
-        && work.arena.under_sign_casts(after) == source
-        && work.arena.under_sign_casts(site.node) != source;
-    (work.gain(site, after) > 0 || is_plainer)
-        .then(|| Proposal::new(after).noting(work, |work| describe(&work.text(source), &target)))
+    (after != id).then_some((after, source, target))
 }
 
 fn bits_where(wiring: &Wiring, holds: impl Fn(usize, u8) -> bool) -> u64 {
@@ -199,8 +202,10 @@ pub fn merge_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }
     let (after, test) = if op.is_comparison() {
         let is_wired = arena.args(site.node).iter().any(|&arg| Wiring::may_open(arena, arena.under_sign_casts(arg)));
+        let has_constant = arena.args(site.node).iter().any(|&arg| arena.op(arg) == Op::Const)
+            || BitTest::of(arena, site.node)?.other.is_some();
         let test = is_wired.then(|| BitTest::of(arena, site.node))??;
-        Some((write(work, test), test)).filter(|&(after, _)| work.gain(site, after) > 0)?
+        Some((write(work, test), test)).filter(|&(after, _)| work.gain(site, after) >= i64::from(has_constant))?
     } else {
         // `a || b` is the opposite of `!a && !b`.
         let oriented = |test: BitTest| if View::of(op).op == Op::Or { test.negated() } else { test };

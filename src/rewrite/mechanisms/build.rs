@@ -70,9 +70,27 @@ pub fn reduced(work: &mut Workspace, model: Id, args: &[Id]) -> Id {
                 (Op::And | Op::Or | Op::Min | Op::Max, _) if a == b => a,
                 (Op::Sub | Op::Xor | Op::Rem | Op::Ne | Op::Lt, _) if a == b => work.arena.int(ty, 0),
                 (Op::Eq | Op::Le, _) if a == b => work.arena.int(ty, 1),
+                (Op::Xor, Some(-1)) => {
+                    let flipped = work.arena.apply(Op::Not, &[a]);
+                    as_one_term(work, flipped)
+                }
+                (Op::Add | Op::Sub | Op::Mul, _) => as_one_term(work, id),
                 _ => id,
             }
         }
+        _ => id,
+    }
+}
+
+/// `id`, or the one term or its negation that it comes to as a sum.
+fn as_one_term(work: &mut Workspace, id: Id) -> Id {
+    if !work.arena.scalar(id).is_machine_int() {
+        return id;
+    }
+    let sum = crate::analysis::linear::Linear::wrapping(&work.arena, id);
+    match (&sum.terms[..], sum.constant) {
+        (&[(term, 1)], 0) => term,
+        (&[(term, -1)], 0) => work.arena.apply(Op::Neg, &[term]),
         _ => id,
     }
 }

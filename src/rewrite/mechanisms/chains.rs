@@ -102,6 +102,36 @@ pub fn regroup(work: &mut Workspace, site: Site) -> Option<Proposal> {
     (work.gain(site, after) > 0).then(|| Proposal::new(after).assuming(needs).noting(work, note))
 }
 
+/// The chain with two like operands side by side, where `rewrite` makes something smaller of that pair.
+pub fn bring_together(
+    work: &mut Workspace,
+    site: Site,
+    mut rewrite: impl FnMut(&mut Workspace, Site) -> Option<Id>,
+) -> Option<Proposal> {
+    let op = work.arena.op(site.node);
+    let is_chain = OPERATIONS.contains(&op)
+        && op != Op::Mul
+        && work.arena.args(site.node).iter().any(|&arg| View::of(work.arena.op(arg)).op == View::of(op).op);
+    let all = is_chain.then(|| operands(work, site, false))?.filter(|all| (3..=MOST_PAIRED).contains(&all.len()))?;
+    pairs(all.len()).find_map(|(a, b)| {
+        let arena = &work.arena;
+        let (first, second) = (arena.under_sign_casts(all[a]), arena.under_sign_casts(all[b]));
+        let is_common = |&part: &Id| arena.args(second).contains(&part);
+        let is_alike =
+            View::of(arena.op(first)).op == View::of(arena.op(second)).op && arena.args(first).iter().any(is_common);
+        let pair = is_alike.then(|| work.arena.apply(op, &[all[a], all[b]]))?;
+        let regrouped = Some(with_merged(work, op, &all, (a, b), pair)).filter(|&regrouped| regrouped != site.node)?;
+        // The pair is tried as it would stand, with the use counts that it would have.
+        work.uses.replace(&work.arena, site.node, regrouped, site.copies);
+        let place = Site { node: pair, user: None, copies: 1 };
+        let saves = rewrite(work, place).is_some_and(|rewritten| work.gain(place, rewritten) > 0);
+        work.uses.replace(&work.arena, regrouped, site.node, site.copies);
+        let note =
+            |work: &mut Workspace| format!("This brings {} and {} together.", work.text(all[a]), work.text(all[b]));
+        (saves && work.gain(site, regrouped) >= 0).then(|| Proposal::new(regrouped).noting(work, note))
+    })
+}
+
 fn leaves_the_reals(product: Value, scalar: Scalar) -> bool {
     scalar.is_float()
         && (!product.float().is_finite() || product.bits & !Value::sign_bit(scalar) < 1 << (scalar.precision() - 1))

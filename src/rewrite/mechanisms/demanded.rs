@@ -130,6 +130,12 @@ impl Pruner<'_> {
         };
         match op {
             Op::And | Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Rem | Op::Mod => keeps(0).or_else(|| keeps(1)),
+            // Where the bound is taken, it and the operand agree in all these bits.
+            Op::Max | Op::Min if scalar.is_unsigned() => {
+                let bound = self.work.arena.value(args[1])?.bits;
+                let distance = if op == Op::Max { bound } else { !bound & scalar.mask() };
+                (distance < u128::from(mask & mask.wrapping_neg())).then_some(args[0])
+            }
             Op::Neg | Op::Abs if mask == 1 => Some(args[0]),
             Op::Mul if mask == 1 && self.known(args[1]).1 & 1 == 1 => Some(args[0]),
             // Narrowed and widened again.

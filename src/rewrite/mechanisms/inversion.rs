@@ -9,7 +9,10 @@ const DEEPEST: u32 = 4;
 pub fn absorb(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (op, args) = (work.arena.op(site.node), work.arena.operands(site.node));
     let scalar = work.arena.scalar(args[0]);
-    let has = |op: Op| args.iter().any(|&arg| work.arena.op(work.arena.under_sign_casts(arg)) == op);
+    let has = |op: Op| {
+        let operands = args.iter().map(|&arg| work.arena.under_sign_casts(arg));
+        operands.flat_map(|arg| work.arena.args(arg).iter().copied().chain([arg])).any(|id| work.arena.op(id) == op)
+    };
     let (after, note) = match op {
         _ if !scalar.is_machine_int() && scalar != Scalar::Bool => return None,
         Op::Not => {

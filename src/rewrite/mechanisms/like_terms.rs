@@ -22,17 +22,20 @@ fn gather_as<F: Factor>(work: &mut Workspace, site: Site) -> Option<Proposal> {
     for opens_shared in [false, true] {
         let mut sum = Sum::<F>::new(work.arena.ty(site.node));
         sum.read(work, site.node, F::ONE, |_| opens_shared, |_, _| {});
-        let may_save =
-            sum.least_operations() < sum.operations || sum.terms.iter().any(|&(_, factor)| factor == F::ZERO);
+        // At no cost, the form with all factors multiplied out is preferred: equal sums then look alike.
+        let is_canonical = sum.has_scaled_sum && !sum.has_shared_sum && sum.ty.scalar.is_int();
+        let may_save = is_canonical
+            || sum.least_operations() < sum.operations
+            || sum.terms.iter().any(|&(_, factor)| factor == F::ZERO);
         if may_save && let Some(after) = sum.write(work).filter(|&after| after != site.node) {
             let gain = work.gain(site, after);
-            if gain > best.map_or(0, |(gain, _, _)| gain) {
+            if gain > best.map_or(-i64::from(is_canonical), |(gain, _, _)| gain) {
                 best = Some((gain, after, opens_shared));
             }
         }
         if let Some(after) = through_remainder(work, &sum) {
             let gain = work.gain(site, after);
-            if gain > best.map_or(0, |(gain, _, _)| gain) {
+            if gain > best.map_or(0, |(gain, _, _)| gain).max(0) {
                 return Some(
                     Proposal::new(after).noting(work, |_| {
                         "A dividend is its quotient times the divisor, plus its remainder.".to_owned()
@@ -94,7 +97,7 @@ fn working<F: Factor>(work: &Workspace, node: Id, opens_shared: bool) -> String 
         Some(format!("{subject} {}{shown}{more} = {}", first.text(scalar), total.text(scalar)))
     });
     match lines.take(MOST_SHOWN).collect::<Vec<_>>().join("; ") {
-        lines if lines.is_empty() => "Multiplied out, with equal factors shared, the sum is shorter.".to_owned(),
+        lines if lines.is_empty() => "The sum is multiplied out, and terms with equal factors share them.".to_owned(),
         lines => format!("Here {lines}."),
     }
 }

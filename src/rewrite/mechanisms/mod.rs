@@ -23,6 +23,8 @@ mod sum;
 mod truth_tables;
 mod widths;
 
+pub use chains::bring_together;
+
 use super::rules::LATE_PASS;
 use super::workspace::{Proposal, Site, Workspace};
 use crate::ir::Op::{self, *};
@@ -208,13 +210,14 @@ pub static MECHANISMS: &[Mechanism] = &[
         &[
             after_rules(Op::ALL, arms::push_in),
             after_rules(&[Select], arms::pull_out),
+            after_rules(&[Select], arms::choose_operand),
             after_rules(&[Select], arms::drop_special_case),
         ],
     ),
     Mechanism::new(
         "value-number",
         "The same operands in the other order give a value that is computed already.",
-        &[after_rules(Op::ALL, numbering::reuse)],
+        &[after_rules(Op::ALL, numbering::reuse), after_rules(&[Select], numbering::reuse_opposite)],
     ),
     Mechanism::new(
         "reduce-mul",

@@ -3,6 +3,7 @@
 use super::{build, chains};
 use crate::analysis::Facts;
 use crate::analysis::piecewise::{Line, Stretch, Subject, subjects};
+use crate::analysis::wiring::Wiring;
 use crate::ir::{Id, Op, Scalar, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::rule::View;
@@ -20,14 +21,16 @@ pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (arena, node) = (&work.arena, site.node);
     let is_condition = arena.ty(node) == Type::BOOL;
     // Arithmetic with a constant, on what has many values, is the business of cheaper rewrites.
-    let is_plain = |id: Id| matches!(arena.op(id), Op::Const | Op::Var);
+
     let is_few_valued = |id: Id| {
-        matches!(arena.op(arena.under_sign_casts(id)), Op::Shl | Op::Shr | Op::Select)
-            && !is_plain(id)
-            && arena.args(arena.under_sign_casts(id))[..2].iter().any(|&arg| arena.op(arg) == Op::Const)
+        let mut chain = std::iter::successors(Some(id), |&id| {
+            arena.args(id).first().copied().filter(|_| Wiring::may_open(arena, id))
+        })
+        .take(4);
+        chain.any(|id| matches!((arena.op(id), arena.args(id)), (Op::Shl | Op::Shr, &[first, _]) | (Op::Select, &[_, first, _]) if arena.op(first) == Op::Const))
     };
     if !is_condition
-        && !arena.args(node).iter().any(|&arg| is_few_valued(arg))
+        && !arena.args(node).iter().chain([&node]).any(|&arg| is_few_valued(arg))
         && (arena.args(node).len() < 2 || arena.args(node).iter().any(|&arg| arena.op(arg) == Op::Const))
         && arena.op(node) != Op::Select
     {
@@ -56,7 +59,7 @@ fn rewritten(work: &mut Workspace, root: Id, gain: impl Fn(&mut Workspace, Id) -
         .collect::<SmallVec<[_; 4]>>()
     {
         let known = work.knowledge.facts(&work.arena, subject.id);
-        let Some(function) = subject.function(&work.arena, &known) else { break };
+        let Some(function) = subject.function(&work.arena, &known) else { continue };
         let ty = work.arena.ty(root);
         let after = if ty == Type::BOOL {
             test(work, subject.id, &function, 1)

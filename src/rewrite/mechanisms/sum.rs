@@ -140,6 +140,8 @@ pub struct Sum<F> {
     pub own_operations: usize,
     /// Whether an operation that is used elsewhere too was left as a term.
     pub has_shared_sum: bool,
+    /// Whether a sum inside was multiplied out.
+    pub has_scaled_sum: bool,
     positions: FxHashMap<Id, usize>,
 }
 
@@ -152,6 +154,7 @@ impl<F: Factor> Sum<F> {
             operations: 0,
             own_operations: 0,
             has_shared_sum: false,
+            has_scaled_sum: false,
             positions: FxHashMap::default(),
         }
     }
@@ -176,6 +179,7 @@ impl<F: Factor> Sum<F> {
                 Some((parts, constant)) if is_own || is_constant || may_open() => {
                     self.operations += usize::from(!is_constant);
                     self.own_operations += usize::from(is_own && !is_constant);
+                    self.has_scaled_sum |= parts.len() > 1 && factor != F::ONE && factor != F::ONE.negated(scalar);
                     if constant != F::ZERO {
                         seen(None, constant.times(factor, scalar));
                         self.constant = self.constant.plus(constant.times(factor, scalar), scalar);

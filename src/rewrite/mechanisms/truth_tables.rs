@@ -74,7 +74,7 @@ struct Circuit {
     leaves: Leaves,
     /// Operands first.
     operations: SmallVec<[Id; 8]>,
-    /// Whether there is more to it than different leaves under `&` and `|`.
+    /// Whether there is more to it than a chain of `&` or of `|` over different leaves.
     is_promising: bool,
 }
 
@@ -83,7 +83,10 @@ impl Circuit {
         if self.leaves.contains(&id) || self.operations.contains(&id) {
             self.is_promising = true;
         } else if is_inside(id) {
-            self.is_promising |= !matches!(View::of(arena.op(id)).op, Op::And | Op::Or | Op::Const);
+            let (op, first) =
+                (View::of(arena.op(id)).op, self.operations.first().map(|&first| View::of(arena.op(first)).op));
+            self.is_promising |=
+                op != Op::Const && (!matches!(op, Op::And | Op::Or) || first.is_some_and(|first| first != op));
             // This stands in for the node while its operands are read, and bounds the depth.
             self.operations.insert(0, id);
             (self.operations.len() <= MOST_OPERATIONS).then_some(())?;
@@ -138,7 +141,8 @@ pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     } else if is_bitwise(node) && arena.scalar(node).is_machine_int() {
         circuit.read(arena, node, &is_bitwise)?;
     } else if matches!(arena.op(node), Op::Add | Op::Sub) && arena.scalar(node).is_machine_int() {
-        // Each bit of a sum's terms adds the same multiple of its weight, so a sum that is 0 or -1 on each row is bitwise.
+        // Each bit of a sum's terms adds the same multiple of its weight, so a sum that is 0 or -1 on each row is bitwise,
+        // and one that is 0 or 1 is the negation of that.
         let sums = outer_sums(arena, node)?;
         circuit.read(arena, node, &|id| is_bitwise(id) || sums.contains(&id))?;
         let has_sum_inside =
@@ -150,7 +154,10 @@ pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }
     let (ty, leaves) = (arena.ty(node), circuit.leaves.clone());
     let values: SmallVec<[Value; 16]> = (0..1 << leaves.len()).map(|row| circuit.at(arena, row)).collect();
-    if !is_of_conditions && values.iter().any(|value| value.bits != 0 && value.bits != ty.scalar.mask()) {
+    let is_negated = !is_of_conditions && values.iter().any(|value| value.bits == 1);
+    if !is_of_conditions
+        && values.iter().any(|value| value.bits != 0 && value.bits != if is_negated { 1 } else { ty.scalar.mask() })
+    {
         return None;
     }
     let (possible, rests_on) = possible_rows(work, &leaves, is_of_conditions);
@@ -168,6 +175,7 @@ pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
                 .map(|&leaf| if is_of_conditions { leaf } else { work.arena.reinterpret(leaf, ty.scalar) })
                 .collect();
             let finish = |work: &mut Workspace, found: Id, is_opposite: bool| match is_opposite {
+                _ if is_negated => work.arena.apply(Op::Neg, &[found]),
                 _ if is_bool || !is_of_conditions => found,
                 true => build::choose(work, found, low, high),
                 false => build::choose(work, found, high, low),

@@ -185,10 +185,18 @@ pub fn before_widening(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (arena, op, args) = (&work.arena, work.arena.op(site.node), work.arena.args(site.node));
     let wide = arena.scalar(args[0]);
     let inner = args.iter().find_map(|&arg| arena.as_op::<1>(arena.under_sign_casts(arg), Op::Cast))?[0];
-    let narrow = arena.scalar(inner);
+    let source = |&arg: &Id| arena.as_op::<1>(arena.under_sign_casts(arg), Op::Cast).map(|[inner]| arena.scalar(inner));
+    let narrow = args
+        .iter()
+        .filter_map(source)
+        .rev()
+        .max_by_key(|scalar| (scalar.bits(), scalar.is_signed()))
+        .filter(|_| !wide.is_float())
+        .unwrap_or(arena.scalar(inner));
     if wide.is_float() && narrow.is_machine_int() && op.is_comparison() {
         return against_float(work, site, inner);
     }
+    let own_operands = arena.operands(site.node);
     let is_widened = narrow.bits() < wide.bits()
         && (if wide.is_float() {
             narrow.is_float() && op.is_comparison()
@@ -197,11 +205,19 @@ pub fn before_widening(work: &mut Workspace, site: Site) -> Option<Proposal> {
         });
     // Read as unsigned, a sign-extended value keeps its order and its bits, but not its size.
     let keeps_size = narrow.is_unsigned() || !wide.is_unsigned();
-    let operands: Ids = is_widened
-        .then(|| work.arena.operands(site.node))?
-        .into_iter()
-        .map(|arg| narrow_operand(work, arg, narrow))
-        .collect::<Option<_>>()?;
+    let mut fitting = Assumptions::NONE;
+    let mut in_narrow_type = |arg: Id| {
+        narrow_operand(work, arg, narrow).or_else(|| {
+            let [inner] = work
+                .arena
+                .as_op(work.arena.under_sign_casts(arg), Op::Cast)
+                .filter(|&[inner]| work.arena.scalar(inner).is_machine_int() && wide.is_int())?;
+            fitting |= fits(work, inner, narrow)?;
+            Some(work.arena.cast(inner, narrow))
+        })
+    };
+    let operands: Ids =
+        is_widened.then_some(own_operands)?.into_iter().map(&mut in_narrow_type).collect::<Option<_>>()?;
     let own = if keeps_size || matches!(op, Op::And | Op::Or | Op::Xor) { narrow } else { narrow.unsigned() };
     let operands: Ids = operands.into_iter().map(|id| work.arena.reinterpret(id, own)).collect();
     let result = work.arena.apply(op, &operands);
@@ -226,7 +242,7 @@ pub fn before_widening(work: &mut Workspace, site: Site) -> Option<Proposal> {
         let result = work.arena.reinterpret(result, narrow);
         work.arena.cast(result, wide)
     };
-    offer(work, site, after, rests_on, "Widening changes no value, so it can wait or be left out.")
+    offer(work, site, after, rests_on | fitting, "Widening changes no value, so it can wait or be left out.")
 }
 
 /// A comparison of a converted integer with a constant, or with another such integer, as one of integers.

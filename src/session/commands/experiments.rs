@@ -61,7 +61,7 @@ fn compare(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 }
 
 fn unchanged(session: &Session) -> Variant {
-    Variant { name: "as set".to_owned(), assumptions: session.settings.assumptions, rules: session.rules.clone() }
+    Variant { name: "unchanged".to_owned(), assumptions: session.settings.assumptions, rules: session.rules.clone() }
 }
 
 fn variant(session: &Session, arguments: &mut Arguments) -> Result<Variant> {
