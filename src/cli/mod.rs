@@ -40,7 +40,7 @@ impl Stop {
 pub fn main() -> ExitCode {
     let (flags, inputs) = Flags::read();
     let mut output = Output::new(&flags);
-    let finished = run(&flags, &inputs, &mut output).and_then(|()| output.flush());
+    let finished = run(&flags, &inputs, &mut output).and_then(|()| output.finish());
     let status = u8::from(output.has_failure);
     ExitCode::from(match finished {
         Ok(()) => status,
@@ -56,6 +56,11 @@ pub fn main() -> ExitCode {
 fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop> {
     let mut session = session(flags, output)?;
     match &flags.task {
+        Some(Task::Check(_) | Task::Grade(_)) if output.is_handout() => {
+            return Err(Stop::refused(
+                "--format is for traces and lessons; here there is --json, and for grades --csv",
+            ));
+        }
         Some(Task::Check(own)) => return check::run(own, session, output),
         Some(Task::Learn(own)) => return learn::run(own, session, output),
         Some(Task::Grade(own)) => return grade::run(own, session, output),

@@ -1,12 +1,15 @@
 //! Sends answers to standard output, and errors and warnings to standard error.
 
 use super::Stop;
+use super::files::Files;
 use super::flags::Flags;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result as Answered, Span};
 use crate::render::diagnostics::{self, Severity};
+use crate::render::handout::{self, Format, LastTrace, Section};
 use crate::render::page::{Page, Style};
 use crate::render::{json, text};
-use crate::session::{Answer, Report, Session};
+use crate::session::commands::pictures::{Export, Picture};
+use crate::session::{Answer, Host, Report, Session};
 use crate::syntax::RawStatement;
 use clap::ColorChoice;
 use std::env;
@@ -28,7 +31,12 @@ pub struct Output {
     /// Whether the last answer took several lines, so that a blank line should follow.
     needs_gap: bool,
     has_answers: bool,
+    /// Whether what was written last ends in a blank line.
+    is_after_gap: bool,
     write_error: Option<io::Error>,
+    /// What writes the answers, if they go into a document.
+    handout: Option<handout::Writer>,
+    last_trace: LastTrace,
 }
 
 impl Output {
@@ -52,7 +60,10 @@ impl Output {
             fixed_width: (!is_terminal).then(|| columns.unwrap_or(DEFAULT_WIDTH)),
             needs_gap: false,
             has_answers: false,
+            is_after_gap: false,
             write_error: None,
+            handout: handout::Writer::new(flags.format).filter(|_| !flags.json),
+            last_trace: LastTrace::default(),
         }
     }
 
@@ -68,8 +79,16 @@ impl Output {
     }
 
     pub fn write(&mut self, text: &str) {
+        self.is_after_gap = text == "\n";
         if self.write_error.is_none() {
             self.write_error = self.stdout.write_all(text.as_bytes()).err();
+        }
+    }
+
+    /// Writes a blank line, unless one is there.
+    pub fn gap(&mut self) {
+        if !self.is_after_gap {
+            self.write("\n");
         }
     }
 
@@ -87,16 +106,64 @@ impl Output {
         self.stdout.flush().map_err(Stop::CannotWrite)
     }
 
+    /// Ends the document, if the answers went into one, and flushes.
+    pub fn finish(&mut self) -> Result<(), Stop> {
+        if let Some(writer) = self.handout.take() {
+            self.write(&writer.end());
+        }
+        self.flush()
+    }
+
+    pub fn is_handout(&self) -> bool {
+        self.handout.is_some()
+    }
+
+    /// Adds to the document, if the answers go into one.
+    pub fn write_section(&mut self, section: &Section) {
+        if let Some(text) = self.handout.as_mut().map(|writer| writer.section(section)) {
+            self.write(&text);
+        }
+    }
+
+    /// Takes over a report that has been shown, in case `:export` asks for it.
+    pub fn keep(&mut self, session: &Session, report: Report) {
+        self.last_trace.keep(report, session);
+    }
+
+    fn export(&self, export: &Export, session: &Session) -> Answered<Answer> {
+        let (path, error) = (&export.path, |message: String| Diagnostic::new(Span::default(), message));
+        let format = Format::of_file(path).map_err(error)?;
+        let section = self.last_trace.section(session).ok_or_else(|| {
+            error("there is no trace to export yet".to_owned()).help("simplify an expression or draw its `:tree` first")
+        })?;
+        match Files.write(path, &handout::document(format, &section), export.may_replace) {
+            Ok(()) => Ok(Answer::Done(format!("wrote {path}"))),
+            Err(failure) if failure.kind() == io::ErrorKind::AlreadyExists => {
+                Err(error(format!("{path} exists already")).help("add --force to replace it"))
+            }
+            Err(failure) => Err(error(format!("cannot write {path}: {failure}"))),
+        }
+    }
+
     pub fn report(&mut self, session: &Session, report: &Report) {
+        if let Ok(Answer::Picture(Picture::Export(export))) = &report.answer {
+            let (statement, source) = (report.statement.clone(), report.source.clone());
+            let answer = self.export(export, session).map_err(|error| Diagnostic { span: statement.span(), ..error });
+            return self.report(session, &Report { statement, source, answer, warnings: Vec::new() });
+        }
         self.has_failure |= report.is_failure();
         if self.is_json {
             return json::objects(report, session).iter().for_each(|object| self.write_json(object));
         }
         let place = Some((&report.statement, &*report.source));
         report.warnings.iter().for_each(|warning| self.complain(warning, Severity::Warning, place));
+        if self.is_handout() {
+            self.write_section(&Section::of(report, session));
+        }
         let mut page = self.page();
         match &report.answer {
             Err(error) => return self.complain(error, Severity::Error, place),
+            Ok(_) if self.is_handout() => return,
             Ok(Answer::Done(text)) if self.is_interactive && !session.settings.is_quiet => {
                 _ = page.paragraph(2, Style::Faint, text)
             }
@@ -134,6 +201,10 @@ impl Output {
     pub fn refuse(&mut self, reason: &Diagnostic) -> u8 {
         if self.is_json {
             self.write_json(&json::failure(&reason.full_message()));
+        }
+        // What has been written so far should still open.
+        if let Some(writer) = self.handout.take().filter(handout::Writer::has_begun) {
+            self.write(&writer.end());
         }
         self.complain(reason, Severity::Error, None);
         2

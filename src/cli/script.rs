@@ -89,6 +89,7 @@ pub fn execute(
             flow = ControlFlow::Break(());
         }
         output.report(session, &report);
+        output.keep(session, report);
     });
     flow
 }

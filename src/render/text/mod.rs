@@ -2,7 +2,7 @@
 
 pub mod listings;
 mod quiet;
-mod stepper;
+pub mod stepper;
 pub mod trace;
 
 pub use listings::plain_help;

@@ -9,6 +9,18 @@ use crate::session::answer::State;
 use crate::syntax::{print, print_untyped};
 
 pub fn state(page: &mut Page, state: &State, session: &Session) {
+    position(page, state, session);
+    if state.depth == 0 && state.moves.kept.len() + state.moves.omitted > 0 {
+        page.paragraph(
+            MARGIN,
+            Style::Faint,
+            ":next takes [1], :apply N another; :back undoes, :run finishes, :stop leaves",
+        );
+    }
+}
+
+/// The same without a word about commands.
+pub fn position(page: &mut Page, state: &State, session: &Session) {
     let (arena, progress) = (&state.arena, &state.progress);
     assumed(page, &state.assumed);
     let columns = Columns::fitting(&progress.steps.kept, state.depth, session);
@@ -48,11 +60,4 @@ pub fn state(page: &mut Page, state: &State, session: &Session) {
         );
     }
     trace::omitted(page, state.moves.omitted, "move");
-    if state.depth == 0 {
-        page.paragraph(
-            MARGIN,
-            Style::Faint,
-            ":next takes [1], :apply N another; :back undoes, :run finishes, :stop leaves",
-        );
-    }
 }

@@ -49,16 +49,30 @@ fn type_of(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 fn facts(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (tree, root) = arguments.last_expression()?;
     let mut typed = session.expression(tree, root)?;
-    // Weak constants have no facts until they are computed.
-    let is_weak = |arena: &Arena, id: Id| arena.scalar(id).is_weak() || arena.op(id) == Op::Settle;
-    typed.roots = typed.arena.transform(typed.roots, |arena, _, id| {
-        is_weak(arena, id).then(|| crate::eval::fold(arena, id)).flatten().map_or(id, |(literal, _)| literal)
-    });
+    typed.roots = with_weak_parts_computed(&mut typed.arena, typed.roots);
     Ok(Answer::Facts(outline(session, &typed, typed.roots, true)))
+}
+
+/// Weak constants have no facts until they are computed.
+pub(super) fn with_weak_parts_computed(arena: &mut Arena, root: Id) -> Id {
+    let is_weak = |arena: &Arena, id: Id| arena.scalar(id).is_weak() || arena.op(id) == Op::Settle;
+    arena.transform(root, |arena, _, id| {
+        is_weak(arena, id).then(|| crate::eval::fold(arena, id)).flatten().map_or(id, |(literal, _)| literal)
+    })
 }
 
 /// The parts of `root`, with their facts or else with the reasons for their types.
 pub(super) fn outline<T>(session: &Session, typed: &Typed<T>, root: Id, has_facts: bool) -> Outline {
+    outline_with_nodes(session, typed, root, has_facts).0
+}
+
+/// The same, with the node of each part.
+pub(super) fn outline_with_nodes<T>(
+    session: &Session,
+    typed: &Typed<T>,
+    root: Id,
+    has_facts: bool,
+) -> (Outline, Vec<Id>) {
     let mut knowledge = Knowledge::default();
     knowledge.assume_all(&typed.arena, &typed.givens);
     let mut outliner = Outliner {
@@ -68,9 +82,11 @@ pub(super) fn outline<T>(session: &Session, typed: &Typed<T>, root: Id, has_fact
         most: session.settings.steps_shown,
         listed: FxHashMap::default(),
         parts: Vec::new(),
+        nodes: Vec::new(),
     };
     outliner.visit(root, None, 0, session.settings.assumptions.implied());
-    Outline { parts_omitted: typed.arena.walk(root).len() - outliner.listed.len(), parts: outliner.parts }
+    let parts_omitted = typed.arena.walk(root).len() - outliner.listed.len();
+    (Outline { parts_omitted, parts: outliner.parts }, outliner.nodes)
 }
 
 struct Outliner<'a> {
@@ -80,6 +96,7 @@ struct Outliner<'a> {
     most: usize,
     listed: FxHashMap<Id, usize>,
     parts: Vec<Part>,
+    nodes: Vec<Id>,
 }
 
 impl Outliner<'_> {
@@ -95,6 +112,7 @@ impl Outliner<'_> {
             _ => label(arena, id),
         };
         let ty = if arena.ty(id).lanes == 0 { String::new() } else { arena.ty(id).to_string() };
+        self.nodes.push(id);
         self.parts.push(Part { depth, text, label: label(arena, id), ty, same_as, ..Part::default() });
         for (at, &arg) in arena.args(id).iter().enumerate().filter(|_| same_as.is_none()) {
             let condition = arena.arg(id, 0);
@@ -127,12 +145,12 @@ impl Outliner<'_> {
 }
 
 /// A node without its operands.
-fn label(arena: &Arena, id: Id) -> String {
+pub fn label(arena: &Arena, id: Id) -> String {
     let node = arena[id];
     match (node.op, arena.value(id)) {
         (_, Some(value)) if !value.scalar.is_complex() => crate::syntax::value_text(value),
         (Op::Const | Op::Var, _) => print(arena, id),
-        (Op::Cast | Op::Settle, _) => node.ty.scalar.to_string(),
+        (Op::Cast | Op::Settle, _) => format!("as {}", node.ty.scalar),
         (Op::Not, _) if node.ty.scalar == crate::ir::Scalar::Bool => "!".to_owned(),
         (Op::MixedCompare, _) => node.comparison().spelling().to_owned(),
         (Op::Field, _) => format!(".{}", arena.name(id)),

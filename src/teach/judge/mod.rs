@@ -1,0 +1,109 @@
+//! Judges answers by what they mean. An answer is parsed and typed, and never run as a statement.
+
+mod equality;
+mod inputs;
+mod moves;
+mod predictions;
+mod reading;
+mod rewriting;
+
+use super::exercise::{Exercise, Fault, Field, Kind, Origin};
+use super::mark::Mark;
+use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
+use crate::rewrite::RuleSet;
+use crate::session::{Session, Settings, Source};
+
+/// With the prover's budget, this bounds the work that one answer can cause.
+const LONGEST_ANSWER: usize = 1000;
+
+/// An exercise with its set-up done. It has a session of its own, so nothing outside the exercise bears on a mark.
+pub struct Judge<'a> {
+    pub exercise: &'a Exercise,
+    session: Session,
+}
+
+impl<'a> Judge<'a> {
+    /// Runs the set-up, and checks that the exercise makes sense.
+    pub fn new(exercise: &'a Exercise, origin: Origin, cancel: Cancel) -> std::result::Result<Judge<'a>, Fault> {
+        let mut session = Session::new(Settings::default(), RuleSet::new(true), (origin.host)());
+        session.cancel = cancel;
+        for field in exercise.all("with") {
+            session.within_file(origin.file, |session| set_up(session, field))?;
+        }
+        let judge = Judge { exercise, session };
+        let at_subject = |error| exercise.subject.fault(error);
+        match exercise.kind {
+            Kind::Simplify => judge.typed(judge.subject()).map(drop),
+            Kind::Type => judge.subject_type().map(drop),
+            Kind::Value => judge.subject_value().map(drop),
+            Kind::Next | Kind::Reach => judge.first_step().map(drop),
+            Kind::Break => judge.check_breakable(),
+            Kind::Repair => judge.typed_rule(&[]).map(drop),
+        }
+        .map_err(at_subject)?;
+        judge.check_field("goal", |field| judge.goal(field).map(drop))?;
+        judge.check_field("covers", |field| judge.typed_rule(&[field.value()]).map(drop))?;
+        judge.check_field("about", |field| judge.check_about(field))?;
+        judge.check_field("using", rewriting::check_using)?;
+        Ok(judge)
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn judge(&self, answer: &str) -> Mark {
+        self.mark(answer).unwrap_or_else(Mark::invalid)
+    }
+
+    /// The author's first solution, or else the one that pleat can work out.
+    pub fn solution(&self) -> Option<String> {
+        self.exercise.field("solution").map(Field::prose).or_else(|| match self.exercise.kind {
+            Kind::Type => self.subject_type().ok().map(|typed| typed.roots.0.to_string()),
+            Kind::Value => self.subject_value().ok().map(|found| found.text()),
+            Kind::Next => self.first_step().ok().map(|found| found.text()),
+            Kind::Break => self.breaking_input(),
+            Kind::Simplify | Kind::Repair | Kind::Reach => None,
+        })
+    }
+
+    fn mark(&self, answer: &str) -> Result<Mark> {
+        if answer.trim().is_empty() {
+            return Ok(Mark::missing());
+        }
+        if answer.len() > LONGEST_ANSWER {
+            let message = format!("the answer passes the limit of {LONGEST_ANSWER} bytes");
+            return Err(Diagnostic::new(Span::default(), message));
+        }
+        let answer = &reading::bare(answer);
+        if answer.trim_start().starts_with(':') {
+            return Err(reading::error(answer, "a command is no answer"));
+        }
+        match self.exercise.kind {
+            Kind::Simplify => self.mark_simplified(answer),
+            Kind::Type => self.mark_type(answer),
+            Kind::Value => self.mark_value(answer),
+            Kind::Next => self.mark_next(answer),
+            Kind::Break => self.mark_input(answer),
+            Kind::Repair => self.mark_guard(answer),
+            Kind::Reach => self.mark_moves(answer),
+        }
+    }
+
+    fn subject(&self) -> &str {
+        self.exercise.subject.value()
+    }
+
+    fn check_field(&self, name: &'static str, check: impl Fn(&Field) -> Result<()>) -> std::result::Result<(), Fault> {
+        self.exercise.all(name).try_for_each(|field| check(field).map_err(|error| field.fault(error)))
+    }
+}
+
+fn set_up(session: &mut Session, field: &Field) -> std::result::Result<(), Fault> {
+    let mut failure = None;
+    for statement in Session::splitter().split(field.value()) {
+        session
+            .run(&statement, &mut Source::default(), &mut |_, report| failure = failure.take().or(report.answer.err()));
+    }
+    failure.map_or(Ok(()), |error| Err(field.fault(Diagnostic { help: error.help, ..field.error(error.message) })))
+}
