@@ -92,7 +92,9 @@ pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(
         }
         output.flush()
     })?;
-    for (&class, members) in &classes {
+    for (&class, members) in &mut classes {
+        // What no mark repairs comes first.
+        members.sort_by_key(|(_, proof, _)| proof.triage.as_ref().is_some_and(|triage| !triage.marks.is_empty()));
         let mut page = output.page();
         text::class_heading(&mut page, class, members.len());
         members.iter().for_each(|(subject, proof, is_known)| text::checked(&mut page, subject, proof, *is_known));

@@ -2,13 +2,14 @@
 
 use super::helpers::{self, Helper};
 use super::inference::{Facts, holder};
-use super::opcodes::{Opcode, undefined_when};
+use super::opcodes::{Opcode, past_the_end, undefined_when};
 use super::options::Formula;
-use super::templates::{self, PARAMETERS, with_sign};
+use super::templates::{self, PARAMETERS};
 use super::transform::{At, Base, Form, Literal, Transform};
 use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::eval;
 use crate::ir::{Arena, Id, Ids, Op, Scalar, Swizzle, Type, Value};
+use crate::rule::with_sign;
 
 /// The choices that NIR does not have to make, since its values have no types.
 #[derive(Clone, Copy)]
@@ -169,7 +170,7 @@ impl<'a> Builder<'a> {
             Base::Float => self.bitcast(id, wanted),
             Base::Bool => self.folded(Op::Cast, wanted, &[id]),
             _ => {
-                let signed = with_sign(&mut self.arena, id, wanted);
+                let signed = with_sign(&mut self.arena, id, wanted.scalar);
                 // A helper has to ask about the conversion that stands in the pattern.
                 if id == self.values[at] && !self.arena.is_sign_cast(signed) {
                     self.values[at] = signed;
@@ -201,7 +202,14 @@ impl<'a> Builder<'a> {
     }
 
     fn operation(&mut self, at: At, opcode: &Opcode, operands: &[Id]) -> Result<Id> {
-        let call = format!("{}({})", self.function(at, opcode), PARAMETERS[..operands.len()].join(", "));
+        let function = self.function(at, opcode);
+        let mut call = format!("{function}({})", PARAMETERS[..operands.len()].join(", "));
+        if let (Some(text), Some(condition)) = (past_the_end(&function), undefined_when(&function)) {
+            let is_past = templates::build(&mut self.arena, condition, operands)?;
+            if self.arena.int_value(is_past) == Some(1) {
+                text.clone_into(&mut call);
+            }
+        }
         let result = templates::build(&mut self.arena, &call, operands)?;
         let (result, size) = (self.arena.under_sign_casts(result), self.sizes[at]);
         match self.arena.scalar(result) {
@@ -233,8 +241,8 @@ impl<'a> Builder<'a> {
     pub fn conditions(&mut self, is_about_values: bool) -> Result<Vec<Id>> {
         let mut conditions = Vec::new();
         for (at, node) in self.transform.searched().iter().enumerate() {
-            if let Form::Variable { name, is_constant, .. } = &node.form
-                && self.transform.first_use(name) == Some(at)
+            if let Form::Variable { is_constant, .. } = &node.form
+                && self.facts[at].is_tested
             {
                 let helpers = node.conditions.iter().filter_map(|name| Helper::find(name));
                 if *is_constant || helpers.clone().any(|helper| helper.needs_constant) {
@@ -283,6 +291,11 @@ impl<'a> Builder<'a> {
                 joined.unwrap_or_else(|| self.arena.int(Type::BOOL, is_all.into()))
             }
         }
+    }
+
+    /// Whether the side at `root` is undefined for every input, as the fourth byte of a 16-bit value is.
+    pub fn is_illegal(&mut self, root: At) -> Result<bool> {
+        Ok(self.undefined(root)?.is_some_and(|when| self.arena.int_value(when).is_some()))
     }
 
     /// When the node's value rests on a result that NIR leaves undefined, if it ever does.

@@ -24,12 +24,14 @@ pub fn expression(arena: &Arena, root: Id) -> Result<String> {
     Ok(writer.transform.text(root))
 }
 
-/// A claim as rules, one for each set of its types that NIR can say in one.
-pub fn rules(typings: &[TypedClaim], assuming: Assumptions) -> Result<Vec<Transform>> {
-    let written: Vec<Result<Transform>> = typings.iter().map(|claim| rule(claim, assuming)).collect();
+/// A claim as rules, one for each set of its types that NIR can say in one, and why some types are left out if any are.
+pub fn rules(typings: &[TypedClaim], assuming: Assumptions) -> Result<(Vec<Transform>, Option<String>)> {
+    let written: Vec<Result<Transform>> =
+        typings.iter().filter_map(|claim| rule(claim, assuming).transpose()).collect();
+    let obstacle = written.iter().find_map(|rule| rule.as_ref().err().cloned());
     let mut sized: Vec<&Transform> = written.iter().flatten().collect();
     if sized.is_empty() {
-        return Err(written.into_iter().find_map(Result::err).unwrap_or_default());
+        return Err(obstacle.unwrap_or_else(|| "its condition is false at every type".to_owned()));
     }
     let texts: Vec<String> = sized.iter().map(ToString::to_string).collect();
     let (mut rules, mut known) = (Vec::<Transform>::new(), Vec::new());
@@ -54,10 +56,11 @@ pub fn rules(typings: &[TypedClaim], assuming: Assumptions) -> Result<Vec<Transf
             rules.push(chosen);
         }
     }
-    Ok(rules)
+    Ok((rules, obstacle))
 }
 
-fn rule(claim: &TypedClaim, assuming: Assumptions) -> Result<Transform> {
+/// `None` where the types alone make the condition false.
+fn rule(claim: &TypedClaim, assuming: Assumptions) -> Result<Option<Transform>> {
     let mut writer = Writer::new(&claim.arena);
     writer.transform.search = writer.value(claim.left, 0)?;
     let search = writer.transform.search;
@@ -83,11 +86,11 @@ fn rule(claim: &TypedClaim, assuming: Assumptions) -> Result<Transform> {
         }
     }
     if conditions.iter().any(|&id| arena.int_value(id) == Some(0)) {
-        return Err("the condition is false".to_owned());
+        return Ok(None);
     }
     conditions.retain(|&id| arena.int_value(id).is_none());
     writer.place(&mut arena, conditions)?;
-    Ok(writer.transform)
+    Ok(Some(writer.transform))
 }
 
 struct Writer<'a> {
@@ -207,6 +210,10 @@ impl<'a> Writer<'a> {
                     vec![self.call(pick(["fmax", "imax", "umax"]), sources, id)?, self.value(args[2], depth)?];
                 return self.call(pick(["fmin", "imin", "umin"]), sources, id);
             }
+            Op::Popcount | Op::Ctz | Op::Clz if op == Op::Ctz || bits != 32 => {
+                let count = self.bit_count(id, depth)?;
+                return if bits == 32 { Ok(count) } else { self.call(&format!("u2u{bits}"), vec![count], id) };
+            }
             Op::Cast if result.is_float() => format!("{prefix}2f{}", result.bits()),
             Op::Cast if own.is_float() => format!("f2{}{}", if result.is_signed() { "i" } else { "u" }, result.bits()),
             Op::Cast => {
@@ -217,18 +224,35 @@ impl<'a> Writer<'a> {
             Op::Pack => format!("pack_{}_2x{bits}_split", 2 * bits),
             Op::UnpackLow => format!("unpack_{bits}_2x{}_split_x", bits / 2),
             Op::UnpackHigh => format!("unpack_{bits}_2x{}_split_y", bits / 2),
-            Op::Clz | Op::BitReverse | Op::Popcount if bits != 32 => String::new(),
+            Op::BitReverse if bits != 32 => String::new(),
             _ => OPCODES.iter().find(|(own, _)| *own == op).map_or("", |&(_, names)| pick(names)).to_owned(),
         };
         let opcode = Opcode::find(&name).ok_or_else(|| self.refusal(id))?;
         let mut sources = Vec::new();
         for (&arg, port) in args.iter().zip(&opcode.sources) {
+            if port.size == Some(32) && arena.op(arg) == Op::Ctz {
+                sources.push(self.bit_count(arg, depth)?);
+                continue;
+            }
             let at = self.value(arg, depth)?;
             // A shift's count has 32 bits. Only its low ones matter.
             let is_misfit = port.size == Some(32) && arena.scalar(arg).bits() != 32 && arena.op(arg) != Op::Const;
             sources.push(if is_misfit { self.call("u2u32", vec![at], id)? } else { at });
         }
         self.call(&name, sources, id)
+    }
+
+    /// A count of bits, as NIR's 32-bit result. Its scans give -1 for zero.
+    fn bit_count(&mut self, id: Id, depth: usize) -> Result<At> {
+        let (op, bits) = (self.arena.op(id), i128::from(self.arena.scalar(id).bits()));
+        let top = (op == Op::Clz).then(|| self.literal(Literal::Int(bits - 1), id)).transpose()?;
+        let operand = vec![self.value(self.arena.arg(id, 0), depth)?];
+        let sources = match top {
+            Some(top) => vec![top, self.call("ufind_msb", operand, id)?],
+            None if op == Op::Ctz => vec![self.call("find_lsb", operand, id)?, self.literal(Literal::Int(bits), id)?],
+            None => return self.call("bit_count", operand, id),
+        };
+        self.call(if op == Op::Ctz { "umin" } else { "isub" }, sources, id)
     }
 
     /// Puts each of a rule's conditions where NIR has a place for it.
@@ -264,7 +288,10 @@ impl<'a> Writer<'a> {
                         let (base, test) = helper.test(used_as);
                         let has_type = helper.is_about_shape()
                             || super::inference::holder(base, scalar.bits(), 1).scalar == scalar;
-                        (*is_constant || !helper.needs_constant) && has_type && states(test)
+                        (*is_constant || !helper.needs_constant)
+                            && (has_type && states(test)
+                                // NIR's test is the narrower, since it leaves out the least signed value.
+                                || helper.name == "is_pos_power_of_two" && states("popcount(a) == 1"))
                     };
                     node.conditions.extend(HELPERS.iter().find(fits).map(|helper| helper.name.to_owned()));
                 }

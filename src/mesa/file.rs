@@ -2,7 +2,7 @@
 
 use super::notation;
 use super::opcodes::Opcode;
-use super::transform::{Base, Transform};
+use super::transform::{Base, Form, Transform};
 use crate::diagnostic::Cancel;
 use crate::rule::{Dialect, Rule, RuleInfo};
 use rustc_hash::FxHashMap;
@@ -48,11 +48,10 @@ pub fn rules_of(path: &str, answer: &str, cancel: &Cancel) -> Result<Vec<Rule>, 
     let read: Vec<_> = written.map(|(pass, rule)| (pass, rule, notation::read(&rule.text, 0))).collect();
     let dialect = dialect(&signatures, read.iter().filter_map(|(.., transform)| transform.as_ref().ok()));
     let (mut rules, mut counts) = (Vec::new(), FxHashMap::<usize, usize>::default());
-    for (pass, Written { line, text }, transform) in read {
+    for (pass, Written { line, text }, mut transform) in read {
         cancel.check().map_err(|error| error.message)?;
         let count = counts.entry(*line).and_modify(|count| *count += 1).or_insert(1);
-        let opcodes = transform.iter().flat_map(|transform| &transform.nodes).filter_map(|node| node.opcode());
-        let changed_opcode = opcodes.into_iter().find(|name| has_changed(name, &signatures)).map(str::to_owned);
+        let changed_opcode = transform.as_mut().ok().and_then(|transform| adapt(transform, &signatures));
         let dialect = Dialect { changed_opcode, ..dialect.clone() };
         let info = RuleInfo {
             name: if *count == 1 { format!("line-{line}") } else { format!("line-{line}.{count}") }.into(),
@@ -79,15 +78,38 @@ fn dialect<'a>(signatures: &Signatures, transforms: impl Iterator<Item = &'a Tra
         Some((result, _)) => result == "bool32",
         None => nodes.any(|node| node.opcode() == Some("b2f") && node.size.is_some()),
     };
-    Dialect { has_wide_booleans, tells_zeros_apart: signatures.contains_key("fcanonicalize"), changed_opcode: None }
+    let is_recent = signatures.contains_key("fcanonicalize");
+    Dialect { has_wide_booleans, tells_zeros_apart: is_recent, tests_every_use: is_recent, changed_opcode: None }
 }
 
-/// Whether the file's NIR gives the opcode other sizes than pleat does. The size of booleans is the dialect's.
-fn has_changed(name: &str, signatures: &Signatures) -> bool {
-    let (Some(theirs), Some(opcode)) = (signatures.get(name), Opcode::find(name)) else { return false };
-    let differs = |(port, (ty, _)): (&super::opcodes::Port, &(String, u8))| {
-        port.base != Some(Base::Bool)
-            && port.size != ty.trim_start_matches(|c: char| c.is_ascii_alphabetic()).parse().ok()
-    };
-    theirs.len() != opcode.sources.len() + 1 || opcode.sources.iter().chain([&opcode.result]).zip(theirs).any(differs)
+/// Gives a rule the sizes that the file's NIR fixes and pleat's leaves open. Returns an opcode that differs in another way.
+fn adapt(transform: &mut Transform, signatures: &Signatures) -> Option<String> {
+    for at in 0..transform.nodes.len() {
+        let node = transform.nodes[at].clone();
+        let Some((opcode, theirs)) = node.opcode().and_then(|name| Opcode::find(name).zip(signatures.get(name))) else {
+            continue;
+        };
+        if theirs.len() != opcode.sources.len() + 1 {
+            return Some(opcode.name.to_owned());
+        }
+        let places = || node.sources().iter().copied().chain([at]);
+        let size_at = |own: usize| {
+            let first = transform.nodes[own].variable().and_then(|name| transform.first_use(name));
+            transform.nodes[first.unwrap_or(own)].size
+        };
+        let stated = size_at(at).or(node.sources().first().and_then(|&first| size_at(first)));
+        for ((own, port), (ty, _)) in places().zip(opcode.sources.iter().chain([&opcode.result])).zip(theirs) {
+            let size: Option<u32> = ty.trim_start_matches(|c: char| c.is_ascii_alphabetic()).parse().ok();
+            match port.size {
+                // The size of booleans is the dialect's.
+                _ if port.base == Some(Base::Bool) || port.size == size.or(port.size.and(stated)) => {}
+                None if !matches!(transform.nodes[own].form, Form::Literal(_)) => {
+                    transform.nodes[own].size = transform.nodes[own].size.or(size)
+                }
+                None => {}
+                Some(_) => return Some(opcode.name.to_owned()),
+            }
+        }
+    }
+    None
 }

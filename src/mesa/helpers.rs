@@ -97,11 +97,12 @@ pub const HELPERS: &[Helper] = &[
 pub const ANY_LANE: &str = "is_any_comp_nan";
 
 /// The helpers on an operation, which ask how it is used. Those that `translate` knows by name also change the claim.
-const ON_OPERATIONS: [(&str, &str); 16] = [
+const ON_OPERATIONS: [(&str, &str); 17] = [
     ("is_used_once", "used_once(a)"),
     ("is_not_used_by_if", "true"),
     ("is_used_by_non_fsat", "is_used_by_non_fsat(a)"),
     ("is_only_used_as_float", "is_only_used_as_float(a)"),
+    ("is_only_used_as_float_nsz", "is_only_used_as_float(a)"),
     ("is_only_used_by_fadd", "is_only_added(a)"),
     ("is_only_used_by_iadd", "is_only_added(a)"),
     ("is_not_only_used_by_fadd", "!is_only_added(a)"),

@@ -35,6 +35,8 @@ pub struct Facts {
     pub opcode: Option<&'static Opcode>,
     /// The port that reads it.
     pub used_as: Option<Base>,
+    /// For a variable, whether NIR looks at its `#` and its helper here.
+    pub is_tested: bool,
     /// How many lanes of it are read.
     pub lanes: u8,
     /// The first node of the same size.
@@ -54,6 +56,10 @@ pub struct Inference {
 pub fn infer(transform: &Transform, dialect: &Dialect) -> Result<Inference> {
     let blank = |at| Ok(Facts { opcode: checked(transform, at)?, lanes: 1, ..Facts::default() });
     let mut facts: Vec<Facts> = (0..transform.nodes.len()).map(blank).collect::<Result<_>>()?;
+    for (at, node) in transform.searched().iter().enumerate() {
+        facts[at].is_tested =
+            node.variable().is_some_and(|name| dialect.tests_every_use || transform.first_use(name) == Some(at));
+    }
     count_lanes(transform, &mut facts)?;
     let mut sizes = Sizes::new(transform, dialect);
     sizes.unify(&facts)?;

@@ -11,11 +11,15 @@ mod opcodes;
 mod options;
 mod overlap;
 mod templates;
+#[cfg(test)]
+mod tests;
 mod transform;
 mod translate;
 mod triage;
+mod variants;
 
 pub use file::{STAND_IN, rules_of};
 pub use notation::{is_tuple, read};
 pub use overlap::{Earlier, Entry, Overlap};
-pub use triage::{Class, Preemption, Triage, judge};
+pub use triage::{Class, Triage, judge};
+pub use variants::Preemption;

@@ -53,7 +53,7 @@ const TABLE: &[(&str, &str, &str)] = &[
     ("int int -> int", "signless", "extract_i8 extract_i16"),
     ("uint uint -> uint", "signless", "extract_u8 extract_u16"),
     ("int int -> uint", "", "uabs_isub"),
-    ("uint -> uint", "", "udiv_aligned_4"),
+    ("uint -> uint", "relaxed", "udiv_aligned_4"),
     ("int uint32 -> int", "signless", "ishl"),
     ("int uint32 -> int", "", "ishr"),
     ("uint uint32 -> uint", "", "ushr"),
@@ -114,6 +114,7 @@ const TABLE: &[(&str, &str, &str)] = &[
     ("float32 float32 float32 -> float32", "commutes", "ffmaz"),
     ("float32 float32 float32 -> float32", "", "fcsel fcsel_gt fcsel_ge"),
     ("floatxN floatxN -> floatx1", "commutes", "fdotN"),
+    ("floatx5 floatx5 -> floatx1", "commutes", "fdot5"),
     ("floatx2 floatx2 -> float", "commutes", "fdot2_replicated"),
     ("floatx3 floatx3 -> float", "commutes", "fdot3_replicated"),
     ("floatx4 floatx4 -> float", "commutes", "fdot4_replicated"),
@@ -167,7 +168,8 @@ const TABLE: &[(&str, &str, &str)] = &[
     ("uint32x2 -> uint32x1", "", "pack_uvec2_to_uint pack_uint_2x16"),
     ("int32x2 -> int32x1", "", "pack_sint_2x16"),
     ("uint32x4 -> uint32x1", "", "pack_uvec4_to_uint"),
-    ("float32x2 -> uint32x1", "", "pack_half_2x16 pack_snorm_2x16 pack_unorm_2x16"),
+    ("float32x2 -> uint32x1", "", "pack_half_2x16"),
+    ("floatx2 -> uint32x1", "", "pack_snorm_2x16 pack_unorm_2x16"),
     ("float32x4 -> uint32x1", "", "pack_snorm_4x8 pack_unorm_4x8"),
     ("uint32x1 -> float32x2", "", "unpack_half_2x16 unpack_snorm_2x16 unpack_unorm_2x16"),
     ("uint32x1 -> float32x4", "", "unpack_snorm_4x8 unpack_unorm_4x8"),
@@ -203,6 +205,12 @@ const UNDEFINED: &[(&str, &str)] = &[
     ("f2u16 f2ump", "!(a > -1.0 && f64(a) < 0x1p16)"),
     ("f2u32", "!(a > -1.0 && f64(a) < 0x1p32)"),
     ("f2u64", "!(a > -1.0 && f64(a) < 0x1p64)"),
+];
+
+/// What NIR's folder gives for a constant index past the end of the value, where pleat's shift would wrap around.
+const PAST_THE_END: [(&str, &str); 2] = [
+    ("extract_u8 extract_u16 insert_u8 insert_u16", "a & 0"),
+    ("extract_i8 extract_i16", "signed(a) >> bitwidth(a) - 1"),
 ];
 
 static OPCODES: LazyLock<FxHashMap<String, Opcode>> = LazyLock::new(|| {
@@ -266,7 +274,15 @@ impl Opcode {
     }
 }
 
+fn look_up(table: &[(&str, &'static str)], function: &str) -> Option<&'static str> {
+    table.iter().find(|(names, _)| names.split(' ').any(|name| name == function)).map(|&(_, text)| text)
+}
+
 /// When the function of this name has no result in NIR.
 pub fn undefined_when(function: &str) -> Option<&'static str> {
-    UNDEFINED.iter().find(|(names, _)| names.split(' ').any(|name| name == function)).map(|&(_, condition)| condition)
+    look_up(UNDEFINED, function)
+}
+
+pub fn past_the_end(function: &str) -> Option<&'static str> {
+    look_up(&PAST_THE_END, function)
 }

@@ -3,7 +3,7 @@
 use super::inference::{Inference, infer};
 use super::options::Formula;
 use super::transform::{At, FLOAT_MARKS, Form, Literal, Node, Transform};
-use super::triage::Preemption;
+use super::variants::Preemption;
 use crate::rule::Dialect;
 use rustc_hash::FxHashMap;
 
@@ -144,6 +144,7 @@ impl<'a> Match<'a> {
                 known.is_none_or(|known| known == *bits)
             }
             (Form::Variable { name, is_constant: needs_constant, base }, _) => match self.bound(name) {
+                Some(_) if *needs_constant || !node.conditions.is_empty() => false,
                 Some(earlier) => same(self.special, earlier, self.special, other, &|name| Some(name.to_owned())),
                 None => {
                     let has_type =

@@ -3,6 +3,7 @@
 use crate::diagnostic::Result;
 use crate::eval;
 use crate::ir::{Arena, Declared, Id, Ids, Op, Type};
+use crate::rule::{with_plain_count, with_sign};
 use crate::syntax::{self, Tree};
 use crate::typing::{Declarations, Setting, Typer};
 use rustc_hash::FxHashMap;
@@ -60,26 +61,17 @@ impl Template {
             let copy = match own.value(id) {
                 Some(value) => arena.constant(value, node.ty.lanes),
                 None if node.op == Op::Var => operands[PARAMETERS.partition_point(|name| *name < own.name(id))],
-                None if own.is_sign_cast(id) => with_sign(arena, args[0], node.ty),
+                None if own.is_sign_cast(id) => with_sign(arena, args[0], node.ty.scalar),
                 None => {
                     let copy = arena.detailed(node.op, node.ty, node.detail, &args);
                     let copy = eval::fold(arena, copy).map_or(copy, |(literal, _)| literal);
-                    let copy = crate::rule::with_plain_count(arena, copy);
+                    let copy = with_plain_count(arena, copy);
                     if self.is_expansion { tidied(arena, copy) } else { copy }
                 }
             };
             built.insert(id, copy);
         }
         built[&self.order[self.order.len() - 1]]
-    }
-}
-
-/// The integer `id` as `ty` of the same width. A conversion goes straight to `ty` where that gives the same bits.
-pub fn with_sign(arena: &mut Arena, id: Id, ty: Type) -> Id {
-    let bare = arena.under_sign_casts(id);
-    match arena.as_op(bare, Op::Cast) {
-        Some([operand]) if !arena.scalar(operand).is_float() => arena.cast(operand, ty.scalar),
-        _ => arena.reinterpret(id, ty.scalar),
     }
 }
 

@@ -149,7 +149,7 @@ impl Transform {
         self.nodes.iter().any(|node| node.opcode() == Some(name))
     }
 
-    /// Where a variable first stands. NIR tests `#`, `@type` and the helper there only.
+    /// Where a variable first stands.
     pub fn first_use(&self, name: &str) -> Option<At> {
         self.searched().iter().position(|node| node.variable() == Some(name))
     }

@@ -50,6 +50,9 @@ impl Transform {
             let no_wrap = node.has("no_signed_wrap").then_some(Assumption::NoOverflow);
             marks.chain(inexact).chain(no_wrap).for_each(|assumption| allowed |= assumption);
         }
+        if self.nodes[self.search].has("is_only_used_as_float_nsz") {
+            allowed |= Assumption::NoSignedZero;
+        }
         // Before there were marks, a rule asked about the shader's float mode.
         for (name, _) in self.options().iter().flat_map(Formula::demands).filter(|(_, is_on)| !is_on) {
             let kept = [("zero", Assumption::NoSignedZero), ("nan", Assumption::NoNan), ("inf", Assumption::NoInf)];
@@ -88,10 +91,11 @@ impl Transform {
         let (mut cases, mut seen) = (Vec::new(), FxHashSet::default());
         for &reading in &readings[..1 + usize::from(matches_either_zero)] {
             for sizes in &sizings {
-                let case = self.case(Builder::run(self, &facts, sizes, reading)?, assuming)?;
-                // Valid NIR has no such instruction, as with the fourth byte of a 16-bit value.
-                let is_illegal = case.undefined[0].is_some_and(|when| case.claim.arena.int_value(when).is_some());
-                cases.extend((!is_illegal && seen.insert(fingerprint(&case.claim))).then_some(case));
+                let mut builder = Builder::run(self, &facts, sizes, reading)?;
+                if !builder.is_illegal(self.search)? {
+                    let case = self.case(builder, assuming)?;
+                    cases.extend(seen.insert(fingerprint(&case.claim)).then_some(case));
+                }
             }
         }
         Ok(cases)
@@ -138,6 +142,9 @@ impl Transform {
         for sizes in &sizings {
             for &reading in &readings[..2 + usize::from(passes_on)] {
                 let mut builder = Builder::run(self, &facts, sizes, reading)?;
+                if builder.is_illegal(self.search)? || builder.is_illegal(self.replacement())? {
+                    break;
+                }
                 let ((left, right), mut conditions) = (builder.sides(), builder.conditions(false)?);
                 conditions.extend(options.as_ref().map(|formula| builder.options(formula)));
                 let condition = join(&mut builder.arena, Op::LogicAnd, conditions);

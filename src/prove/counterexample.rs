@@ -176,7 +176,7 @@ impl<'a> Replay<'a> {
         } else {
             joined("vec", self.goal.words[&id].iter().map(lane_text).collect())
         };
-        Observation { expression, ty, value, hex: None, bits: None }
+        Observation { expression, ty, value, lanes: Vec::new(), hex: None, bits: None }
     }
 }
 
@@ -199,6 +199,7 @@ fn observation(expression: String, ty: Type, lanes: &[Value]) -> Observation {
         expression,
         ty,
         value: joined("vec", lanes.iter().copied().map(value_text).collect()),
+        lanes: lanes.to_vec(),
         hex: has_bits.then(|| format!("0x{bits:00$x}", width / 4)),
         bits: has_bits.then(|| (0..width).map(digit).collect()),
     }

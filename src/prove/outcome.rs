@@ -1,6 +1,6 @@
 //! What the prover has to say of a claim, as plain data.
 
-use crate::ir::{Assumptions, Type};
+use crate::ir::{Assumptions, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -108,6 +108,8 @@ pub struct Observation {
     pub ty: Type,
     /// Reads back at `ty`. Under `real-math` an operation may also give `1/3`, `about 1.414` or `undefined`.
     pub value: String,
+    /// The same value, unless it was computed under `real-math`.
+    pub lanes: Vec<Value>,
     /// `0x80000000`, for a scalar integer or float that has bits.
     pub hex: Option<String>,
     /// The same bits, spaced into bytes, or into a float's sign, exponent and fraction.

@@ -8,11 +8,14 @@ use super::rules::RuleSet;
 use super::workspace::{Proposal, Site, Workspace};
 use crate::eval::{self, Hazard};
 use crate::ir::{Arena, Assumption, Assumptions, Id, Notation, Op, Scalar, Signature, Value};
-use crate::rule::{Instance, Part, PatternNode, Payload, View};
+use crate::rule::{Instance, Part, PatternNode, Payload, View, with_sign};
 use smallvec::{SmallVec, smallvec};
 
 /// The comparisons that one match may make. Each commutative node doubles the orders to try.
 const WORK_LIMIT: u32 = 20_000;
+
+/// How deep one of NIR's opcodes is when it is written out, as far as that matters for seeing a rule loop.
+const WRITTEN_OUT_DEPTH: u32 = 4;
 
 pub type Bound = SmallVec<[Option<Id>; 16]>;
 
@@ -275,7 +278,12 @@ impl<'a> Matcher<'a> {
 
     fn right_side(&mut self) -> Id {
         let (built, own) = (self.build(self.instance.right), self.work.arena.scalar(self.site.node));
-        self.work.arena.reinterpret(built, own)
+        if !self.instance.is_nir {
+            return self.work.arena.reinterpret(built, own);
+        }
+        // NIR has opcodes of its own for what pleat writes out, so one of its rules may lead back to where it began.
+        let after = with_sign(&mut self.work.arena, built, own);
+        if holds_same_bits(&self.work.arena, after, self.site.node, WRITTEN_OUT_DEPTH) { self.site.node } else { after }
     }
 
     /// Whether the condition `part` holds, where that can be told.
@@ -445,6 +453,34 @@ fn is_same(arena: &Arena, a: Id, b: Id) -> bool {
     let are_twins = || arena.ty(a).with(arena.scalar(a).signed()) == arena.ty(b).with(arena.scalar(b).signed());
     let bits = |id: Id| arena.value(id).map(|value| value.bits);
     arena.under_sign_casts(a) == arena.under_sign_casts(b) || (bits(a).is_some() && bits(a) == bits(b) && are_twins())
+}
+
+/// Whether `whole` or a part near its root computes what `part` does, but for the signs of integers.
+fn holds_same_bits(arena: &Arena, whole: Id, part: Id, depth: u32) -> bool {
+    let is_below = |&arg: &Id| holds_same_bits(arena, arg, part, depth - 1);
+    differs_in_signs_only(arena, whole, part, WRITTEN_OUT_DEPTH)
+        || (depth > 0 && arena.args(whole).iter().any(is_below))
+}
+
+fn differs_in_signs_only(arena: &Arena, a: Id, b: Id, depth: u32) -> bool {
+    let (a, b) = (arena.under_sign_casts(a), arena.under_sign_casts(b));
+    let (op, own, other) = (arena.op(a), arena.args(a), arena.args(b));
+    let pairs = || own.iter().copied().zip(other.iter().copied());
+    let has_same_operation = || {
+        let is_narrowing = op == Op::Cast
+            && arena.scalar(own[0]).is_int()
+            && arena.scalar(a).is_int()
+            && arena.scalar(own[0]).bits() > arena.scalar(a).bits();
+        let reads_alike = arena.scalar(own[0]) == arena.scalar(other[0]);
+        (op, arena[a].detail, arena.scalar(a).signed()) == (arena.op(b), arena[b].detail, arena.scalar(b).signed())
+            && (op.ignores_sign() || is_narrowing || reads_alike)
+    };
+    is_same(arena, a, b)
+        || (depth > 0
+            && !own.is_empty()
+            && own.len() == other.len()
+            && has_same_operation()
+            && pairs().all(|(a, b)| differs_in_signs_only(arena, a, b, depth - 1)))
 }
 
 /// What a step needed from the analyses.

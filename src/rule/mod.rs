@@ -6,7 +6,7 @@ mod compile;
 mod pattern;
 
 pub use compile::{TypedClaim, called_functions, compile, from_nir, typed_claims};
-pub use pattern::{Instance, Key, Part, Pattern, PatternNode, Payload, View, with_plain_count};
+pub use pattern::{Instance, Key, Part, Pattern, PatternNode, Payload, View, with_plain_count, with_sign};
 
 use crate::diagnostic::Span;
 use crate::ir::Assumptions;
@@ -48,6 +48,8 @@ pub struct Dialect {
     pub has_wide_booleans: bool,
     /// A search for `0.0` does not match `-0.0`, as in 2026.
     pub tells_zeros_apart: bool,
+    /// A variable's `#` and helper count at each of its uses and not only the first, as in 2026.
+    pub tests_every_use: bool,
     /// An opcode of the rule that has other sizes in this version.
     pub changed_opcode: Option<String>,
 }

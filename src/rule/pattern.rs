@@ -147,6 +147,7 @@ impl Instance {
         let args: Ids = node.args.iter().map(|&arg| self.build_once(arena, arg, bound, lanes, built)).collect();
         let id = match &node.payload {
             Payload::Constant(value) => arena.constant(**value, ty.lanes),
+            Payload::Detail(_) if self.is_nir && self.is_sign_cast(part) => with_sign(arena, args[0], ty.scalar),
             Payload::Detail(_) if self.is_sign_cast(part) => arena.reinterpret(args[0], ty.scalar),
             Payload::Detail(detail) => arena.detailed(node.op, ty, *detail, &args),
             Payload::Name(name) => {
@@ -161,6 +162,18 @@ impl Instance {
         let id = if self.is_nir { with_plain_count(arena, id) } else { id };
         built[usize::from(part)] = Some(id);
         id
+    }
+}
+
+/// The integer `id` as `scalar` of the same width. A conversion goes straight there where that gives the same bits.
+pub fn with_sign(arena: &mut Arena, id: Id, scalar: Scalar) -> Id {
+    match arena.as_op(arena.under_sign_casts(id), Op::Cast) {
+        Some([operand])
+            if scalar.is_int() && (arena.scalar(operand).is_int() || arena.scalar(operand) == Scalar::Bool) =>
+        {
+            arena.cast(operand, scalar)
+        }
+        _ => arena.reinterpret(id, scalar),
     }
 }
 

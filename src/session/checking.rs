@@ -148,7 +148,9 @@ pub fn overlaps(subjects: &mut [Subject]) -> Vec<Lint> {
 impl Subject {
     /// The finding that a proof gives where no input meets the rule's condition.
     pub fn vacuity(&self, proof: &Proof) -> Option<Lint> {
-        let message = format!("{} cannot fire: no input meets its condition", self.info.name);
+        let has_no_type = proof.outcome.typings.is_empty();
+        let reason = proof.outcome.message.as_deref().filter(|_| has_no_type).unwrap_or("no input meets its condition");
+        let message = format!("{} cannot fire: {reason}", self.info.name);
         let is_unread = proof.outcome.verdict == Verdict::Unsupported;
         (!is_unread && proof.outcome.typings.iter().all(|typing| typing.is_vacuous)).then(|| Lint {
             rules: vec![self.rule],

@@ -1,8 +1,8 @@
 //! Rules in Mesa's notation: reading one that is pasted, and `:nir`.
 
 use super::{Command, Takes};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::Assumptions;
+use crate::diagnostic::{Diagnostic, Result, listed};
+use crate::ir::{Assumptions, Type};
 use crate::mesa::{self, export};
 use crate::prove::Verdict;
 use crate::rule::{Dialect, Rule, RuleInfo};
@@ -10,6 +10,7 @@ use crate::session::answer::{Cell, Layout, Table};
 use crate::session::arguments::Arguments;
 use crate::session::{Answer, Session, Source};
 use crate::syntax::RawStatement;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub const COMMANDS: &[Command] = &[Command {
     usage: ":nir EXPR|RULE|LHS => RHS",
@@ -34,6 +35,20 @@ pub(super) fn tuple_argument(session: &Session, arguments: &mut Arguments) -> Re
     Ok(session.rules.find(rest).map(|rule| session.rules.info(rule).into_owned()).filter(|info| info.dialect.is_some()))
 }
 
+/// "c: bool; a, b: f16, f32 or f64".
+fn variable_types(rule: &Rule) -> String {
+    let mut types = BTreeMap::<&str, BTreeSet<Type>>::new();
+    for instance in &rule.instances {
+        instance.variables().for_each(|(part, name)| _ = types.entry(name).or_default().insert(instance.node(part).ty));
+    }
+    let mut names = BTreeMap::<BTreeSet<Type>, Vec<&str>>::new();
+    types.into_iter().for_each(|(name, own)| names.entry(own).or_default().push(name));
+    let entry = |(own, names): (&BTreeSet<Type>, &Vec<&str>)| {
+        format!("{}: {}", names.join(", "), listed(own.iter().map(Type::to_string), "or"))
+    };
+    names.iter().map(entry).collect::<Vec<_>>().join("; ")
+}
+
 fn write_tuples(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (rest, span) = (arguments.rest(), arguments.span());
     let refusal = |message: String| Diagnostic::new(span, message);
@@ -42,8 +57,11 @@ fn write_tuples(session: &mut Session, arguments: &mut Arguments) -> Result<Answ
         info.text.into_owned()
     } else if names_rule || rest.contains("=>") {
         let (typings, assuming) = super::proving::read_claim(session, arguments)?;
-        let texts: Vec<String> =
-            export::rules(&typings, assuming).map_err(refusal)?.iter().map(ToString::to_string).collect();
+        let (rules, obstacle) = export::rules(&typings, assuming).map_err(refusal)?;
+        if let Some(obstacle) = obstacle {
+            session.warn(refusal(format!("some of its types are left out: {obstacle}")));
+        }
+        let texts: Vec<String> = rules.iter().map(ToString::to_string).collect();
         for text in &texts {
             // NIR's matcher is looser than pleat's: its 0.0 also matches -0.0.
             let info = compile(text, 0, RuleInfo::default())
@@ -98,7 +116,7 @@ impl Session {
     }
 
     fn add_tuple(&mut self, rule: Rule, statement: &RawStatement) -> Result<Answer> {
-        let info = rule.info.clone();
+        let (info, types) = (rule.info.clone(), variable_types(&rule));
         let rule = self.change_rules(|rules| rules.add(rule));
         let verdict = if info.file.is_empty() { self.check_typed_rule(rule, statement.span())? } else { String::new() };
         if let Some(obstacle) = &info.obstacle {
@@ -107,7 +125,10 @@ impl Session {
                 format!("the rule {} never fires here: {obstacle}", info.name),
             ));
         }
-        let row: Vec<Cell> = [&*info.name, &info.description, &verdict].into_iter().map(Cell::from).collect();
-        Ok(Answer::Table(Table { layout: Layout::Record, ..Table::new("rule", &["rule", "algebra", "check"], [row]) }))
+        let row: Vec<Cell> = [&*info.name, &info.description, &types, &verdict].into_iter().map(Cell::from).collect();
+        Ok(Answer::Table(Table {
+            layout: Layout::Record,
+            ..Table::new("rule", &["rule", "algebra", "types", "check"], [row])
+        }))
     }
 }
