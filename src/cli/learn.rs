@@ -77,6 +77,9 @@ pub fn read_lesson(word: &str, output: &mut Output) -> Result<Source, Stop> {
         })
     })?;
     let lesson = Lesson::read(&text).map_err(|fault| refuse_at(&fault, word, output))?;
+    if lesson.parts.is_empty() {
+        return Err(Stop::refused(format!("{word} holds no paragraph, statement or exercise")));
+    }
     Ok(Source { lesson, path: word.to_owned(), key, position: None })
 }
 

@@ -178,6 +178,12 @@ fn moves_reach_the_goal_at_whichever_places_they_need() {
             ("add-zreo", "invalid", "did you mean `add-zero`?"),
         ],
     );
+    let sums: Vec<String> = (1..=8).map(|index| format!("(a[{index}] + 0)")).collect();
+    let (start, goal) = (sums.join(" * "), sums.join(" * ").replace(" + 0", "").replacen("a[1]", "a[1] + 0", 1));
+    judges(
+        &format!("with: a: i32[]; :disable all; :enable add-zero | reach: {start} | goal: {goal}"),
+        &[(&"add-zero ".repeat(7), "right", "7 moves"), (&"add-zero ".repeat(8), "wrong", "not the goal")],
+    );
     judges(
         "with: x: i32; :disable all; :enable add-zero, fold | reach: (x + 0) * 0 | goal: 0 | at-most: 1",
         &[("add-zero, fold", "too-large", "takes 2 moves"), ("fold", "right", "")],

@@ -106,6 +106,8 @@ fn export_keeps_the_moves_made_by_hand_and_rules_that_are_gone() {
     assert!(home.read("a.md").contains("1. **mul-one**") && !home.read("a.md").contains("add-zero"));
     home.run(&["-e", "rule mine: a ^ 5 => ~(a ^ ~5); (x: u8) ^ 5; :reset; :export b.md"]);
     assert_says(&home.read("b.md"), "1. **mine**");
+    home.run(&["-e", ":cost cpu; x * 7; :cost ops; :export c.md"]);
+    assert_says(&home.read("c.md"), "cost 3 → 2");
 }
 
 #[test]
@@ -123,6 +125,7 @@ fn export_loses_nothing_and_says_why_it_fails() {
         assert_says(&run.fields("error", "message")[0], cause);
     }
     assert_eq!(home.read("old.md"), "kept");
+    assert_says(&pleat::Workbench::new().run(":export new.md").unwrap()[0], "only the pleat command can export");
     home.run(&["-e", "x + 0; :export --force old.md"]);
     assert_says(&home.read("old.md"), "add-zero");
 }

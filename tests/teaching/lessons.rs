@@ -124,8 +124,13 @@ fn experiments_reach_neither_the_lesson_nor_the_mark() {
 
 #[test]
 fn a_lesson_that_is_not_there_is_named() {
-    for (word, help) in [("flaots", "did you mean `floats`?"), ("13", "--list"), ("no/such.lesson", "cannot read")] {
-        let run = Home::new().run(&["learn", word]);
+    for (word, help) in [
+        ("empty", "holds no paragraph"),
+        ("flaots", "did you mean `floats`?"),
+        ("13", "--list"),
+        ("no/such.lesson", "cannot read"),
+    ] {
+        let run = Home::new().write("empty", "").run(&["learn", word]);
         assert_eq!(run.status, 2);
         assert_says(&run.errors, help);
     }

@@ -21,6 +21,8 @@ function addPlayer(section) {
   const player = { section, last, at: 0, show };
   const back = add("button", "← Back", () => show(player.at - 1));
   const next = add("button", "Next →", () => show(player.at + 1));
+  back.title = "Or press ←";
+  next.title = "Or press →";
   const position = add("output", "");
   const all = add("button", "", () => show(player.at, !section.classList.contains("stepping")));
 

@@ -2,7 +2,7 @@
 
 use super::section::{Body, Derivation, Frame, Section};
 use crate::diagnostic::counted;
-use crate::rewrite::{RuleId, Trace};
+use crate::rewrite::{Costs, RuleId, Trace};
 use crate::session::answer::State;
 use crate::session::commands::pictures::Picture;
 use crate::session::{Answer, Report, Session};
@@ -30,7 +30,7 @@ impl LastTrace {
     pub fn keep(&mut self, report: Report, session: &Session) {
         let is_users = |rule: RuleId| matches!(rule, RuleId::User(_));
         let has_users = |trace: &Trace| trace.steps.kept.iter().any(|step| is_users(step.rule));
-        // The user's rules may be replaced or forgotten before the export.
+        // The user's rules and cost table may be replaced or forgotten before the export.
         let may_go_stale = match &report.answer {
             Ok(Answer::Simplified(found)) => {
                 has_users(&found.trace) || found.held_back.iter().any(|note| is_users(note.rule))
@@ -40,7 +40,7 @@ impl LastTrace {
             Ok(Answer::State(state)) => return self.follow(&report, state, session),
             _ => return,
         };
-        self.latest = match may_go_stale {
+        self.latest = match may_go_stale || session.rules.costs != Costs::OPERATIONS {
             true => Latest::Rendered(Section::of(&report, session)),
             false => Latest::Report(Box::new(report)),
         };

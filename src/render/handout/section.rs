@@ -7,7 +7,7 @@ use crate::prove::Verdict;
 use crate::render::page::Page;
 use crate::render::teaching::tree;
 use crate::render::text::{self, trace};
-use crate::rewrite::{Step, Trace};
+use crate::rewrite::{Costs, Step, Trace};
 use crate::session::answer::Simplified;
 use crate::session::commands::pictures::Picture;
 use crate::session::{Answer, Report, Session};
@@ -140,13 +140,17 @@ impl Derivation {
             0 => "no rewrite applies".to_owned(),
             count => format!("{}; {} → {after}", counted(count, "step"), counted(before, "operation")),
         };
+        let costs = Some(session.rules.costs).filter(|&costs| costs != Costs::OPERATIONS);
+        let cost =
+            costs.map(|costs| format!("; cost {} → {}", costs.of(arena, trace.input), costs.of(arena, trace.result)));
+        let search = trace.search.map(|search| format!("saturation stopped: {}", search.reason().1));
         Derivation {
             title: String::new(),
             frames: frames.collect(),
             steps_omitted: steps.omitted,
             result: print(arena, trace.result),
             ty: arena.ty(trace.result).to_string(),
-            remarks: vec![remark],
+            remarks: [remark + &cost.unwrap_or_default()].into_iter().chain(search).collect(),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::rule::TypedClaim;
 use crate::syntax::print;
 use crate::teach::exercise::Field;
 use crate::teach::mark::{Evidence, Mark, Outcome};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const EVERY_MOVE: Detail = Detail { steps: 1000, needs_whole: true };
 const MOST_MOVES: usize = 50;
@@ -81,6 +81,8 @@ struct Search<'a> {
     tries: usize,
     /// The first expression that the most moves led to, and their number.
     furthest: (usize, Id),
+    /// Moves at different places lead to the same expression in any order, and it is searched from only once.
+    searched: FxHashSet<(usize, Id)>,
 }
 
 impl Search<'_> {
@@ -92,6 +94,11 @@ impl Search<'_> {
         let Some(&choice) = choices.get(made) else {
             return Ok(self.forms.number((&self.stepper.arena, whole)) == self.goal);
         };
+        // A number means a place in a list whose order depends on the way there.
+        let is_by_rules = choices[made..].iter().all(|choice| matches!(choice, Choice::Rule(_)));
+        if is_by_rules && !self.searched.insert((made, whole)) {
+            return Ok(false);
+        }
         for (at, step) in self.stepper.moves(rules, EVERY_MOVE)?.kept.iter().enumerate() {
             let is_chosen = match choice {
                 Choice::Rule(rule) => rules.name(step.rule) == rules.name(rule),
@@ -171,7 +178,15 @@ impl Judge<'_> {
         let (claim, Opening { stepper, start, .. }) = (self.goal(field)?, self.first_step()?);
         let mut forms = Forms::telling_apart((&stepper.arena, start), (&claim.arena, claim.right));
         let goal = forms.number((&claim.arena, claim.right));
-        let mut search = Search { judge: self, stepper, forms, goal, tries: 0, furthest: (0, start) };
+        let mut search = Search {
+            judge: self,
+            stepper,
+            forms,
+            goal,
+            tries: 0,
+            furthest: (0, start),
+            searched: FxHashSet::default(),
+        };
         let (is_reached, count) = (search.reaches(&choices, 0)?, counted(choices.len(), "move"));
         let (made, last) = (search.furthest.0, excerpt(&print(&search.stepper.arena, search.furthest.1)));
         Ok(match (self.exercise.at_most.filter(|&most| choices.len() > most), choices.get(made)) {
