@@ -15,7 +15,7 @@ optimizations: list[tuple[object, ...]] = [
     (("fneg", ("fsqrt(is_used_once)", "a(is_a_number_lt_zero)")), float("nan")),
     # Right until the sum wraps.
     (("ushr", ("iadd", a, a), 1), a),
-    # Wrong for -0.0.
+    # Wrong for 0.0, which the subtraction leaves positive.
     (("fsub", 0.0, a), ("fneg", a)),
     # Rounds twice.
     (("fdiv", a, 3.0), ("fmul", a, 1 / 3), "options->lower_thirds"),

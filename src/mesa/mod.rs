@@ -10,6 +10,7 @@ mod notation;
 mod opcodes;
 mod options;
 mod overlap;
+mod sizes;
 mod templates;
 #[cfg(test)]
 mod tests;

@@ -21,7 +21,7 @@ mod term;
 mod tests;
 
 pub use outcome::{Counterexample, Method, Observation, Outcome, TypingOutcome, Verdict};
-pub use settings::{Budget, Cancel, OutsideSolver, Settings};
+pub use settings::{Budget, OutsideSolver, Settings};
 
 use crate::ir::{Assumptions, Id, Notation, Op, Type};
 use crate::rule::TypedClaim;
