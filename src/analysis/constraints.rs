@@ -140,8 +140,7 @@ impl Knowledge {
             && Hazard::can_overflow(op, scalar)
             && self.never_wraps(arena, id).is_none()
         {
-            self.exact.set(id, (), self.here());
-            self.note_statement();
+            self.state_exact(arena, id);
             self.promise_relation(arena, id);
             let (first, last) = (self.facts(arena, args[0]), self.facts(arena, args[args.len() - 1]));
             if let Some((low, high)) = integer::exact_range(op, first.range(), last.range()) {

@@ -46,7 +46,7 @@ impl Knowledge {
         replacement: Id,
     ) -> Option<(Linear, Assumptions)> {
         let (form, rests_on) = self.exact_form(arena, replacement);
-        Some((sum.clone().plus(-factor, &Linear::term(term))?.plus(factor, &form)?, rests_on))
+        Some((sum.without(term).plus(factor, &form)?, rests_on))
     }
 
     fn at_least(&mut self, arena: &Arena, sum: &Linear, least: i128, effort: &mut u32) -> Option<Assumptions> {
@@ -57,7 +57,7 @@ impl Knowledge {
         }
         let choice = |each: bool| sum.terms.iter().copied().find(|&term| needs_each(arena, term) == Some(each));
         // A lone term has nothing to cancel against, and its range says all.
-        if sum.terms.len() < 2 {
+        if sum.terms.len() < 2 || self.is_seen_below(arena, sum, least) {
             return None;
         }
         // Splitting where each operand counts loses nothing, so that goes first.
@@ -94,8 +94,7 @@ impl Knowledge {
         };
         let scale = if arena.op(id) == Op::And { 1 } else { own.divisor };
         let (dividend, rests_on) = self.exact_form(arena, own.dividend);
-        let mut scaled =
-            Linear::default().plus(scale, &sum.clone().plus(-factor, &Linear::term(id))?)?.plus(factor, &dividend)?;
+        let mut scaled = Linear::default().plus(scale, &sum.without(id))?.plus(factor, &dividend)?;
         scaled.constant -= factor * if factor > 0 { remainders.1 } else { remainders.0 };
         let by_sign =
             if own.is_truncated && remainders != (-spare, spare) { facts.rests_on } else { Assumptions::NONE };
@@ -112,7 +111,7 @@ impl Knowledge {
                 };
                 Some((own, quotients().find(is_twin)?))
             })?;
-        let rest = sum.clone().plus(-factor, &Linear::term(added))?.plus(factor, &Linear::term(subtracted))?;
+        let rest = sum.without(added).without(subtracted);
         let (bounds, (gap, rests_on)) =
             (self.bounds(arena, &rest), self.difference(arena, first.dividend, second.dividend)?);
         let steps = -(bounds.low - least).div_euclid(factor);

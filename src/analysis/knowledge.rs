@@ -6,10 +6,11 @@
 
 use super::facts::Facts;
 use super::integer::{self, IntFacts};
-use super::linear::Terms;
+use super::linear::{Linear, Terms};
 use super::relations::Bounds;
+use super::samples::{Excluded, Samples};
 use crate::eval::Hazard;
-use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Table, Type};
+use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Table, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::hash::Hash;
@@ -29,6 +30,9 @@ pub struct Knowledge {
     pub(super) relations: Stated<Terms, Bounds>,
     scopes: Vec<Scope>,
     scopes_opened: u32,
+    samples: Samples,
+    /// The samples that break a statement which holds everywhere.
+    excluded: Excluded,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +42,7 @@ struct Scope {
     floor: usize,
     has_statements: bool,
     trail_lengths: [usize; 3],
+    excluded: Excluded,
 }
 
 /// Statements by subject, those of scopes with the depth at which they were made.
@@ -181,6 +186,9 @@ impl Knowledge {
         let Some(met) = known.meet(facts) else { return false };
         if met.domain != known.domain {
             self.stated.set(id, met, self.here());
+            let breaks = |all, (input, value)| all | u8::from(!met.allows(Value::from_int(met.scalar, value))) << input;
+            let broken = self.samples.of(arena, id, self.excluded_here()).map(|values| values.fold(0, breaks));
+            self.exclude(broken);
             self.note_statement();
             match self.scopes.last() {
                 Some(scope) => self.in_scope[id] = Some((scope.serial, met)),
@@ -188,6 +196,36 @@ impl Knowledge {
             }
         }
         true
+    }
+
+    /// States that the operation `id` does not overflow here.
+    pub(super) fn state_exact(&mut self, arena: &Arena, id: Id) {
+        self.exact.set(id, (), self.here());
+        self.note_statement();
+        let wrapping = self.samples.wraps_at(arena, id);
+        self.exclude(wrapping);
+    }
+
+    /// Sets aside the samples that break a statement; all of them, if that cannot be told.
+    fn exclude(&mut self, broken: Option<Excluded>) {
+        *self.scopes.last_mut().map_or(&mut self.excluded, |scope| &mut scope.excluded) |= broken.unwrap_or(!0);
+    }
+
+    fn excluded_here(&self) -> Excluded {
+        self.excluded | self.scopes.last().map_or(0, |scope| scope.excluded)
+    }
+
+    /// Whether some sample that is possible here has `a` below `b`, equal to it, and above it.
+    pub fn seen_orders(&mut self, arena: &Arena, a: Id, b: Id) -> [bool; 3] {
+        self.samples.orders(arena, a, b, self.excluded_here())
+    }
+
+    pub(super) fn is_seen_below(&mut self, arena: &Arena, sum: &Linear, least: i128) -> bool {
+        self.samples.goes_below(arena, sum, least, self.excluded_here())
+    }
+
+    pub(super) fn is_seen_to_wrap(&mut self, arena: &Arena, id: Id) -> bool {
+        self.samples.wraps_at(arena, id).is_some_and(|wrapping| wrapping & !self.excluded_here() != 0)
     }
 
     /// Carries what was stated of `old` over to `new`, which has the same value here.
@@ -208,18 +246,25 @@ impl Knowledge {
         }
     }
 
+    #[inline]
     fn global_facts(&mut self, arena: &Arena, id: Id) -> Facts {
-        if let Some(facts) = self.everywhere[id] {
-            return facts;
-        }
+        self.everywhere[id].unwrap_or_else(|| self.new_global_facts(arena, id))
+    }
+
+    fn new_global_facts(&mut self, arena: &Arena, id: Id) -> Facts {
         let mut pending: SmallVec<[Id; 16]> = smallvec::smallvec![id];
         while let Some(&next) = pending.last() {
             let waiting = pending.len();
-            pending.extend(arena.args(next).iter().copied().filter(|&arg| self.everywhere[arg].is_none()));
+            let mut args: SmallVec<[Facts; 3]> = SmallVec::new();
+            for &arg in arena.args(next) {
+                match self.everywhere[arg] {
+                    Some(facts) => args.push(facts),
+                    None => pending.push(arg),
+                }
+            }
             if pending.len() == waiting {
                 pending.pop();
-                let args: SmallVec<[Facts; 3]> =
-                    arena.args(next).iter().filter_map(|&arg| self.everywhere[arg]).collect();
+
                 self.everywhere[next] = Some(self.work_out(arena, next, &args, Reach::Everywhere));
             }
         }

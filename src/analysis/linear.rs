@@ -12,16 +12,34 @@ const LARGEST_CONSTANT: i128 = 1 << 120;
 const MOST_TERMS: usize = 16;
 
 /// A sum over the whole numbers, with terms in the order in which they came.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Linear {
     pub terms: Terms,
     pub constant: i128,
 }
 
-/// An operation as `Σ factor · operand + constant`, modulo the width.
-pub fn decompose(arena: &Arena, id: Id) -> Option<Linear> {
+/// One operation as `Σ factor · operand + constant`.
+#[derive(Clone, Copy)]
+pub struct Parts {
+    terms: [(Id, i128); 2],
+    count: usize,
+    pub constant: i128,
+}
+
+impl Parts {
+    pub fn terms(&self) -> &[(Id, i128)] {
+        &self.terms[..self.count]
+    }
+}
+
+/// The parts of a sum that equals `id` modulo its width.
+#[inline]
+pub fn decompose(arena: &Arena, id: Id) -> Option<Parts> {
     let scalar = arena.scalar(id);
-    let sum = |terms: &[(Id, i128)], constant: i128| Some(Linear { terms: terms.into(), constant });
+    let sum = |terms: &[(Id, i128)], constant: i128| {
+        let count = terms.len();
+        Some(Parts { terms: std::array::from_fn(|at| terms.get(at).copied().unwrap_or((id, 0))), count, constant })
+    };
     let constant = |id: Id| arena.int_value(id).map(|value| scalar.signed().wrap(value));
     match (arena.op(id), arena.args(id)) {
         _ if !scalar.is_machine_int() => None,
@@ -33,6 +51,13 @@ pub fn decompose(arena: &Arena, id: Id) -> Option<Linear> {
         (Op::Mul, &[a, b]) => sum(&[constant(b).map(|factor| (a, factor)).or_else(|| Some((b, constant(a)?)))?], 0),
         (Op::Shl, &[a, count]) => sum(&[(a, 1 << (arena.value(count)?.bits as u32 & (scalar.bits() - 1)))], 0),
         _ => None,
+    }
+}
+
+// A derived `clone` would copy the terms one by one.
+impl Clone for Linear {
+    fn clone(&self) -> Linear {
+        Linear { terms: Terms::from_slice(&self.terms), constant: self.constant }
     }
 }
 
@@ -57,13 +82,9 @@ impl Linear {
             match decompose(arena, next) {
                 Some(parts) => {
                     sum.constant = sum.constant.wrapping_add(parts.constant.wrapping_mul(factor));
-                    pending.extend(
-                        parts
-                            .terms
-                            .iter()
-                            .rev()
-                            .map(|&(part, own)| (part, scalar.signed().wrap(own.wrapping_mul(factor)))),
-                    );
+                    for &(part, own) in parts.terms().iter().rev() {
+                        pending.push((part, scalar.signed().wrap(own.wrapping_mul(factor))));
+                    }
                 }
                 None => sum.add_term(next, factor),
             }
@@ -86,23 +107,30 @@ impl Linear {
 
     /// `self + factor · other`, unless that grows too large.
     pub fn plus(mut self, factor: i128, other: &Linear) -> Option<Linear> {
+        // Both are small, so their product fits.
+        i64::try_from(factor).ok()?;
         for &(id, own) in &other.terms {
-            self.add_term(
-                id,
-                own.checked_mul(factor).filter(|product| product.unsigned_abs() <= LARGEST_CONSTANT as u128)?,
-            );
+            self.add_term(id, own * factor);
         }
         self.terms.retain(|(_, factor)| *factor != 0);
         self.constant = self.constant.checked_add(other.constant.checked_mul(factor)?)?;
         self.checked()
     }
 
+    pub fn without(&self, term: Id) -> Linear {
+        let mut rest = self.clone();
+        rest.terms.retain(|(id, _)| *id != term);
+        rest
+    }
+
     /// The terms in a form that all their multiples share, and the factor that gives these terms from that form.
     pub fn direction(&self) -> (Terms, i128) {
-        let mut terms = self.terms.clone();
+        let mut terms = Terms::from_slice(&self.terms);
         terms.sort_unstable();
         let scale = self.common_factor() * terms.first().map_or(1, |(_, factor)| factor.signum());
-        terms.iter_mut().for_each(|(_, factor)| *factor /= scale);
+        if scale != 1 {
+            terms.iter_mut().for_each(|(_, factor)| *factor /= scale);
+        }
         (terms, scale)
     }
 

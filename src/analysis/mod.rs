@@ -11,6 +11,7 @@ mod knowledge;
 pub mod linear;
 pub mod piecewise;
 mod relations;
+mod samples;
 mod shapes;
 pub mod sharing;
 #[cfg(test)]

@@ -323,16 +323,17 @@ impl Subject {
                 None => arena.int_value(arg).map_or(own, Line::constant),
             };
             let (op, scalar, operands) = (arena.op(id), arena.scalar(id), arena.args(id));
-            let args: SmallVec<[Line; 3]> = operands.iter().map(line_of).collect();
+            let mut args = [own; 3];
+            args.iter_mut().zip(operands).for_each(|(line, arg)| *line = line_of(arg));
+            let args = args.get(..operands.len()).ok_or(Obstacle::NoLine)?;
             lines[at] = if args.iter().all(|line| line.slope == 0) {
-                let values: SmallVec<[Value; 3]> = args
-                    .iter()
-                    .zip(operands)
-                    .map(|(line, &arg)| Value::from_int(arena.scalar(arg), line.offset))
-                    .collect();
-                Line::constant(eval::apply(op, scalar, &values).int())
+                let mut values = [Value::zero(scalar); 3];
+                for ((value, line), &arg) in values.iter_mut().zip(args).zip(operands) {
+                    *value = Value::from_int(arena.scalar(arg), line.offset);
+                }
+                Line::constant(eval::apply(op, scalar, &values[..args.len()]).int())
             } else {
-                span.apply(op, scalar, arena.scalar(operands[0]), &args)?
+                span.apply(op, scalar, arena.scalar(operands[0]), args)?
             };
         }
         Ok(lines[0])

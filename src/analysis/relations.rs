@@ -100,6 +100,9 @@ impl Knowledge {
     /// Whether the operation `id` gives what it would among the whole numbers, and what that rests on.
     pub fn is_exact(&mut self, arena: &Arena, id: Id) -> Option<Assumptions> {
         self.never_wraps(arena, id).or_else(|| self.is_promised_exact(id)).or_else(|| {
+            if self.is_seen_to_wrap(arena, id) {
+                return None;
+            }
             let (sum, rests_on) = self.unwrapped_form(arena, id, EXACT_FORM_DEPTH)?;
             Some(self.fits(arena, &sum, id)? | rests_on)
         })
@@ -150,11 +153,11 @@ impl Knowledge {
     fn unwrapped_form(&mut self, arena: &Arena, id: Id, depth: u32) -> Option<(Linear, Assumptions)> {
         let parts = decompose(arena, id)?;
         // A large unsigned factor is read as negative, which is right only modulo the width.
-        if arena.op(id) == Op::Mul && arena.scalar(id).is_unsigned() && parts.terms[0].1 < 0 {
+        if arena.op(id) == Op::Mul && arena.scalar(id).is_unsigned() && parts.terms()[0].1 < 0 {
             return None;
         }
         let start = (Linear { constant: parts.constant, ..Linear::default() }, Assumptions::NONE);
-        parts.terms.iter().try_fold(start, |(sum, rests_on), &(part, factor)| {
+        parts.terms().iter().try_fold(start, |(sum, rests_on), &(part, factor)| {
             let (form, also) = self.exact_form_within(arena, part, depth - 1);
             Some((sum.plus(factor, &form)?, rests_on | also))
         })
@@ -197,7 +200,12 @@ impl Knowledge {
         if let Some(stated) = self.stated_otherwise(arena, op, a, b) {
             return Some(stated);
         }
-        if !arena.scalar(a).is_machine_int() {
+        let [below, equal, above] = self.seen_orders(arena, a, b);
+        let is_seen = |truth: bool| {
+            let holds = |order| integer::compare_ranges(op, (order, order), (0, 0)) == Some(truth);
+            (below && holds(-1)) || (equal && holds(0)) || (above && holds(1))
+        };
+        if !arena.scalar(a).is_machine_int() || (is_seen(true) && is_seen(false)) {
             return None;
         }
         let (difference, rests_on) = self.difference(arena, a, b)?;
@@ -244,6 +252,9 @@ impl Knowledge {
 
     /// True if `a` is never above `b`, and false if it is never below.
     pub fn order_of(&mut self, arena: &Arena, a: Id, b: Id) -> Option<(bool, Assumptions)> {
+        if let [true, _, true] = self.seen_orders(arena, a, b) {
+            return None;
+        }
         let (difference, rests_on) = self.difference(arena, b, a)?;
         let rising = self.shows_at_least(arena, &difference, 0).map(|shown| (true, rests_on | shown));
         rising.or_else(|| {

@@ -77,6 +77,11 @@ impl Arena {
         self.nodes.len()
     }
 
+    /// The nodes from number `first` on, operands before their users.
+    pub fn ids_from(&self, first: usize) -> impl Iterator<Item = Id> + use<> {
+        (first as u32..self.nodes.len() as u32).map(Id)
+    }
+
     pub fn op(&self, id: Id) -> Op {
         self[id].op
     }
@@ -103,7 +108,10 @@ impl Arena {
 
     /// The operands, copied so that the arena can grow while they are in use.
     pub fn operands(&self, id: Id) -> Ids {
-        Ids::from_slice(self.args(id))
+        match self[id] {
+            Node { arity: SPILLED, .. } => Ids::from_slice(self.args(id)),
+            Node { arity, slots: [a, b, c], .. } => Ids::from_buf_and_len([a, b, c, c], arity.into()),
+        }
     }
 
     /// The operands of `id`, if it is an `op` with `N` of them.
@@ -136,6 +144,7 @@ impl Arena {
     }
 
     /// Whether `id` only reads the bits of an integer with the other signedness.
+    #[inline]
     pub fn is_sign_cast(&self, id: Id) -> bool {
         self.op(id) == Op::Cast
             && self.scalar(id).is_int()
@@ -143,6 +152,7 @@ impl Arena {
     }
 
     /// `id` without the sign casts around it.
+    #[inline]
     pub fn under_sign_casts(&self, mut id: Id) -> Id {
         while self.is_sign_cast(id) {
             id = self.arg(id, 0);
@@ -246,7 +256,7 @@ impl Arena {
         }
         let mut node = Node { op, ty, detail, arity: args.len() as u8, slots: [Id(0); INLINE_OPERANDS] };
         if args.len() <= INLINE_OPERANDS {
-            node.slots[..args.len()].copy_from_slice(args);
+            node.slots = std::array::from_fn(|at| args.get(at).copied().unwrap_or(Id(0)));
         } else {
             (node.arity, node.slots[0]) = (SPILLED, Id(self.intern_list(args)));
         }

@@ -127,6 +127,14 @@ impl Engine {
         self.start_sweep();
     }
 
+    pub fn forget_steps(&mut self) {
+        self.steps = 0;
+        self.latest_rules.clear();
+        self.frozen.clear();
+        self.looping.clear();
+        self.hazards.clear();
+    }
+
     fn start_sweep(&mut self) {
         let work = &mut self.work;
         work.sweep += 1;

@@ -4,6 +4,7 @@
 //! worked out when it is first seen, so the index is an automaton whose states are built on demand.
 
 use super::built_in;
+use super::features::Features;
 use super::rules::{RuleId, RuleSet};
 use crate::ir::{Arena, Assumptions, Id, Op, Scalar};
 use crate::rule::{Instance, Key, Part, Pattern, Payload, View};
@@ -31,6 +32,7 @@ pub struct Candidate {
     pub assuming: Assumptions,
     /// A built-in rule may add operations only if an option asked for it.
     pub may_grow: bool,
+    pub needs: Features,
 }
 
 /// In the order in which they are tried.
@@ -126,7 +128,7 @@ impl Candidate {
         let may_grow = matches!(rule, RuleId::User(_))
             || info.pass == super::rules::EXPLORING_PASS
             || info.options.iter().any(|(_, is_needed)| *is_needed);
-        Candidate { rule, instance, assuming: info.assuming, may_grow }
+        Candidate { rule, needs: Features::of_pattern(&instance), instance, assuming: info.assuming, may_grow }
     }
 }
 

@@ -3,6 +3,7 @@
 mod built_in;
 mod costs;
 mod engine;
+mod features;
 mod held_back;
 mod index;
 mod lint;

@@ -1,5 +1,6 @@
 //! The rewrites that are possible at one site, in the optimizer's order of preference.
 
+use super::features::Features;
 use super::index::{Candidate, Shape};
 use super::matcher::{Matcher, Mode};
 use super::mechanisms::{Stage, bring_together};
@@ -84,7 +85,8 @@ fn matches(
     visit: Visit,
 ) -> ControlFlow<Move> {
     let mut unmatched = None;
-    for candidate in candidates {
+    let features = if candidates.is_empty() { Features::default() } else { Features::of_node(&work.arena, site.node) };
+    for candidate in candidates.iter().filter(|candidate| features.include(candidate.needs)) {
         let pattern = &candidate.instance.pattern;
         if unmatched.is_some_and(|unmatched| Arc::ptr_eq(unmatched, pattern)) {
             continue;

@@ -61,7 +61,7 @@ pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Tra
     run.engine.stays_in_main_pass = rules.saturates;
     run.go_on(rules);
     cancel.check()?;
-    let search = (rules.saturates && run.looping().is_empty()).then(|| run.saturate(rules, &cancel));
+    let search = rules.saturates.then(|| run.search(rules, again.root, &recorder, &cancel)).flatten();
     let (looping, is_out_of_budget) = (run.looping(), run.is_out_of_budget);
     if !looping.is_empty()
         && search.is_none()
@@ -134,7 +134,46 @@ impl Run {
         looping.into_iter().collect()
     }
 
-    /// Searches on from the main pass's result, as long as that leads to something cheaper, and then runs all passes.
+    /// Saturates from the main pass's result, and from `input` too: a greedy step may have hidden the best way.
+    fn search(&mut self, rules: &RuleSet, input: Id, recorder: &Recorder, cancel: &Cancel) -> Option<Search> {
+        const MOST_OPERATIONS: usize = 40;
+        let is_worth_it = self.engine.steps > 0
+            && self.engine.work.uses.operations() > 0
+            && self.engine.work.arena.count_operations(input) <= MOST_OPERATIONS;
+        let other = is_worth_it.then(|| self.fork(input, recorder.clone()));
+        let search = self.looping().is_empty().then(|| self.saturate(rules, cancel));
+        let Some(mut other) = other else { return search };
+        let other_search = other.saturate(rules, cancel);
+        // A run whose rules looped loses a tie.
+        if other.looping().is_empty() && other.cost(rules) < self.cost(rules) + u64::from(search.is_none()) {
+            *self = other;
+            return Some(other_search);
+        }
+        search
+    }
+
+    /// A run from `root` that has made no step yet, and knows what this one has learnt.
+    fn fork(&self, root: Id, recorder: Recorder) -> Run {
+        let mut engine = self.engine.clone();
+        engine.work.explains = recorder.has_room();
+        engine.forget_steps();
+        engine.restart(root);
+        Run {
+            engine,
+            recorder,
+            fired: FxHashMap::default(),
+            assumes: Assumptions::NONE,
+            is_out_of_budget: false,
+            ..*self
+        }
+    }
+
+    fn cost(&mut self, rules: &RuleSet) -> u64 {
+        let result = self.engine.whole();
+        rules.costs.of(&self.engine.work.arena, result)
+    }
+
+    /// Searches on from the present expression, as long as that leads to something cheaper, and then runs all passes.
     fn saturate(&mut self, rules: &RuleSet, cancel: &Cancel) -> Search {
         const MOST_SEARCHES: usize = 4;
         let mut searches = 0;
@@ -168,13 +207,9 @@ impl Run {
     }
 
     fn cost_when_polished(&mut self, rules: &RuleSet, candidate: Id) -> u64 {
-        let recorder = Recorder::new(Detail::NONE, &self.engine.work.arena);
-        let mut trial = Run { engine: self.engine.clone(), recorder, fired: FxHashMap::default(), ..*self };
-        trial.engine.work.explains = false;
-        trial.engine.restart(candidate);
+        let mut trial = self.fork(candidate, Recorder::new(Detail::NONE, &self.engine.work.arena));
         trial.go_on(rules);
-        let result = trial.engine.whole();
-        if trial.looping().is_empty() { rules.costs.of(&trial.engine.work.arena, result) } else { u64::MAX }
+        if trial.looping().is_empty() { trial.cost(rules) } else { u64::MAX }
     }
 
     /// Records an explanation as steps: one for each run of regrouping, and one for all the uses of a shared part.

@@ -11,6 +11,8 @@ pub struct Uses {
     /// The operations that are in use.
     operations: i64,
     has_sign_casts: bool,
+    /// Operations whose operands are still to be counted.
+    pending: SmallVec<[Id; 16]>,
 }
 
 impl Uses {
@@ -50,10 +52,14 @@ impl Uses {
 
     /// Like `replace`, where `old` already counts as using `operands` in place of its own.
     pub fn rebuild(&mut self, arena: &Arena, old: Id, operands: &[Id], new: Id, copies: u32) {
-        arena.args(old).iter().for_each(|&own| self.acquire(arena, own, 1));
         self.acquire(arena, new, copies);
+        // Counting the old operands in, only to count them out again, would walk all that is under them.
+        if self.loses_last_use(arena, old, copies) {
+            self.operations -= arena.work(old) as i64;
+        } else {
+            arena.args(old).iter().for_each(|&own| self.acquire(arena, own, 1));
+        }
         operands.iter().for_each(|&operand| self.release(arena, operand, 1));
-        self.release(arena, old, copies);
     }
 
     /// The operations that `replace` would save; negative if it would add some.
@@ -66,28 +72,43 @@ impl Uses {
     }
 
     fn acquire(&mut self, arena: &Arena, id: Id, copies: u32) {
-        let mut pending: SmallVec<[(Id, u32); 16]> = smallvec::smallvec![(id, copies)];
-        while let Some((id, copies)) = pending.pop() {
-            let count = &mut self.counts[id];
-            *count += copies;
-            if *count == copies && copies > 0 && !arena.args(id).is_empty() {
-                self.operations += arena.work(id) as i64;
-                self.has_sign_casts |= arena.is_sign_cast(id);
-                pending.extend(arena.args(id).iter().map(|&arg| (arg, 1)));
+        let mut next = self.gains_first_use(arena, id, copies).then_some(id);
+        while let Some(id) = next {
+            self.operations += arena.work(id) as i64;
+            self.has_sign_casts |= arena.is_sign_cast(id);
+            for &arg in arena.args(id) {
+                if self.gains_first_use(arena, arg, 1) {
+                    self.pending.push(arg);
+                }
             }
+            next = self.pending.pop();
         }
     }
 
     fn release(&mut self, arena: &Arena, id: Id, copies: u32) {
-        let mut pending: SmallVec<[(Id, u32); 16]> = smallvec::smallvec![(id, copies)];
-        while let Some((id, copies)) = pending.pop() {
-            let count = &mut self.counts[id];
-            let was_used = *count > 0;
-            *count = count.saturating_sub(copies);
-            if was_used && *count == 0 && !arena.args(id).is_empty() {
-                self.operations -= arena.work(id) as i64;
-                pending.extend(arena.args(id).iter().map(|&arg| (arg, 1)));
+        let mut next = self.loses_last_use(arena, id, copies).then_some(id);
+        while let Some(id) = next {
+            self.operations -= arena.work(id) as i64;
+            for &arg in arena.args(id) {
+                if self.loses_last_use(arena, arg, 1) {
+                    self.pending.push(arg);
+                }
             }
+            next = self.pending.pop();
         }
+    }
+
+    /// Counts more uses of `id`, and returns whether it is an operation that had none.
+    fn gains_first_use(&mut self, arena: &Arena, id: Id, copies: u32) -> bool {
+        let count = &mut self.counts[id];
+        *count += copies;
+        *count == copies && copies > 0 && !arena.args(id).is_empty()
+    }
+
+    fn loses_last_use(&mut self, arena: &Arena, id: Id, copies: u32) -> bool {
+        let count = &mut self.counts[id];
+        let was_used = *count > 0;
+        *count = count.saturating_sub(copies);
+        was_used && *count == 0 && !arena.args(id).is_empty()
     }
 }

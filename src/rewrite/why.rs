@@ -53,26 +53,28 @@ struct Finding {
 }
 
 pub fn why(problem: Problem, rules: &RuleSet, rule: RuleId) -> Result<Why> {
-    Ok(survey(problem, rules, &[rule])?.remove(0))
+    Ok(survey(problem, rules, &[rule], usize::MAX)?.remove(0))
 }
 
-/// The rules that came closest, nearest first.
+/// The rules that came closest in the first parts of the expression, nearest first.
 pub fn why_not_any(problem: Problem, rules: &RuleSet, most: usize) -> Result<Vec<Why>> {
-    let mut found = survey(problem, rules, &rules.ids().collect::<Vec<_>>())?;
+    const MOST_SITES: usize = 200;
+    let mut found = survey(problem, rules, &rules.ids().collect::<Vec<_>>(), MOST_SITES)?;
     found.retain(|why| why.nearness > (0, 1));
     found.sort_by_key(|why| std::cmp::Reverse(why.nearness));
     found.truncate(most);
     Ok(found)
 }
 
-fn survey(problem: Problem, rules: &RuleSet, asked: &[RuleId]) -> Result<Vec<Why>> {
+fn survey(problem: Problem, rules: &RuleSet, asked: &[RuleId], most_sites: usize) -> Result<Vec<Why>> {
     let candidates = |&rule: &RuleId| {
         rules.instances(rule).into_iter().map(|instance| Candidate::new(rules, rule, instance)).collect()
     };
     let candidates: Vec<Vec<Candidate>> = asked.iter().map(candidates).collect();
     let (root, cancel, mut engine): (_, _, Engine) = (problem.root, problem.cancel.clone(), problem.engine());
     let mut nearest: Vec<Option<Finding>> = asked.iter().map(|_| None).collect();
-    while let Some(site) = engine.next_site(rules) {
+    for _ in 0..most_sites {
+        let Some(site) = engine.next_site(rules) else { break };
         for ((&rule, candidates), nearest) in asked.iter().zip(&candidates).zip(&mut nearest) {
             let to_beat = nearest.as_ref().map(|finding| finding.nearness);
             let finding = match rule {
@@ -147,12 +149,10 @@ fn of_rule(
     site: Site,
     to_beat: Option<Nearness>,
 ) -> Option<Finding> {
-    let root = |candidate: &Candidate| candidate.instance.node(candidate.instance.left()).clone();
+    let root = |candidate: &Candidate| View::of(candidate.instance.node(candidate.instance.left()).op).op;
     let op = View::of(work.arena.op(site.node)).op;
     let (mut nearest, mut has_shape) = (None::<(&Instance, Miss)>, false);
-    for candidate in
-        candidates.iter().filter(|candidate| root(candidate).op == Op::Var || View::of(root(candidate).op).op == op)
-    {
+    for candidate in candidates.iter().filter(|candidate| [Op::Var, op].contains(&root(candidate))) {
         for mode in [Mode::Explain, Mode::ShapeOnly] {
             let mut matcher = Matcher::new(work, rules, candidate, site, mode);
             if let Some(proposal) = matcher.run() {

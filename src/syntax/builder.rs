@@ -2,6 +2,7 @@
 
 use super::mistakes::{NESTING_LIMIT, too_deep};
 use super::parser::Rule;
+use super::tree::TreeNode;
 use super::{Annotation, Form, Literal, Number, Ref, Tree};
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
 use crate::ir::{Declared, Kinds, Notation, Op, Precedence, Scalar, Type};
@@ -20,7 +21,7 @@ pub(super) struct Builder<'a, 't> {
     text: &'a str,
     /// Where in `text` the grammar started.
     offset: usize,
-    tokens: Peekable<Tokens<'a, Rule>>,
+    tokens: Peekable<Tokens<'t, Rule>>,
     tree: &'t mut Tree,
     /// What each name that a `let` has bound stands for now.
     bound: FxHashMap<&'a str, Ref>,
@@ -63,7 +64,7 @@ impl Waiting<'_> {
 }
 
 impl<'a, 't> Builder<'a, 't> {
-    pub fn new(text: &'a str, offset: usize, tokens: Tokens<'a, Rule>, tree: &'t mut Tree) -> Self {
+    pub fn new(text: &'a str, offset: usize, tokens: Tokens<'t, Rule>, tree: &'t mut Tree) -> Self {
         Builder {
             text,
             offset,
@@ -126,6 +127,7 @@ impl<'a, 't> Builder<'a, 't> {
                     let start = self.open();
                     let condition = self.reduce(operand, floor, Precedence::Choice, Span::new(start, start + 1))?;
                     let chosen = self.operators()?;
+                    self.next_token();
                     self.close();
                     self.waiting.push(Waiting::Choice(condition, chosen));
                 }
@@ -214,11 +216,13 @@ impl<'a, 't> Builder<'a, 't> {
     }
 
     fn push(&mut self, form: Form, operands: &[Operand], span: Span) -> Operand {
-        let args: SmallVec<[Ref; 4]> = operands.iter().map(|operand| operand.at).collect();
-        let is_verbatim = operands.iter().all(|operand| operand.is_verbatim);
+        let (mut args, mut is_verbatim) = (SmallVec::new(), true);
+        for operand in operands {
+            args.push(operand.at);
+            is_verbatim &= operand.is_verbatim;
+        }
         let is_open_literal = matches!(form, Form::Literal(_));
-        let at = self.tree.push(form, &args, span);
-        self.tree.node_mut(at).is_verbatim = is_verbatim;
+        let at = self.tree.add(TreeNode { form, args, span, is_verbatim });
         Operand { at, span, is_open_literal, is_verbatim }
     }
 
@@ -480,6 +484,6 @@ fn infix(symbol: &str) -> Op {
         "or" | "∨" => "||",
         plain => plain,
     };
-    let is_spelled = |op: &Op| matches!(op.notation(), Notation::Infix(_)) && op.spelling() == symbol;
+    let is_spelled = |op: &Op| matches!(op.notation(), Notation::Infix(_)) && op.spelling().bytes().eq(symbol.bytes());
     Op::ALL.iter().copied().find(is_spelled).expect("the operator table has every infix of the grammar")
 }

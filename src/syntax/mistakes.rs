@@ -1,6 +1,7 @@
 //! Says why text did not parse, in terms of what the writer most likely meant.
 
 use super::parser::Rule;
+use super::splitter::is_space;
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
 use crate::ir::Scalar;
 use pest::error::{Error, ErrorVariant, InputLocation};
@@ -31,7 +32,7 @@ fn pieces(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
                 _ => first.len_utf8(),
             };
             at += length;
-            if first != '#' && !first.is_whitespace() {
+            if first != '#' && !is_space(first) {
                 return Some((at - length, &rest[..length]));
             }
         }
@@ -39,10 +40,16 @@ fn pieces(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// A bound on how deep the grammar will recurse, found before it runs.
-pub(super) fn nesting(text: &str, start: usize) -> Result<usize> {
-    const SHORT: usize = 24;
-    if text.len() - start <= SHORT {
-        return Ok(SHORT);
+pub(super) fn nesting(text: &str, start: usize, code: &str) -> Result<usize> {
+    const SHALLOW: isize = 48;
+    // A rough count settles nearly every statement: it takes each `l` for a `let` that stays open.
+    let is_shallow = code.bytes().try_fold(0, |depth, byte| match byte {
+        b'(' | b'[' | b'{' | b'?' | b'l' | b'>' => Some(depth + 1).filter(|&depth| depth <= SHALLOW),
+        b')' | b']' | b'}' => Some(depth - 1),
+        _ => Some(depth),
+    });
+    if is_shallow.is_some() {
+        return Ok(SHALLOW as usize);
     }
     // `?` and `let` hold an expression just as a bracket does, and `->` holds a type.
     let (mut open, mut deepest) = (Vec::new(), 0);
@@ -97,7 +104,7 @@ impl Stuck<'_> {
     }
 
     fn wants_operator(&self) -> bool {
-        self.expected.contains(&Rule::infix)
+        [Rule::infix, Rule::otherwise, Rule::in_keyword].iter().any(|rule| self.expected.contains(rule))
     }
 
     fn count(&self, wanted: &str) -> usize {

@@ -2,10 +2,12 @@
 
 use super::builder::Builder;
 use super::mistakes;
+use super::splitter::is_space;
 use super::{Ref, Tree};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Assumption, Assumptions, Declared};
 use pest::Parser;
+use std::borrow::Cow;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammar/pleat.pest"]
@@ -123,9 +125,26 @@ fn parse<'a, T>(
 ) -> Result<T> {
     // The grammar and the builder recurse on nesting. This is several times what an unoptimized build needs.
     const STACK_PER_LEVEL: usize = 24 << 10;
-    let stack = (mistakes::nesting(text, start)? + 8) * STACK_PER_LEVEL;
+    let code = with_plain_spaces(&text[start..]);
+    let stack = (mistakes::nesting(text, start, &code)? + 8) * STACK_PER_LEVEL;
     stacker::maybe_grow(stack, stack, || {
-        let pairs = Grammar::parse(entry, &text[start..]).map_err(|error| mistakes::explain(text, start, &error))?;
+        let pairs = Grammar::parse(entry, &code).map_err(|error| mistakes::explain(text, start, &error))?;
         read(&mut Builder::new(text, start, pairs.tokens(), tree))
     })
+}
+
+/// `text` with a plain space for each byte of a comment or of white space, so that positions stay as they are.
+fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'"' | b'$'..=b'~')) {
+        return text.into();
+    }
+    let (mut code, mut is_in_comment) = (String::with_capacity(text.len()), false);
+    for c in text.chars() {
+        is_in_comment = c == '#' || (is_in_comment && c != '\n');
+        match is_in_comment || is_space(c) {
+            true => code.extend(std::iter::repeat_n(' ', c.len_utf8())),
+            false => code.push(c),
+        }
+    }
+    code.into()
 }

@@ -114,7 +114,11 @@ impl Tree {
 
     pub fn push(&mut self, form: Form, args: &[Ref], span: Span) -> Ref {
         let is_verbatim = args.iter().all(|&arg| self[arg].is_verbatim);
-        self.nodes.push(TreeNode { form, args: args.into(), span, is_verbatim });
+        self.add(TreeNode { form, args: SmallVec::from_slice(args), span, is_verbatim })
+    }
+
+    pub(super) fn add(&mut self, node: TreeNode) -> Ref {
+        self.nodes.push(node);
         Ref(self.nodes.len() as u32 - 1)
     }
 

@@ -81,7 +81,8 @@ fn tab_completes_each_kind_of_name() {
     let home = tempfile::tempdir().unwrap();
     let mut prompt = Prompt::ready(home.path());
     prompt
-        .ask("velocity: complex6\t; :ty\t velo\t", "complex64")
+        .ask("velocity: complex6\t", "")
+        .ask(":ty\t velo\t", "complex64")
         .ask(":eval popc\t7)", "= 3")
         .ask(":rule excluded-m\t", "holds or fails");
     prompt.ask(":assume no-sig\t", "assuming no-signed-zero").ask(":load examples/my-\t", "loaded").leave("\x04");

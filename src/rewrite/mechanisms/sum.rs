@@ -35,10 +35,11 @@ impl Factor for i64 {
 
     fn split(arena: &Arena, id: Id) -> Option<(SmallVec<[(Id, i64); 2]>, i64)> {
         let (parts, scalar) = (decompose(arena, id)?, arena.scalar(id).signed());
-        Some((
-            parts.terms.iter().map(|&(term, factor)| (term, scalar.wrap(factor) as i64)).collect(),
-            scalar.wrap(parts.constant) as i64,
-        ))
+        let mut terms = SmallVec::new();
+        for &(term, factor) in parts.terms() {
+            terms.push((term, scalar.wrap(factor) as i64));
+        }
+        Some((terms, scalar.wrap(parts.constant) as i64))
     }
 
     fn plus(self, other: i64, scalar: Scalar) -> i64 {
