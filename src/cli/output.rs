@@ -92,13 +92,20 @@ impl Output {
         }
     }
 
-    pub fn write_json(&mut self, object: &serde_json::Value) {
-        self.write(&format!("{}\n", json::line(object)));
+    pub fn write_json(&mut self, object: &impl serde::Serialize) {
+        self.write(&(json::line(object) + "\n"));
     }
 
     /// An error if something could not be written.
     pub fn check(&mut self) -> Result<(), Stop> {
         self.write_error.take().map_or(Ok(()), |error| Err(Stop::CannotWrite(error)))
+    }
+
+    /// Flushes, and keeps any error for the next check.
+    pub fn send(&mut self) {
+        if self.write_error.is_none() {
+            self.write_error = self.stdout.flush().err();
+        }
     }
 
     pub fn flush(&mut self) -> Result<(), Stop> {
@@ -189,9 +196,7 @@ impl Output {
 
     pub fn complain(&mut self, diagnostic: &Diagnostic, severity: Severity, place: Option<(&RawStatement, &str)>) {
         // Both streams may lead to one terminal, so what came before goes first.
-        if self.write_error.is_none() {
-            self.write_error = self.stdout.flush().err();
-        }
+        self.send();
         let text = diagnostics::render(diagnostic, severity, place, self.width(), self.are_errors_coloured);
         // There is nowhere left to say that this failed.
         let _ = io::stderr().write_all(text.as_bytes());

@@ -83,6 +83,12 @@ pub fn execute(
     source: &mut Source,
     output: &mut Output,
 ) -> ControlFlow<()> {
+    // Answers wait in a buffer only while quick statements follow each other.
+    const LONGEST_QUICK: usize = 4096;
+    let text = statement.text();
+    if text.len() > LONGEST_QUICK || text.starts_with(':') || text.starts_with("rule ") {
+        output.send();
+    }
     let mut flow = ControlFlow::Continue(());
     session.run(statement, source, &mut |session, report| {
         if matches!(report.answer, Ok(Answer::Quit)) {
@@ -90,6 +96,9 @@ pub fn execute(
         }
         output.report(session, &report);
         output.keep(session, report);
+        if output.is_interactive {
+            output.send();
+        }
     });
     flow
 }

@@ -128,7 +128,7 @@ impl Lowering {
                 one(self.arena.node(node.op, node.ty, &operands.concat()))
             }
             Op::Index | Op::Call | Op::Field => {
-                return self.refuse("only arrays of scalars with one index, and functions of scalars, can");
+                return self.refuse("an array needs scalar elements and one index, and a function scalars");
             }
             Op::Recurrence if scalar.is_int() && operands.len() == 2 => {
                 let iteration = self.variable(source.name(id), Scalar::U64.into());
@@ -139,7 +139,7 @@ impl Lowering {
                 };
                 operands[0].iter().zip(operands[1]).map(at).collect()
             }
-            Op::Recurrence => return self.refuse("only an integer recurrence with one step can"),
+            Op::Recurrence => return self.refuse("a recurrence has to be of integers, with one step"),
             Op::Splat => (0..node.ty.lanes).map(|_| operands[0][0]).collect(),
             Op::Vec => operands.concat().into(),
             Op::Swizzle => {
@@ -363,7 +363,9 @@ impl Machine for Lowering {
             }
             Op::Real | Op::Imag if operand.is_complex() => return parts(arena, args[0])[usize::from(op == Op::Imag)],
             Op::Abs if operand.is_complex() => return arena.node(op, result.into(), &parts(arena, args[0])),
-            Op::Pow if operand.is_complex() => return self.refuse("a complex power cannot").unwrap_or(args[0]),
+            Op::Pow if operand.is_complex() => {
+                return self.refuse("complex powers are not supported").unwrap_or(args[0]);
+            }
             Op::Select if arena.op(args[0]) == Op::Const => {
                 return args[if arena.int_value(args[0]) == Some(1) { 1 } else { 2 }];
             }

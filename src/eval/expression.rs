@@ -231,7 +231,10 @@ pub fn fold(arena: &mut Arena, id: Id) -> Option<(Id, Option<Hazard>)> {
     {
         return None;
     }
-    let operands: SmallVec<[Lanes; 3]> = args.iter().filter_map(|&arg| literal_lanes(arena, arg)).collect();
+    let mut operands = SmallVec::<[Lanes; 3]>::new();
+    for &arg in args {
+        operands.push(literal_lanes(arena, arg)?);
+    }
     let (lanes, hazard) =
         apply_node(arena, id, &operands.iter().map(|lanes| &lanes[..]).collect::<SmallVec<[_; 3]>>())?;
     Some((lanes_to_node(arena, &lanes), hazard))

@@ -313,8 +313,10 @@ impl Arena {
 
     /// Like [`Arena::walk`], without the nodes for which `is_outside` holds and what lies only under them.
     pub fn walk_until(&self, roots: &[Id], mut is_outside: impl FnMut(Id) -> bool) -> Vec<Id> {
-        let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut stack: Vec<(Id, bool)> = roots.iter().rev().map(|&root| (root, false)).collect();
+        const USUAL_SIZE: usize = 28;
+        let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_SIZE, FxBuildHasher);
+        let (mut order, mut stack) = (Vec::with_capacity(USUAL_SIZE), Vec::with_capacity(USUAL_SIZE));
+        stack.extend(roots.iter().rev().map(|&root| (root, false)));
         while let Some((id, operands_done)) = stack.pop() {
             if operands_done {
                 order.push(id);

@@ -56,16 +56,18 @@ impl Scalar {
         NAMES[self as usize]
     }
 
+    /// NumPy's names, where they are not pleat's, in the order of the types.
+    pub const NUMPY_NAMES: [&str; 12] = [
+        "bool_", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32",
+        "float64",
+    ];
+
     /// Reads pleat's and NumPy's spellings, in any case.
     pub fn from_name(name: &str) -> Option<Scalar> {
-        const NUMPY: [&str; 12] = [
-            "bool_", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32",
-            "float64",
-        ];
         let spells = |spelling: &str| spelling.eq_ignore_ascii_case(name);
-        Scalar::ALL
-            .into_iter()
-            .find(|&scalar| spells(scalar.name()) || NUMPY.get(scalar as usize).is_some_and(|long| spells(long)))
+        Scalar::ALL.into_iter().find(|&scalar| {
+            spells(scalar.name()) || Scalar::NUMPY_NAMES.get(scalar as usize).is_some_and(|long| spells(long))
+        })
     }
 
     pub fn bits(self) -> u32 {

@@ -8,22 +8,40 @@ use crate::rewrite::{HeldBack, Step, Steps, Trace, Why};
 use crate::session::answer::{Assumed, Cell, Evolution, Layout, Outline, Paragraph, Program, Simplified, State, Table};
 use crate::session::{Answer, Report, Session, ValueStyle};
 use crate::syntax::{Printed, print};
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+use std::rc::Rc;
 
-/// An object under construction.
-pub struct Object(Map<String, Value>);
+/// An object under construction, with its fields in the order in which they came.
+pub struct Object(Vec<(String, Field)>);
+
+/// The paths of a long trace have millions of numbers, which as `Value`s would take gigabytes.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Field {
+    Value(Value),
+    Objects(Vec<Object>),
+    Path(Rc<[u32]>),
+}
 
 impl Object {
     pub fn new(kind: &str) -> Object {
-        Object(Map::with_capacity(8)).with("kind", kind)
+        Object(Vec::with_capacity(8)).with("kind", kind)
     }
 
     pub fn plain() -> Object {
-        Object(Map::new())
+        Object(Vec::new())
     }
 
-    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Object {
-        self.0.insert(name.to_owned(), value.into());
+    pub fn with(self, name: &str, value: impl Into<Value>) -> Object {
+        self.with_field(name, Field::Value(value.into()))
+    }
+
+    fn with_field(mut self, name: &str, field: Field) -> Object {
+        match self.0.iter_mut().find(|(own, _)| own == name) {
+            Some((_, earlier)) => *earlier = field,
+            None => self.0.push((name.to_owned(), field)),
+        }
         self
     }
 
@@ -39,9 +57,15 @@ impl Object {
     }
 }
 
+impl Serialize for Object {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, field)| (name, field)))
+    }
+}
+
 impl From<Object> for Value {
     fn from(object: Object) -> Value {
-        Value::Object(object.0)
+        json!(object)
     }
 }
 
@@ -50,7 +74,7 @@ pub fn list<T, U: Into<Value>>(items: impl IntoIterator<Item = T>, item: impl Fn
 }
 
 /// The objects for one report: its answer with any warnings, or else each warning alone.
-pub fn objects(report: &Report, session: &Session) -> Vec<Value> {
+pub fn objects(report: &Report, session: &Session) -> Vec<Object> {
     let located = |kind: &str, diagnostic: &Diagnostic| {
         let (line, column) = report.statement.position(diagnostic.span.start);
         Object::new(kind)
@@ -60,14 +84,14 @@ pub fn objects(report: &Report, session: &Session) -> Vec<Value> {
             .with_any("file", &*report.source)
     };
     match report.answer.as_ref().map_or_else(|error| Some(located("error", error)), |found| answer(found, session)) {
-        Some(object) => vec![object.with_any("warnings", list(&report.warnings, Diagnostic::full_message)).into()],
-        None => report.warnings.iter().map(|warning| located("warning", warning).into()).collect(),
+        Some(object) => vec![object.with_any("warnings", list(&report.warnings, Diagnostic::full_message))],
+        None => report.warnings.iter().map(|warning| located("warning", warning)).collect(),
     }
 }
 
 /// An object as one line. JSON lets some control characters through that a terminal would obey, so those are escaped too.
-pub fn line(object: &Value) -> String {
-    let (text, steers) = (object.to_string(), super::page::steers_terminal);
+pub fn line(object: &impl Serialize) -> String {
+    let (text, steers) = (serde_json::to_string(object).expect("every key is a string"), super::page::steers_terminal);
     let escaped = |c: char| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
     if text.contains(steers) { text.chars().map(escaped).collect() } else { text }
 }
@@ -137,7 +161,10 @@ fn answer(answer: &Answer, session: &Session) -> Option<Object> {
         }
         Answer::Proof(proof) => super::proof::json::verdict(proof),
         Answer::Code { kind, text } => Object::new(kind).with("text", &**text),
-        Answer::Picture(picture) => Object(super::teaching::picture_json(picture, session)?),
+        Answer::Picture(picture) => {
+            let fields = super::teaching::picture_json(picture, session)?;
+            fields.into_iter().fold(Object::plain(), |object, (name, value)| object.with(&name, value))
+        }
         Answer::Help(paragraphs) => {
             let examples = paragraphs.iter().filter_map(|paragraph| {
                 if let Paragraph::Example(example) = paragraph { Some(&**example) } else { None }
@@ -164,8 +191,11 @@ fn simplified(object: Object, found: &Simplified, session: &Session) -> Object {
             .with_any("breaks_at", input)
     };
     let mut object = trace(object, &found.trace, &found.result, session);
-    let steps = object.0.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten();
-    steps.zip(&found.verdicts).for_each(|(step, verdict)| step["verdict"] = verdict.name().into());
+    if let Some((_, Field::Objects(steps))) = object.0.iter_mut().find(|(name, _)| name == "steps") {
+        for (step, verdict) in steps.iter_mut().zip(&found.verdicts) {
+            step.0.push(("verdict".to_owned(), Field::Value(verdict.name().into())));
+        }
+    }
     object
         .with_any("assumed", assumed(&found.findings.assumed))
         .with_any("held_back", list(&found.held_back, held_back))
@@ -199,14 +229,16 @@ fn steps(object: Object, name: &str, arena: &Arena, steps: &Steps, session: &Ses
         Object::plain()
             .with("rule", session.rules.name(step.rule))
             .with("pass", &*step.pass)
-            .with("path", &step.path[..])
+            .with_field("path", Field::Path(step.path.clone()))
             .with("before", print(arena, step.before))
             .with("after", print(arena, step.after))
             .with("assumes", step.assumes.names())
             .with_any("note", &*step.note)
             .with_any("expression", session.settings.has_full_steps.then(|| print(arena, step.context)))
     };
-    object.with(name, list(&steps.kept, step)).with_any(&format!("{name}_omitted"), steps.omitted)
+    object
+        .with_field(name, Field::Objects(steps.kept.iter().map(step).collect()))
+        .with_any(&format!("{name}_omitted"), steps.omitted)
 }
 
 fn state(state: &State, session: &Session) -> Object {

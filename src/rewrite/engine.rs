@@ -16,6 +16,7 @@ use crate::syntax::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::collections::{BTreeSet, VecDeque};
+use std::rc::Rc;
 
 /// How many of the latest steps are kept, to name the rules of a loop.
 const STEPS_REMEMBERED: usize = 256;
@@ -101,7 +102,7 @@ impl Engine {
             work,
             cancel,
             root,
-            stack: Vec::new(),
+            stack: Vec::with_capacity(8),
             pass: 0,
             stays_in_main_pass: false,
             input_uses: Table::default(),
@@ -111,7 +112,7 @@ impl Engine {
             needs_sweep: false,
             earlier_roots: Vec::new(),
             steps: 0,
-            latest_rules: VecDeque::new(),
+            latest_rules: VecDeque::with_capacity(32),
             frozen: FxHashSet::default(),
             looping: BTreeSet::new(),
             hazards: Vec::new(),
@@ -367,8 +368,9 @@ impl Engine {
 
     /// Rebuilds the top frame's node on its simplified operands.
     fn gather_operands(&mut self) {
-        let Some(mut frame) = self.stack.pop() else { return };
-        let (old, copies, work) = (frame.node, self.copies(&frame), &mut self.work);
+        let copies = self.stack.last().map_or(1, |frame| self.copies(frame));
+        let Some(frame) = self.stack.last_mut() else { return };
+        let (old, work) = (frame.node, &mut self.work);
         if work.arena.args(old) != &frame.args[..] {
             frame.node = eval::rebuild(&mut work.arena, old, &frame.args);
             work.uses.rebuild(&work.arena, old, &frame.args, frame.node, copies);
@@ -380,13 +382,13 @@ impl Engine {
             work.knowledge.promise(&work.arena, frame.node, work.assumptions);
             self.promised[old] = Some(frame.node);
         }
+        frame.is_ready = true;
         let recent = &frame.visits[frame.visits.len().saturating_sub(STEPS_REMEMBERED)..];
         if let Some(start) = recent.iter().position(|visit| visit.node == frame.node) {
             self.frozen.extend(recent[start..].iter().min_by_key(|visit| visit.operations).map(|visit| visit.node));
-            self.looping.extend(self.rules_since(recent[start].step));
+            let since = recent[start].step;
+            self.looping.extend(self.rules_since(since));
         }
-        frame.is_ready = true;
-        self.stack.push(frame);
     }
 
     fn visit(&self, node: Id) -> Visit {
@@ -399,9 +401,9 @@ impl Engine {
     }
 
     /// The operand positions that lead to the present site, as the expression is written.
-    pub fn path(&self) -> Vec<usize> {
+    pub fn path(&self) -> Rc<[u32]> {
         let users = self.stack.iter().take(self.stack.len().saturating_sub(1));
-        users.filter(|frame| !self.work.arena.op(frame.node).is_invisible()).map(|frame| frame.next).collect()
+        users.filter(|frame| !self.work.arena.op(frame.node).is_invisible()).map(|frame| frame.next as u32).collect()
     }
 
     /// The whole expression now.

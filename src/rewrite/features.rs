@@ -1,24 +1,34 @@
 //! A summary of the two levels under a node, which rules out most of the index's candidates in one comparison.
 //!
-//! Each feature sets one bit, whichever operand has it. Features may share a bit, so a pattern whose features
-//! a node includes may still not match; one whose features it lacks never does.
+//! A feature is an operation, a constant or a repeated part at some place. Features may share a bit, so a pattern
+//! whose features a node includes may still not match; one whose features it lacks never does.
 
 use crate::ir::{Arena, Id, Op};
 use crate::rule::{Instance, Part, Payload, View};
-use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Features(u128);
 
+/// The operands that are looked at, on each level.
+const OPERANDS_SEEN: usize = 3;
+
 /// What expressions and patterns have in common.
 trait Graph {
-    type Node: Copy + Eq;
+    type Node: Copy;
 
     /// The operands of `node`, without their sign casts.
     fn operands(&self, node: Self::Node) -> impl Iterator<Item = Self::Node>;
+    fn describe(&self, node: Self::Node) -> Described;
+}
+
+#[derive(Clone, Copy)]
+struct Described {
     /// `None` where any operation will do.
-    fn operation(&self, node: Self::Node) -> Option<Op>;
-    fn constant(&self, node: Self::Node) -> Option<u128>;
+    view: Option<View>,
+    is_literal: bool,
+    constant: Option<u64>,
+    /// Equal for parts that the matcher takes for the same.
+    identity: u64,
 }
 
 impl Features {
@@ -39,41 +49,47 @@ impl Features {
     }
 
     fn of<G: Graph>(graph: &G, root: G::Node) -> Features {
-        const MOST_COMPARED: usize = 12;
-        let (mut features, mut seen) = (Features::default(), SmallVec::<[(G::Node, u32); MOST_COMPARED]>::new());
-        let mut note = |node: G::Node, user: Option<Op>| {
-            let (depth, op, constant) = (u32::from(user.is_some()), graph.operation(node), graph.constant(node));
-            let place = user.map_or(0, |user| user as u64 + 1) << 16;
-            if let Some(bits) = constant {
-                features.set(place ^ 0xffff ^ (bits as u64 ^ (bits >> 64) as u64).wrapping_mul(0x1_0000_01b3 << 24));
-                features.set(place | Op::Const as u64);
-            } else if let Some(op) = op {
-                features.set(place | op as u64);
+        let (mut features, mut seen, mut count) =
+            (Features::default(), [(0, 0); OPERANDS_SEEN * (OPERANDS_SEEN + 1)], 0);
+        let mut note = |part: Described, place: u64, depth: u32| {
+            if let Some(view) = part.view {
+                features.set(place, view.op as u64);
             }
-            // Constants with the same bits are one value to the matcher, whatever their signs.
-            for &(other, other_depth) in &seen {
-                if other == node || (constant.is_some() && constant == graph.constant(other)) {
-                    features.0 |= 1 << (depth + other_depth);
-                }
+            if part.is_literal {
+                features.set(place, Op::Const as u64);
             }
-            if seen.len() < MOST_COMPARED {
-                seen.push((node, depth));
-            } else {
-                features.0 |= 0b111;
+            if let Some(bits) = part.constant {
+                features.set(place, !bits.rotate_left(24));
             }
-            op
+            for &(identity, other_depth) in &seen[..count] {
+                features.0 |= u128::from(identity == part.identity) << (depth + other_depth);
+            }
+            seen[count] = (part.identity, depth);
+            count += 1;
         };
-        for operand in graph.operands(root) {
-            let op = note(operand, None);
-            graph.operands(operand).for_each(|inner| _ = note(inner, op));
+        let top = graph.describe(root).view;
+        for (position, operand) in graph.operands(root).take(OPERANDS_SEEN).enumerate() {
+            let (part, place) = (graph.describe(operand), place_under(top, position));
+            note(part, place, 0);
+            for (position, inner) in graph.operands(operand).take(OPERANDS_SEEN).enumerate() {
+                note(graph.describe(inner), place << 10 | place_under(part.view, position), 1);
+            }
         }
         features
     }
 
-    /// The three lowest bits stand for a repeated part.
-    fn set(&mut self, feature: u64) {
-        self.0 |= 1 << (feature.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57).max(3);
+    /// The three lowest bits stand for repeated parts.
+    fn set(&mut self, place: u64, what: u64) {
+        self.0 |= 1 << ((place << 8 ^ what).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57).max(3);
     }
+}
+
+/// Names an operand's place. Those that may be swapped share one.
+fn place_under(user: Option<View>, position: usize) -> u64 {
+    user.map_or(0, |view| {
+        let position = if view.op.is_commutative() && position < 2 { 0 } else { view.position(position) };
+        (view.op as u64) << 2 | position as u64
+    })
 }
 
 impl Graph for Arena {
@@ -83,12 +99,12 @@ impl Graph for Arena {
         self.args(node).iter().map(|&arg| self.under_sign_casts(arg))
     }
 
-    fn operation(&self, node: Id) -> Option<Op> {
-        Some(View::of(self.op(node)).op)
-    }
-
-    fn constant(&self, node: Id) -> Option<u128> {
-        self.value(node).map(|value| value.bits)
+    #[inline]
+    fn describe(&self, node: Id) -> Described {
+        let constant = self.value(node).map(|value| value.bits as u64);
+        // Constants with the same bits are one value to the matcher, whatever their signs.
+        let identity = constant.map_or(node.index() as u64, |bits| !bits.rotate_left(24));
+        Described { view: Some(View::of(self.op(node))), is_literal: self.is_literal(node), constant, identity }
     }
 }
 
@@ -96,26 +112,17 @@ impl Graph for Instance {
     type Node = Part;
 
     fn operands(&self, node: Part) -> impl Iterator<Item = Part> {
-        self.node(node).args.iter().map(|&arg| {
-            let mut part = arg;
-            while self.is_sign_cast(part) {
-                part = self.node(part).args[0];
-            }
-            part
-        })
+        self.node(node).args.iter().map(|&arg| self.under_sign_casts(arg))
     }
 
-    fn operation(&self, node: Part) -> Option<Op> {
-        let node = self.node(node);
-
-        (node.payload != Payload::Wildcard).then(|| View::of(node.op).op)
-    }
-
-    fn constant(&self, node: Part) -> Option<u128> {
-        match &self.node(node).payload {
+    fn describe(&self, part: Part) -> Described {
+        let node = self.node(part);
+        let constant = match &node.payload {
             // NIR reads a shift's constant count at another width.
-            Payload::Constant(value) if !self.is_nir => Some(value.bits),
+            Payload::Constant(value) if !self.is_nir => Some(value.bits as u64),
             _ => None,
-        }
+        };
+        let view = (node.payload != Payload::Wildcard).then(|| View::of(node.op));
+        Described { view, is_literal: self.must_be_constant(part), constant, identity: part.into() }
     }
 }

@@ -75,16 +75,10 @@ impl Shape {
 }
 
 /// Whether `part` can match an operand whose operation is `op`.
-fn accepts(instance: &Instance, mut part: Part, op: Op) -> bool {
-    while instance.is_sign_cast(part) {
-        part = instance.node(part).args[0];
-    }
-    let must_be_constant =
-        |&condition: &Part| instance.node(condition).op == Op::IsConst && instance.node(condition).args[0] == part;
+fn accepts(instance: &Instance, part: Part, op: Op) -> bool {
+    let part = instance.under_sign_casts(part);
     match instance.node(part) {
-        node if node.payload == Payload::Wildcard => {
-            op == Op::Const || !instance.conditions.iter().any(must_be_constant)
-        }
+        node if node.payload == Payload::Wildcard => op == Op::Const || !instance.must_be_constant(part),
         node => View::of(node.op).op == op || (node.op == Op::Vec && op == Op::Const),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::index::Shape;
 use super::matcher::{Matcher, Mode};
-use super::rules::{RuleId, RuleSet};
+use super::rules::{EXPLORING_PASS, RuleId, RuleSet};
 use super::step::Detail;
 use super::trace::{Problem, simplify};
 use super::workspace::{Site, Workspace};
@@ -154,6 +154,8 @@ fn takers(
 }
 
 fn shadowed(rules: &RuleSet, rule: RuleId) -> Option<Lint> {
+    // Saturation tries every rule of its pass, so none hides another there.
+    (rules.info(rule).pass != EXPLORING_PASS).then_some(())?;
     let earlier = takers(rules, rule, |other| other < rule)?;
     let covers = |other: RuleId, covered: RuleId| {
         takers(rules, covered, |own| own == other).is_some_and(|found| found.iter().all(|&(_, is_same)| is_same))
@@ -206,16 +208,18 @@ pub fn example(instance: &Instance, assumptions: Assumptions) -> Option<Problem>
     let trials = Trials::new(&arena, &[&[left], &conditions[..]].concat());
     let holds =
         |values: &eval::Evaluation| conditions.iter().all(|&id| values.value(id).iter().all(|lane| lane.is_true()));
-    // With 0, 1 or -1 for a constant, some simpler rule would fire instead.
+    // With 0, 1 or -1 for a constant, or two equal ones, some simpler rule would fire instead.
     let is_ordinary = |values: &eval::Evaluation| {
         let plain = |value: &crate::ir::Value| {
             (-1..=1).any(|small| *value == crate::ir::Value::whole(value.scalar, small))
                 || value.any_float(|float| float == 0.0 || !float.is_finite())
         };
-        constants.iter().all(|&id| !values.value(id).iter().any(plain))
+        let is_repeat =
+            |at: usize| constants[..at].iter().any(|&other| values.value(other) == values.value(constants[at]));
+        (0..constants.len()).all(|at| !values.value(constants[at]).iter().any(plain) && !is_repeat(at))
     };
     let (_, values) = trials
-        .find(INPUTS_TRIED / 8, |values| holds(values) && is_ordinary(values))
+        .find(INPUTS_TRIED / 2, |values| holds(values) && is_ordinary(values))
         .or_else(|| trials.find(INPUTS_TRIED, holds))?;
     let literals: Vec<(Id, Id)> =
         constants.iter().map(|&id| (id, eval::lanes_to_node(&mut arena, values.value(id)))).collect();

@@ -178,10 +178,13 @@ impl<'a> Matcher<'a> {
         }
         let may_swap = !is_transparent && view.op.is_commutative() && args[0] != args[1];
         for is_swapped in [false, true].into_iter().take(1 + usize::from(may_swap)) {
-            self.goals.extend((0..pattern.args.len()).rev().map(|at| {
+            for at in (0..pattern.args.len()).rev() {
                 let position = if is_swapped && at < 2 { 1 - at } else { at };
-                (pattern.args[own_view.position(at)], if is_cast { id } else { args[view.position(position)] })
-            }));
+                self.goals.push((
+                    pattern.args[own_view.position(at)],
+                    if is_cast { id } else { args[view.position(position)] },
+                ));
+            }
             let proposal = self.solve(progress);
             self.goals.truncate(waiting);
             if proposal.is_some() {
@@ -343,8 +346,11 @@ impl<'a> Matcher<'a> {
                 Some(Value { scalar: node.ty.scalar, ..self.work.arena.value(self.bound[usize::from(part)]?)? })
             }
             Payload::Detail(0) if self.instance.is_lanewise && node.op != Op::MixedCompare => {
-                let operands = node.args.iter().map(|&arg| self.constant(arg, depth.checked_sub(1)?));
-                Some(eval::apply(node.op, node.ty.scalar, &operands.collect::<Option<SmallVec<[Value; 3]>>>()?))
+                let mut operands = [Value::from_bool(false); 3];
+                for (operand, &arg) in operands.iter_mut().zip(&node.args) {
+                    *operand = self.constant(arg, depth.checked_sub(1)?)?;
+                }
+                Some(eval::apply(node.op, node.ty.scalar, operands.get(..node.args.len())?))
             }
             _ => None,
         }

@@ -18,7 +18,7 @@ const COST_OF_A_STEP: usize = 40_000;
 pub struct Step {
     pub rule: RuleId,
     pub pass: Rc<str>,
-    pub path: Vec<usize>,
+    pub path: Rc<[u32]>,
     pub before: Id,
     pub after: Id,
     /// The expression after the step: all of it if `is_whole`, or else the part around the change.
@@ -60,7 +60,7 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(detail: Detail, arena: &Arena) -> Recorder {
-        let allowance = detail.steps.saturating_mul(COST_OF_A_STEP).saturating_add(10 * NODE_COST * arena.size());
+        let allowance = detail.steps.saturating_mul(COST_OF_A_STEP).saturating_add(NODE_COST * arena.size());
         Recorder {
             steps: Steps::default(),
             most: detail.steps,
@@ -127,7 +127,7 @@ impl Recorder {
                 break;
             }
             (before, after) = (old, new);
-            path.push(position);
+            path.push(position as u32);
         }
         if !self.has_room() {
             self.steps.omitted += 1;
@@ -138,7 +138,7 @@ impl Recorder {
         self.steps.kept.push(Step {
             rule: made.rule,
             pass,
-            path,
+            path: path.into(),
             before,
             after,
             context,

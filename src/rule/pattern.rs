@@ -121,6 +121,21 @@ impl Instance {
             && self.node(node.args[0]).ty.scalar.signed() == node.ty.scalar.signed()
     }
 
+    pub fn under_sign_casts(&self, mut part: Part) -> Part {
+        while self.is_sign_cast(part) {
+            part = self.node(part).args[0];
+        }
+        part
+    }
+
+    /// Whether one of the conditions is `const(part)`.
+    pub fn must_be_constant(&self, part: Part) -> bool {
+        self.conditions
+            .iter()
+            .map(|&condition| self.node(condition))
+            .any(|node| node.op == Op::IsConst && node.args[0] == part)
+    }
+
     /// Builds `part` in `arena`, with `lanes` lanes if the instance is lane-wise. `bound` has what each
     /// node of the pattern matched, perhaps with the other sign. What it computes from constants is folded.
     pub fn build(&self, arena: &mut Arena, part: Part, bound: &[Option<Id>], lanes: u8) -> Id {
@@ -144,7 +159,10 @@ impl Instance {
             return arena.reinterpret(matched, node.ty.scalar);
         }
         let ty = if self.is_lanewise { Type::new(node.ty.scalar, lanes) } else { node.ty };
-        let args: Ids = node.args.iter().map(|&arg| self.build_once(arena, arg, bound, lanes, built)).collect();
+        let mut args = Ids::new();
+        for &arg in &node.args {
+            args.push(self.build_once(arena, arg, bound, lanes, built));
+        }
         let id = match &node.payload {
             Payload::Constant(value) => arena.constant(**value, ty.lanes),
             Payload::Detail(_) if self.is_nir && self.is_sign_cast(part) => with_sign(arena, args[0], ty.scalar),
@@ -159,7 +177,7 @@ impl Instance {
             }
         };
         let id = eval::fold(arena, id).map_or(id, |(literal, _)| literal);
-        let id = if self.is_nir { with_plain_count(arena, id) } else { id };
+        let id = if self.is_nir || !bound.is_empty() { with_plain_count(arena, id) } else { id };
         built[usize::from(part)] = Some(id);
         id
     }

@@ -257,7 +257,11 @@ impl<'a, 't> Builder<'a, 't> {
                 }
                 _ => {
                     let message = format!("`{}` is not a function", excerpt(operand.span.of(self.text)));
-                    return Err(Diagnostic::new(Span::new(start, start + 1), message).help("write `*` to multiply"));
+                    let help = match self.tree[operand.at].form {
+                        Form::Lookup(_) => "there are no methods or modules; `:help functions` lists the functions",
+                        _ => "write `*` to multiply",
+                    };
+                    return Err(Diagnostic::new(Span::new(start, start + 1), message).help(help));
                 }
             };
             let span = Span::new(operands[0].span.start, self.close());
@@ -460,7 +464,11 @@ pub fn unknown_type(name: &str, span: Span) -> Diagnostic {
         _ if name.rsplit_once('x').is_some_and(|(scalar, _)| Scalar::from_name(scalar).is_some()) => {
             return unknown.help("a vector has 2, 3, 4, 8 or 16 lanes");
         }
-        _ => return unknown.help("`:help types` lists the types").suggest(name, Scalar::ALL.map(Scalar::name)),
+        _ => {
+            return unknown
+                .help("`:help types` lists the types")
+                .suggest(name, Scalar::ALL.map(Scalar::name).into_iter().chain(Scalar::NUMPY_NAMES));
+        }
     };
     unknown.help(format!("types name their width: write {sized}"))
 }

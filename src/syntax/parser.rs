@@ -126,6 +126,7 @@ fn parse<'a, T>(
     // The grammar and the builder recurse on nesting. This is several times what an unoptimized build needs.
     const STACK_PER_LEVEL: usize = 24 << 10;
     let code = with_plain_spaces(&text[start..]);
+    tree.reserve(code.len().min(1024) / 4);
     let stack = (mistakes::nesting(text, start, &code)? + 8) * STACK_PER_LEVEL;
     stacker::maybe_grow(stack, stack, || {
         let pairs = Grammar::parse(entry, &code).map_err(|error| mistakes::explain(text, start, &error))?;

@@ -32,7 +32,8 @@ pub fn print_untyped(arena: &Arena, root: Id) -> String {
 
 /// Prints `root`, and notes where the nodes for which `is_marked` holds end up.
 pub fn print_marked(arena: &Arena, root: Id, is_marked: impl Fn(Place, Id) -> bool) -> Printed {
-    let mut printer = Printer { arena, notes: FxHashMap::default(), tasks: Vec::new(), out: Printed::default() };
+    let mut printer =
+        Printer { arena, notes: FxHashMap::default(), tasks: Vec::with_capacity(16), out: Printed::default() };
     for id in printer.survey(root) {
         let name = printer.notes.get_mut(&id).and_then(|note| note.name.take()).unwrap_or_default();
         printer.out.text.extend(["let ", &name, " = "]);

@@ -86,6 +86,10 @@ impl Tree {
         self.nodes.len()
     }
 
+    pub(super) fn reserve(&mut self, nodes: usize) {
+        self.nodes.reserve(nodes);
+    }
+
     pub fn refs(&self) -> impl DoubleEndedIterator<Item = Ref> + use<> {
         (0..self.nodes.len() as u32).map(Ref)
     }

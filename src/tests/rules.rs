@@ -39,10 +39,21 @@ fn each_rule_holds_on_edge_values_at_each_type() {
     assert_none(faults);
 }
 
+/// For the rules whose simplest example something else rewrites first.
+const HARDER_EXAMPLES: &str = "
+    p: bool; p & !p; p | !p
+    u: u8; (u >> 3) / 3; rotl(u, 3) == 5; rotl(u, 3) != 5; u % 3 + u / 3 % 5 * 3
+    i: i8; i % 3 < 0 ? i % 3 + 3 : i % 3; i % 3 >= 0 ? i % 3 : i % 3 + 3; (i8(u8(i) >> 2) ^ 32) - 32
+    m: boolx2; v, w, z: f32x2; m ? (m ? v : w) : z; m ? v : m ? w : z
+    a, b, c: f32; :assume no-nan; (a < b) & (a < c); (a <= b) & (a <= c); (a > b) & (a > c); (a >= b) & (a >= c)
+    given b * c < 0.0; copysign(a, b * c)";
+
 #[test]
 fn each_rule_fires() {
     let (rules, mut faults) = (RuleSet::new(true), Vec::new());
-    for rule in built_in(&rules) {
+    let traces = crate::Workbench::new().run(HARDER_EXAMPLES).unwrap().concat();
+    let is_shown = |rule: RuleId| traces.contains(&format!(r#""rule":"{}""#, rules.name(rule)));
+    for rule in built_in(&rules).into_iter().filter(|&rule| !is_shown(rule)) {
         let (info, mut with_options) = (rules.info(rule), None);
         for (name, _) in info.options.iter().filter(|(_, is_needed)| *is_needed) {
             with_options.get_or_insert_with(|| rules.clone()).set_option(name, true);

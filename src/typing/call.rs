@@ -143,6 +143,9 @@ impl Typer<'_> {
         if matches!(name, "int" | "float" | "double" | "long" | "uint") {
             return unknown_type(name, span);
         }
+        if name == "isfinite" {
+            return Diagnostic::new(span, "unknown function `isfinite`").help("write `abs(x) < inf`");
+        }
         if let Some(declared) = self.declarations.get(name) {
             let error = Diagnostic::new(span, format!("`{shown}` is declared as {declared}, and is not a function"));
             return error.help(if matches!(declared, Declared::Array(_)) {

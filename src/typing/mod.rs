@@ -103,7 +103,7 @@ impl<'a> Typer<'a> {
             variables: Vec::new(),
             conversion_targets: FxHashMap::default(),
             terms: vec![None; tree.size()],
-            weak: Vec::new(),
+            weak: Vec::with_capacity(tree.size() / 2),
             settled: FxHashMap::default(),
         };
         typer.declare_variables()?;
@@ -244,8 +244,14 @@ impl<'a> Typer<'a> {
                 }
                 _ => {
                     self.warn_of_misreadings(at);
-                    let operands: Operands = node.args.iter().map(|&arg| self.operand(arg)).collect();
-                    Some(self.form(tree, at, &operands, node.span)?)
+                    Some(match node.args[..] {
+                        [] => self.form(tree, at, &[], node.span)?,
+                        [a, b] => self.form(tree, at, &[self.operand(a), self.operand(b)], node.span)?,
+                        _ => {
+                            let operands: Operands = node.args.iter().map(|&arg| self.operand(arg)).collect();
+                            self.form(tree, at, &operands, node.span)?
+                        }
+                    })
                 }
             };
             is_complete &= term.is_some();

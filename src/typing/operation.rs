@@ -8,6 +8,9 @@ use crate::ir::{Id, Ids, Kinds, Op, Scalar, Signature, Type};
 
 impl Typer<'_> {
     pub(super) fn operation(&mut self, op: Op, operands: &[Operand], span: Span) -> Result<Term> {
+        if let Some(term) = self.on_equal_types(op, operands) {
+            return Ok(term);
+        }
         let lanes = if op == Op::Vec { 1 } else { self.lanes(operands)? };
         match op.signature() {
             Signature::Same | Signature::Floating | Signature::FloatTest | Signature::Part => {
@@ -26,6 +29,21 @@ impl Typer<'_> {
                 _ => self.vector_operation(op, operands, span),
             },
         }
+    }
+
+    /// A short cut for the commonest case: an integer with another of its type, or with a literal that fits it.
+    fn on_equal_types(&mut self, op: Op, operands: &[Operand]) -> Option<Term> {
+        let [Operand { term: Term::Typed(left), .. }, second] = operands else { return None };
+        let ty = self.arena.ty(*left);
+        let is_plain = matches!(op.signature(), Signature::Same | Signature::Comparison) && op.domain().has(ty.scalar);
+        if !is_plain || !ty.scalar.is_machine_int() || ty.lanes != 1 {
+            return None;
+        }
+        let right = match second.term {
+            Term::Typed(right) => Some(right).filter(|&right| self.arena.ty(right) == ty)?,
+            _ => self.arena.int(ty, self.weak_of(second)?.plain_int().filter(|&value| ty.scalar.holds(value))?),
+        };
+        Some(Term::Typed(self.arena.apply(op, &[*left, right])))
     }
 
     /// The type of an operand that is a value; a weak one has a weak type.

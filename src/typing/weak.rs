@@ -76,6 +76,11 @@ impl Weak {
         }
     }
 
+    /// The value of a decimal integer literal.
+    pub fn plain_int(&self) -> Option<i128> {
+        if let Shape::Literal(Number::Int(value)) = self.shape { Some(value) } else { None }
+    }
+
     /// Whether every integer in it has a value in `scalar`.
     pub fn fits(&self, scalar: Scalar) -> bool {
         let (least, greatest) = self.extremes;

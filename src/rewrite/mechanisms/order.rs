@@ -22,7 +22,8 @@ pub fn terms(work: &mut Workspace, site: Site) -> Option<Proposal> {
     while let Some((id, is_subtracted)) = pending.pop() {
         match arena.args(id) {
             &[a, b] if is_sum(id) && (id == site.node || work.uses.count(id) <= 1) => {
-                pending.extend([(b, is_subtracted ^ (arena.op(id) == Op::Sub)), (a, is_subtracted)]);
+                pending.push((b, is_subtracted ^ (arena.op(id) == Op::Sub)));
+                pending.push((a, is_subtracted));
             }
             _ => summands.push((id, is_subtracted)),
         }
@@ -33,11 +34,13 @@ pub fn terms(work: &mut Workspace, site: Site) -> Option<Proposal> {
 
 /// The sum of `summands` in order, except that it starts with one that is added.
 pub fn join(arena: &mut Arena, mut summands: Summands) -> Option<Id> {
-    if summands.len() > 1 {
+    let is_term_then_constant =
+        matches!(summands[..], [(term, _), (last, _)] if arena.op(last) == Op::Const && arena.op(term) != Op::Const);
+    if summands.len() > 1 && !is_term_then_constant {
         let mut keyed: SmallVec<[_; 8]> =
             summands.iter().map(|&(id, is_subtracted)| (rank(arena, id), id, is_subtracted)).collect();
         keyed.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| compare_shapes(arena, a.1, b.1)).then(a.2.cmp(&b.2)));
-        summands = keyed.iter().map(|&(_, id, is_subtracted)| (id, is_subtracted)).collect();
+        summands.iter_mut().zip(&keyed).for_each(|(summand, &(_, id, is_subtracted))| *summand = (id, is_subtracted));
     }
     let first_added = summands.iter().position(|&(_, is_subtracted)| !is_subtracted).unwrap_or(0);
     summands.get_mut(..=first_added)?.rotate_right(1);

@@ -10,13 +10,15 @@ use smallvec::{SmallVec, smallvec};
 /// How many operations that are used elsewhere too one sum may look into.
 const SHARED_OPERATIONS: usize = 48;
 
+/// Multiples of an operation's operands, and a constant.
+type Split<F> = (SmallVec<[(Id, F); 2]>, F);
+
 /// A factor of a term: an integer modulo the width, or a real number.
 pub trait Factor: Copy + PartialEq {
     const ZERO: Self;
     const ONE: Self;
 
-    /// The operation `id` as multiples of its operands, and a constant.
-    fn split(arena: &Arena, id: Id) -> Option<(SmallVec<[(Id, Self); 2]>, Self)>;
+    fn split(arena: &Arena, id: Id) -> Option<Split<Self>>;
     fn plus(self, other: Self, scalar: Scalar) -> Self;
     fn times(self, other: Self, scalar: Scalar) -> Self;
     fn negated(self, scalar: Scalar) -> Self;
@@ -33,7 +35,8 @@ impl Factor for i64 {
     const ZERO: i64 = 0;
     const ONE: i64 = 1;
 
-    fn split(arena: &Arena, id: Id) -> Option<(SmallVec<[(Id, i64); 2]>, i64)> {
+    #[inline]
+    fn split(arena: &Arena, id: Id) -> Option<Split<i64>> {
         let (parts, scalar) = (decompose(arena, id)?, arena.scalar(id).signed());
         let mut terms = SmallVec::new();
         for &(term, factor) in parts.terms() {
@@ -80,7 +83,7 @@ impl Factor for f64 {
     const ZERO: f64 = 0.0;
     const ONE: f64 = 1.0;
 
-    fn split(arena: &Arena, id: Id) -> Option<(SmallVec<[(Id, f64); 2]>, f64)> {
+    fn split(arena: &Arena, id: Id) -> Option<Split<f64>> {
         let constant = |id: Id| arena.value(id).map(Value::float).filter(|value| value.is_finite());
         Some(match (arena.op(id), arena.args(id)) {
             (Op::Const, _) => (SmallVec::new(), constant(id)?),
@@ -185,7 +188,9 @@ impl<F: Factor> Sum<F> {
                         seen(None, constant.times(factor, scalar));
                         self.constant = self.constant.plus(constant.times(factor, scalar), scalar);
                     }
-                    pending.extend(parts.iter().rev().map(|&(part, own)| (part, own.times(factor, scalar), is_own)));
+                    for &(part, own) in parts.iter().rev() {
+                        pending.push((part, own.times(factor, scalar), is_own));
+                    }
                 }
                 parts => {
                     self.has_shared_sum |= parts.is_some();

@@ -130,10 +130,8 @@ fn list_constants(session: &mut Session, arguments: &mut Arguments) -> Result<An
         let is_value: Vec<bool> = tree.refs().map(|at| !typer.is_aggregate(at)).collect();
         let parts = dependencies::constants(tree, root, &varying, |at| is_value[at.index()]);
         let mut nodes = FxHashSet::default();
-        let constants = parts
-            .iter()
-            .filter_map(|&at| nodes.insert(typer.part(at)).then(|| written(typer, tree, text, at)))
-            .collect();
+        let distinct: Vec<Ref> = parts.iter().copied().filter(|&at| nodes.insert(typer.part(at))).collect();
+        let constants = distinct.into_iter().map(|at| written(typer, tree, text, at)).collect();
         let marked = if tree[root].is_verbatim && !span.of(text).contains(['#', '\n']) {
             let within = |at: &Ref| {
                 Span::new(

@@ -17,7 +17,9 @@ pub const COMMANDS: &[Command] = &[Command {
     run: help,
 }];
 
-const OVERVIEWS: [(&str, fn() -> Vec<Paragraph>); 5] = [
+type Overview = fn() -> Vec<Paragraph>;
+
+const OVERVIEWS: [(&str, Overview); 5] = [
     ("language", language),
     ("functions", functions),
     ("operators", operators),

@@ -23,7 +23,7 @@ pub const COMMANDS: &[Command] = &[
     Command {
         usage: ":export [--force] FILE",
         help: "Writes the last trace as a handout. The file's ending picks the format: .md, .tex, .html or .dot. The steps made in the stepper and a :tree count as traces. It replaces a file only with --force.",
-        example: "",
+        example: "(x + 0) * 1; :export trace.md",
         takes: Takes::Path,
         run: export,
     },
