@@ -245,12 +245,17 @@ impl<'a> Builder<'a> {
                 && self.facts[at].is_tested
             {
                 let helpers = node.conditions.iter().filter_map(|name| Helper::find(name));
-                if *is_constant || helpers.clone().any(|helper| helper.needs_constant) {
-                    let variable = self.variable(at);
-                    conditions.push(self.arena.node(Op::IsConst, Type::BOOL, &[variable]));
-                }
+                let must_be_constant = *is_constant || helpers.clone().any(|helper| helper.needs_constant);
+                // Any value can be a constant, and a free term in its place would only waste the search's inputs.
+                let (variable, is_given) = (self.variable(at), must_be_constant && is_about_values);
+                let is_constant = if is_given {
+                    self.arena.int(Type::BOOL, 1)
+                } else {
+                    self.arena.node(Op::IsConst, Type::BOOL, &[variable])
+                };
+                conditions.extend(must_be_constant.then_some(is_constant));
                 for helper in helpers.filter(|helper| !(is_about_values && helper.is_about_shape())) {
-                    conditions.push(self.test(at, helper)?);
+                    conditions.push(self.test(at, helper, is_constant)?);
                 }
             } else if node.opcode().is_some() && !is_about_values {
                 for test in node.conditions.iter().filter_map(|name| helpers::on_operation(name)) {
@@ -262,13 +267,12 @@ impl<'a> Builder<'a> {
         Ok(conditions)
     }
 
-    fn test(&mut self, at: At, helper: &Helper) -> Result<Id> {
+    /// `is_constant` stands for `const(a)`, which is about the variable itself, however the test reads its bits.
+    fn test(&mut self, at: At, helper: &Helper, is_constant: Id) -> Result<Id> {
         let (base, test) = helper.test(self.facts[at].used_as.unwrap_or(Base::Uint));
         let variable = self.variable(at);
         let value = if helper.is_about_shape() { variable } else { self.read_as(at, base) };
         let holds = templates::build(&mut self.arena, test, &[value])?;
-        // Whether the value is a constant is asked of the variable itself, however the test reads its bits.
-        let is_constant = self.arena.node(Op::IsConst, Type::BOOL, &[variable]);
         let holds =
             self.arena.transform(holds, |arena, _, id| if arena.op(id) == Op::IsConst { is_constant } else { id });
         Ok(self.over_lanes(if helper.name == helpers::ANY_LANE { Op::Any } else { Op::All }, holds))

@@ -162,6 +162,9 @@ fn opcodes_have_their_meanings() {
 #[test]
 fn conditions_mean_what_they_do_in_nir() {
     for (text, expected) in [
+        ("(('fisfinite(ninf)', a), ('feq', a, a))", Verdict::Proved),
+        // The two products overflow only where all four halves are the least value.
+        ("(('sdot_2x16_iadd_sat', '#a', '#b', c), ('iadd_sat', ('sdot_2x16_iadd', a, b, 0), c))", Verdict::Refuted),
         // A range helper lets NaN and -0.0 through.
         ("(('fge', 'a(is_not_negative)', 0), True)", Verdict::Refuted),
         ("(('fge', 'a(is_a_number_not_negative)', 0), True)", Verdict::Proved),
@@ -203,6 +206,8 @@ fn wrong_rules_are_sorted_by_what_would_repair_them() {
         ("(('~fabs', a), a)", Refuted, Ordinary, ""),
         ("(('fabs', a), a, 'options->lower_fabs')", Refuted, Ordinary, ""),
         ("(('f2f32', ('u2f64', 'a@64')), ('u2f32', a))", Refuted, Ordinary, "~"),
+        ("(('flt', 'a@32', float('inf')), ('flt', a, 1.0))", Refuted, Ordinary, ""),
+        ("(('fisnormal', 'a@32'), ('flt', 1.0, a))", Refuted, Ordinary, ""),
         ("(('fadd', 'a@32', 0.0), a)", Refuted, Special, "nsz"),
         ("(('feq', a, a), True)", Refuted, Special, "nnan"),
         ("(('fmul', 'a@16', 0.0), 0.0)", Refuted, Special, "nsz,nnan"),

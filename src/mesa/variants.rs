@@ -51,6 +51,10 @@ pub fn without_negative_zero(case: &Case) -> TypedClaim {
     given_of_each(where_defined(case), Op::Var, "a != 0.0 || copysign(1.0, a) > 0.0")
 }
 
+pub fn on_plain_inputs(case: &Case) -> TypedClaim {
+    given_of_each(without_negative_zero(case), Op::Var, "fisfinite(a)")
+}
+
 /// The claim without the constants that earlier rules take.
 pub fn past(mut claim: TypedClaim, preemptions: &[Preemption]) -> TypedClaim {
     for (_, constants) in preemptions {

@@ -16,6 +16,8 @@ const RATIONAL_COST: u64 = 16;
 /// Failures of the terms that may turn out to be none of the claim, before the search gives up.
 const FALSE_ALARMS: usize = 256;
 const POOL_SIZE: usize = 32;
+const PACKED: [u64; 5] =
+    [0x8000_8000_8000_8000, 0x8080_8080_8080_8080, 0x7fff_7fff_7fff_7fff, 0x7f7f_7f7f_7f7f_7f7f, 0x8000_0000_8000_0000];
 
 pub struct Searched {
     pub failure: Option<Model>,
@@ -124,6 +126,13 @@ impl Inputs<'_> {
                 1 if inputs.len() <= 2 || round == 0 => edges[rest % edges.len()],
                 1 => edges[self.below(edges.len().min(11))],
                 _ => self.any_value(number, &model),
+            };
+            // Now and then every wide integer is one edge value, repeated in each of its bytes or halves.
+            let is_packed = turn == 3 && round % 8 == 7 && input.scalar.is_int() && input.scalar.bits() >= 32;
+            let value = if is_packed && matches!(input.source, Source::Node { .. }) && round / 8 < PACKED.len() {
+                Value::from_bits(input.scalar, PACKED[round / 8].into())
+            } else {
+                value
             };
             rest /= edges.len();
             model.set(number, self.admitted(input, value));
