@@ -324,38 +324,33 @@ fn and(a: IntFacts, b: IntFacts) -> IntFacts {
 
 fn shift(op: Op, signed: bool, a: IntFacts, count: IntFacts) -> IntFacts {
     let (width, unknown) = (a.width(), IntFacts::unknown(a.width()));
-    let by = |count: u32| {
+    let moved = |count: u32| {
         let rotated = |bits: u64, left: u32| bits << left | bits >> ((width - left) % width);
-        let ranged = |facts: IntFacts, signed: bool| {
-            exact_range(op, a.range(signed), (count.into(), count.into())).map_or(facts, |range| facts.narrowed(range))
-        };
         match op {
-            Op::Shl => ranged(ranged(unknown.known(a.zeros << count | low_bits(count), a.ones << count), true), false),
-            Op::Shr if signed => ranged(
-                unknown.known((a.extend_sign(a.zeros) >> count) as u64, (a.extend_sign(a.ones) >> count) as u64),
-                true,
-            ),
-            Op::Shr => ranged(unknown.known(a.zeros >> count, a.ones >> count), false),
+            Op::Shl => (a.zeros << count | low_bits(count), a.ones << count),
+            Op::Shr if signed => ((a.extend_sign(a.zeros) >> count) as u64, (a.extend_sign(a.ones) >> count) as u64),
+            Op::Shr => (a.zeros >> count | !(a.mask() >> count), a.ones >> count),
             _ => {
                 let left = if op == Op::Rotl { count } else { (width - count) % width };
-                unknown.known(rotated(a.zeros, left), rotated(a.ones, left))
+                (rotated(a.zeros, left), rotated(a.ones, left))
             }
         }
-        .settled()
     };
     let low = u64::from(width - 1);
-    if let Some(count) = count.constant() {
-        return by((count & low) as u32);
-    }
-    if a == unknown && (op != Op::Shl || count.allows(0)) && (op != Op::Shr || count.allows(0)) {
-        return unknown;
-    }
     let is_possible = |&own: &u64| {
         if count.unsigned.1 <= low { count.allows(own) } else { own & count.zeros == 0 && count.ones & low & !own == 0 }
     };
-    (0..=low)
-        .filter(is_possible)
-        .map(|count| by(count as u32))
-        .reduce(IntFacts::join)
-        .map_or(unknown, IntFacts::settled)
+    let candidates = count.constant().map_or(0..=low, |count| count & low..=count & low);
+    let (mut zeros, mut ones, mut counts) = (!0, !0, None);
+    for count in candidates.filter(is_possible) {
+        let (own_zeros, own_ones) = moved(count as u32);
+        (zeros, ones) = (zeros & own_zeros, ones & own_ones);
+        counts = Some((counts.map_or(count.into(), |(least, _)| least), count.into()));
+    }
+    let Some(counts) = counts else { return unknown };
+    let ranged = |facts: IntFacts, signed: bool| {
+        exact_range(op, a.range(signed), counts).map_or(facts, |range| facts.narrowed(range))
+    };
+    let facts = ranged(unknown.known(zeros, ones), signed);
+    if op == Op::Shl { ranged(facts, !signed) } else { facts }.settled()
 }

@@ -216,8 +216,22 @@ impl Knowledge {
     }
 
     /// Whether some sample that is possible here has `a` below `b`, equal to it, and above it.
-    pub fn seen_orders(&mut self, arena: &Arena, a: Id, b: Id) -> [bool; 3] {
+    pub(super) fn seen_orders(&mut self, arena: &Arena, a: Id, b: Id) -> [bool; 3] {
         self.samples.orders(arena, a, b, self.excluded_here())
+    }
+
+    pub fn is_seen_to_vary(&mut self, arena: &Arena, id: Id) -> bool {
+        self.samples.varies(arena, id, self.excluded_here())
+    }
+
+    /// Whether `a op b` holds at one sample that is possible here, and fails at another.
+    pub fn is_seen_both_ways(&mut self, arena: &Arena, op: Op, a: Id, b: Id) -> bool {
+        let [below, equal, above] = self.seen_orders(arena, a, b);
+        match op {
+            Op::Lt | Op::Ge => below && (equal || above),
+            Op::Le | Op::Gt => above && (equal || below),
+            _ => equal && (below || above),
+        }
     }
 
     pub(super) fn is_seen_below(&mut self, arena: &Arena, sum: &Linear, least: i128) -> bool {

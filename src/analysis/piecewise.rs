@@ -1,7 +1,7 @@
 //! An expression that depends on one integer, as an exact function of it: a line on each of a few stretches.
 
 use super::Facts;
-use crate::eval;
+use crate::eval::{self, columns};
 use crate::ir::{Arena, Id, Op, Scalar, Value};
 use smallvec::{SmallVec, smallvec};
 
@@ -286,15 +286,7 @@ impl Subject {
                 Err(Obstacle::BreaksAt(at)) if stretches.len() + pending.len() < MOST_STRETCHES => {
                     pending.extend([Span { from: at, ..span }, Span { to: at - 1, ..span }])
                 }
-                Err(_) if greatest - least < FEW_VALUES => {
-                    for x in (span.from..=span.to).filter(|&x| known.allows(Value::from_int(known.scalar, x))) {
-                        stretches.push(Stretch {
-                            from: x,
-                            to: x,
-                            line: self.line(arena, Span { from: x, to: x }).ok()?,
-                        });
-                    }
-                }
+                Err(_) if greatest - least < FEW_VALUES => self.try_each(arena, span, known, &mut stretches)?,
                 Err(_) => return None,
             }
         }
@@ -311,6 +303,19 @@ impl Subject {
                 || (stretch.from == stretch.to && known.allows(Value::from_int(known.scalar, stretch.from)))
         });
         Some(stretches).filter(|stretches| !stretches.is_empty())
+    }
+
+    /// Adds a stretch for each value of `span` that `known` allows.
+    fn try_each(&self, arena: &Arena, span: Span, known: &Facts, stretches: &mut Vec<Stretch>) -> Option<()> {
+        let is_allowed = |&x: &i128| known.allows(Value::from_int(known.scalar, x));
+        let inputs: Vec<i64> = (span.from..=span.to).filter(is_allowed).map(|x| x as i64).collect();
+        let results = columns::run(arena, self.operations.iter().rev().copied(), &[(self.id, &inputs)])?;
+        let result = arena.scalar(self.operations[0]);
+        stretches.extend(inputs.iter().zip(results).map(|(&x, value)| {
+            let x = columns::number(x, known.scalar);
+            Stretch { from: x, to: x, line: Line::constant(columns::number(value, result)) }
+        }));
+        Some(())
     }
 
     fn line(&self, arena: &Arena, span: Span) -> Result<Line, Obstacle> {

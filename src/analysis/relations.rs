@@ -200,12 +200,7 @@ impl Knowledge {
         if let Some(stated) = self.stated_otherwise(arena, op, a, b) {
             return Some(stated);
         }
-        let [below, equal, above] = self.seen_orders(arena, a, b);
-        let is_seen = |truth: bool| {
-            let holds = |order| integer::compare_ranges(op, (order, order), (0, 0)) == Some(truth);
-            (below && holds(-1)) || (equal && holds(0)) || (above && holds(1))
-        };
-        if !arena.scalar(a).is_machine_int() || (is_seen(true) && is_seen(false)) {
+        if !arena.scalar(a).is_machine_int() || self.is_seen_both_ways(arena, op, a, b) {
             return None;
         }
         let (difference, rests_on) = self.difference(arena, a, b)?;

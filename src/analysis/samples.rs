@@ -4,12 +4,13 @@
 //! Samples only ever spare a search that would fail, so they cannot make a result wrong.
 
 use super::linear::Linear;
-use crate::eval;
-use crate::ir::{Arena, Id, Op, Scalar, Value};
+use crate::eval::columns::{Column, number};
+use crate::eval::{self, columns};
+use crate::ir::{Arena, Id, Op, Scalar};
 
 const COUNT: usize = 8;
 
-/// A value at each input, extended to 64 bits by its type's sign.
+/// A column with an entry for each input.
 type Row = [i64; COUNT];
 
 /// The inputs at which some statement fails, a bit for each.
@@ -30,7 +31,13 @@ impl Samples {
         excluded: Excluded,
     ) -> Option<impl Iterator<Item = (usize, i128)> + use<>> {
         let (row, scalar) = (*self.row(arena, id)?, arena.scalar(id));
-        Some(inputs(excluded).map(move |input| (input, widened(row[input], scalar))))
+        Some(inputs(excluded).map(move |input| (input, number(row[input], scalar))))
+    }
+
+    /// Whether `id` has two values.
+    pub fn varies(&mut self, arena: &Arena, id: Id, excluded: Excluded) -> bool {
+        let (Some(row), Some(first)) = (self.row(arena, id), inputs(excluded).next()) else { return false };
+        inputs(excluded).any(|input| row[input] != row[first])
     }
 
     /// Whether `a` is below `b`, equal to it, and above it at some input.
@@ -38,7 +45,7 @@ impl Samples {
         let mut seen = [false; 3];
         if let (Some(first), Some(second)) = (self.row(arena, a).copied(), self.row(arena, b)) {
             for input in inputs(excluded) {
-                let order = widened(first[input], arena.scalar(a)).cmp(&widened(second[input], arena.scalar(b)));
+                let order = number(first[input], arena.scalar(a)).cmp(&number(second[input], arena.scalar(b)));
                 seen[(order as i8 + 1) as usize] = true;
             }
         }
@@ -51,7 +58,7 @@ impl Samples {
         for &(id, factor) in &sum.terms {
             let (Some(row), scalar) = (self.row(arena, id), arena.scalar(id)) else { return false };
             for (total, &value) in totals.iter_mut().zip(row) {
-                *total += widened(value, scalar) * factor;
+                *total += number(value, scalar) * factor;
             }
         }
         inputs(excluded).any(|input| totals[input] < least)
@@ -64,13 +71,13 @@ impl Samples {
             (*self.row(arena, id)?, self.rows[args.first()?.index()]?, self.rows[args.last()?.index()]?);
         let [scalar, of_first, of_last] = [id, args[0], args[args.len() - 1]].map(|id| arena.scalar(id));
         let wraps = |input: usize| {
-            let (a, b) = (widened(first[input], of_first), widened(last[input], of_last));
+            let (a, b) = (number(first[input], of_first), number(last[input], of_last));
             let exact = match op {
                 Op::Add => Some(a + b),
                 Op::Sub => Some(a - b),
                 _ => eval::exact(op, a, b),
             };
-            exact != Some(widened(own[input], scalar))
+            exact != Some(number(own[input], scalar))
         };
         Some((0..COUNT).fold(0, |all, input| all | u8::from(wraps(input)) << input))
     }
@@ -91,50 +98,18 @@ impl Samples {
         if node.ty.lanes != 1 || !(scalar.is_machine_int() || scalar == Scalar::Bool) {
             return None;
         }
-        let row = match (node.op, args) {
-            (Op::Const, _) => return Some([arena.int_value(id)? as i64; COUNT]),
-            (Op::Var, _) => variable(node.detail, scalar),
-            (op, &[first, ..]) if op.is_lanewise() && !matches!(op, Op::Recurrence | Op::MixedCompare) => {
-                let (a, b) = (self.rows[first.index()].as_ref()?, self.rows[args[args.len() - 1].index()].as_ref()?);
-                let is_ordered_as_i64 = arena.scalar(first) != Scalar::U64;
-                match op {
-                    Op::Add => zip(a, b, i64::wrapping_add),
-                    Op::Sub => zip(a, b, i64::wrapping_sub),
-                    Op::Mul => zip(a, b, i64::wrapping_mul),
-                    Op::And | Op::LogicAnd => zip(a, b, |a, b| a & b),
-                    Op::Or | Op::LogicOr => zip(a, b, |a, b| a | b),
-                    Op::Xor => zip(a, b, |a, b| a ^ b),
-                    Op::Eq => zip(a, b, |a, b| (a == b).into()),
-                    Op::Ne => zip(a, b, |a, b| (a != b).into()),
-                    Op::Cast if scalar != Scalar::Bool => *a,
-                    Op::Min if is_ordered_as_i64 => zip(a, b, i64::min),
-                    Op::Max if is_ordered_as_i64 => zip(a, b, i64::max),
-                    Op::Lt if is_ordered_as_i64 => zip(a, b, |a, b| (a < b).into()),
-                    Op::Le if is_ordered_as_i64 => zip(a, b, |a, b| (a <= b).into()),
-                    Op::Gt if is_ordered_as_i64 => zip(a, b, |a, b| (a > b).into()),
-                    Op::Ge if is_ordered_as_i64 => zip(a, b, |a, b| (a >= b).into()),
-                    Op::Div if is_ordered_as_i64 && !b.contains(&0) => zip(a, b, i64::wrapping_div),
-                    Op::Rem if is_ordered_as_i64 && !b.contains(&0) => zip(a, b, i64::wrapping_rem),
-                    _ => self.evaluated(arena, id)?,
+        let mut row = [0; COUNT];
+        match (node.op, args.len()) {
+            (Op::Const, _) => row.fill(arena.int_value(id)? as i64),
+            (Op::Var, _) => row = variable(node.detail, scalar),
+            (op, count @ 1..=3) if op.is_lanewise() && !matches!(op, Op::Recurrence | Op::MixedCompare) => {
+                let mut operands = [Column { scalar, values: &[] }; 3];
+                for (operand, &arg) in operands.iter_mut().zip(args) {
+                    *operand = Column { scalar: arena.scalar(arg), values: self.rows[arg.index()].as_ref()? };
                 }
+                columns::apply(op, scalar, &operands[..count], &mut row);
             }
             _ => return None,
-        };
-        let spare = 64 - scalar.bits();
-        Some(match scalar.is_signed() {
-            true => row.map(|value| value << spare >> spare),
-            false => row.map(|value| value & scalar.mask() as i64),
-        })
-    }
-
-    fn evaluated(&self, arena: &Arena, id: Id) -> Option<Row> {
-        let (args, mut row) = (arena.args(id), [0; COUNT]);
-        let mut values = [Value::zero(Scalar::Bool); 3];
-        for (input, result) in row.iter_mut().enumerate() {
-            for (value, &arg) in values.iter_mut().zip(args) {
-                *value = Value::from_int(arena.scalar(arg), self.rows[arg.index()].as_ref()?[input].into());
-            }
-            *result = eval::apply(arena.op(id), arena.scalar(id), values.get(..args.len())?).bits as i64;
         }
         Some(row)
     }
@@ -144,22 +119,17 @@ fn inputs(excluded: Excluded) -> impl Iterator<Item = usize> {
     (0..COUNT).filter(move |input| excluded >> input & 1 == 0)
 }
 
-fn widened(value: i64, scalar: Scalar) -> i128 {
-    if scalar == Scalar::U64 { (value as u64).into() } else { value.into() }
-}
-
-fn zip(a: &Row, b: &Row, operation: impl Fn(i64, i64) -> i64) -> Row {
-    std::array::from_fn(|input| operation(a[input], b[input]))
-}
-
 /// Small values, which keep promises and meet conditions, then large ones, which make arithmetic wrap.
 fn variable(name: u32, scalar: Scalar) -> Row {
-    const SIZES: [u32; COUNT] = [3, 5, 7, 10, 14, 64, 64, 4];
+    const SIZES: [u32; COUNT] = [3, 3, 5, 5, 9, 15, 64, 4];
+    const NEVER_NEGATIVE: usize = 3;
     let mut state = (u64::from(name) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let mut row = SIZES.map(|bits| {
+    let mut row: Row = std::array::from_fn(|input| {
         state = (state ^ state >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        state as i64 >> (64 - bits)
+        let spare = 64 - SIZES[input];
+        if input < NEVER_NEGATIVE { (state >> spare) as i64 } else { state as i64 >> spare }
     });
     row[COUNT - 1] = row[COUNT - 1].wrapping_add(scalar.signed().greatest() as i64);
+    columns::wrap(&mut row, scalar);
     row
 }

@@ -1,5 +1,6 @@
 //! What each operation computes.
 
+pub mod columns;
 mod complex;
 pub mod edges;
 mod expression;

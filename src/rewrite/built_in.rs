@@ -1,11 +1,12 @@
 //! The rules of `rules/*.rules`, as the build script compiled them.
 
+use super::index::Entry;
+use super::rules::RuleId;
 use crate::rule::{Archive, Instance, Key, RuleInfo};
-use rustc_hash::FxHashSet;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-/// The instances that share a key, each with its rule's number.
-type Shelf = Vec<(u32, Arc<Instance>)>;
+/// The instances that share a key.
+type Shelf = Vec<Entry>;
 
 struct Library {
     archive: Archive<'static>,
@@ -22,24 +23,26 @@ pub fn rules() -> &'static [RuleInfo<'static>] {
     &LIBRARY.archive.rules
 }
 
-pub fn shelf(key: Key) -> &'static [(u32, Arc<Instance>)] {
+pub fn shelf(key: Key) -> &'static [Entry] {
     LIBRARY.archive.shelves.binary_search_by_key(&key, |(key, _)| *key).map_or(&[], decoded)
 }
 
 /// Every instance of the rule with this number.
 pub fn instances(rule: u32) -> Vec<Arc<Instance>> {
     let all = (0..LIBRARY.shelves.len()).flat_map(decoded);
-    all.filter(|(own, _)| *own == rule).map(|(_, instance)| instance.clone()).collect()
+    all.filter(|entry| entry.rule == RuleId::BuiltIn(rule)).map(|entry| entry.instance.clone()).collect()
 }
 
-fn decoded(at: usize) -> &'static [(u32, Arc<Instance>)] {
+fn decoded(at: usize) -> &'static [Entry] {
     LIBRARY.shelves[at].get_or_init(|| {
         let instances: Vec<(u32, Instance)> =
             postcard::from_bytes(LIBRARY.archive.shelves[at].1).expect("the build script wrote it");
-        let mut patterns = FxHashSet::default();
+        let mut patterns = rustc_hash::FxHashSet::default();
         instances
             .into_iter()
-            .map(|(rule, instance)| (rule, super::index::with_shared_pattern(instance, &mut patterns)))
+            .map(|(rule, instance)| {
+                Entry::new(RuleId::BuiltIn(rule), super::index::with_shared_pattern(instance, &mut patterns))
+            })
             .collect()
     })
 }

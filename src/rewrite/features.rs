@@ -3,7 +3,7 @@
 //! A feature is an operation, a constant or a repeated part at some place. Features may share a bit, so a pattern
 //! whose features a node includes may still not match; one whose features it lacks never does.
 
-use crate::ir::{Arena, Id, Op};
+use crate::ir::{Arena, Id, Op, Scalar};
 use crate::rule::{Instance, Part, Payload, View};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +25,10 @@ trait Graph {
 struct Described {
     /// `None` where any operation will do.
     view: Option<View>,
+    scalar: Option<Scalar>,
     is_literal: bool,
+    /// A bit for each of: negative, a power of two, and all ones.
+    classes: u8,
     constant: Option<u64>,
     /// Equal for parts that the matcher takes for the same.
     identity: u64,
@@ -33,15 +36,11 @@ struct Described {
 
 impl Features {
     pub fn of_node(arena: &Arena, id: Id) -> Features {
-        Features::of(arena, id)
+        Features::of(arena, arena.under_sign_casts(id))
     }
 
     pub fn of_pattern(instance: &Instance) -> Features {
-        if instance.is_sign_cast(instance.left()) {
-            Features::default()
-        } else {
-            Features::of(instance, instance.left())
-        }
+        Features::of(instance, instance.under_sign_casts(instance.left()))
     }
 
     pub fn include(self, needed: Features) -> bool {
@@ -61,6 +60,10 @@ impl Features {
             if let Some(bits) = part.constant {
                 features.set(place, !bits.rotate_left(24));
             }
+            if let (0, Some(scalar)) = (depth, part.scalar) {
+                features.set(place, 0x100 | scalar.signed() as u64);
+                features.0 |= u128::from(part.classes) << 3;
+            }
             for &(identity, other_depth) in &seen[..count] {
                 features.0 |= u128::from(identity == part.identity) << (depth + other_depth);
             }
@@ -75,12 +78,15 @@ impl Features {
                 note(graph.describe(inner), place << 10 | place_under(part.view, position), 1);
             }
         }
+        if let Some(view) = top {
+            features.set(!0, view.op as u64);
+        }
         features
     }
 
-    /// The three lowest bits stand for repeated parts.
+    /// The six lowest bits stand for repeated parts and for the classes of constants.
     fn set(&mut self, place: u64, what: u64) {
-        self.0 |= 1 << ((place << 8 ^ what).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57).max(3);
+        self.0 |= 1 << ((place << 9 ^ what).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57).max(6);
     }
 }
 
@@ -104,7 +110,17 @@ impl Graph for Arena {
         let constant = self.value(node).map(|value| value.bits as u64);
         // Constants with the same bits are one value to the matcher, whatever their signs.
         let identity = constant.map_or(node.index() as u64, |bits| !bits.rotate_left(24));
-        Described { view: Some(View::of(self.op(node))), is_literal: self.is_literal(node), constant, identity }
+        let (scalar, is_literal) = (self.scalar(node), self.is_literal(node));
+        let classes = match constant {
+            Some(bits) if scalar.is_machine_int() => {
+                let is_negative = bits >> (scalar.bits() - 1) == 1;
+                u8::from(is_negative)
+                    | u8::from(bits.is_power_of_two()) << 1
+                    | u8::from(u128::from(bits) == scalar.mask()) << 2
+            }
+            _ => 0b111 * u8::from(is_literal),
+        };
+        Described { view: Some(View::of(self.op(node))), scalar: Some(scalar), is_literal, classes, constant, identity }
     }
 }
 
@@ -123,6 +139,28 @@ impl Graph for Instance {
             _ => None,
         };
         let view = (node.payload != Payload::Wildcard).then(|| View::of(node.op));
-        Described { view, is_literal: self.must_be_constant(part), constant, identity: part.into() }
+        let is_literal = self.must_be_constant(part);
+        let is_classed = is_literal && !self.is_nir && node.ty.scalar.is_machine_int();
+        let classes = self
+            .conditions
+            .iter()
+            .filter(|_| is_classed)
+            .fold(0, |all, &condition| all | class_asked(self, condition, part));
+        // NIR's shift counts have one width, whatever the expression's have.
+        let scalar = (!self.is_nir).then_some(node.ty.scalar);
+        Described { view, scalar, is_literal, classes, constant, identity: part.into() }
+    }
+}
+
+/// The class that `condition` asks of the constant `part`, if it is `c < 0`, `popcount(c) == 1` or `~c == 0`.
+fn class_asked(instance: &Instance, condition: Part, part: Part) -> u8 {
+    let condition = instance.node(condition);
+    let &[left, right] = &condition.args[..] else { return 0 };
+    let (Payload::Constant(value), inner) = (&instance.node(right).payload, instance.node(left)) else { return 0 };
+    match (condition.op, inner.op, value.bits) {
+        (Op::Lt, _, 0) if left == part => 1,
+        (Op::Eq, Op::Popcount, 1) if inner.args[0] == part => 2,
+        (Op::Eq, Op::Not, 0) if inner.args[0] == part => 4,
+        _ => 0,
     }
 }

@@ -7,11 +7,11 @@ use super::built_in;
 use super::features::Features;
 use super::rules::{RuleId, RuleSet};
 use crate::ir::{Arena, Assumptions, Id, Op, Scalar};
-use crate::rule::{Instance, Key, Part, Pattern, Payload, View};
+use crate::rule::{Instance, Key, Pattern, Payload, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 const OPERANDS_SEEN: usize = 3;
 
@@ -38,9 +38,24 @@ pub struct Candidate {
 /// In the order in which they are tried.
 pub type Candidates = Rc<[Candidate]>;
 
+/// An instance as the index keeps it.
+#[derive(Debug)]
+pub struct Entry {
+    pub rule: RuleId,
+    pub instance: Arc<Instance>,
+    outline: Outline,
+    needs: OnceLock<Features>,
+}
+
+impl Entry {
+    pub fn new(rule: RuleId, instance: Arc<Instance>) -> Entry {
+        Entry { rule, outline: Outline::of(&instance), instance, needs: OnceLock::new() }
+    }
+}
+
 #[derive(Debug)]
 pub struct Index {
-    user: FxHashMap<Key, Vec<(RuleId, Arc<Instance>)>>,
+    user: FxHashMap<Key, Vec<Entry>>,
     states: RefCell<FxHashMap<Shape, Candidates>>,
 }
 
@@ -57,29 +72,44 @@ impl Shape {
         Shape { pass: pass as u16, key: Key::of(arena, id), result: arena.scalar(id).signed(), operands, computes_on }
     }
 
-    fn fits(&self, instance: &Instance) -> bool {
-        let root = instance.node(instance.left());
-        if root.payload == Payload::Wildcard || instance.is_sign_cast(instance.left()) {
-            return root.ty.scalar.signed() == self.result;
-        }
-        let view = View::of(root.op);
-        let typed = root.args.get(usize::from(root.op == Op::Select)).map_or(root, |&part| instance.node(part));
+    fn fits(&self, outline: &Outline) -> bool {
         let fits_in = |order: [usize; OPERANDS_SEEN]| {
-            (0..root.args.len().min(OPERANDS_SEEN))
-                .all(|at| accepts(instance, root.args[view.position(at)], self.operands[order[at]]))
+            outline.operands.iter().zip(order).all(|(wanted, at)| {
+                wanted.is_none_or(|op| op == self.operands[at] || (op == Op::Vec && self.operands[at] == Op::Const))
+            })
         };
-        root.ty.scalar.signed() == self.result
-            && self.computes_on.is_none_or(|scalar| scalar == typed.ty.scalar)
-            && (fits_in([0, 1, 2]) || (view.op.is_commutative() && fits_in([1, 0, 2])))
+        outline.result == self.result
+            && self.computes_on.zip(outline.computes_on).is_none_or(|(own, wanted)| own == wanted)
+            && (fits_in([0, 1, 2]) || (outline.is_commutative && fits_in([1, 0, 2])))
     }
 }
 
-/// Whether `part` can match an operand whose operation is `op`.
-fn accepts(instance: &Instance, part: Part, op: Op) -> bool {
-    let part = instance.under_sign_casts(part);
-    match instance.node(part) {
-        node if node.payload == Payload::Wildcard => op == Op::Const || !instance.must_be_constant(part),
-        node => View::of(node.op).op == op || (node.op == Op::Vec && op == Op::Const),
+/// What a pattern asks of a shape; `None` where anything will do.
+#[derive(Debug)]
+struct Outline {
+    result: Scalar,
+    computes_on: Option<Scalar>,
+    operands: [Option<Op>; OPERANDS_SEEN],
+    is_commutative: bool,
+}
+
+impl Outline {
+    fn of(instance: &Instance) -> Outline {
+        let root = instance.node(instance.left());
+        let (view, result) = (View::of(root.op), root.ty.scalar.signed());
+        if root.payload == Payload::Wildcard || instance.is_sign_cast(instance.left()) {
+            return Outline { result, computes_on: None, operands: [None; OPERANDS_SEEN], is_commutative: false };
+        }
+        let operand = |at: usize| {
+            let part = instance.under_sign_casts(root.args[view.position((at < root.args.len()).then_some(at)?)]);
+            match instance.node(part) {
+                node if node.payload == Payload::Wildcard => instance.must_be_constant(part).then_some(Op::Const),
+                node => Some(View::of(node.op).op),
+            }
+        };
+        let typed = root.args.get(usize::from(root.op == Op::Select)).map_or(root, |&part| instance.node(part));
+        let (computes_on, operands) = (Some(typed.ty.scalar), std::array::from_fn(operand));
+        Outline { result, computes_on, operands, is_commutative: view.op.is_commutative() }
     }
 }
 
@@ -88,7 +118,7 @@ impl Index {
         let mut user = FxHashMap::<Key, Vec<_>>::default();
         for (id, rule) in rules.user_rules() {
             for instance in &rule.instances {
-                user.entry(instance.key()).or_default().push((id, instance.clone()));
+                user.entry(instance.key()).or_default().push(Entry::new(id, instance.clone()));
             }
         }
         Index { user, states: RefCell::default() }
@@ -104,12 +134,14 @@ impl Index {
         let built_in = if rules.has_built_ins() { built_in::shelf(shape.key) } else { &[] };
         let pass = &rules.plan().passes[usize::from(shape.pass)];
         let mut candidates: Vec<Candidate> = user
-            .map(|(rule, instance)| (*rule, instance))
-            .chain(built_in.iter().map(|(number, instance)| (RuleId::BuiltIn(*number), instance)))
-            .filter(|&(rule, instance)| {
-                shape.fits(instance) && *rules.info(rule).pass == **pass && rules.is_active(rule)
+            .chain(built_in)
+            .filter(|entry| {
+                shape.fits(&entry.outline) && *rules.info(entry.rule).pass == **pass && rules.is_active(entry.rule)
             })
-            .map(|(rule, instance)| Candidate::new(rules, rule, instance.clone()))
+            .map(|entry| Candidate {
+                needs: *entry.needs.get_or_init(|| Features::of_pattern(&entry.instance)),
+                ..Candidate::new(rules, entry.rule, entry.instance.clone())
+            })
             .collect();
         candidates.sort_by_key(|candidate| candidate.rule);
         candidates.into()
@@ -122,7 +154,7 @@ impl Candidate {
         let may_grow = matches!(rule, RuleId::User(_))
             || info.pass == super::rules::EXPLORING_PASS
             || info.options.iter().any(|(_, is_needed)| *is_needed);
-        Candidate { rule, needs: Features::of_pattern(&instance), instance, assuming: info.assuming, may_grow }
+        Candidate { rule, needs: Features::default(), instance, assuming: info.assuming, may_grow }
     }
 }
 

@@ -311,6 +311,12 @@ impl<'a> Matcher<'a> {
                 if second == decisive { second } else { first.and(second) }
             }
             _ => self.constant(part, 8).map(Value::is_true).or_else(|| {
+                if let (true, &[a, b]) = (node.op.is_comparison(), &node.args[..]) {
+                    let (a, b) = (self.build(a), self.build(b));
+                    if self.work.knowledge.is_seen_both_ways(&self.work.arena, node.op, a, b) {
+                        return None;
+                    }
+                }
                 let condition = self.build(part);
                 let (truth, rests_on) = self.work.knowledge.decide(&self.work.arena, condition)?;
                 evidence.rests_on |= rests_on;

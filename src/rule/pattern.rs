@@ -139,6 +139,9 @@ impl Instance {
     /// Builds `part` in `arena`, with `lanes` lanes if the instance is lane-wise. `bound` has what each
     /// node of the pattern matched, perhaps with the other sign. What it computes from constants is folded.
     pub fn build(&self, arena: &mut Arena, part: Part, bound: &[Option<Id>], lanes: u8) -> Id {
+        if let Some(&Some(matched)) = bound.get(usize::from(part)).filter(|_| self.node(part).op != Op::Const) {
+            return arena.reinterpret(matched, self.node(part).ty.scalar);
+        }
         let mut built: SmallVec<[Option<Id>; 32]> = smallvec::smallvec![None; usize::from(part) + 1];
         self.build_once(arena, part, bound, lanes, &mut built)
     }

@@ -6,7 +6,7 @@ use crate::rewrite::workspace::{Proposal, Site, Workspace};
 pub fn known_value(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (arena, node) = (&work.arena, site.node);
     let (op, ty) = (arena.op(node), arena.ty(node));
-    if arena.is_literal(node) || ty.lanes == 0 {
+    if arena.is_literal(node) || ty.lanes == 0 || work.knowledge.is_seen_to_vary(arena, node) {
         return None;
     }
     let facts = work.knowledge.facts(arena, node);

@@ -2,7 +2,7 @@
 //! truth table.
 
 use super::build;
-use crate::eval;
+use crate::eval::{self, columns};
 use crate::ir::{Arena, Assumptions, Id, Op, Scalar, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::rule::View;
@@ -99,6 +99,24 @@ impl Circuit {
         (self.leaves.len() <= MOST_LEAVES).then_some(())
     }
 
+    /// The root's value in each row.
+    fn table(&self, arena: &Arena) -> SmallVec<[Value; 16]> {
+        let is_whole = |&id: &Id| arena.scalar(id).is_machine_int() || arena.scalar(id) == Scalar::Bool;
+        let (rows, mut entries) = (1 << self.leaves.len(), [[0; 16]; MOST_LEAVES]);
+        for (at, &leaf) in self.leaves.iter().enumerate() {
+            entries[at] = std::array::from_fn(|row| -((row >> at & 1) as i64));
+            columns::wrap(&mut entries[at], arena.scalar(leaf));
+        }
+        let inputs: SmallVec<[_; MOST_LEAVES]> =
+            self.leaves.iter().zip(&entries).map(|(&leaf, own)| (leaf, &own[..rows])).collect();
+        let scalar = arena.scalar(self.operations[self.operations.len() - 1]);
+        let are_whole = self.operations.iter().all(is_whole);
+        match are_whole.then(|| columns::run(arena, self.operations.iter().copied(), &inputs)).flatten() {
+            Some(column) => column.into_iter().map(|entry| Value::from_int(scalar, entry.into())).collect(),
+            None => (0..rows).map(|row| self.at(arena, row)).collect(),
+        }
+    }
+
     /// The root's value where the leaves are all ones or all zeros as the bits of `row` say.
     fn at(&self, arena: &Arena, row: usize) -> Value {
         let mut values = SmallVec::<[Value; MOST_OPERATIONS]>::new();
@@ -153,7 +171,7 @@ pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
         return None;
     }
     let (ty, leaves) = (arena.ty(node), circuit.leaves.clone());
-    let values: SmallVec<[Value; 16]> = (0..1 << leaves.len()).map(|row| circuit.at(arena, row)).collect();
+    let values = circuit.table(arena);
     let is_negated = !is_of_conditions && values.iter().any(|value| value.bits == 1);
     if !is_of_conditions
         && values.iter().any(|value| value.bits != 0 && value.bits != if is_negated { 1 } else { ty.scalar.mask() })
