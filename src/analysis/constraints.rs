@@ -256,6 +256,11 @@ fn implied_for_operand(arena: &Arena, id: Id, known: Facts) -> Option<(Id, Facts
         [operand] => (operand, None),
         [operand, constant] if arena.op(constant) == Op::Const => (operand, arena.value(constant)),
         [constant, operand] if arena.op(id).is_commutative() => (operand, Some(arena.value(constant)?)),
+        [constant, operand] if arena.op(id) == Op::Sub && known.scalar.is_machine_int() => {
+            let undone =
+                Facts::transfer(Op::Sub, known.scalar, &[Facts::exactly(arena.value(constant)?), known], false);
+            return Some((operand, undone));
+        }
         _ => return None,
     };
     let (op, scalar) = (arena.op(id), arena.scalar(operand));

@@ -183,7 +183,10 @@ impl Knowledge {
     /// States `facts` of `id` here, and returns whether that is consistent with what is known.
     pub(super) fn state(&mut self, arena: &Arena, id: Id, facts: Facts) -> bool {
         let known = self.facts(arena, id);
-        let Some(met) = known.meet(facts) else { return false };
+        let Some(met) = known.meet(facts) else {
+            self.exclude(None);
+            return false;
+        };
         if met.domain != known.domain {
             self.stated.set(id, met, self.here());
             let breaks = |all, (input, value)| all | u8::from(!met.allows(Value::from_int(met.scalar, value))) << input;
@@ -218,6 +221,20 @@ impl Knowledge {
     /// Whether some sample that is possible here has `a` below `b`, equal to it, and above it.
     pub(super) fn seen_orders(&mut self, arena: &Arena, a: Id, b: Id) -> [bool; 3] {
         self.samples.orders(arena, a, b, self.excluded_here())
+    }
+
+    /// Whether the two are equal at each sample at which a condition has this truth. An equation that no sample
+    /// meets says nothing, and gives false.
+    pub fn are_seen_to_agree(&mut self, arena: &Arena, [a, b]: [Id; 2], (condition, truth): (Id, bool)) -> bool {
+        let Some(values) = self.samples.of(arena, condition, 0) else { return false };
+        let elsewhere = values.fold(0, |all, (input, value)| all | u8::from((value != 0) != truth) << input);
+        let [below, equal, above] = self.samples.orders(arena, a, b, elsewhere);
+        !below && !above && (equal || !matches!(arena.op(condition), Op::Eq | Op::Ne))
+    }
+
+    pub fn are_seen_to_differ(&mut self, arena: &Arena, a: Id, b: Id) -> bool {
+        let [below, _, above] = self.seen_orders(arena, a, b);
+        below || above
     }
 
     pub fn is_seen_to_vary(&mut self, arena: &Arena, id: Id) -> bool {

@@ -1,7 +1,7 @@
 //! The values of integers and conditions at a few fixed inputs.
 //!
 //! Most questions that the optimizer asks have the answer no, and one input shows that sooner than any reasoning.
-//! Samples only ever spare a search that would fail, so they cannot make a result wrong.
+//! Samples only ever spare a search or refuse a rewrite, so they cannot make a result wrong.
 
 use super::linear::Linear;
 use crate::eval::columns::{Column, number};

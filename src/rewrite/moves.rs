@@ -111,6 +111,11 @@ fn mechanisms(
 ) -> ControlFlow<Move> {
     for &(rule, run) in rules.plan().attempts(stage, work.arena.op(site.node), pass) {
         if let Some(proposal) = run(work, site).filter(|proposal| proposal.after != site.node) {
+            // No proof stands behind a mechanism, so its result is held against the samples. Tests fail where it differs.
+            if work.knowledge.are_seen_to_differ(&work.arena, site.node, proposal.after) {
+                debug_assert!(false, "{} changes the value of {}", rules.name(rule), work.text(site.node));
+                continue;
+            }
             visit(Move { rule, pass, proposal })?;
         }
     }

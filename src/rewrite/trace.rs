@@ -174,9 +174,10 @@ impl Run {
     }
 
     /// Searches on from the present expression, as long as that leads to something cheaper, and then runs all passes.
+    /// It reports the largest search.
     fn saturate(&mut self, rules: &RuleSet, cancel: &Cancel) -> Search {
         const MOST_SEARCHES: usize = 4;
-        let mut searches = 0;
+        let mut searches = Vec::new();
         let search = loop {
             let start = self.engine.whole();
             self.engine.restart(start);
@@ -194,9 +195,9 @@ impl Run {
                 self.engine.restart(candidate);
                 self.go_on(rules);
             }
-            searches += 1;
-            if better.is_none() || searches == MOST_SEARCHES {
-                break graph.search;
+            searches.push(graph.search);
+            if better.is_none() || searches.len() == MOST_SEARCHES {
+                break searches.into_iter().max_by_key(|search| search.nodes).unwrap_or(graph.search);
             }
         };
         let whole = self.engine.whole();

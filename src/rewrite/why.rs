@@ -8,7 +8,7 @@ use super::rules::{RuleId, RuleSet};
 use super::trace::Problem;
 use super::workspace::{Proposal, Site, Workspace};
 use crate::diagnostic::{Result, counted, listed};
-use crate::ir::{Assumption, Assumptions, Id, Op};
+use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
 use crate::rule::{Instance, Part, Payload, View};
 use crate::syntax::{Printed, print, print_marked};
 use std::collections::BTreeSet;
@@ -37,7 +37,6 @@ pub struct Why {
     pub message: String,
     /// The expression, with the place that came closest marked.
     pub place: Printed,
-    nearness: Nearness,
 }
 
 type Nearness = (u32, u32);
@@ -53,20 +52,28 @@ struct Finding {
 }
 
 pub fn why(problem: Problem, rules: &RuleSet, rule: RuleId) -> Result<Why> {
-    Ok(survey(problem, rules, &[rule], usize::MAX)?.remove(0))
+    let root = problem.root;
+    let (arena, mut found) = survey(problem, rules, &[rule], usize::MAX)?;
+    Ok(answer(&arena, root, rules, found.remove(0)))
 }
 
 /// The rules that came closest in the first parts of the expression, nearest first.
 pub fn why_not_any(problem: Problem, rules: &RuleSet, most: usize) -> Result<Vec<Why>> {
     const MOST_SITES: usize = 200;
-    let mut found = survey(problem, rules, &rules.ids().collect::<Vec<_>>(), MOST_SITES)?;
-    found.retain(|why| why.nearness > (0, 1));
-    found.sort_by_key(|why| std::cmp::Reverse(why.nearness));
-    found.truncate(most);
-    Ok(found)
+    let root = problem.root;
+    let (arena, mut found) = survey(problem, rules, &rules.ids().collect::<Vec<_>>(), MOST_SITES)?;
+    found.retain(|(_, finding)| finding.nearness > (0, 1));
+    found.sort_by_key(|(_, finding)| std::cmp::Reverse(finding.nearness));
+    Ok(found.into_iter().take(most).map(|found| answer(&arena, root, rules, found)).collect())
 }
 
-fn survey(problem: Problem, rules: &RuleSet, asked: &[RuleId], most_sites: usize) -> Result<Vec<Why>> {
+/// The nearest miss of each of `asked`.
+fn survey(
+    problem: Problem,
+    rules: &RuleSet,
+    asked: &[RuleId],
+    most_sites: usize,
+) -> Result<(Arena, Vec<(RuleId, Finding)>)> {
     let candidates = |&rule: &RuleId| {
         rules.instances(rule).into_iter().map(|instance| Candidate::new(rules, rule, instance)).collect()
     };
@@ -86,21 +93,18 @@ fn survey(problem: Problem, rules: &RuleSet, asked: &[RuleId], most_sites: usize
         engine.leave_site();
     }
     cancel.check()?;
-    let answer = |(&rule, finding): (&RuleId, Option<Finding>)| {
-        let Finding { mut reason, mut message, node, nearness } = finding.unwrap_or_else(|| nowhere(rules, rule, root));
-        if reason == Reason::Fires && !rules.is_enabled(rule) {
-            (reason, message) =
-                (Reason::Disabled, format!("it matches, but is off; turn it on with :enable {}", rules.name(rule)));
-        }
-        Why {
-            rule,
-            reason,
-            message,
-            place: print_marked(&engine.work.arena, root, |_, id| id == node && nearness > (0, 0)),
-            nearness,
-        }
-    };
-    Ok(asked.iter().zip(nearest).map(answer).collect())
+    let found =
+        asked.iter().zip(nearest).map(|(&rule, finding)| (rule, finding.unwrap_or_else(|| nowhere(rules, rule, root))));
+    Ok((engine.work.arena, found.collect()))
+}
+
+fn answer(arena: &Arena, root: Id, rules: &RuleSet, (rule, finding): (RuleId, Finding)) -> Why {
+    let Finding { mut reason, mut message, node, nearness } = finding;
+    if reason == Reason::Fires && !rules.is_enabled(rule) {
+        (reason, message) =
+            (Reason::Disabled, format!("it matches, but is off; turn it on with :enable {}", rules.name(rule)));
+    }
+    Why { rule, reason, message, place: print_marked(arena, root, |_, id| id == node && nearness > (0, 0)) }
 }
 
 fn nowhere(rules: &RuleSet, rule: RuleId, root: Id) -> Finding {

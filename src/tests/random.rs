@@ -54,6 +54,12 @@ const THEMES: &[Theme] = &[
         variables: 2,
         constants: 3,
     },
+    Theme {
+        scalars: &[I8, U8, I8, U16],
+        operations: &[Select, Select, Shr, Shr, Shl, Sub, And, Cast],
+        variables: 2,
+        constants: 5,
+    },
     Theme { scalars: &[F16, F32, F64], operations: Op::ALL, variables: 2, constants: 4 },
     Theme {
         scalars: &[F16, F32, F64, I8, U16, I32, Bool],

@@ -42,7 +42,7 @@ fn each_rule_holds_on_edge_values_at_each_type() {
 /// For the rules whose simplest example something else rewrites first.
 const HARDER_EXAMPLES: &str = "
     p: bool; p & !p; p | !p
-    u: u8; (u >> 3) / 3; rotl(u, 3) == 5; rotl(u, 3) != 5; u % 3 + u / 3 % 5 * 3
+    u: u8; (u >> 3) / 3; rotl(u, 3) == 5; rotl(u, 3) != 5
     i: i8; i % 3 < 0 ? i % 3 + 3 : i % 3; i % 3 >= 0 ? i % 3 : i % 3 + 3; (i8(u8(i) >> 2) ^ 32) - 32
     m: boolx2; v, w, z: f32x2; m ? (m ? v : w) : z; m ? v : m ? w : z
     a, b, c: f32; :assume no-nan; (a < b) & (a < c); (a <= b) & (a <= c); (a > b) & (a > c); (a >= b) & (a >= c)

@@ -27,6 +27,9 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ("x: i8", "abs(x) >= 0", "x = -128", "false"),
     ("x: i8", "min(x + 2, 10) - 2", "x = 127", "127"),
     ("x, y: i8", ":assume no-overflow; y != 0 && x + y > x || y == 0", "x = 127, y = 0", "true"),
+    // A choice taken for one of its arms.
+    ("x, y: i32", "min(x, y) < x", "x = 1, y = 0", "true"),
+    ("x, y: i32", "x <= min(x, y)", "x = 1, y = 0", "false"),
     // A promise taken out of the arm that makes it.
     ("x, y: i32", ":assume no-undefined; (y != 0 ? x / y : 7) + i32(y == 0)", "x = 1, y = 0", "8"),
     // The sign of a zero, and NaN.

@@ -1,6 +1,6 @@
 //! Takes out of an operand the work on bits that its user ignores.
 
-use crate::ir::{Assumptions, Id, Ids, Op};
+use crate::ir::{Assumptions, Id, Ids, Op, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub const OPERATIONS: &[Op] = &[Op::And, Op::Or, Op::Shl, Op::Shr, Op::Cast, Op::Mul, Op::Lt, Op::Ge];
@@ -146,6 +146,8 @@ impl Pruner<'_> {
                     && u128::from(mask) <= arena.scalar(inner).mask();
                 is_kept.then(|| self.work.arena.reinterpret(wide, scalar))
             }
+            // An arithmetic shift keeps the sign.
+            Op::Shr if scalar.is_signed() && u128::from(mask) == Value::sign_bit(scalar) => Some(args[0]),
             // Shifted away and back.
             Op::Shr | Op::Shl => {
                 let arena = &self.work.arena;

@@ -3,6 +3,7 @@
 mod arms;
 mod bit_moves;
 mod build;
+mod cases;
 mod chains;
 mod comparisons;
 mod demanded;
@@ -129,7 +130,10 @@ pub static MECHANISMS: &[Mechanism] = &[
     Mechanism::new(
         "sign-casts",
         "An operation that ignores the sign needs no cast to give it one.",
-        &[after_rules(&[Cast, Eq, Ne], sign_casts::drop)],
+        &[
+            after_rules(&[Cast, Eq, Ne], sign_casts::drop),
+            after_rules(&[Shl, Shr, Rotl, Rotr], sign_casts::drop_from_count),
+        ],
     ),
     Mechanism::new("lanes", "Reads lanes from where they come from.", &[after_rules(Op::ALL, lanes::simplify)]),
     Mechanism {
@@ -197,7 +201,7 @@ pub static MECHANISMS: &[Mechanism] = &[
     Mechanism::new(
         "ranges",
         "What depends on one integer alone can be rewritten from the values for which it holds.",
-        &[after_rules(ranges::OPERATIONS, ranges::simplify)],
+        &[after_rules(ranges::OPERATIONS, ranges::simplify), after_rules(&[Select], ranges::sort_choices)],
     ),
     Mechanism::new(
         "absorb-sign",
@@ -213,6 +217,11 @@ pub static MECHANISMS: &[Mechanism] = &[
             after_rules(&[Select], arms::choose_operand),
             after_rules(&[Select], arms::drop_special_case),
         ],
+    ),
+    Mechanism::new(
+        cases::NAME,
+        "Where every case simplifies to the same, there is no need to tell them apart.",
+        &[after_rules(&[Select], cases::by_condition), after_rules(&[Eq, Ne, Shl, Shr], cases::by_count)],
     ),
     Mechanism::new(
         "value-number",

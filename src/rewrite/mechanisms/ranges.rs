@@ -77,6 +77,36 @@ fn rewritten(work: &mut Workspace, root: Id, gain: impl Fn(&mut Workspace, Id) -
     best.map(|(_, after, explanation)| (after, explanation))
 }
 
+/// A choice within a choice, both about one integer, as tests of where that lies from below.
+pub fn sort_choices(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let [outer, if_true, if_false] = work.arena.as_op(site.node, Op::Select)?;
+    let nested = |id: Id| work.arena.as_op::<3>(id, Op::Select);
+    let (is_first, [inner, a, b]) =
+        nested(if_true).map(|own| (true, own)).or(nested(if_false).map(|own| (false, own)))?;
+    (work.arena.ty(outer) == Type::BOOL && work.arena.ty(inner) == Type::BOOL).then_some(())?;
+    // The same choice among the numbers of its arms is a function of the subject.
+    let (arms, numbers) =
+        ([a, b, if is_first { if_false } else { if_true }], [0, 1, 2].map(|at| work.arena.int(Scalar::U8.into(), at)));
+    let within = work.arena.apply(Op::Select, &[inner, numbers[0], numbers[1]]);
+    let whole =
+        work.arena.apply(Op::Select, &if is_first { [outer, within, numbers[2]] } else { [outer, numbers[2], within] });
+    let subject = subjects(&work.arena, whole).into_iter().find(|subject| subject.operations.contains(&within))?;
+    let known = work.knowledge.facts(&work.arena, subject.id);
+    let is_level = |function: &Vec<Stretch>| function.iter().all(|stretch| stretch.line.slope == 0);
+    let function = subject.function(&work.arena, &known).filter(is_level)?;
+    let runs: SmallVec<[&[Stretch]; 3]> = function.chunk_by(|a, b| a.line == b.line).collect();
+    let (last, earlier) = runs.split_last().filter(|_| runs.len() <= arms.len())?;
+    let arm = |run: &[Stretch]| arms[run[0].line.offset as usize];
+    let after = earlier.iter().rev().fold(arm(last), |rest, run| {
+        let is_in_run = build::with_constant(work, Op::Lt, subject.id, run[run.len() - 1].to + 1);
+        work.arena.apply(Op::Select, &[is_in_run, arm(run), rest])
+    });
+    let note = |work: &mut Workspace| {
+        Explanation { subject: subject.id, known, runs: None }.text(work).replacen("This", "The choice", 1)
+    };
+    (work.gain(site, after) > 0).then(|| Proposal::new(after).assuming(known.rests_on).noting(work, note))
+}
+
 fn is_worth_trying(work: &Workspace, subject: &Subject) -> bool {
     subject.operations.iter().filter(|&&id| work.arena.is_operation(id)).count() > 1
 }

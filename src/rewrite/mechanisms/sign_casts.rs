@@ -22,6 +22,13 @@ pub fn drop(work: &mut Workspace, site: Site) -> Option<Proposal> {
     (work.gain(site, after) >= 0).then(|| Proposal::new(after))
 }
 
+/// Only the low bits of a count matter.
+pub fn drop_from_count(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let [value, count] = work.arena.as_op(site.node, work.arena.op(site.node))?;
+    let bare = work.arena.under_sign_casts(count);
+    (bare != count).then(|| Proposal::new(work.arena.with_args(site.node, &[value, bare])))
+}
+
 /// The operands whose sign is that of the result, where the result's bits do not depend on it.
 fn signless_operands(arena: &Arena, id: Id) -> Option<&[Id]> {
     let args = arena.args(id);
