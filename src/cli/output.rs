@@ -4,7 +4,7 @@ use super::Stop;
 use super::files::Files;
 use super::flags::Flags;
 use crate::diagnostic::{Diagnostic, Result as Answered, Span};
-use crate::render::diagnostics::{self, Severity};
+use crate::render::diagnostics::{self, Screen, Severity};
 use crate::render::handout::{self, Format, LastTrace, Section};
 use crate::render::page::{Page, Style};
 use crate::render::{json, text};
@@ -197,7 +197,12 @@ impl Output {
     pub fn complain(&mut self, diagnostic: &Diagnostic, severity: Severity, place: Option<(&RawStatement, &str)>) {
         // Both streams may lead to one terminal, so what came before goes first.
         self.send();
-        let text = diagnostics::render(diagnostic, severity, place, self.width(), self.are_errors_coloured);
+        let screen = Screen {
+            width: self.width(),
+            is_coloured: self.are_errors_coloured,
+            is_terminal: io::stderr().is_terminal(),
+        };
+        let text = diagnostics::render(diagnostic, severity, place, screen);
         // There is nowhere left to say that this failed.
         let _ = io::stderr().write_all(text.as_bytes());
     }

@@ -1,6 +1,6 @@
 //! Errors and warnings, with their line and a caret.
 
-use super::page::harmless;
+use super::page::{Page, Style, harmless};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::RawStatement;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -14,16 +14,35 @@ pub enum Severity {
     Warning,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    pub width: usize,
+    pub is_coloured: bool,
+    /// A terminal would break a long message anywhere, but a script wants it on one line.
+    pub is_terminal: bool,
+}
+
+impl Screen {
+    fn fitted(self, text: &str) -> String {
+        const LONGEST_LABEL: usize = "   = help: ".len();
+        if !self.is_terminal {
+            return harmless(text).into_owned();
+        }
+        let mut page = Page::new(self.width.max(40) - LONGEST_LABEL, false);
+        page.paragraph(0, Style::Plain, &harmless(text));
+        page.finish().trim_end().to_owned()
+    }
+}
+
 /// Renders `diagnostic`, at its place in a statement of the named file if it has one.
 pub fn render(
     diagnostic: &Diagnostic,
     severity: Severity,
     place: Option<(&RawStatement, &str)>,
-    width: usize,
-    is_coloured: bool,
+    screen: Screen,
 ) -> String {
     let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let mut group = Group::with_title(level.primary_title(harmless(&diagnostic.message)));
+    let mut group = Group::with_title(level.primary_title(screen.fitted(&diagnostic.message)));
     if let Some((statement, file)) = place {
         let lines = &*statement.lines;
         let start = lines.floor_char_boundary((statement.range.start + diagnostic.span.start).min(statement.range.end));
@@ -48,8 +67,8 @@ pub fn render(
         };
     }
     if let Some(help) = &diagnostic.help {
-        group = group.element(Level::HELP.message(harmless(help)));
+        group = group.element(Level::HELP.message(screen.fitted(help)));
     }
-    let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
-    renderer.term_width(width.max(40)).render(&[group]) + "\n"
+    let renderer = if screen.is_coloured { Renderer::styled() } else { Renderer::plain() };
+    renderer.term_width(screen.width.max(40)).render(&[group]) + "\n"
 }

@@ -35,7 +35,12 @@ fn of_passes(work: &mut Workspace, rules: &RuleSet, site: Site, passes: impl Ite
     let mut moves: Vec<Move> = Vec::new();
     for pass in passes {
         let _ = each(work, rules, site, pass, &mut |found| {
-            if !moves.iter().any(|known| known.rule == found.rule && known.proposal.after == found.proposal.after) {
+            // A mechanism that only finds again what is listed adds nothing.
+            let is_general = matches!(found.rule, RuleId::Mechanism(_)) && !rules.is_folding(found.rule);
+            if !moves
+                .iter()
+                .any(|known| (is_general || known.rule == found.rule) && known.proposal.after == found.proposal.after)
+            {
                 moves.push(found);
             }
             ControlFlow::Continue(())

@@ -171,6 +171,10 @@ impl RuleSet {
         }
     }
 
+    pub(super) fn is_folding(&self, rule: RuleId) -> bool {
+        matches!(rule, RuleId::Mechanism(number) if MECHANISMS[number as usize].is_folding())
+    }
+
     pub fn is_enabled(&self, rule: RuleId) -> bool {
         !self.disabled.contains(&rule)
     }

@@ -57,6 +57,9 @@ impl Session {
                 if self.settings.starts_stepper {
                     self.start_stepper(typed)
                 } else {
+                    if self.stepper.is_some() && !self.has_moves() {
+                        self.stepper = None;
+                    }
                     self.simplify(typed, statement.span()).map(Answer::simplified)
                 }
             }

@@ -8,12 +8,13 @@ use crate::syntax::{self, Tree, print};
 use crate::typing::{Setting, Typer};
 use std::collections::BTreeMap;
 
-pub const PROMISES: [&[Assumption]; 7] = [
+pub const PROMISES: [&[Assumption]; 8] = [
     &[],
     &[NoOverflow, NoUndefined],
     &[NoOverflow],
     &[NoUndefined],
     &[NoNan],
+    &[NoInf],
     &[NoSignedZero],
     &[NoNan, NoInf, NoSignedZero],
 ];

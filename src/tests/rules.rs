@@ -44,6 +44,7 @@ const HARDER_EXAMPLES: &str = "
     p: bool; p & !p; p | !p
     u: u8; (u >> 3) / 3; rotl(u, 3) == 5; rotl(u, 3) != 5
     i: i8; i % 3 < 0 ? i % 3 + 3 : i % 3; i % 3 >= 0 ? i % 3 : i % 3 + 3; (i8(u8(i) >> 2) ^ 32) - 32
+    (i & 15 ^ -8) + 8; i8(u8(i) >> 2) / 5; i & 15 == 0 ? i : i + 16 & -16
     m: boolx2; v, w, z: f32x2; m ? (m ? v : w) : z; m ? v : m ? w : z
     a, b, c: f32; :assume no-nan; (a < b) & (a < c); (a <= b) & (a <= c); (a > b) & (a > c); (a >= b) & (a >= c)
     given b * c < 0.0; copysign(a, b * c)";

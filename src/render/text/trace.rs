@@ -148,7 +148,9 @@ pub fn sentence(step: &Step, session: &Session) -> String {
         _ if info.description.is_empty() => &info.text,
         _ => &info.description,
     };
-    [general, &step.note, &place].iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join(" ")
+    let is_open_ended = !general.is_empty() && !step.note.is_empty() && !general.ends_with(['.', '!', '?']);
+    let general = format!("{general}{}", if is_open_ended { "." } else { "" });
+    [&*general, &step.note, &place].iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join(" ")
 }
 
 fn outcome(page: &mut Page, trace: &Trace, text: &str, session: &Session) {
