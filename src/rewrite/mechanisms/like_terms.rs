@@ -23,7 +23,9 @@ fn gather_as<F: Factor>(work: &mut Workspace, site: Site) -> Option<Proposal> {
         let mut sum = Sum::<F>::new(work.arena.ty(site.node));
         sum.read(work, site.node, F::ONE, |_| opens_shared, |_, _| {});
         // At no cost, the form with all factors multiplied out is preferred: equal sums then look alike.
-        let is_canonical = sum.has_scaled_sum && !sum.has_shared_sum && sum.ty.scalar.is_int();
+        // A flip stays, since `-1 - x` would become one again.
+        let is_flip = work.arena.op(site.node) == Op::Not;
+        let is_canonical = sum.has_scaled_sum && !sum.has_shared_sum && sum.ty.scalar.is_int() && !is_flip;
         let may_save = is_canonical
             || sum.least_operations() < sum.operations
             || sum.terms.iter().any(|&(_, factor)| factor == F::ZERO);
