@@ -74,6 +74,11 @@ pub(super) fn nesting(text: &str, start: usize, code: &str) -> Result<usize> {
 }
 
 pub(super) fn explain(text: &str, start: usize, error: &Error<Rule>) -> Diagnostic {
+    if let Some(at) = text[start..].find("\u{1b}[") {
+        let codes =
+            Diagnostic::new(Span::new(start + at, start + at + 2), "this text has a terminal's colour codes in it");
+        return codes.help("save it as plain text");
+    }
     let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
     let expected: &[Rule] = match &error.variant {
         ErrorVariant::ParsingError { positives, .. } => positives,

@@ -94,16 +94,18 @@ impl<'a> Typer<'a> {
 
     /// Types what does not depend on an undeclared variable, and groups those variables by the type that they must share.
     pub fn start(tree: &'a Tree, declarations: &'a Declarations, setting: Setting) -> Result<(Typer<'a>, Vec<Class>)> {
+        // A huge tree may have few distinct parts.
+        let expected = tree.size().min(1 << 12);
         let mut typer = Typer {
             tree,
             declarations,
             setting,
-            arena: Arena::with_capacity(tree.size() * 2),
+            arena: Arena::with_capacity(expected * 2),
             findings: Findings::default(),
             variables: Vec::new(),
             conversion_targets: FxHashMap::default(),
             terms: vec![None; tree.size()],
-            weak: Vec::with_capacity(tree.size() / 2),
+            weak: Vec::with_capacity(expected / 2),
             settled: FxHashMap::default(),
         };
         typer.declare_variables()?;
