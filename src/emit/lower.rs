@@ -231,8 +231,8 @@ impl Lowering {
             }
             Op::Div | Op::Rem if constant.is_none_or(|divisor| divisor == 0 || divisor == -1) => {
                 let (zero, one, is_zero) = (self.like(a, 0), self.like(a, 1), self.with(Op::Eq, b, 0));
-                let is_minus_one = if scalar.is_signed() { self.with(Op::Eq, b, -1) } else { is_zero };
-                let is_special = self.op(Op::Or, &[is_zero, is_minus_one]);
+                let is_minus_one = scalar.is_signed().then(|| self.with(Op::Eq, b, -1));
+                let is_special = is_minus_one.map_or(is_zero, |is_minus_one| self.op(Op::Or, &[is_zero, is_minus_one]));
                 let divisor = self.op(Op::Select, &[is_special, one, b]);
                 let plain = self.raw(op, scalar, &[a, divisor]);
                 // Dividing by 0 or -1 is multiplying by it, and dividing by 1 in their place leaves no remainder.

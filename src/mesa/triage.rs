@@ -198,12 +198,12 @@ impl Inquiry<'_> {
         if !lacking.is_empty() {
             match self.narrow(lacking, where_defined) {
                 // The search itself has a NaN or an infinity, which says nothing of the inputs that break it.
-                Finding::Empty => {
-                    if !matches!(self.narrow(Assumptions::NONE, variants::on_plain_inputs), Finding::Refuted(..)) {
-                        return Some(
-                            Class::Special.because("No mark repairs it, but no other input is found that breaks it."),
-                        );
-                    }
+                Finding::Empty
+                    if !matches!(self.narrow(Assumptions::NONE, variants::on_plain_inputs), Finding::Refuted(..)) =>
+                {
+                    return Some(
+                        Class::Special.because("No mark repairs it, but no other input is found that breaks it."),
+                    );
                 }
                 finding if finding.standing().is_some() => {
                     let (needed, finding) = self.fewest(lacking, finding);

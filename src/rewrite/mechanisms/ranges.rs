@@ -297,9 +297,9 @@ impl Explanation {
             self.known.bounds_text().map(|(low, high)| format!(", which is in {low}..{high}")).unwrap_or_default();
         let run = |&(from, to): &Run| match (from == least, to == greatest) {
             _ if from == to => from.to_string(),
-            (true, false) => format!("up to {to}"),
-            (false, true) => format!("from {from} up"),
-            _ => format!("from {from} to {to}"),
+            (true, false) => format!("{to} or less"),
+            (false, true) => format!("{from} or more"),
+            _ => format!("{from} to {to}"),
         };
         match self.runs.as_deref() {
             Some([]) => format!("This depends only on {subject}{within}, and holds for none of its values."),
