@@ -225,6 +225,9 @@ impl Terms {
 
     pub fn make(&mut self, kind: Kind, width: u32, args: &[Term]) -> Term {
         let mut args = SmallVec::<[Term; 4]>::from_slice(args);
+        if kind.is_float_arithmetic() {
+            args.iter_mut().for_each(|arg| *arg = self.unsettled(*arg));
+        }
         if kind.is_commutative() {
             args[..2].sort_by_key(|&arg| (self.value(arg).is_some(), arg));
         }
@@ -233,6 +236,14 @@ impl Terms {
             return self.constant(width, compute(kind, self.width(args[0]), width, values));
         }
         self.shortcut(kind, width, &args).unwrap_or_else(|| self.share(Node { kind, width, args }))
+    }
+
+    /// A conversion to the same type only makes a NaN the canonical one, as arithmetic does anyway.
+    fn unsettled(&self, term: Term) -> Term {
+        match &self[term] {
+            Node { kind: Kind::FConvert, width, args } if self.width(args[0]) == *width => args[0],
+            _ => term,
+        }
     }
 
     fn shortcut(&mut self, kind: Kind, width: u32, args: &[Term]) -> Option<Term> {
@@ -250,6 +261,8 @@ impl Terms {
             Mul if constant == Some(1) => first,
             And if is_full => first,
             Or if is_full => last,
+            FAdd if constant.is_some_and(|bits| bits == 1 << (width - 1)) => self.op(FConvert, &[first]),
+            FConvert if self.width(first) == width && self[first].kind.is_float_arithmetic() => first,
             Eq | FSame if first == last => self.truth(true),
             Xor | Sub | Less(_) if first == last => self.constant(width, 0),
             IsNan | IsInf if self.width(first) == REAL => self.truth(false),
