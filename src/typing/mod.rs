@@ -245,6 +245,7 @@ impl<'a> Typer<'a> {
                     None
                 }
                 _ => {
+                    self.check_weak_limit(node.span)?;
                     self.warn_of_misreadings(at);
                     Some(match node.args[..] {
                         [] => self.form(tree, at, &[], node.span)?,

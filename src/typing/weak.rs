@@ -7,6 +7,9 @@ use crate::ir::{Id, Ids, Op, Scalar, Signature, Type, Value};
 use crate::syntax::{Number, value_text};
 use std::ops::Range;
 
+/// Enough for 16 MiB of `1 + 1 + …`. Twice as many do not fit in 4 GB.
+const MOST_WEAK_PARTS: usize = 1 << 23;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct WeakId(u32);
 
@@ -97,6 +100,14 @@ impl Typer<'_> {
             Term::Weak(WeakId(index)) => Some(&self.weak[index as usize]),
             _ => None,
         }
+    }
+
+    pub(super) fn check_weak_limit(&self, span: Span) -> Result<()> {
+        if self.weak.len() < MOST_WEAK_PARTS {
+            return Ok(());
+        }
+        let message = format!("the statement passes the limit of {MOST_WEAK_PARTS} literals and operations on them");
+        Err(Diagnostic::new(span, message).help("split it into several statements"))
     }
 
     fn add_weak(&mut self, weak: Weak) -> Term {

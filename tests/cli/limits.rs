@@ -53,6 +53,12 @@ fn a_thousand_steps_are_shown_unless_more_are_asked_for() {
 }
 
 #[test]
+fn too_many_literals_are_refused_and_the_next_statement_runs() {
+    let found = run(&["--json"], format!("{}1\n1 + 1", "1+".repeat(1 << 22))).objects();
+    assert!(found[0]["message"].as_str().unwrap().contains("8388608 literals") && found[1]["result"] == "2");
+}
+
+#[test]
 fn a_statement_past_16_mib_is_refused_and_the_next_one_runs() {
     let found = run(&["--json"], format!("{}x\n1 + 1", "x + ".repeat(5 << 20))).objects();
     assert!(found[0]["message"].as_str().unwrap().contains("16 MiB") && found[1]["result"] == "2");
