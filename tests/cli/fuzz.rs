@@ -48,6 +48,15 @@ const PIECES: &[&str] = &[
     "--",
 ];
 
+/// Rules in Mesa's notation, with each of its marks.
+const TUPLES: &[&str] = &[
+    "(('~fadd', 'a@32', ('fmul(is_used_once)', '#b', 0.0)), a, 'options->lower_x')",
+    "(('imul', 'a@8', '#b(is_pos_power_of_two)'), ('ishl', a, ('find_lsb', b)), '!options->lower_bitops')",
+    "(('!fneg(nsz,nnan)', ('fneg@16', 'a.x')), 'a.x')",
+    "(('bcsel', 'a@bool', True, False), ('ior', a, ('ult', 'b@8', 0xff)))",
+    "(('u2u8', ('iand', 'a@16', -1)), ('u2u8', a), '(options->x && !options->y) || options->z')",
+];
+
 fn damaged(rng: &mut Rng, samples: &[String]) -> String {
     let mut text: Vec<char> = samples[rng.usize(..samples.len())].chars().collect();
     for _ in 0..rng.u32(..4) {
@@ -76,7 +85,7 @@ fn no_statement_panics() {
                 .map(str::to_owned),
         );
     }
-    samples.push("(('~fadd', 'a@32', ('fmul(is_used_once)', '#b', 0.0)), a, 'options->lower_x')".to_owned());
+    samples.extend(TUPLES.iter().flat_map(|tuple| ["", ":prove "].map(|command| format!("{command}{tuple}"))));
     samples.retain(|sample| !sample.is_empty() && !sample.starts_with('#') && !sample.contains("budget"));
     let (first, mut bench) = (setting("PLEAT_FUZZ_SEED", 0), pleat::Workbench::new());
     let mut answered = 0;
