@@ -21,6 +21,8 @@ use std::rc::Rc;
 /// How many of the latest steps are kept, to name the rules of a loop.
 const STEPS_REMEMBERED: usize = 256;
 const MOST_HAZARDS: usize = 10;
+/// Just under a power of two: past that, the tables would double and no longer fit in 4 GB.
+pub const MOST_NODES_MADE: usize = 16_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Engine {
@@ -40,6 +42,8 @@ pub struct Engine {
     needs_sweep: bool,
     earlier_roots: Vec<Visit>,
     pub steps: usize,
+    pub most_nodes: usize,
+    pub is_out_of_room: bool,
     latest_rules: VecDeque<RuleId>,
     /// The cheapest node of each cycle, where rewriting stops.
     frozen: FxHashSet<Id>,
@@ -112,6 +116,8 @@ impl Engine {
             needs_sweep: false,
             earlier_roots: Vec::new(),
             steps: 0,
+            most_nodes: MOST_NODES_MADE,
+            is_out_of_room: false,
             latest_rules: VecDeque::with_capacity(32),
             frozen: FxHashSet::default(),
             looping: BTreeSet::new(),
@@ -158,6 +164,12 @@ impl Engine {
                     Some(Role::Revisit) => moves::by_facts(&mut self.work, rules, site, self.pass),
                     _ => moves::first(&mut self.work, rules, site, self.pass),
                 };
+                // After a change, each node above it is made anew.
+                let still_to_make = if found.is_some() || self.needs_sweep { self.stack.len() } else { 0 };
+                if self.work.arena.size() + still_to_make > self.most_nodes {
+                    self.is_out_of_room = true;
+                    return None;
+                }
                 if found.is_some() {
                     return found;
                 }

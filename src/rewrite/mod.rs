@@ -20,6 +20,7 @@ mod why;
 mod workspace;
 
 pub use costs::Costs;
+pub use engine::MOST_NODES_MADE;
 pub use held_back::{HeldBack, held_back};
 #[cfg(test)]
 pub use lint::example;

@@ -34,6 +34,8 @@ pub struct Trace {
     /// Rules that undo each other, or that kept going until the budget ran out.
     pub looping: Vec<RuleId>,
     pub is_out_of_budget: bool,
+    /// Whether rewriting stopped at the limit on nodes.
+    pub is_out_of_room: bool,
     /// How saturation went, if it was asked for.
     pub search: Option<Search>,
 }
@@ -83,6 +85,7 @@ pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Tra
         hazards: engine.hazards,
         looping,
         is_out_of_budget,
+        is_out_of_room: engine.is_out_of_room,
         search,
     })
 }
@@ -241,5 +244,33 @@ impl Run {
             *self.fired.entry(made.rule).or_default() += 1;
             (whole, self.assumes) = (last.whole, self.assumes | assumes);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Op, Scalar};
+    use crate::syntax::print;
+
+    #[test]
+    fn rewriting_stops_where_the_nodes_run_out() {
+        let mut arena = Arena::default();
+        let ty = Scalar::I32.into();
+        let [x, y] = ["x", "y"].map(|name| arena.variable(name, ty));
+        let one = arena.int(ty, 1);
+        let [left, right] = [x, y].map(|variable| arena.apply(Op::Mul, &[variable, one]));
+        let root = arena.apply(Op::Xor, &[left, right]);
+        let with_room = |room: usize| {
+            let (givens, assumptions, cancel) = (Vec::new(), Assumptions::NONE, Cancel::default());
+            let problem = Problem { arena: arena.clone(), root, givens, assumptions, cancel };
+            let mut run = Run::new(problem, Recorder::new(Detail::NONE, &arena), usize::MAX);
+            run.engine.most_nodes = arena.size() + room;
+            run.go_on(&RuleSet::new(true));
+            let result = run.engine.whole();
+            (print(&run.engine.work.arena, result), run.engine.is_out_of_room)
+        };
+        assert_eq!(with_room(0), ("x * 1 ^ y * 1".to_owned(), true));
+        assert_eq!(with_room(100), ("x ^ y".to_owned(), false));
     }
 }

@@ -186,7 +186,15 @@ impl Session {
     pub(super) fn take_note_of(&mut self, trace: &Trace, span: Span) {
         trace.fired.iter().for_each(|(&rule, &count)| *self.fired.entry(rule).or_default() += count);
         self.warn_of_hazards(&trace.arena, &trace.hazards, span);
+        self.warn_if_cut_short(trace, span);
+    }
+
+    pub(super) fn warn_if_cut_short(&mut self, trace: &Trace, span: Span) {
         self.warn_of_loop(&trace.looping, trace.is_out_of_budget, span);
+        if trace.is_out_of_room {
+            let message = format!("rewriting stopped at the limit of {} nodes", rewrite::MOST_NODES_MADE);
+            self.warn(Diagnostic::new(span, message).help("the answer is the expression so far"));
+        }
     }
 
     pub(super) fn warn_of_hazards(&mut self, arena: &Arena, hazards: &[(Id, Hazard)], span: Span) {

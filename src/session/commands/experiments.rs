@@ -56,7 +56,7 @@ fn compare(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let [(_, a), (_, b)] = &sides;
     let shared_steps =
         a.steps.kept.iter().zip(&b.steps.kept).take_while(|(own, other)| outline(a, own) == outline(b, other)).count();
-    sides.iter().for_each(|(_, trace)| session.warn_of_loop(&trace.looping, trace.is_out_of_budget, arguments.span()));
+    sides.iter().for_each(|(_, trace)| session.warn_if_cut_short(trace, arguments.span()));
     Ok(Answer::Comparison(Box::new(Comparison { sides, shared_steps })))
 }
 
