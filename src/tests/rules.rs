@@ -39,10 +39,11 @@ fn each_rule_holds_on_edge_values_at_each_type() {
     assert_none(faults);
 }
 
-/// For the rules whose simplest example something else rewrites first.
+/// For the rules whose simplest example is not found, or is rewritten by something else first.
 const HARDER_EXAMPLES: &str = "
     p: bool; p & !p; p | !p
     u: u8; (u >> 3) / 3; rotl(u, 3) == 5; rotl(u, 3) != 5
+    t: u8; (u & 15) * (t & 15) + ((u >> 4) * (t & 15) + (u & 15) * (t >> 4) << 4)
     i: i8; i % 3 < 0 ? i % 3 + 3 : i % 3; i % 3 >= 0 ? i % 3 : i % 3 + 3; (i8(u8(i) >> 2) ^ 32) - 32
     (i & 15 ^ -8) + 8; i8(u8(i) >> 2) / 5; i & 15 == 0 ? i : i + 16 & -16
     m: boolx2; v, w, z: f32x2; m ? (m ? v : w) : z; m ? v : m ? w : z

@@ -110,3 +110,15 @@ fn a_loop_variable_has_the_value_that_running_the_loop_gives() {
     }
     assert_eq!(answer(&format!("{script}; :eval vec(i, s, q) at L = 777"))["value"], format!("vec({i}, {s}, {q})"));
 }
+
+#[test]
+fn two_comparisons_of_one_pair_are_related() {
+    for (condition, result) in [
+        ("(a == b) ^ (b != a)", "true"),
+        ("(a < b) == (b <= a)", "false"),
+        ("(a < b) ^ (a < c)", "(a < b) ^ (a < c)"),
+        ("(x < y) ^ (y <= x)", "(x < y) ^ (y <= x)"),
+    ] {
+        assert_eq!(answer(&format!("a, b, c: i8; x, y: f32; {condition}"))["result"], result);
+    }
+}

@@ -167,7 +167,9 @@ pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
             circuit.operations.iter().any(|&id| is_bitwise(id) && arena.args(id).iter().any(|arg| sums.contains(arg)));
         (!has_sum_inside).then_some(())?;
     }
-    if circuit.operations.iter().filter(|&&id| arena.is_operation(id)).count() < 2 || !circuit.is_promising {
+    // One operation can only go where its two conditions are related, as in `(a < b) ^ (b <= a)`.
+    let fewest = if is_of_conditions && circuit.leaves.len() == 2 && arena.args(node).len() == 2 { 1 } else { 2 };
+    if circuit.operations.iter().filter(|&&id| arena.is_operation(id)).count() < fewest || !circuit.is_promising {
         return None;
     }
     let (ty, leaves) = (arena.ty(node), circuit.leaves.clone());
