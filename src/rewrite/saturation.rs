@@ -11,7 +11,7 @@ use super::uses::Uses;
 use super::workspace::{Site, Workspace};
 use crate::diagnostic::Cancel;
 use crate::ir::{Arena, Id, Ids, Op, Table, Type};
-use egg::{CostFunction, EGraph, Extractor, FlatTerm, Language};
+use egg::{CostFunction, EGraph, Extractor, FlatTerm, Language, RecExpr};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -152,6 +152,8 @@ pub struct Graph {
     reasons: Vec<Move>,
     /// The cheapest form of the root after each round.
     pub candidates: Vec<Id>,
+    /// Each candidate as it was extracted. The arena may write it otherwise, as `vec(a, a)` becomes a broadcast.
+    extracted: FxHashMap<Id, egg::Id>,
     pub search: Search,
 }
 
@@ -167,6 +169,7 @@ impl Graph {
             tried: FxHashSet::default(),
             reasons: Vec::new(),
             candidates: Vec::new(),
+            extracted: FxHashMap::default(),
             search,
         };
         let Some(root_entry) = own.add(&work.arena, root) else {
@@ -175,9 +178,13 @@ impl Graph {
         let mut is_over = false;
         loop {
             own.graph.rebuild();
-            let best = own.cheapest_forms(&mut work.arena, rules.costs);
+            let (best, term) = own.cheapest_forms(&mut work.arena, rules.costs, root_entry);
             let candidate = best[&own.graph.find(root_entry)];
-            if candidate != root && !own.candidates.contains(&candidate) && own.add(&work.arena, candidate).is_some() {
+            if candidate != root
+                && !own.candidates.contains(&candidate)
+                && own.new_parts(&work.arena, candidate).is_some()
+            {
+                own.extracted.insert(candidate, own.graph.add_expr_uncanonical(&term));
                 own.candidates.push(candidate);
             }
             own.search.nodes = own.graph.total_number_of_nodes();
@@ -190,14 +197,18 @@ impl Graph {
         }
     }
 
-    fn add(&mut self, arena: &Arena, root: Id) -> Option<egg::Id> {
+    /// The parts of `root` that have no entry yet, unless it is too large.
+    fn new_parts(&mut self, arena: &Arena, root: Id) -> Option<Vec<Id>> {
         let new = arena.walk_until(&[root], |id| self.entries.contains_key(&id));
         for &id in &new {
             self.tree_sizes[id] =
                 arena.args(id).iter().fold(1u64, |size, &arg| size.saturating_add(self.tree_sizes[arg]));
         }
-        (self.tree_sizes[root] <= LARGEST_TREE).then_some(())?;
-        for id in new {
+        (self.tree_sizes[root] <= LARGEST_TREE).then_some(new)
+    }
+
+    fn add(&mut self, arena: &Arena, root: Id) -> Option<egg::Id> {
+        for id in self.new_parts(arena, root)? {
             let (payload, operands) = (
                 arena.value(id).map_or(arena[id].detail.into(), |value| value.bits),
                 arena.args(id).iter().map(|arg| self.entries[arg]).collect(),
@@ -208,7 +219,13 @@ impl Graph {
         Some(self.entries[&root])
     }
 
-    fn cheapest_forms(&self, arena: &mut Arena, costs: Costs) -> FxHashMap<egg::Id, Id> {
+    /// The cheapest form of each class, and that of `root` in egg's terms.
+    fn cheapest_forms(
+        &self,
+        arena: &mut Arena,
+        costs: Costs,
+        root: egg::Id,
+    ) -> (FxHashMap<egg::Id, Id>, RecExpr<Node>) {
         let extractor = Extractor::new(&self.graph, Pricing(&self.graph, costs));
         let (mut best, mut pending): (FxHashMap<egg::Id, Id>, Vec<_>) =
             (FxHashMap::default(), self.graph.classes().map(|class| class.id).collect());
@@ -221,7 +238,7 @@ impl Graph {
                 pending.pop();
             }
         }
-        best
+        (best, extractor.find_best(root).1)
     }
 
     /// Tries each node on the cheapest forms of its operands, and with each other node in place of one of those.
@@ -271,7 +288,7 @@ impl Graph {
     /// The way from the root to one of the candidates.
     pub fn explain(&mut self, arena: &mut Arena, candidate: Id) -> Vec<Link> {
         self.graph.rebuild();
-        let mut explanation = self.graph.explain_id_equivalence(self.entries[&self.root], self.entries[&candidate]);
+        let mut explanation = self.graph.explain_id_equivalence(self.entries[&self.root], self.extracted[&candidate]);
         let mut links: Vec<Link> = Vec::new();
         for term in &explanation.make_flat_explanation()[1..] {
             let mut reason = None;

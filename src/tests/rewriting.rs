@@ -72,6 +72,12 @@ fn what_is_printed_reads_back() {
     assert_none(faults);
 }
 
+/// A panic names its problem, which a long run would otherwise not tell.
+fn traced(problem: &Problem, rules: &RuleSet) -> Trace {
+    let run = std::panic::AssertUnwindSafe(|| simplify(problem.clone(), rules, EVERY_STEP).unwrap());
+    std::panic::catch_unwind(run).unwrap_or_else(|_| panic!("that was on {}", script(problem)))
+}
+
 /// What is wrong with a trace of `problem`, if anything.
 fn fault(problem: &Problem, trace: &Trace, rules: &RuleSet) -> Option<String> {
     let (arena, steps) = (&trace.arena, &trace.steps.kept);
@@ -106,7 +112,7 @@ fn every_step_keeps_the_type_and_the_value() {
     let is_full_run = seeds.end - seeds.start >= 14_000;
     for seed in seeds {
         let problem = random::problem(seed, set_of(PROMISES[seed as usize % PROMISES.len()]));
-        let trace = simplify(problem.clone(), &rules, EVERY_STEP).unwrap();
+        let trace = traced(&problem, &rules);
         faults.extend(fault(&problem, &trace, &rules));
         trace.fired.iter().for_each(|(&rule, count)| *fired.entry(rule).or_default() += count);
     }
@@ -176,7 +182,7 @@ fn saturation_keeps_the_value_and_is_never_worse() {
     rules.saturates = true;
     for seed in seeds(500) {
         let problem = random::problem(seed, set_of(PROMISES[seed as usize % PROMISES.len()]));
-        let [plain, trace] = [&greedy, &rules].map(|rules| simplify(problem.clone(), rules, EVERY_STEP).unwrap());
+        let [plain, trace] = [&greedy, &rules].map(|rules| traced(&problem, rules));
         let [before, after] = [&plain, &trace].map(|trace| trace.arena.count_work(trace.result));
         better += usize::from(after < before);
         faults.extend(
