@@ -51,7 +51,9 @@ impl Problem {
 
     /// The steps that rewriting may take.
     pub(super) fn budget(&self) -> usize {
-        2_000 + 40 * self.arena.size()
+        // A product of recurrences grows before it shrinks.
+        let least = if self.arena.loops().is_empty() { 2_000 } else { 50_000 };
+        least + 40 * self.arena.size()
     }
 }
 

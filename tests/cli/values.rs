@@ -122,3 +122,23 @@ fn two_comparisons_of_one_pair_are_related() {
         assert_eq!(answer(&format!("a, b, c: i8; x, y: f32; {condition}"))["result"], result);
     }
 }
+
+#[test]
+fn the_built_in_rules_come_to_an_end() {
+    let product = ["{b, +, a}<L>"; 11].join(" * ");
+    for expression in ["-(a + c << 3) - -~b", "{b, +, a}<L> ** 9", "{b, +, a, +, c}<L> ** 5", &product] {
+        let found = answer(&format!("a, b, c: u32; {expression}"));
+        assert!(found["kind"] == "simplify" && found.get("warnings").is_none(), "{expression}");
+    }
+}
+
+#[test]
+fn saturation_may_find_that_lanes_are_equal() {
+    for (expression, operations) in [
+        ("vec(a * (b + c), a * b + c * a)", 2),
+        ("vec(max(a, min(b, c)), min(max(a, b), max(a, c)))", 2),
+        ("vec((a + 1) * b, a * b + b) + vec(a, b)", 4),
+    ] {
+        assert_eq!(answer(&format!("a, b, c: i32; :saturate {expression}"))["ops_after"], operations, "{expression}");
+    }
+}

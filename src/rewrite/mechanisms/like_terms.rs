@@ -24,8 +24,11 @@ fn gather_as<F: Factor>(work: &mut Workspace, site: Site) -> Option<Proposal> {
         sum.read(work, site.node, F::ONE, |_| opens_shared, |_, _| {});
         // At no cost, the form with all factors multiplied out is preferred: equal sums then look alike.
         // A flip stays, since `-1 - x` would become one again.
-        let is_flip = work.arena.op(site.node) == Op::Not;
-        let is_canonical = sum.has_scaled_sum && !sum.has_shared_sum && sum.ty.scalar.is_int() && !is_flip;
+        let scalar = sum.ty.scalar;
+        let is_flip = work.arena.op(site.node) == Op::Not
+            || (sum.constant == F::ONE.negated(scalar)
+                && sum.terms.iter().all(|&(_, factor)| factor == F::ZERO || factor.is_negative(scalar)));
+        let is_canonical = sum.has_scaled_sum && !sum.has_shared_sum && scalar.is_int() && !is_flip;
         let may_save = is_canonical
             || sum.least_operations() < sum.operations
             || sum.terms.iter().any(|&(_, factor)| factor == F::ZERO);

@@ -12,6 +12,8 @@ pub const OPERATIONS: &[Op] =
 
 /// The terms that a product may have. Up to here, the binomial factors fit in 32 bits.
 const LONGEST_CHAIN: usize = 12;
+/// Above this, multiplying out terms that are not constants takes tens of thousands of steps.
+const HIGHEST_OPEN_POWER: i128 = 6;
 
 pub fn evolve(work: &mut Workspace, site: Site) -> Option<Proposal> {
     if !work.arena.varies_in_any_loop(site.node) {
@@ -84,7 +86,9 @@ fn law(work: &mut Workspace, node: Id) -> Option<(Id, Ids, &'static str)> {
         }
         Op::Mul => (product(work, &first, &last)?, "A product of recurrences is a longer chain."),
         Op::Pow if position == 0 && ty.scalar.is_int() => {
-            let exponent = arena.int_value(args[1]).filter(|exponent| (2..LONGEST_CHAIN as i128).contains(exponent))?;
+            let is_constant = first.iter().all(|&term| arena.op(term) == Op::Const);
+            let highest = if is_constant { LONGEST_CHAIN as i128 - 1 } else { HIGHEST_OPEN_POWER };
+            let exponent = arena.int_value(args[1]).filter(|exponent| (2..=highest).contains(exponent))?;
             (
                 (1..exponent).try_fold(first.clone(), |power, _| product(work, &power, &first))?,
                 "A power of a recurrence is a longer chain.",
@@ -141,6 +145,9 @@ pub fn obstacle(work: &mut Workspace, site: Site) -> Option<String> {
             format!("`{}` changes in loop {} and is no recurrence", work.text(other), arena.name(recurrence))
         }
         (Op::Mul, _) => format!("its chain would pass the limit of {LONGEST_CHAIN} terms"),
+        (Op::Pow, _) if arena.int_value(arena.arg(node, 1)).is_some_and(|exponent| exponent > 1) => {
+            "its chain would be too large to write out".to_owned()
+        }
         (Op::Cast, _) => "the recurrence may wrap or round where the converted value would not".to_owned(),
         _ => "its value is no polynomial in the iteration".to_owned(),
     };
