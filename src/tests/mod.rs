@@ -3,6 +3,7 @@
 //! They are seeded. `PLEAT_FUZZ_CASES` sets how many expressions each property gets, and `PLEAT_FUZZ_SEED` the first seed.
 
 pub mod random;
+mod real_math;
 mod rewriting;
 mod rules;
 mod stepping;

@@ -85,33 +85,46 @@ const THEMES: &[Theme] = &[
 const RATIONAL: Theme =
     Theme { scalars: &[F64], operations: &[Add, Add, Sub, Mul, Mul, Mul, Div, Neg], variables: 3, constants: 2 };
 
+/// Roots too, and constants that round.
+const ALGEBRAIC: Theme = Theme {
+    scalars: &[F32, F64, F64],
+    operations: &[Add, Add, Sub, Sub, Mul, Mul, Mul, Mul, Div, Div, Neg, Sqrt],
+    variables: 2,
+    constants: 4,
+};
+
 struct Generator {
     rng: Rng,
     arena: Arena,
     theme: &'static Theme,
+    /// If there are any, they are the only constants, and the expression is plain arithmetic.
+    decimals: &'static [f64],
     /// The type that the expression mostly computes in.
     home: Scalar,
     made: std::vec::Vec<Id>,
 }
 
 pub fn problem(seed: u64, assumptions: Assumptions) -> Problem {
-    themed(seed, &THEMES[seed as usize % THEMES.len()], assumptions)
+    themed(seed, &THEMES[seed as usize % THEMES.len()], &[], assumptions)
 }
 
 pub fn rational_problem(seed: u64, assumptions: Assumptions) -> Problem {
-    themed(seed, &RATIONAL, assumptions)
+    themed(seed, &RATIONAL, &[0.5, 1.0, 2.0, -1.0, 4.0, -2.0, 0.25], assumptions)
 }
 
-fn themed(seed: u64, theme: &'static Theme, assumptions: Assumptions) -> Problem {
+pub fn algebraic_problem(seed: u64, assumptions: Assumptions) -> Problem {
+    themed(seed, &ALGEBRAIC, &[1.0, 1.0, -1.0, 2.0, 3.0, -6.0, 0.5, 0.1, -0.7, 1.11, 331.4], assumptions)
+}
+
+fn themed(seed: u64, theme: &'static Theme, decimals: &'static [f64], assumptions: Assumptions) -> Problem {
     let mut rng = Rng::with_seed(crate::eval::edges::mix(seed));
     let home = theme.scalars[rng.usize(..theme.scalars.len())];
-    let mut generator = Generator { rng, arena: Arena::default(), theme, home, made: std::vec::Vec::new() };
-    let is_rational = std::ptr::eq(theme, &RATIONAL);
-    let scalar = if generator.rng.bool() && !is_rational { Bool } else { home };
+    let mut generator = Generator { rng, arena: Arena::default(), theme, decimals, home, made: std::vec::Vec::new() };
+    let is_real = !decimals.is_empty();
+    let scalar = if generator.rng.bool() && !is_real { Bool } else { home };
     let depth = generator.rng.u32(2..=5);
     let root = generator.node(scalar.into(), depth);
-    let givens =
-        (generator.rng.u32(..6) == 0 && !is_rational).then(|| generator.comparison(1, 1)).into_iter().collect();
+    let givens = (generator.rng.u32(..6) == 0 && !is_real).then(|| generator.comparison(1, 1)).into_iter().collect();
     Problem { arena: generator.arena, root, givens, assumptions, cancel: Cancel::default() }
 }
 
@@ -123,9 +136,7 @@ impl Generator {
     fn constant(&mut self, ty: Type) -> Id {
         let (scalar, small) = (ty.scalar, self.rng.i32(-4..10));
         let value = match self.rng.u32(..8) {
-            _ if std::ptr::eq(self.theme, &RATIONAL) => {
-                Value::from_float(scalar, self.one_of(&[0.5, 1.0, 2.0, -1.0, 4.0, -2.0, 0.25]))
-            }
+            _ if !self.decimals.is_empty() => Value::from_float(scalar, self.one_of(self.decimals)),
             0 | 1 => pick(scalar, self.rng.u64(..)),
             2 if scalar.is_int() => {
                 let (from, to) = (self.rng.u32(..scalar.bits()), self.rng.u32(..=scalar.bits()));

@@ -1,9 +1,7 @@
 use super::{EVERY_STEP, assert_none, difference, random, script, seeds};
 use crate::ir::Assumption::{self, *};
 use crate::ir::{Arena, Assumptions, Declared, Id, Op};
-use crate::prove::{self, Budget, Verdict};
 use crate::rewrite::{Detail, Problem, RuleId, RuleSet, Trace, simplify};
-use crate::rule::TypedClaim;
 use crate::syntax::{self, Tree, print};
 use crate::typing::{Setting, Typer};
 use std::collections::BTreeMap;
@@ -73,7 +71,7 @@ fn what_is_printed_reads_back() {
 }
 
 /// A panic names its problem, which a long run would otherwise not tell.
-fn traced(problem: &Problem, rules: &RuleSet) -> Trace {
+pub fn traced(problem: &Problem, rules: &RuleSet) -> Trace {
     let run = std::panic::AssertUnwindSafe(|| simplify(problem.clone(), rules, EVERY_STEP).unwrap());
     std::panic::catch_unwind(run).unwrap_or_else(|_| panic!("that was on {}", script(problem)))
 }
@@ -119,38 +117,14 @@ fn every_step_keeps_the_type_and_the_value() {
     assert_none(faults);
     let mechanisms = rules
         .ids()
-        .filter(|rule| matches!(rule, RuleId::Mechanism(_)) && is_full_run && rules.info(*rule).pass == "main");
+        .filter(|rule| matches!(rule, RuleId::Mechanism(_)) && is_full_run && rules.info(*rule).pass == "main")
+        .filter(|&rule| !super::real_math::MECHANISMS.contains(&rules.name(rule)));
     assert_none(
         mechanisms
             .filter(|rule| fired.get(rule).is_none_or(|&count| count < 5))
             .map(|rule| format!("{} is hardly tested", rules.name(rule)))
             .collect(),
     );
-}
-
-#[test]
-fn real_math_keeps_the_value_in_exact_arithmetic() {
-    let (rules, mut faults) = (RuleSet::new(true), Vec::new());
-    for seed in seeds(400) {
-        let problem = random::rational_problem(seed, RealMath.into());
-        let Trace { arena, input, result, looping, .. } = simplify(problem.clone(), &rules, Detail::NONE).unwrap();
-        // A constant that was rounded, or divided by zero, has left the exact numbers.
-        let is_exact = |id: &Id| arena.value(*id).is_none_or(|value| (value.float() * 4096.0).fract() == 0.0);
-        let text = print(&arena, result);
-        let is_comparable = arena.walk(result).iter().all(is_exact);
-        let claim = TypedClaim { arena, left: input, right: result, condition: None };
-        let settings = prove::Settings::new(Budget { samples: 16, conflicts: 0, enumeration: 0, ..Budget::QUICK });
-        if !looping.is_empty()
-            || (is_comparable && prove::prove(&[claim], RealMath.into(), &settings).verdict == Verdict::Refuted)
-        {
-            faults.push(format!(
-                "{}  —  gives {text} {:?}",
-                script(&problem),
-                looping.iter().map(|&rule| rules.name(rule)).collect::<Vec<_>>()
-            ));
-        }
-    }
-    assert_none(faults);
 }
 
 #[test]

@@ -142,3 +142,18 @@ fn saturation_may_find_that_lanes_are_equal() {
         assert_eq!(answer(&format!("a, b, c: i32; :saturate {expression}"))["ops_after"], operations, "{expression}");
     }
 }
+
+#[test]
+fn real_math_does_school_algebra_and_loses_no_small_term() {
+    for (expression, result) in [
+        ("(x + 1.0) * (x + 1.0) - (x - 1.0) * (x - 1.0)", "x * 4.0"),
+        ("x * x + 2.0 * x * y + y * y", "(x + y) * (x + y)"),
+        ("(x * x - y * y) / (x - y)", "x + y"),
+        ("1.0 - 1.0 / (1.0 + x)", "x / (1.0 + x)"),
+        ("sqrt(4.0 * x) * 0.5", "sqrt(x)"),
+        // This is x * x + x, whose x would be lost in the coefficient 1e20 + 1.0.
+        ("(x + 1e20) * (x + 1.0) - x * 1e20 - 1e20", "(x + 1e20) * (x + 1.0) - x * 1e20 - 1e20"),
+    ] {
+        assert_eq!(answer(&format!("x, y: f64; :assume real-math; {expression}"))["result"], result);
+    }
+}

@@ -17,6 +17,7 @@ mod numbering;
 mod order;
 mod products;
 mod ranges;
+mod reals;
 mod recurrences;
 mod sign_casts;
 mod strength;
@@ -163,6 +164,21 @@ pub static MECHANISMS: &[Mechanism] = &[
         "factors",
         "Factors can meet in any order: constants merge, equal ones cancel or are squared, and one that several terms have is taken out.",
         &[after_rules(&[Mul, Div], products::merge), after_rules(&[Add, Sub], products::factor_out)],
+    ),
+    Mechanism::new(
+        "constant-factor",
+        "A constant factor or a sign can move through sums, products, quotients and roots, to merge with another.",
+        &[after_rules(reals::OPERATIONS, reals::move_constants)],
+    ),
+    Mechanism::new(
+        "polynomial",
+        "A polynomial can be multiplied out, and written again as a square or with its common factors taken out.",
+        &[after_rules(&[Add, Sub, Mul], reals::multiply_out)],
+    ),
+    Mechanism::new(
+        "fractions",
+        "Quotients can go over one divisor, and what divides both sides cancels.",
+        &[after_rules(&[Add, Sub, Mul, Div], reals::join_fractions)],
     ),
     Mechanism::new(
         "cancel-terms",

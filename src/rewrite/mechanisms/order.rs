@@ -42,6 +42,11 @@ pub fn join(arena: &mut Arena, mut summands: Summands) -> Option<Id> {
         keyed.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| compare_shapes(arena, a.1, b.1)).then(a.2.cmp(&b.2)));
         summands.iter_mut().zip(&keyed).for_each(|(summand, &(_, id, is_subtracted))| *summand = (id, is_subtracted));
     }
+    join_as_listed(arena, summands)
+}
+
+/// The sum of `summands` as they come, except that it starts with one that is added.
+pub fn join_as_listed(arena: &mut Arena, mut summands: Summands) -> Option<Id> {
     let first_added = summands.iter().position(|&(_, is_subtracted)| !is_subtracted).unwrap_or(0);
     summands.get_mut(..=first_added)?.rotate_right(1);
     let (first, is_subtracted) = summands[0];
