@@ -32,6 +32,7 @@ pub struct Progress {
     pub hazards: Vec<(Id, Hazard)>,
     pub stopped_before: Option<RuleId>,
     pub looping: Vec<RuleId>,
+    pub is_out_of_room: bool,
 }
 
 impl Stepper {
@@ -111,9 +112,16 @@ impl Stepper {
             }
         });
         self.cancel.check()?;
-        let looping = moved.looping.iter().copied().collect();
+        let (looping, is_out_of_room) = (moved.looping.iter().copied().collect(), moved.is_out_of_room);
         self.move_on((!fired.is_empty()).then_some(moved));
-        Ok(Progress { steps: recorder.steps, fired, hazards: self.take_hazards(), stopped_before, looping })
+        Ok(Progress {
+            steps: recorder.steps,
+            fired,
+            hazards: self.take_hazards(),
+            stopped_before,
+            looping,
+            is_out_of_room,
+        })
     }
 
     fn take_hazards(&mut self) -> Vec<(Id, Hazard)> {
@@ -177,4 +185,24 @@ fn lend<T>(arena: &mut Arena, mut engine: Engine, action: impl FnOnce(&mut Engin
     let result = action(&mut engine);
     mem::swap(arena, &mut engine.work.arena);
     (engine, result)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Assumptions, Op, Scalar};
+
+    #[test]
+    fn a_run_tells_when_the_nodes_run_out() {
+        let (mut arena, rules) = (Arena::default(), RuleSet::new(true));
+        let operands = [arena.variable("x", Scalar::I32.into()), arena.int(Scalar::I32.into(), 1)];
+        let root = arena.apply(Op::Mul, &operands);
+        let problem =
+            Problem { arena, root, givens: Vec::new(), assumptions: Assumptions::NONE, cancel: Cancel::default() };
+        for (most_nodes, is_out_of_room) in [(3, true), (100, false)] {
+            let mut stepper = Stepper::new(problem.clone(), &rules);
+            stepper.engine.most_nodes = most_nodes;
+            assert_eq!(stepper.run(&rules, Detail::NONE, |_| false).unwrap().is_out_of_room, is_out_of_room);
+        }
+    }
 }

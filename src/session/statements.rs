@@ -192,9 +192,13 @@ impl Session {
     pub(super) fn warn_if_cut_short(&mut self, trace: &Trace, span: Span) {
         self.warn_of_loop(&trace.looping, trace.is_out_of_budget, span);
         if trace.is_out_of_room {
-            let message = format!("rewriting stopped at the limit of {} nodes", rewrite::MOST_NODES_MADE);
-            self.warn(Diagnostic::new(span, message).help("the answer is the expression so far"));
+            self.warn_of_node_limit(span);
         }
+    }
+
+    pub(super) fn warn_of_node_limit(&mut self, span: Span) {
+        let message = format!("rewriting stopped at the limit of {} nodes", rewrite::MOST_NODES_MADE);
+        self.warn(Diagnostic::new(span, message).help("the answer is the expression so far"));
     }
 
     pub(super) fn warn_of_hazards(&mut self, arena: &Arena, hazards: &[(Id, Hazard)], span: Span) {

@@ -88,6 +88,9 @@ impl Session {
     fn state(&mut self, progress: Progress, assumed: Option<Assumed>, span: Span) -> Result<Answer> {
         progress.fired.iter().for_each(|&rule| *self.fired.entry(rule).or_default() += 1);
         self.warn_of_loop(&progress.looping, false, span);
+        if progress.is_out_of_room {
+            self.warn_of_node_limit(span);
+        }
         let (detail, earlier) = (self.settings.detail(), self.stepping_assumed.clone());
         let (stepper, rules) = self.stepper(span)?;
         let (moves, whole) = (stepper.moves(rules, detail)?, stepper.whole());
