@@ -80,7 +80,12 @@ impl Line {
 
     pub fn at(self, x: i128) -> i128 {
         let numerator = self.slope * x + self.offset;
-        if self.divisor == 1 { numerator } else { numerator.div_euclid(self.divisor) }
+        match i64::try_from(numerator) {
+            _ if self.divisor == 1 => numerator,
+            // Dividing 128 bits is several times slower.
+            Ok(small) => small.div_euclid(self.divisor as i64).into(),
+            Err(_) => numerator.div_euclid(self.divisor),
+        }
     }
 
     fn negated(self) -> Line {
@@ -268,8 +273,11 @@ impl Span {
             (Op::Cast | Op::Bitcast, _) if result != Scalar::Bool => a,
             _ => return Err(Obstacle::NoLine),
         };
-        let line = self.wrapped(line, result)?;
-        let (low, high) = self.range(line);
+        let (mut line, (mut low, mut high)) = (line.checked()?, self.range(line));
+        if low < result.least() || high > result.greatest() {
+            line = self.wrapped(line, result)?;
+            (low, high) = self.range(line);
+        }
         Ok(if low == high { Line::constant(low) } else { line })
     }
 }

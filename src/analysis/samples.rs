@@ -82,14 +82,20 @@ impl Samples {
         Some((0..COUNT).fold(0, |all, input| all | u8::from(wraps(input)) << input))
     }
 
+    #[inline]
     fn row(&mut self, arena: &Arena, id: Id) -> Option<&Row> {
         if id.index() >= self.rows.len() {
-            self.rows.reserve(64);
-            for next in arena.ids_from(self.rows.len()).take_while(|&next| next <= id) {
-                self.rows.push(self.work_out(arena, next));
-            }
+            self.extend_to(arena, id);
         }
         self.rows[id.index()].as_ref()
+    }
+
+    fn extend_to(&mut self, arena: &Arena, id: Id) {
+        const USUAL_NODES: usize = 128;
+        self.rows.reserve(USUAL_NODES.saturating_sub(self.rows.len()));
+        for next in arena.ids_from(self.rows.len()).take_while(|&next| next <= id) {
+            self.rows.push(self.work_out(arena, next));
+        }
     }
 
     fn work_out(&self, arena: &Arena, id: Id) -> Option<Row> {

@@ -231,6 +231,15 @@ pub fn fold(arena: &mut Arena, id: Id) -> Option<(Id, Option<Hazard>)> {
     {
         return None;
     }
+    // Nearly all operations are on scalars, which need no lists of lanes.
+    if let (&[a, b], op, ty) = (args, arena.op(id), arena.ty(id))
+        && op.is_lanewise()
+        && !matches!(op, Op::Recurrence | Op::MixedCompare)
+        && ty.lanes == 1
+        && let (Some(a), Some(b)) = (arena.value(a), arena.value(b))
+    {
+        return Some((arena.constant(apply(op, ty.scalar, &[a, b]), 1), Hazard::of(op, ty.scalar, &[a, b])));
+    }
     let mut operands = SmallVec::<[Lanes; 3]>::new();
     for &arg in args {
         operands.push(literal_lanes(arena, arg)?);

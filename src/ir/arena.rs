@@ -6,7 +6,7 @@ use super::{Op, Scalar, Type, Value};
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ pub type Ids = SmallVec<[Id; 4]>;
 const INLINE_OPERANDS: usize = 3;
 const SPILLED: u8 = u8::MAX;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node {
     pub op: Op,
     pub ty: Type,
@@ -107,6 +107,7 @@ impl Arena {
     }
 
     /// The operands, copied so that the arena can grow while they are in use.
+    #[inline]
     pub fn operands(&self, id: Id) -> Ids {
         match self[id] {
             Node { arity: SPILLED, .. } => Ids::from_slice(self.args(id)),
@@ -120,6 +121,7 @@ impl Arena {
     }
 
     /// A constant's value, which all of its lanes have.
+    #[inline]
     pub fn value(&self, id: Id) -> Option<Value> {
         let node = &self[id];
         (node.op == Op::Const).then(|| {
@@ -130,11 +132,13 @@ impl Arena {
     }
 
     /// The number that a constant integer or `bool` stands for.
+    #[inline]
     pub fn int_value(&self, id: Id) -> Option<i128> {
         self.value(id).filter(|value| value.scalar.is_int() || value.scalar == Scalar::Bool).map(Value::int)
     }
 
     /// A constant, or a vector of them.
+    #[inline]
     pub fn is_literal(&self, id: Id) -> bool {
         match self.op(id) {
             Op::Const => true,
@@ -329,6 +333,7 @@ impl Arena {
     }
 
     /// Whether `id` counts as an operation. Variables, literals and casts that keep the bits do not.
+    #[inline]
     pub fn is_operation(&self, id: Id) -> bool {
         let free = matches!(self.op(id), Op::Const | Op::Var | Op::Settle | Op::Splat | Op::Bitcast);
         !(free || self.is_literal(id) || self.is_sign_cast(id))
@@ -340,6 +345,7 @@ impl Arena {
     }
 
     /// The operations that `id` stands for. Fusing saves no work, so `fma` and `lerp` count as what they compute.
+    #[inline]
     pub fn work(&self, id: Id) -> usize {
         match self.op(id) {
             Op::Fma => 2,
@@ -394,6 +400,16 @@ impl Index<Id> for Arena {
     }
 }
 
+// A derived hash would take one round for each field.
+impl Hash for Node {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let pair = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
+        let kind = u32::from_le_bytes([self.op as u8, self.ty.scalar as u8, self.ty.lanes, self.arity]);
+        state.write_u64(pair(kind, self.slots[0].0));
+        state.write_u64(pair(self.slots[1].0, self.detail ^ self.slots[2].0));
+    }
+}
+
 impl Node {
     /// The operator of a mixed comparison.
     pub fn comparison(&self) -> Op {
@@ -425,8 +441,15 @@ impl<T> Index<Id> for Table<T> {
 impl<T: Clone> IndexMut<Id> for Table<T> {
     fn index_mut(&mut self, id: Id) -> &mut T {
         if id.index() >= self.values.len() {
-            self.values.resize((id.index() + 1).next_multiple_of(64), self.default.clone());
+            self.grow_to(id);
         }
         &mut self.values[id.index()]
+    }
+}
+
+impl<T: Clone> Table<T> {
+    #[cold]
+    fn grow_to(&mut self, id: Id) {
+        self.values.resize((id.index() + 1).next_multiple_of(64), self.default.clone());
     }
 }

@@ -111,7 +111,7 @@ impl Scalar {
 
     /// An integer type of a fixed width.
     pub fn is_machine_int(self) -> bool {
-        self.is_int() && self != WeakInt
+        matches!(self, I8 | I16 | I32 | I64 | U8 | U16 | U32 | U64)
     }
 
     pub fn int(signed: bool, bits: u32) -> Option<Scalar> {
@@ -181,8 +181,13 @@ impl Scalar {
 
     /// `value` modulo 2 to the width, read with this type's sign.
     pub fn wrap(self, value: i128) -> i128 {
-        let spare = 128 - self.bits();
-        if self.is_signed() { (value << spare) >> spare } else { (value as u128 & self.mask()) as i128 }
+        // Shifts of 128 bits are several times slower.
+        let spare = 64u32.wrapping_sub(self.bits());
+        match self {
+            I8 | I16 | I32 | I64 => ((value as i64) << spare >> spare).into(),
+            Complex128 | WeakInt | WeakComplex => value,
+            _ => ((value as u64) << spare >> spare).into(),
+        }
     }
 
     /// The bits of a float's significand, the hidden one included.

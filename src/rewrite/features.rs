@@ -91,6 +91,7 @@ impl Features {
 }
 
 /// Names an operand's place. Those that may be swapped share one.
+#[inline]
 fn place_under(user: Option<View>, position: usize) -> u64 {
     user.map_or(0, |view| {
         let position = if view.op.is_commutative() && position < 2 { 0 } else { view.position(position) };
@@ -105,7 +106,7 @@ impl Graph for Arena {
         self.args(node).iter().map(|&arg| self.under_sign_casts(arg))
     }
 
-    #[inline]
+    #[inline(always)]
     fn describe(&self, node: Id) -> Described {
         let constant = self.value(node).map(|value| value.bits as u64);
         // Constants with the same bits are one value to the matcher, whatever their signs.

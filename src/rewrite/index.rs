@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 const OPERANDS_SEEN: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct Shape {
     pass: u16,
     key: Key,
@@ -56,7 +56,7 @@ impl Entry {
 #[derive(Debug)]
 pub struct Index {
     user: FxHashMap<Key, Vec<Entry>>,
-    states: RefCell<FxHashMap<Shape, Candidates>>,
+    states: RefCell<FxHashMap<(u16, u64), Candidates>>,
 }
 
 impl Shape {
@@ -70,6 +70,13 @@ impl Shape {
         let typed = args.get(usize::from(view.op == Op::Select)).copied().unwrap_or(id);
         let computes_on = (!has_sign_casts).then(|| arena.scalar(typed));
         Shape { pass: pass as u16, key: Key::of(arena, id), result: arena.scalar(id).signed(), operands, computes_on }
+    }
+
+    /// All of it in a form that is quick to hash.
+    fn packed(&self) -> (u16, u64) {
+        let ([a, b, c], Key(op, scalar)) = (self.operands.map(|op| op as u8), self.key);
+        let computes_on = self.computes_on.map_or(u8::MAX, |scalar| scalar as u8);
+        (self.pass, u64::from_le_bytes([op as u8, scalar as u8, self.result as u8, a, b, c, computes_on, 0]))
     }
 
     fn fits(&self, outline: &Outline) -> bool {
@@ -125,7 +132,7 @@ impl Index {
     }
 
     pub fn candidates(&self, rules: &RuleSet, shape: Shape) -> Candidates {
-        self.states.borrow_mut().entry(shape).or_insert_with(|| self.work_out(rules, shape)).clone()
+        self.states.borrow_mut().entry(shape.packed()).or_insert_with(|| self.work_out(rules, shape)).clone()
     }
 
     fn work_out(&self, rules: &RuleSet, shape: Shape) -> Candidates {

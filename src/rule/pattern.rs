@@ -114,6 +114,7 @@ impl Instance {
         (0..=self.left()).filter(|&part| self.node(part).payload == Payload::Wildcard).zip(self.variables.split(' '))
     }
 
+    #[inline]
     pub fn is_sign_cast(&self, part: Part) -> bool {
         let node = self.node(part);
         node.op == Op::Cast

@@ -34,6 +34,14 @@ struct Plan {
     masks: SmallVec<[(Op, u64); 2]>,
 }
 
+/// The bits of a result that come from its source, that are constant ones, and that come flipped.
+#[derive(Clone, Copy)]
+struct Wanted {
+    carried: u64,
+    ones: u64,
+    flipped: u64,
+}
+
 pub fn rewire(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (after, source, target) = rewired(work, site.node)?;
     let is_plainer = work.arena.under_sign_casts(after) == source && work.arena.under_sign_casts(site.node) != source;
@@ -54,7 +62,7 @@ pub fn rewired(work: &mut Workspace, id: Id) -> Option<(Id, Id, Wiring)> {
     let source = target.source.filter(|&source| source != id && arena.scalar(source).is_machine_int())?;
     let after = match plans(&Wiring::identity(arena, source), &target).into_iter().min_by_key(Plan::cost) {
         _ if target.bits().iter().all(|&wire| source_bit(wire).is_none()) => {
-            work.arena.int(ty, bits_where(&target, |_, wire| wire == 1).into())
+            work.arena.int(ty, bits_where(&target, |wire| wire == 1).into())
         }
         Some(plan) if plan.cost() <= 2 => plan.build(work, source, ty),
         plan => by_sign(work, source, &target, ty).or_else(|| Some(plan?.build(work, source, ty)))?,
@@ -62,20 +70,14 @@ pub fn rewired(work: &mut Workspace, id: Id) -> Option<(Id, Id, Wiring)> {
     (after != id).then_some((after, source, target))
 }
 
-fn bits_where(wiring: &Wiring, holds: impl Fn(usize, u8) -> bool) -> u64 {
-    wiring.bits().iter().enumerate().fold(0, |bits, (at, &wire)| bits | u64::from(holds(at, wire)) << at)
+fn bits_where(wiring: &Wiring, holds: impl Fn(u8) -> bool) -> u64 {
+    wiring.bits().iter().enumerate().fold(0, |bits, (at, &wire)| bits | u64::from(holds(wire)) << at)
 }
 
 /// The ways to get `target` from its source with one shift, or two for a sign, one conversion and two masks.
 fn plans(source: &Wiring, target: &Wiring) -> SmallVec<[Plan; 8]> {
-    let mut carried = target.bits().iter().enumerate().filter_map(|(at, &wire)| Some((at, source_bit(wire)?)));
-    let Some((to, from)) = carried
-        .clone()
-        .rfind(|&(_, bit)| Some(bit) == carried.clone().map(|(_, bit)| bit).min())
-        .and_then(|(_, bit)| carried.find(|&(_, own)| own == bit))
-    else {
-        return SmallVec::new();
-    };
+    let carried = target.bits().iter().enumerate().filter_map(|(at, &wire)| Some((at, source_bit(wire)?)));
+    let Some((to, from)) = carried.min_by_key(|&(_, bit)| bit) else { return SmallVec::new() };
     let top = target.bits().iter().filter_map(|&wire| source_bit(wire)).max().unwrap_or(from);
     let mut shapes: SmallVec<[SmallVec<[Motion; 3]>; 12]> = SmallVec::new();
     for is_signed in [false, true] {
@@ -102,11 +104,17 @@ fn plans(source: &Wiring, target: &Wiring) -> SmallVec<[Plan; 8]> {
         );
         shapes.push(smallvec![Motion::Rotate((to + source.width - from) % source.width)]);
     }
-    shapes.into_iter().filter_map(|motions| Plan::new(source, target, motions)).collect()
+    let wanted = Wanted {
+        carried: bits_where(target, |wire| wire > 1),
+        ones: bits_where(target, |wire| wire == 1),
+        flipped: bits_where(target, |wire| wire > 1 && wire & 1 == 1),
+    };
+    let new_shapes = shapes.iter().enumerate().filter(|&(at, shape)| !shapes[..at].contains(shape));
+    new_shapes.filter_map(|(_, motions)| Plan::new(source, target, wanted, motions.clone())).collect()
 }
 
 impl Plan {
-    fn new(source: &Wiring, target: &Wiring, mut motions: SmallVec<[Motion; 3]>) -> Option<Plan> {
+    fn new(source: &Wiring, target: &Wiring, wanted: Wanted, mut motions: SmallVec<[Motion; 3]>) -> Option<Plan> {
         motions.retain(|motion| !matches!(motion, Motion::Left(0) | Motion::Rotate(0)));
         let moved = motions.iter().try_fold(*source, |wiring, &motion| match motion {
             Motion::Left(count) | Motion::Right { count, .. } if count >= wiring.width => None,
@@ -115,16 +123,12 @@ impl Plan {
         if target.bits().iter().zip(moved.bits()).any(|(&wanted, &found)| wanted > 1 && wanted / 2 != found / 2) {
             return None;
         }
-        let forced = bits_where(target, |at, wire| wire <= 1 && moved.wires[at] > 1);
-        let (ones, flipped) =
-            (bits_where(target, |_, wire| wire == 1), bits_where(target, |_, wire| wire > 1 && wire & 1 == 1));
+        let Wanted { carried, ones, flipped } = wanted;
+        let forced = bits_where(&moved, |wire| wire > 1) & !carried;
         let masks: SmallVec<[(Op, u64); 2]> = match (forced, flipped) {
             (_, 0) if forced & !ones == 0 => smallvec![(Op::Or, ones)],
             (0, _) => smallvec![(Op::Xor, ones | flipped)],
-            _ => smallvec![
-                (Op::And, bits_where(target, |_, wire| wire > 1)),
-                (if flipped == 0 { Op::Or } else { Op::Xor }, ones | flipped)
-            ],
+            _ => smallvec![(Op::And, carried), (if flipped == 0 { Op::Or } else { Op::Xor }, ones | flipped)],
         };
         Some(Plan { motions, masks: masks.into_iter().filter(|&(op, mask)| op == Op::And || mask != 0).collect() })
     }
@@ -165,7 +169,7 @@ fn by_sign(work: &mut Workspace, source: Id, target: &Wiring, ty: Type) -> Optio
     let [if_set, if_clear] = [1, 0].map(|bit| {
         Value::from_bits(
             ty.scalar,
-            bits_where(target, |_, wire| if wire > 1 { wire & 1 != bit } else { wire == 1 }).into(),
+            bits_where(target, |wire| if wire > 1 { wire & 1 != bit } else { wire == 1 }).into(),
         )
     });
     let is_negative = build::compare(work, Op::Lt, source, scalar.signed(), 0);

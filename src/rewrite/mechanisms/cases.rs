@@ -31,20 +31,22 @@ pub fn by_count(work: &mut Workspace, site: Site) -> Option<Proposal> {
     })?;
     let known = work.knowledge.facts(arena, source);
     let (least, greatest) = Some(known.range()).filter(|(least, greatest)| greatest - least < MOST_CASES)?;
-    let (mut scratch, mut common) = (Arena::default(), None);
-    for value in
-        (least..=greatest).map(|value| Value::from_int(known.scalar, value)).filter(|&value| known.allows(value))
-    {
-        let case = copy(arena, site.node, &mut scratch, Some((source, value)));
-        let result = simplified(&mut scratch, case, None);
-        (*common.get_or_insert(result) == result).then_some(())?;
-    }
-    let result = common.filter(|&result| self::parts(&scratch, result).is_some())?;
+    let mut values =
+        (least..=greatest).map(|value| Value::from_int(known.scalar, value)).filter(|&value| known.allows(value));
+    let result_at = |value: Value, arena: &Arena, scratch: &mut Arena| {
+        let case = copy(arena, site.node, scratch, Some((source, value)));
+        simplified(scratch, case, None)
+    };
+    let mut scratch = Arena::default();
+    let result = result_at(values.next()?, arena, &mut scratch);
+    self::parts(&scratch, result)?;
     let after = copy(&scratch, result, &mut work.arena, None);
+    let is_promising = work.gain(site, after) > 0 && !work.knowledge.are_seen_to_differ(&work.arena, site.node, after);
     let note = |work: &mut Workspace| {
         format!("Here {} is in {least}..{greatest}, and each of those values gives this.", work.text(source))
     };
-    (work.gain(site, after) > 0).then(|| Proposal::new(after).assuming(known.rests_on).noting(work, note))
+    (is_promising && values.all(|value| result_at(value, &work.arena, &mut scratch) == result))
+        .then(|| Proposal::new(after).assuming(known.rests_on).noting(work, note))
 }
 
 /// `c ? x : y` as `y`, where `y` comes to `x` when `c` holds, or the other way round.
