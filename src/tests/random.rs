@@ -68,6 +68,12 @@ const THEMES: &[Theme] = &[
         constants: 3,
     },
     Theme {
+        scalars: &[F16, F32, F64],
+        operations: &[Neg, Neg, Neg, Mul, Mul, Div, Add, Sub, Abs, Select, Copysign],
+        variables: 3,
+        constants: 3,
+    },
+    Theme {
         scalars: &[I8, U8, I32],
         operations: &[Recurrence, Recurrence, Add, Sub, Mul, Neg, Not, Shl, Cast, Min],
         variables: 2,

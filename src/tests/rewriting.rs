@@ -6,7 +6,7 @@ use crate::syntax::{self, Tree, print};
 use crate::typing::{Setting, Typer};
 use std::collections::BTreeMap;
 
-pub const PROMISES: [&[Assumption]; 8] = [
+const PROMISES: [&[Assumption]; 8] = [
     &[],
     &[NoOverflow, NoUndefined],
     &[NoOverflow],
@@ -17,8 +17,11 @@ pub const PROMISES: [&[Assumption]; 8] = [
     &[NoNan, NoInf, NoSignedZero],
 ];
 
-pub fn set_of(assumptions: &[Assumption]) -> Assumptions {
-    assumptions.iter().fold(Assumptions::NONE, |all, &one| all | one)
+/// The seed is mixed, so that each theme meets each set.
+pub fn promises(seed: u64) -> Assumptions {
+    PROMISES[crate::eval::edges::mix(!seed) as usize % PROMISES.len()]
+        .iter()
+        .fold(Assumptions::NONE, |all, &one| all | one)
 }
 
 /// Reads `text` under the declarations that `root` needs.
@@ -109,7 +112,7 @@ fn every_step_keeps_the_type_and_the_value() {
     let seeds = seeds(14_000);
     let is_full_run = seeds.end - seeds.start >= 14_000;
     for seed in seeds {
-        let problem = random::problem(seed, set_of(PROMISES[seed as usize % PROMISES.len()]));
+        let problem = random::problem(seed, promises(seed));
         let trace = traced(&problem, &rules);
         faults.extend(fault(&problem, &trace, &rules));
         trace.fired.iter().for_each(|(&rule, count)| *fired.entry(rule).or_default() += count);
@@ -155,7 +158,7 @@ fn saturation_keeps_the_value_and_is_never_worse() {
     let (greedy, mut rules, mut faults, mut better) = (RuleSet::new(true), RuleSet::new(true), Vec::new(), 0);
     rules.saturates = true;
     for seed in seeds(500) {
-        let problem = random::problem(seed, set_of(PROMISES[seed as usize % PROMISES.len()]));
+        let problem = random::problem(seed, promises(seed));
         let [plain, trace] = [&greedy, &rules].map(|rules| traced(&problem, rules));
         let [before, after] = [&plain, &trace].map(|trace| trace.arena.count_work(trace.result));
         better += usize::from(after < before);

@@ -48,7 +48,8 @@ const HARDER_EXAMPLES: &str = "
     (i & 15 ^ -8) + 8; i8(u8(i) >> 2) / 5; i & 15 == 0 ? i : i + 16 & -16
     m: boolx2; v, w, z: f32x2; m ? (m ? v : w) : z; m ? v : m ? w : z
     a, b, c: f32; :assume no-nan; (a < b) & (a < c); (a <= b) & (a <= c); (a > b) & (a > c); (a >= b) & (a >= c)
-    given b * c < 0.0; copysign(a, b * c)";
+    given b * c < 0.0; copysign(a, b * c)
+    :assume real-math; a ** 5.0 * a; a ** 5.0 / a";
 
 #[test]
 fn each_rule_fires() {

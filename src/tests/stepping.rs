@@ -1,4 +1,4 @@
-use super::rewriting::{PROMISES, set_of};
+use super::rewriting::promises;
 use super::{EVERY_STEP, assert_none, difference, random, script, seeds};
 use crate::rewrite::{RuleSet, Stepper, simplify};
 use crate::syntax::print;
@@ -7,7 +7,7 @@ use crate::syntax::print;
 fn taking_the_first_move_each_time_gives_the_normal_trace() {
     let (rules, mut faults) = (RuleSet::new(true), Vec::new());
     for seed in seeds(600) {
-        let problem = random::problem(seed, set_of(PROMISES[seed as usize % PROMISES.len()]));
+        let problem = random::problem(seed, promises(seed));
         let (trace, mut stepper) =
             (simplify(problem.clone(), &rules, EVERY_STEP).unwrap(), Stepper::new(problem.clone(), &rules));
         let expected: Vec<_> = trace
@@ -33,7 +33,7 @@ fn taking_the_first_move_each_time_gives_the_normal_trace() {
 fn any_offered_moves_keep_the_value_and_can_be_taken_back() {
     let (rules, mut faults) = (RuleSet::new(true), Vec::new());
     for seed in seeds(1_200) {
-        let problem = random::problem(seed, set_of(PROMISES[seed as usize % PROMISES.len()]));
+        let problem = random::problem(seed, promises(seed));
         let (mut rng, mut stepper) = (fastrand::Rng::with_seed(seed), Stepper::new(problem.clone(), &rules));
         let state = |stepper: &mut Stepper| {
             (

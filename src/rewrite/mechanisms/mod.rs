@@ -9,6 +9,7 @@ mod comparisons;
 mod demanded;
 mod extremes;
 mod facts;
+mod float_signs;
 mod fold;
 mod inversion;
 mod lanes;
@@ -97,7 +98,7 @@ const fn after_rules(on: &'static [Op], run: Run) -> Attempt {
     Attempt { stage: Stage::AfterRules, on, run }
 }
 
-const SUMS: &[Op] = &[Add, Sub, Neg, Not, Mul, Shl];
+const SUMS: &[Op] = &[Add, Sub, Neg, Not, Mul, Div, Shl];
 
 /// Within a stage, in the order in which they are tried.
 pub static MECHANISMS: &[Mechanism] = &[
@@ -222,7 +223,10 @@ pub static MECHANISMS: &[Mechanism] = &[
     Mechanism::new(
         "absorb-sign",
         "A flip or a negation can go where constants and other signs take it in.",
-        &[after_rules(&[Not, Neg, Select, Sub, Eq, Ne, Lt, Le, Gt, Ge], inversion::absorb)],
+        &[
+            after_rules(&[Not, Neg, Select, Sub, Eq, Ne, Lt, Le, Gt, Ge], inversion::absorb),
+            after_rules(float_signs::OPERATIONS, float_signs::absorb),
+        ],
     ),
     Mechanism::new(
         "arms",

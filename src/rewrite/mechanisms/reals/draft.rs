@@ -54,10 +54,13 @@ impl Draft {
     }
 
     pub fn times(&self, other: &Draft) -> Draft {
-        match (self.as_number(), other.as_number()) {
-            (Some(1.0), _) => other.clone(),
-            (_, Some(1.0)) => self.clone(),
-            (_, Some(-1.0)) => Draft::sum(vec![(self.clone(), true)]),
+        match (&*self.shape, &*other.shape) {
+            (Shape::Number(1.0), _) => other.clone(),
+            (_, Shape::Number(1.0)) => self.clone(),
+            (_, Shape::Number(-1.0)) => Draft::sum(vec![(self.clone(), true)]),
+            (Shape::Root(inner), _) if self.is(other) => inner.clone(),
+            (_, Shape::Quotient(one, divisor)) if one.as_number() == Some(1.0) => self.over(divisor),
+            (Shape::Quotient(one, divisor), _) if one.as_number() == Some(1.0) => other.over(divisor),
             _ => {
                 let second = if self.is(other) { 0 } else { other.operations };
                 Draft::new(Shape::Product(self.clone(), other.clone()), self.operations + second + 1)
