@@ -123,10 +123,12 @@ impl<'a> Replay<'a> {
     /// What `model`, which refutes the claim, makes of each part of it.
     pub fn describe(&self, typing: usize, model: &Model) -> Option<Counterexample> {
         let (arena, goal) = (&self.claim.arena, self.goal);
+        let mut is_within_rounding = false;
         let observe: Box<dyn Fn(Id) -> Observation> = if goal.is_real {
             let roots: Vec<Term> =
                 self.terms_of(&self.order).into_iter().chain(goal.undefined.values().copied()).collect();
             let values = exact::evaluate(&goal.terms, &goal.terms.cone(&roots), model);
+            is_within_rounding = self.is_within_rounding(&values);
             Box::new(move |id| self.observe_real(id, &values))
         } else {
             let run = self.evaluate(model)?;
@@ -160,7 +162,26 @@ impl<'a> Replay<'a> {
             left: side(self.claim.left),
             right: side(self.claim.right),
             is_real_math: goal.is_real,
+            is_within_rounding,
         })
+    }
+
+    /// Whether the sides differ by a few last places of the largest value that they compute.
+    fn is_within_rounding(&self, values: &[Option<Exact>]) -> bool {
+        const LAST_PLACES: f64 = 16.0;
+        let TypedClaim { arena, left, right, .. } = self.claim;
+        let numbers = |id: Id| {
+            let terms = self.goal.words.get(&id).into_iter().flatten().flat_map(Word::parts);
+            terms.map(|term| match values.get(term.index()) {
+                Some(Some(Exact::Real(real))) => real.nearby_float(),
+                _ => f64::NAN,
+            })
+        };
+        let computed = self.order.iter().filter(|&&id| !arena.args(id).is_empty() || [*left, *right].contains(&id));
+        let largest = computed.flat_map(|&id| numbers(id)).map(f64::abs).fold(0.0, f64::max);
+        let tolerance = largest * LAST_PLACES / f64::from(arena.scalar(*left).precision()).exp2();
+        !exact::is_true(values, self.goal.undefined[right])
+            && numbers(*left).zip(numbers(*right)).all(|(a, b)| (a - b).abs() <= tolerance)
     }
 
     fn observe_real(&self, id: Id, values: &[Option<Exact>]) -> Observation {

@@ -88,9 +88,13 @@ impl Real {
         Real::around(value - reach, value + reach)
     }
 
+    pub fn nearby_float(&self) -> f64 {
+        self.low.to_f64().unwrap_or(f64::NAN)
+    }
+
     /// The shortest text that is true of the number.
     pub fn text(&self) -> String {
-        let near = self.low.to_f64().unwrap_or(f64::NAN);
+        let near = self.nearby_float();
         match self.exact() {
             Some(exact) if BigRational::from_float(near).as_ref() == Some(exact) => {
                 value_text(Value::from_float(Scalar::F64, near))

@@ -99,6 +99,8 @@ pub struct Counterexample {
     pub right: Vec<Observation>,
     /// Whether floats were computed as exact rationals.
     pub is_real_math: bool,
+    /// Whether the exact sides are so close that rounding a constant can account for it.
+    pub is_within_rounding: bool,
 }
 
 /// The value of one expression.

@@ -1,17 +1,15 @@
-//! Puts claims, rules and the steps of a trace to the prover.
+//! Puts claims and rules to the prover.
 
 use super::Session;
-use super::answer::Simplified;
 use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
-use crate::eval::substitute;
-use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
+use crate::ir::{Arena, Assumptions, Id, Op};
 use crate::mesa::{self, Overlap, Preemption, Triage};
 use crate::prove::{self, Budget, Outcome, OutsideSolver, Verdict};
-use crate::rewrite::{Lint, LintKind, RuleId, Step};
+use crate::rewrite::{Lint, LintKind, RuleId};
 use crate::rule::{RuleInfo, TypedClaim, typed_claims};
 use crate::syntax::{self, Tree};
 use crate::typing::Declarations;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -244,72 +242,13 @@ impl Session {
             .verdict
             == Verdict::Proved
     }
-
-    /// Gives each step of a trace its verdict.
-    pub(super) fn verify(&mut self, found: &mut Simplified, givens: &[Id], span: Span) -> Result<()> {
-        let (prover, trace) = (self.prover(), &found.trace);
-        for (step, number) in trace.steps.kept.iter().zip(1..) {
-            let (local, assuming) = local_claim(&trace.arena, step);
-            let mut outcome = prover.quick().prove(&[local], assuming, false).outcome;
-            if outcome.verdict != Verdict::Proved && step.is_whole {
-                // What a step rests on may lie anywhere in the input, and promises are about the input only.
-                let mut arena = trace.arena.clone();
-                let condition = conjunction(&mut arena, givens);
-                let earlier = trace.steps.kept[..number - 1].last().filter(|_| self.settings.assumptions.is_empty());
-                let claim = TypedClaim {
-                    arena,
-                    left: earlier.map_or(trace.input, |earlier| earlier.context),
-                    right: step.context,
-                    condition,
-                };
-                outcome = Prover { budget: Budget::QUICK, ..prover.clone() }
-                    .prove(&[claim], self.settings.assumptions, false)
-                    .outcome;
-            } else if outcome.verdict == Verdict::Refuted {
-                outcome.verdict = Verdict::Unknown;
-            }
-            self.cancel.check()?;
-            if let Some(wrong) = outcome
-                .counterexample
-                .as_ref()
-                .filter(|_| outcome.verdict == Verdict::Refuted && !found.verdicts.contains(&Verdict::Refuted))
-            {
-                let inputs: Vec<String> =
-                    wrong.inputs.iter().map(|input| format!("{} = {}", input.expression, input.value)).collect();
-                self.warn(Diagnostic::new(
-                    span,
-                    format!("step {number}, {}, is refuted at {}", self.rules.name(step.rule), inputs.join(", ")),
-                ));
-            }
-            found.verdicts.push(outcome.verdict);
-        }
-        Ok(())
-    }
 }
 
 /// All of `conditions`, in every lane.
-fn conjunction(arena: &mut Arena, conditions: &[Id]) -> Option<Id> {
+pub(super) fn conjunction(arena: &mut Arena, conditions: &[Id]) -> Option<Id> {
     let scalars: Vec<Id> = conditions
         .iter()
         .map(|&id| if arena.ty(id).is_vector() { arena.node(Op::All, crate::ir::Type::BOOL, &[id]) } else { id })
         .collect();
     scalars.into_iter().reduce(|all, id| arena.apply(Op::And, &[all, id]))
-}
-
-/// A step alone, with a variable for each part that it carries over unchanged. Most steps can be proved so, and cheaply.
-fn local_claim(arena: &Arena, step: &Step) -> (TypedClaim, Assumptions) {
-    let mut arena = arena.clone();
-    let before: FxHashSet<Id> = arena.walk(step.before).into_iter().collect();
-    let is_kept = |arena: &Arena, id: Id| {
-        id != step.before && before.contains(&id) && crate::analysis::sharing::can_be_named(arena, id)
-    };
-    let mut kept = Vec::new();
-    arena.walk_until(&[step.after], |id| (is_kept(&arena, id), kept.extend(is_kept(&arena, id).then_some(id))).0);
-    let variables: FxHashMap<Id, Id> =
-        kept.into_iter().map(|id| (id, arena.variable(&format!("part {}", id.index()), arena.ty(id)))).collect();
-    let [left, right] =
-        [step.before, step.after].map(|side| substitute(&mut arena, side, |id| variables.get(&id).copied()));
-    let tolerances =
-        step.assumes.iter().filter(|assumption| matches!(assumption, Assumption::RealMath | Assumption::NoSignedZero));
-    (TypedClaim { arena, left, right, condition: None }, tolerances.fold(Assumptions::NONE, |all, one| all | one))
 }

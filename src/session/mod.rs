@@ -11,6 +11,7 @@ mod scope;
 mod settings;
 mod statements;
 mod teaching;
+mod verifying;
 
 pub use answer::{Answer, Report};
 pub use host::{Host, NoFiles};

@@ -88,3 +88,17 @@ fn steps_that_rest_on_facts_and_promises_are_verified() {
     assert_eq!(found["result"], "true");
     assert!(found["steps"].as_array().unwrap().iter().all(|step| step["verdict"] == "proved"), "{found}");
 }
+
+#[test]
+fn a_rounded_constant_refutes_no_step_and_excuses_no_wrong_one() {
+    let verdicts = |statements: &str| {
+        let finished = run(&["--json", "--verify", "--assume", "real-math"], format!("x: f64; h: f16; {statements}"));
+        let steps = finished.objects().pop().unwrap()["steps"].take();
+        (finished.status, steps.as_array().unwrap().iter().map(|step| step["verdict"].clone()).collect::<Vec<_>>())
+    };
+    for rounding in ["x * 0.1 * 0.3", "h / 3.0 + h / 7.0", "3.0 * x / (1.0 + x / 1.3)"] {
+        assert_eq!(verdicts(rounding), (0, vec![json!("unknown")]), "{rounding}");
+    }
+    let wrong = "rule close: (a: float) + 1.0 => a + 1.001 assuming real-math; x * 0.1 * 0.3 + 1.0";
+    assert_eq!(verdicts(wrong), (1, vec![json!("unknown"), json!("refuted")]));
+}
