@@ -40,10 +40,7 @@ pub struct Subject {
 /// Each integer under `root` that every path to a variable leads through, nearest first.
 pub fn subjects(arena: &Arena, root: Id) -> SmallVec<[Subject; 2]> {
     let is_open = |id: Id| {
-        arena.op(id).is_lanewise()
-            && !matches!(arena.op(id), Op::Recurrence | Op::MixedCompare)
-            && is_whole(arena.scalar(arena.arg(id, 0)))
-            && is_whole(arena.scalar(id))
+        arena.op(id).needs_only_operands() && is_whole(arena.scalar(arena.arg(id, 0))) && is_whole(arena.scalar(id))
     };
     let (mut found, mut operations, mut frontier): (_, SmallVec<_>, SmallVec<[Id; 8]>) =
         (SmallVec::new(), SmallVec::new(), smallvec![root]);

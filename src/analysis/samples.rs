@@ -108,7 +108,7 @@ impl Samples {
         match (node.op, args.len()) {
             (Op::Const, _) => row.fill(arena.int_value(id)? as i64),
             (Op::Var, _) => row = variable(node.detail, scalar),
-            (op, count @ 1..=3) if op.is_lanewise() && !matches!(op, Op::Recurrence | Op::MixedCompare) => {
+            (op, count @ 1..=3) if op.needs_only_operands() => {
                 let mut operands = [Column { scalar, values: &[] }; 3];
                 for (operand, &arg) in operands.iter_mut().zip(args) {
                     *operand = Column { scalar: arena.scalar(arg), values: self.rows[arg.index()].as_ref()? };

@@ -233,8 +233,7 @@ pub fn fold(arena: &mut Arena, id: Id) -> Option<(Id, Option<Hazard>)> {
     }
     // Nearly all operations are on scalars, which need no lists of lanes.
     if let (&[a, b], op, ty) = (args, arena.op(id), arena.ty(id))
-        && op.is_lanewise()
-        && !matches!(op, Op::Recurrence | Op::MixedCompare)
+        && op.needs_only_operands()
         && ty.lanes == 1
         && let (Some(a), Some(b)) = (arena.value(a), arena.value(b))
     {

@@ -304,6 +304,11 @@ impl Op {
         !self.is_opaque() && !matches!(self, Const | Var | Splat | Vec | Swizzle | Dot | Any | All)
     }
 
+    /// Whether each lane's value follows from that lane of the operands alone, with no loop and no detail of the node.
+    pub fn needs_only_operands(self) -> bool {
+        self.is_lanewise() && !matches!(self, Op::Recurrence | Op::MixedCompare)
+    }
+
     /// Whether the node has no text of its own: a weak constant taking its type, or a broadcast.
     pub fn is_invisible(self) -> bool {
         matches!(self, Op::Settle | Op::Splat)

@@ -73,8 +73,7 @@ fn parts(arena: &Arena, root: Id) -> Option<Parts> {
     let (mut parts, mut at) = (Parts::from_slice(&[root]), 0);
     while let Some(&id) = parts.get(at) {
         let (op, ty) = (arena.op(id), arena.ty(id));
-        let is_plain =
-            matches!(op, Op::Var | Op::Const) || (op.is_lanewise() && !matches!(op, Op::Recurrence | Op::MixedCompare));
+        let is_plain = matches!(op, Op::Var | Op::Const) || op.needs_only_operands();
         let is_whole = ty == Type::BOOL || (ty.lanes == 1 && ty.scalar.is_machine_int());
         (is_plain && is_whole && parts.len() + arena.args(id).len() <= MOST_PARTS).then_some(())?;
         arena.args(id).iter().for_each(|&arg| parts.push(arg));

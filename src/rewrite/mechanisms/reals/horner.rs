@@ -1,6 +1,6 @@
 //! Writes a polynomial by Horner's scheme: what several terms have is taken out of them, again and again.
 
-use super::draft::{Draft, Shape, Term};
+use super::draft::{Draft, Term};
 use super::polynomial::{Polynomial, Powers, Unknowns};
 
 type Terms = [(Powers, f64)];
@@ -52,7 +52,7 @@ impl Writer<'_> {
         let mut groups: Vec<(f64, Vec<Term>)> = Vec::new();
         for (powers, factor) in terms {
             let (product, size) = (self.product(powers), factor.abs());
-            let is_number = matches!(*product.shape, Shape::Number(_));
+            let is_number = product.as_number().is_some();
             match groups.iter_mut().find(|(own, _)| own.abs() == size && size != 1.0 && !is_number) {
                 Some((own, members)) => members.push((product, own != factor)),
                 None => groups.push((*factor, vec![(product, false)])),

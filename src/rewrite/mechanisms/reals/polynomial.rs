@@ -74,15 +74,21 @@ impl Polynomial {
 
     /// The number and the sum whose square it multiplies, if the polynomial has that form.
     pub fn as_square(&self) -> Option<(f64, Polynomial)> {
-        let (&powers, &factor) = self.0.last_key_value().filter(|_| self.0.len() > 2)?;
+        let (&powers, &factor) = self.0.last_key_value()?;
+        if self.0.len() <= 2 || powers.iter().any(|power| power % 2 == 1) {
+            return None;
+        }
         let mut rest = self.divided_by(&Polynomial::number(factor))?;
+        rest.0.remove(&powers)?;
         let leading = powers.map(|power| power / 2);
-        rest.0.remove(&leading.map(|power| power * 2)).filter(|_| powers.iter().all(|power| power % 2 == 0))?;
         let mut root = Polynomial([(leading, 1.0)].into());
         // Each new term t of the root r accounts for 2rt + t² of what is left.
         while let Some((powers, &coefficient)) = rest.0.last_key_value() {
-            let term = Polynomial([(lowered(powers, &leading)?, coefficient / 2.0)].into());
-            let (&shift, &scale) = term.0.first_key_value().filter(|_| root.0.len() < MOST_UNKNOWNS)?;
+            if root.0.len() >= MOST_UNKNOWNS {
+                return None;
+            }
+            let (shift, scale) = (lowered(powers, &leading)?, coefficient / 2.0);
+            let term = Polynomial([(shift, scale)].into());
             rest.add_multiple(&root, (shift, -coefficient))?;
             rest.add_multiple(&term, (shift, -scale))?;
             root.0.insert(shift, scale);
