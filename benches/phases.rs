@@ -92,6 +92,22 @@ mod growth {
     }
 
     #[divan::bench(args = SIZES, sample_count = 3)]
+    fn run_of_lets_with_shared_sums(bencher: Bencher, size: usize) {
+        run(bencher, size, &format!("{}t", "let t = t * 3 + t / 2 in ".repeat(size)));
+    }
+
+    #[divan::bench(args = SIZES, sample_count = 3)]
+    fn given_on_a_long_sum(bencher: Bencher, size: usize) {
+        let terms: Vec<String> = (0..size).map(|at| format!("v{at}")).collect();
+        run(bencher, size, &format!("given {} < 0", terms.join(" + ")));
+    }
+
+    #[divan::bench(args = [100, 1_000, 10_000], sample_count = 3)]
+    fn chain_of_givens(bencher: Bencher, size: usize) {
+        run(bencher, size, &(0..size).map(|at| format!("given v{at} < v{}\n", at + 1)).collect::<String>());
+    }
+
+    #[divan::bench(args = SIZES, sample_count = 3)]
     fn many_lines(bencher: Bencher, size: usize) {
         run(bencher, size, &"(x + 0) * (3 - 2)\n".repeat(size));
     }

@@ -50,6 +50,35 @@ fn a_pasted_tuple_is_shown_as_algebra_and_checked() {
 }
 
 #[test]
+fn the_version_decides_whether_a_zero_matches_both() {
+    const RULE: &str = ":prove (('fadd', a, -0.0), a)";
+    let text = String::from_utf8(pleat(&["-e", RULE]).stdout).unwrap();
+    assert!(text.contains("refuted") && !text.contains("proved for") && text.contains(":set mesa 26"), "{text}");
+    assert_eq!(last(&format!(":set mesa 26; {RULE}"))["verdict"], "proved");
+    assert_eq!(objects(&["--mesa", "26", "-e", RULE])[0]["verdict"], "proved");
+}
+
+#[test]
+fn check_finds_tuples_that_loop() {
+    let (_folder, path) =
+        folder(&[("own.rules", "(('iadd', a, a), ('imul', a, 2)),\n(('imul', a, 2), ('iadd', a, a)),\n")]);
+    let lint = objects(&["check", &path]).into_iter().find(|object| object["kind"] == "lint").unwrap();
+    assert_eq!((&lint["lint"], &lint["rules"]), (&json!("cycle"), &json!(["line-1", "line-2"])));
+    assert_eq!(pleat(&["check", "--deny-lints", &path]).status.code(), Some(1));
+}
+
+#[test]
+fn require_fails_on_a_misspelt_opcode() {
+    if lacks_python() {
+        return;
+    }
+    let (_folder, path) =
+        folder(&[("own.py", "import nir_algebraic\nnir_algebraic.AlgebraicPass('p', [(('fnag', 'a'), 'a')])")]);
+    let status = |flags: &[&str]| pleat(&[&["check", &path], flags].concat()).status.code();
+    assert_eq!([status(&[]), status(&["--require", "tested"])], [Some(0), Some(1)]);
+}
+
+#[test]
 fn tuples_stand_in_rule_files() {
     let (_folder, path) =
         folder(&[("own.rules", "(('ineg', ('ineg', a)), a),\nrule twice: (('iadd', a, a),\n ('ishl', a, 1))\n")]);
@@ -76,6 +105,7 @@ fn a_rule_fires_only_where_its_condition_is_known() {
             "x * y + y",
             "(x * y + y) / (x * y)",
         ),
+        ("(('iadd(no_unsigned_wrap)', a, 1), ('ior', a, 1))", "(u >> 1) + 1", "u + 1"),
         ("(('bcsel', a, b, b), b)", "i < j ? x : x", "i < j ? x : y"),
         ("(('ineg', a), a, 'options->p && !options->q')", ":option p; -i", ":option p, q; -i"),
     ] {
@@ -113,6 +143,10 @@ fn nir_writes_tuples() {
         (
             ":nir -(a - c) => c - a if const(c) && used_once(a - c) && option(flip)",
             "(('ineg', ('isub(is_used_once)', a, '#c')), ('isub', c, a), 'options->flip')",
+        ),
+        (
+            ":nir -((a: f32) + 0.0) => -a assuming no-signed-zero",
+            "(('fneg(nsz)', ('fadd(nsz)', 'a@32', 0.0)), ('fneg', a))",
         ),
         ("(('fneg', 'a@16'), a); :nir nir-1", "(('fneg', 'a@16'), a)"),
     ] {

@@ -3,15 +3,16 @@
 use super::Stop;
 use super::files::Files;
 use super::output::Output;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, counted};
 use crate::mesa::{self, Class};
 use crate::prove::Verdict;
 use crate::render::diagnostics::Severity;
 use crate::render::proof::{Tally, json, text};
-use crate::rewrite::{self, Lint, RuleId, RuleSet};
+use crate::rewrite::{self, Lint, LintKind, RuleId, RuleSet};
 use crate::rule::RuleInfo;
 use crate::session::checking::{Proof, Subject};
 use crate::session::{Host, Session};
+use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -35,6 +36,25 @@ pub struct Flags {
     /// Fail on lints too, and not only on refuted rules
     #[arg(long)]
     deny_lints: bool,
+    /// Also fail on a rule whose verdict is weaker than this, such as one that is unsupported
+    #[arg(long, value_name = "VERDICT")]
+    require: Option<Required>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Required {
+    Proved,
+    Tested,
+}
+
+impl Flags {
+    fn accepts(&self, verdict: Verdict) -> bool {
+        match self.require {
+            Some(Required::Proved) => verdict == Verdict::Proved,
+            Some(Required::Tested) => matches!(verdict, Verdict::Proved | Verdict::Tested),
+            None => verdict != Verdict::Refuted,
+        }
+    }
 }
 
 fn shard(text: &str) -> Result<(usize, usize), String> {
@@ -56,25 +76,31 @@ pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(
             .map_err(Stop::Refused)?;
     }
     let mut subjects = session.subjects();
-    let overlaps = crate::session::checking::overlaps(&mut subjects);
+    let tuple_lints = crate::session::checking::tuple_lints(&mut subjects, &session.cancel);
     let subjects = chosen(flags, &session, subjects)?;
     let (tuples, rules): (Vec<_>, Vec<_>) =
         subjects.iter().map(|subject| subject.rule).partition(|&rule| session.rules.info(rule).dialect.is_some());
     let mut lints = rewrite::lints(&session.rules, &rules, &session.cancel).map_err(Stop::Refused)?;
-    lints.extend(overlaps.into_iter().filter(|lint| lint.rules.last().is_some_and(|rule| tuples.contains(rule))));
+    let is_chosen = |lint: &Lint| {
+        let at_fault = if lint.kind == LintKind::Cycle { &lint.rules[..] } else { &lint.rules[lint.rules.len() - 1..] };
+        at_fault.iter().any(|rule| tuples.contains(rule))
+    };
+    lints.extend(tuple_lints.into_iter().filter(is_chosen));
     // Mesa's wrong rules wait for the end, to be told by class.
     let mut classes = BTreeMap::<Class, Vec<_>>::new();
     let (mut tally, is_quiet) = (Tally::default(), session.settings.is_quiet);
+    let mut failures = 0;
     prove_all(&session, &subjects, |subject, proof| {
         let (object, verdict) = (Value::from(json::checked(subject, &proof)), proof.outcome.verdict);
-        let is_known = is_in(&baseline, &object);
+        let is_known = !flags.accepts(verdict) && is_in(&baseline, &object);
         tally.add(verdict);
         lints.extend(
             subject
                 .vacuity(&proof)
                 .filter(|own| lints.iter().all(|lint: &Lint| (lint.kind, &lint.rules) != (own.kind, &own.rules))),
         );
-        output.has_failure |= verdict == Verdict::Refuted && !is_known;
+        failures += usize::from(!flags.accepts(verdict) && !is_known);
+        output.has_failure |= failures > 0;
         if let Some(error) = &proof.outcome.solver_error {
             output.complain(
                 &Diagnostic::new(
@@ -110,6 +136,12 @@ pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(
         write(output, &object, |page| text::lint(page, lint, &session.rules, is_known));
     }
     write(output, &json::summary(&tally).into(), |page| text::summary(page, &tally, lints.len()));
+    if let Some(required) = flags.require.filter(|_| failures > 0 && !output.is_json) {
+        let verdict = required.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        let message = format!("--require {verdict} is not met by {}", counted(failures, "rule"));
+        output.flush()?;
+        output.complain(&Diagnostic::new(Span::default(), message), Severity::Error, None);
+    }
     Ok(())
 }
 
@@ -163,7 +195,8 @@ fn prove_all(
     mut take: impl FnMut(&Subject, Proof) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
     const STACK_SIZE: usize = 64 << 20;
-    let (prover, functions, assumed) = (session.prover(), session.rule_functions(), session.settings.assumptions);
+    let prover = session.prover();
+    let assumed = session.settings.assumptions;
     let pool = rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_SIZE)
         .build()
@@ -176,7 +209,7 @@ fn prove_all(
         let check = |sender: &mut mpsc::Sender<_>, (at, subject): (usize, &Subject)| {
             let proof = match subject.info.dialect {
                 Some(_) => Ok(prover.check_tuple(&subject.info, assumed, &subject.preemptions)),
-                None => prover.check(&subject.info, &functions, assumed),
+                None => prover.check(&subject.info, assumed),
             };
             sender.send((at, proof)).ok()
         };
@@ -201,7 +234,7 @@ fn prove_all(
 /// What tells a finding from others. It is the rules' text, so that renaming or moving a rule makes no new finding.
 fn identity(object: &Value) -> Option<String> {
     match (object["kind"].as_str()?, object["verdict"].as_str()) {
-        ("verdict", Some("refuted")) => Some(format!("refuted {}", object["text"])),
+        ("verdict", Some(verdict)) => Some(format!("{verdict} {}", object["text"])),
         ("lint", _) => Some(format!("{} {}", object["lint"], object["texts"])),
         _ => None,
     }

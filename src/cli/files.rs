@@ -35,7 +35,7 @@ impl Host for Files {
         // `-B` keeps compiled modules out of the user's checkout.
         python.arg("-B").arg(&script).arg(argument).arg(&answer);
         python.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&complaints)?);
-        let mut child = python.spawn().map_err(|error| match error.kind() {
+        let mut child = super::child::spawn(&mut python).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => io::Error::other("python3 is not installed, or not on the PATH"),
             _ => io::Error::other(format!("python3 does not start: {error}")),
         })?;

@@ -6,6 +6,7 @@ use crate::ir::{Assumption, Assumptions};
 use crate::prove::Budget;
 use crate::render::handout::Format;
 use crate::rewrite::{Costs, RuleSet};
+use crate::rule::Dialect;
 use crate::session::{BUDGETS, Settings};
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser};
 use std::io::{self, Write};
@@ -74,12 +75,15 @@ pub struct Flags {
     /// How much work a proof may take: quick, standard or thorough
     #[arg(long, value_name = "SIZE", default_value = "standard", value_parser = budget, global = true)]
     pub budget: Budget,
-    /// Also stop each proof after this many seconds
+    /// Also stop each proof after this many seconds; an outside solver gets half as long again
     #[arg(long, value_name = "SECONDS", value_parser = seconds, global = true)]
     pub timeout: Option<Duration>,
     /// Ask an installed SMT solver first
     #[arg(long, value_name = "NAME", global = true)]
     pub solver: Option<solver::Kind>,
+    /// The version of Mesa that tuples are read for, where no nir_opcodes.py tells
+    #[arg(long, value_name = "VERSION", default_value = "24", value_parser = Dialect::VERSIONS.map(|(name, _)| name), global = true)]
+    mesa: String,
     /// Print a script that completes pleat's flags in this shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<clap_complete::Shell>,
@@ -173,6 +177,7 @@ impl Flags {
             verifies: self.verify,
             budget: self.budget,
             timeout: self.timeout,
+            mesa: Dialect::of_version(&self.mesa).unwrap_or_default(),
             ..Settings::default()
         }
     }

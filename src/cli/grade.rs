@@ -27,7 +27,7 @@ pub struct Flags {
     /// Write CSV, with a row for each student and exercise
     #[arg(long, conflicts_with = "json")]
     csv: bool,
-    /// Check that each exercise's solutions pass and its wrong answers fail
+    /// Check that each exercise's solutions pass, and that its wrong answers and those copied from its question fail
     #[arg(long, conflicts_with_all = ["answers", "csv", "sheet"])]
     check: bool,
     /// Print the questions as a file of answers for students to fill in
@@ -47,11 +47,14 @@ pub fn run(flags: &Flags, _: Session, output: &mut Output) -> Result<(), Stop> {
         check(&exercises, origin, path, output);
         return Ok(());
     }
+    let mut questions = Vec::new();
     for exercise in &exercises {
-        Judge::new(exercise, origin, Default::default()).map_err(|fault| refuse_at(&fault, path, output))?;
+        let judge =
+            Judge::new(exercise, origin, Default::default()).map_err(|fault| refuse_at(&fault, path, output))?;
+        questions.push(judge.question());
     }
     if flags.sheet {
-        output.write(&grades::sheet(source.lesson.title.as_deref(), &exercises));
+        output.write(&grades::sheet(source.lesson.title.as_deref(), &questions));
         return Ok(());
     }
     let (mut class, mut unread) = (Vec::new(), Vec::new());

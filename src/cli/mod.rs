@@ -1,6 +1,7 @@
 //! The `pleat` command: flags, files, the terminal and signals. Nothing else in the crate touches those.
 
 mod check;
+mod child;
 mod editor;
 mod files;
 mod flags;
@@ -76,9 +77,8 @@ fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop>
 fn session(flags: &Flags, output: &mut Output) -> Result<Session, Stop> {
     let mut session = Session::new(flags.settings(), flags.rule_set(), Rc::new(Files));
     if let Some(kind) = flags.solver {
-        session.solver = Some(std::sync::Arc::new(
-            solver::Solver::find(kind, flags.timeout, session.cancel.clone()).map_err(Stop::refused)?,
-        ));
+        session.solver =
+            Some(std::sync::Arc::new(solver::Solver::find(kind, session.cancel.clone()).map_err(Stop::refused)?));
     }
     for path in &flags.rules {
         let (text, _) =

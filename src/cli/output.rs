@@ -203,8 +203,13 @@ impl Output {
             is_terminal: io::stderr().is_terminal(),
         };
         let text = diagnostics::render(diagnostic, severity, place, screen);
-        // There is nowhere left to say that this failed.
-        let _ = io::stderr().write_all(text.as_bytes());
+        // There is nowhere left to say that this failed. But if the reader has gone, the work has to end, unfinished.
+        if let Err(error) = io::stderr().write_all(text.as_bytes())
+            && error.kind() == io::ErrorKind::BrokenPipe
+        {
+            self.has_failure = true;
+            self.write_error.get_or_insert(error);
+        }
     }
 
     /// Says why the program stops, and returns its exit status.

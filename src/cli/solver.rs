@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+/// In seconds. The solvers count milliseconds in 32 bits.
+const LONGEST_RUN: u64 = 1_000_000;
 const LONGEST_ANSWER: u64 = 16 << 20;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -20,17 +21,18 @@ pub enum Kind {
 pub struct Solver {
     program: &'static str,
     arguments: &'static [&'static str],
-    timeout: Duration,
+    /// The flag that makes it stop by itself after some seconds, should pleat no longer be there to stop it.
+    time_limit: fn(u64) -> String,
     cancel: Cancel,
 }
 
 impl Solver {
     /// The solver, or why it cannot be started.
-    pub fn find(kind: Kind, timeout: Option<Duration>, cancel: Cancel) -> Result<Solver, String> {
-        let (program, arguments): (_, &[_]) = match kind {
-            Kind::Z3 => ("z3", &["-smt2", "-in"]),
-            Kind::Cvc5 => ("cvc5", &["--lang=smt2", "--fp-exp"]),
-            Kind::Bitwuzla => ("bitwuzla", &["--lang", "smt2"]),
+    pub fn find(kind: Kind, cancel: Cancel) -> Result<Solver, String> {
+        let (program, arguments, time_limit): (_, &[_], fn(u64) -> String) = match kind {
+            Kind::Z3 => ("z3", &["-smt2", "-in"], |seconds| format!("-T:{seconds}")),
+            Kind::Cvc5 => ("cvc5", &["--lang=smt2", "--fp-exp"], |seconds| format!("--tlimit={seconds}000")),
+            Kind::Bitwuzla => ("bitwuzla", &["--lang", "smt2"], |seconds| format!("--time-limit={seconds}000")),
         };
         match Command::new(program)
             .arg("--version")
@@ -45,26 +47,24 @@ impl Solver {
             }
             Err(error) => return Err(format!("cannot start the solver {program}: {error}")),
         }
-        Ok(Solver { program, arguments, timeout: timeout.unwrap_or(DEFAULT_TIMEOUT), cancel })
+        Ok(Solver { program, arguments, time_limit, cancel })
     }
 
     /// Files stand in for pipes, so that a solver which reads or writes nothing cannot block us.
-    fn answer(&self, script: &str) -> io::Result<String> {
+    fn answer(&self, script: &str, limit: Duration) -> io::Result<String> {
         let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
         input.write_all(script.as_bytes())?;
         input.rewind()?;
-        let mut child = Command::new(self.program)
-            .args(self.arguments)
-            .stdin(input)
-            .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?)
-            .spawn()?;
+        let mut command = Command::new(self.program);
+        command.args(self.arguments).arg((self.time_limit)(limit.as_secs().min(LONGEST_RUN) + 2));
+        command.stdin(input).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        let mut child = super::child::spawn(&mut command)?;
         let start = Instant::now();
         let status = loop {
             if let Some(status) = child.wait_timeout(Duration::from_millis(50))? {
                 break status;
             }
-            if self.cancel.is_set() || start.elapsed() > self.timeout || output.metadata()?.len() > LONGEST_ANSWER {
+            if self.cancel.is_set() || start.elapsed() > limit || output.metadata()?.len() > LONGEST_ANSWER {
                 child.kill().and_then(|()| child.wait())?;
                 return Ok("unknown".to_owned());
             }
@@ -81,7 +81,7 @@ impl Solver {
 }
 
 impl OutsideSolver for Solver {
-    fn run(&self, script: &str) -> Result<String, String> {
-        self.answer(script).map_err(|error| format!("{}: {error}", self.program))
+    fn run(&self, script: &str, limit: Duration) -> Result<String, String> {
+        self.answer(script, limit).map_err(|error| format!("{}: {error}", self.program))
     }
 }

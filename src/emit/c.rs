@@ -1,6 +1,7 @@
 //! A lowered function as C.
 
 use super::lower::Function;
+use super::schedule::Statement;
 use crate::ir::{Id, Op, Scalar, Value};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -61,80 +62,125 @@ fn literal(value: Value) -> String {
 }
 
 pub fn write(function: &Function) -> String {
-    let Function { arena, name, .. } = function;
-    let numbers: FxHashMap<Id, usize> = function.body.iter().copied().zip(1..).collect();
-    let word = |id: Id| {
+    let mut text = "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n\n".to_owned();
+    write_declarations(function, &mut text);
+    function.comments.iter().for_each(|comment| _ = writeln!(text, "// {comment}"));
+    if function.operations().any(|id| function.arena.scalar(id).is_float()) {
+        text += "// Compile with -ffp-contract=off, so that nothing is fused.\n";
+    }
+    let _ = writeln!(text, "{} {{", signature(function));
+    let mut body = Body { function, words: FxHashMap::default(), temporaries: 0, depth: 1, text };
+    function.body.iter().for_each(|&statement| body.write(statement));
+    match function.results[..] {
+        [only] => body.line(format!("return {};", body.word(only))),
+        _ => function
+            .results
+            .iter()
+            .enumerate()
+            .for_each(|(at, &id)| body.line(format!("out[{at}] = {};", body.word(id)))),
+    }
+    body.text + "}\n"
+}
+
+/// The helpers that the function needs, and the prototypes of the user's functions.
+fn write_declarations(function: &Function, text: &mut String) {
+    let arena = &function.arena;
+    for (op, head, body) in HELPERS {
+        if function.operations().any(|id| arena.op(id) == op && (op != Op::MulHi || arena.scalar(id).bits() == 64)) {
+            let guard = format!("PLEAT_{}", op.spelling().to_uppercase());
+            let _ = writeln!(
+                text,
+                "#ifndef {guard}\n#define {guard}\nstatic uint64_t pleat_{head} {{\n    {body}\n}}\n#endif\n"
+            );
+        }
+    }
+    let prototype = |id: Id| {
+        let types = arena.args(id)[1..].iter().map(|&arg| type_name(arena.scalar(arg))).collect();
+        format!("{} {}({});\n\n", type_name(arena.scalar(id)), arena.name(arena.arg(id, 0)), parameter_list(types))
+    };
+    let calls = function.operations().filter(|&id| arena.op(id) == Op::Call);
+    text.extend(calls.map(prototype).collect::<BTreeSet<_>>());
+}
+
+fn parameter_list(parameters: Vec<String>) -> String {
+    if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") }
+}
+
+fn signature(function: &Function) -> String {
+    let Function { arena, name, results, .. } = function;
+    let parameter = |&(id, element): &(Id, Option<Scalar>)| match element {
+        Some(element) => format!("const {} *{}", type_name(element), arena.name(id)),
+        None => format!("{} {}", type_name(arena.scalar(id)), arena.name(id)),
+    };
+    let mut parameters: Vec<String> = function.parameters.iter().map(parameter).collect();
+    let mut result = type_name(arena.scalar(results[0]));
+    if results.len() > 1 {
+        parameters.push(format!("{result} out[{}]", results.len()));
+        result = "void".to_owned();
+    }
+    format!("{result} {name}({})", parameter_list(parameters))
+}
+
+struct Body<'a> {
+    function: &'a Function,
+    /// The temporary that holds each operation's value here.
+    words: FxHashMap<Id, String>,
+    temporaries: usize,
+    depth: usize,
+    text: String,
+}
+
+impl Body<'_> {
+    fn word(&self, id: Id) -> String {
+        let arena = &self.function.arena;
         arena
             .value(id)
             .map(literal)
-            .or_else(|| Some(format!("t{}", numbers.get(&id)?)))
+            .or_else(|| self.words.get(&id).cloned())
             .unwrap_or_else(|| arena.name(id).to_owned())
-    };
-    let list = |ids: &[Id], text: &dyn Fn(Id) -> String| ids.iter().map(|&id| text(id)).collect::<Vec<_>>().join(", ");
-    let mut text = "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n\n".to_owned();
-    for (op, head, body) in HELPERS.iter().filter(|(op, ..)| {
-        function.body.iter().any(|&id| arena.op(id) == *op && (*op != Op::MulHi || arena.scalar(id).bits() == 64))
-    }) {
-        let guard = format!("PLEAT_{}", op.spelling().to_uppercase());
-        let _ = writeln!(
-            text,
-            "#ifndef {guard}\n#define {guard}\nstatic uint64_t pleat_{head} {{\n    {body}\n}}\n#endif\n"
-        );
     }
-    let calls = function.body.iter().filter(|&&id| arena.op(id) == Op::Call);
-    let prototype = |&id: &Id| {
-        format!(
-            "{} {}({});\n\n",
-            type_name(arena.scalar(id)),
-            word(arena.arg(id, 0)),
-            list(&arena.args(id)[1..], &|arg| type_name(arena.scalar(arg)))
-        )
-    };
-    text.extend(calls.map(prototype).collect::<BTreeSet<_>>());
-    let (result, is_single) = (type_name(arena.scalar(function.results[0])), function.results.len() == 1);
-    let parameter = |&(id, element): &(Id, Option<Scalar>)| {
-        element.map_or_else(
-            || format!("{} {}", type_name(arena.scalar(id)), word(id)),
-            |element| format!("const {} *{}", type_name(element), word(id)),
-        )
-    };
-    let parameters: Vec<String> = function
-        .parameters
-        .iter()
-        .map(parameter)
-        .chain((!is_single).then(|| format!("{result} out[{}]", function.results.len())))
-        .collect();
-    let has_floats = function.body.iter().any(|&id| arena.scalar(id).is_float());
-    let _ = writeln!(
-        text,
-        "// {}{}",
-        function.text,
-        if has_floats { "\n// Compile with -ffp-contract=off, so that nothing is fused." } else { "" }
-    );
-    let _ = writeln!(
-        text,
-        "{} {name}({}) {{",
-        if is_single { &result } else { "void" },
-        if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") }
-    );
-    for &id in &function.body {
-        let args: Vec<String> = arena.args(id).iter().map(|&arg| word(arg)).collect();
-        let _ = writeln!(
-            text,
-            "    {} {} = {};",
-            type_name(arena.scalar(id)),
-            word(id),
-            operation(arena.op(id), arena.scalar(id), arena.scalar(arena.arg(id, 0)), &args)
-        );
+
+    fn line(&mut self, line: String) {
+        const DEEPEST_INDENT: usize = 16;
+        let _ = writeln!(self.text, "{}{line}", "    ".repeat(self.depth.min(DEEPEST_INDENT)));
     }
-    for (at, &id) in function.results.iter().enumerate() {
-        let _ = if is_single {
-            writeln!(text, "    return {};", word(id))
-        } else {
-            writeln!(text, "    out[{at}] = {};", word(id))
-        };
+
+    /// The declaration of a new temporary for `id`.
+    fn declare(&mut self, id: Id) -> String {
+        self.temporaries += 1;
+        self.words.insert(id, format!("{}{}", self.function.prefix, self.temporaries));
+        format!("{} {}", type_name(self.function.arena.scalar(id)), self.word(id))
     }
-    text + "}\n"
+
+    fn write(&mut self, statement: Statement) {
+        let arena = &self.function.arena;
+        match statement {
+            Statement::Compute(id) => {
+                let args: Vec<String> = arena.args(id).iter().map(|&arg| self.word(arg)).collect();
+                let value = operation(arena.op(id), arena.scalar(id), arena.scalar(arena.arg(id, 0)), &args);
+                let declaration = self.declare(id);
+                self.line(format!("{declaration} = {value};"));
+            }
+            Statement::If(choice) => {
+                let declaration = self.declare(choice);
+                self.line(format!("{declaration};"));
+                self.line(format!("if ({}) {{", self.word(arena.arg(choice, 0))));
+                self.depth += 1;
+            }
+            Statement::Else(choice) => {
+                self.end_arm(choice, 1, "} else {");
+                self.depth += 1;
+            }
+            Statement::End(choice) => self.end_arm(choice, 2, "}"),
+        }
+    }
+
+    fn end_arm(&mut self, choice: Id, position: usize, closing: &str) {
+        let value = self.word(self.function.arena.arg(choice, position));
+        self.line(format!("{} = {value};", self.word(choice)));
+        self.depth -= 1;
+        self.line(closing.to_owned());
+    }
 }
 
 fn operation(op: Op, result: Scalar, operand: Scalar, args: &[String]) -> String {

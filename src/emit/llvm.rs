@@ -1,6 +1,7 @@
 //! A lowered function as LLVM's IR.
 
 use super::lower::Function;
+use super::schedule::Statement;
 use crate::ir::{Arena, Id, Op, Scalar, Value};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -38,15 +39,18 @@ struct Writer<'a> {
     words: FxHashMap<Id, String>,
     lines: Vec<String>,
     declarations: BTreeSet<String>,
+    prefix: &'a str,
+    /// The label of the block in hand.
+    block: String,
+    /// For each open branch, its number, and the value and last block of its first arm once that has ended.
+    branches: Vec<(usize, String)>,
 }
 
 pub fn write(function: &Function) -> String {
     let arena = &function.arena;
-    let mut writer = Writer { arena, words: FxHashMap::default(), lines: Vec::new(), declarations: BTreeSet::new() };
-    for &id in &function.body {
-        let word = writer.operation(id);
-        writer.words.insert(id, word);
-    }
+    let (words, lines, declarations, block, branches) = Default::default();
+    let mut writer = Writer { arena, words, lines, declarations, prefix: &function.prefix, block, branches };
+    function.body.iter().for_each(|&statement| writer.write(statement));
     let (scalar, is_single) = (arena.scalar(function.results[0]), function.results.len() == 1);
     for (at, &id) in function.results.iter().enumerate().filter(|_| !is_single) {
         let value = if scalar == Scalar::Bool {
@@ -70,14 +74,57 @@ pub fn write(function: &Function) -> String {
     } else {
         ("void".to_owned(), "void".to_owned())
     };
-    let mut text = format!("; {}\ndefine {result} @{}({}) {{\n", function.text, function.name, parameters.join(", "));
-    writer.lines.iter().for_each(|line| _ = writeln!(text, "  {line}"));
+    let mut text: String = function.comments.iter().map(|comment| format!("; {comment}\n")).collect();
+    let _ = writeln!(text, "define {result} @{}({}) {{", function.name, parameters.join(", "));
+    for line in &writer.lines {
+        let _ = writeln!(text, "{}{line}", if line.ends_with(':') { "" } else { "  " });
+    }
     let _ = writeln!(text, "  ret {returned}\n}}");
     writer.declarations.iter().for_each(|declaration| _ = writeln!(text, "declare {declaration}"));
     text
 }
 
 impl Writer<'_> {
+    fn write(&mut self, statement: Statement) {
+        match statement {
+            Statement::Compute(id) => {
+                let word = self.operation(id);
+                self.words.insert(id, word);
+            }
+            Statement::If(choice) => {
+                let number = self.lines.len() + 1;
+                let condition = self.typed(self.arena.arg(choice, 0));
+                self.lines.push(format!("br {condition}, label %then.{number}, label %else.{number}"));
+                self.start_block(format!("then.{number}"));
+                self.branches.push((number, String::new()));
+            }
+            Statement::Else(choice) => {
+                let (number, _) = self.branches.pop().unwrap_or_default();
+                let incoming = self.end_arm(self.arena.arg(choice, 1), number);
+                self.start_block(format!("else.{number}"));
+                self.branches.push((number, incoming));
+            }
+            Statement::End(choice) => {
+                let (number, first) = self.branches.pop().unwrap_or_default();
+                let second = self.end_arm(self.arena.arg(choice, 2), number);
+                self.start_block(format!("end.{number}"));
+                let word = self.line(format!("phi {} {first}, {second}", type_name(self.arena.scalar(choice))));
+                self.words.insert(choice, word);
+            }
+        }
+    }
+
+    fn start_block(&mut self, label: String) {
+        self.lines.push(format!("{label}:"));
+        self.block = label;
+    }
+
+    /// Jumps to the end of a branch, and returns what the phi there takes from this arm.
+    fn end_arm(&mut self, value: Id, branch: usize) -> String {
+        self.lines.push(format!("br label %end.{branch}"));
+        format!("[{}, %{}]", self.word(value), self.block)
+    }
+
     fn word(&self, id: Id) -> String {
         self.arena
             .value(id)
@@ -92,7 +139,7 @@ impl Writer<'_> {
 
     /// Adds an instruction, and returns the name of its value.
     fn line(&mut self, instruction: String) -> String {
-        let name = format!("%t{}", self.lines.len() + 1);
+        let name = format!("%{}{}", self.prefix, self.lines.len() + 1);
         self.lines.push(format!("{name} = {instruction}"));
         name
     }

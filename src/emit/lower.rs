@@ -1,24 +1,37 @@
 //! Brings an expression down to scalar operations that C and LLVM agree with pleat about: no vector or complex
 //! number is left, every shift count is in range, and no division can trap.
 
+use super::guards::with_short_circuits;
+use super::names::{Names, Role};
+use super::schedule::{Statement, schedule};
 use crate::eval;
 use crate::ir::derived::{self, Machine};
 use crate::ir::{Arena, Id, Ids, Op, Scalar, Swizzle, Type, Value};
 use crate::syntax::print;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-/// Straight-line code. `Index` reads an array parameter, and `Call` calls a function defined elsewhere.
+/// The changed names that are pointed out.
+const MOST_COMMENTS: usize = 100;
+
+/// `Index` reads an array parameter, and `Call` calls a function defined elsewhere.
 pub struct Function {
     pub name: String,
-    /// The expression, for a comment.
-    pub text: String,
+    /// The expression, and the names that had to change.
+    pub comments: Vec<String>,
+    /// What the names of temporaries start with.
+    pub prefix: String,
     pub arena: Arena,
     /// Variables, by name. One of no type of its own is an array, and comes with its elements' type.
     pub parameters: Vec<(Id, Option<Scalar>)>,
-    /// The operations, operands first.
-    pub body: Vec<Id>,
+    pub body: Vec<Statement>,
     /// One for each lane, and two for a complex one.
     pub results: Vec<Id>,
+}
+
+impl Function {
+    pub fn operations(&self) -> impl Iterator<Item = Id> + Clone {
+        self.body.iter().filter_map(|statement| if let Statement::Compute(id) = statement { Some(*id) } else { None })
+    }
 }
 
 pub fn lower(source: &Arena, root: Id, name: &str) -> Result<Function, String> {
@@ -28,14 +41,18 @@ pub fn lower(source: &Arena, root: Id, name: &str) -> Result<Function, String> {
         true => eval::fold(arena, id).map_or(id, |(literal, _)| literal),
         false => id,
     });
-    let mut lowering = Lowering {
-        arena: Arena::default(),
-        names: FxHashMap::default(),
-        taken: FxHashSet::from_iter([name.to_owned()]),
-        unsupported: None,
-    };
+    let root = with_short_circuits(&mut source, root);
+    let nodes = source.walk(root);
+    let on_floats = |&id: &Id| source.args(id).first().is_some_and(|&arg| source.scalar(arg).part().is_float());
+    let names = Names::new(name, nodes.iter().copied().filter(on_floats).map(|id| source.op(id)));
+    let mut lowering = Lowering { arena: Arena::default(), names, unsupported: None };
+    // Functions are named first, since what links to the code knows them by their names.
+    for &id in nodes.iter().filter(|&&id| source.op(id) == Op::Call && source.op(source.arg(id, 0)) == Op::Var) {
+        let types = source.args(id)[1..].iter().chain([&id]).map(|&port| source.scalar(port)).collect();
+        lowering.names.spelling(source.name(source.arg(id, 0)), &Role::Function(types));
+    }
     let mut lanes = FxHashMap::<Id, Ids>::default();
-    for id in source.walk(root) {
+    for id in nodes {
         let operands: Vec<&[Id]> = source.args(id).iter().map(|arg| &lanes[arg][..]).collect();
         let own = lowering.node(&source, id, &operands);
         let own = own.filter(|_| lowering.unsupported.is_none()).ok_or_else(|| {
@@ -47,7 +64,7 @@ pub fn lower(source: &Arena, root: Id, name: &str) -> Result<Function, String> {
         })?;
         lanes.insert(id, own);
     }
-    let arena = lowering.arena;
+    let Lowering { arena, names, .. } = lowering;
     let results: Vec<Id> = lanes[&root]
         .iter()
         .flat_map(|&lane| arena.as_op::<2>(lane, Op::Complex).map_or(vec![lane], Vec::from))
@@ -58,19 +75,20 @@ pub fn lower(source: &Arena, root: Id, name: &str) -> Result<Function, String> {
     let is_parameter = |id: &&Id| arena.op(**id) == Op::Var && (arena.ty(**id).lanes > 0 || elements.contains_key(id));
     let mut parameters: Vec<_> = all.iter().filter(is_parameter).map(|id| (*id, elements.get(id).copied())).collect();
     parameters.sort_by_key(|&(id, _)| arena.name(id));
-    let body = all.into_iter().filter(|&id| !arena.args(id).is_empty()).collect();
-    Ok(Function { name: name.to_owned(), text, arena, parameters, body, results })
+    let body = schedule(&arena, &results).map_err(|reason| format!("`{text}` cannot be emitted: {reason}"))?;
+    let is_used = |spelling: &String| all.iter().any(|&id| arena.op(id) == Op::Var && arena.name(id) == spelling);
+    let changes = names.changes.iter().take(MOST_COMMENTS).filter(|(_, spelling)| is_used(spelling));
+    let comments =
+        std::iter::once(text).chain(changes.map(|(name, spelling)| format!("{spelling} is {name}."))).collect();
+    let prefix = names.temporary_prefix();
+    Ok(Function { name: name.to_owned(), comments, prefix, arena, parameters, body, results })
 }
 
 struct Lowering {
     arena: Arena,
-    /// What each of the user's names is called, so that it clashes with nothing in either language.
-    names: FxHashMap<String, String>,
-    taken: FxHashSet<String>,
+    names: Names,
     unsupported: Option<&'static str>,
 }
-
-const RESERVED: &str = "auto bool break case char const continue default do double else enum extern float for goto if inline int long out register restrict return short signed sizeof static struct switch typedef typeof union unsigned void volatile while asm main linux unix isnan isinf memcpy";
 
 impl Lowering {
     fn variable(&mut self, name: &str, ty: Type) -> Id {
@@ -78,26 +96,8 @@ impl Lowering {
             let parts = ["re", "im"].map(|part| self.variable(&format!("{name}.{part}"), ty.scalar.part().into()));
             return self.arena.node(Op::Complex, ty, &parts);
         }
-        let own = self.names.entry(name.to_owned()).or_insert_with(|| {
-            let mut own: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-            let is_temporary = own.strip_prefix('t').is_some_and(|rest| rest.parse::<u64>().is_ok());
-            let is_library = Op::function(own.trim_end_matches('f')).is_some()
-                || ["fabs", "fmod", "hypot", "nearbyint"].contains(&own.trim_end_matches('f'));
-            let is_macro_or_type = own.len() > 2 && !own.contains(char::is_lowercase)
-                || own.ends_with("_t")
-                || own.starts_with("pleat_")
-                || own.starts_with('_');
-            if ty.lanes > 0 && (is_temporary || is_library || is_macro_or_type)
-                || RESERVED.split(' ').any(|word| word == own)
-            {
-                own = format!("v_{own}_");
-            }
-            while !self.taken.insert(own.clone()) {
-                own.push('_');
-            }
-            own
-        });
-        self.arena.variable(own, ty)
+        let spelling = self.names.spelling(name, if ty.lanes > 0 { &Role::Value } else { &Role::Array });
+        self.arena.variable(&spelling, ty)
     }
 
     /// A variable for each lane of what is called `name`.
@@ -131,7 +131,8 @@ impl Lowering {
                 return self.refuse("an array needs scalar elements and one index, and a function scalars");
             }
             Op::Recurrence if scalar.is_int() && operands.len() == 2 => {
-                let iteration = self.variable(source.name(id), Scalar::U64.into());
+                let spelling = self.names.spelling(source.name(id), &Role::Loop);
+                let iteration = self.arena.variable(&spelling, Scalar::U64.into());
                 let count = self.apply(Op::Cast, scalar, &[iteration]);
                 let at = |(&start, &step): (&Id, &Id)| {
                     let gained = self.op(Op::Mul, &[step, count]);

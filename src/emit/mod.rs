@@ -1,10 +1,16 @@
 //! Writes an expression as a function in C or in LLVM's IR, with pleat's exact meaning.
 
 mod c;
+mod guards;
 mod llvm;
 mod lower;
+mod names;
+mod schedule;
 #[cfg(test)]
 mod tests;
+
+pub use guards::{has_guarded_read, reads_no_more};
+pub use names::objection_to_name;
 
 use crate::ir::{Arena, Id};
 

@@ -92,7 +92,7 @@ fn programs(target: Target, has_f16: bool) -> (String, String, Vec<(Value, Strin
                 inputs.variables.insert(id, lanes);
             }
             let values = Evaluation::run(arena, &order, &inputs).unwrap();
-            if values.keeps(root, Assumptions::NONE) {
+            if values.keeps(arena, root, Assumptions::NONE) {
                 rows.push(format!(
                     "{{{}0}}",
                     function

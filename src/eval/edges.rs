@@ -187,6 +187,7 @@ impl<'a> Trials<'a> {
             variables,
             iterations: (0..self.arena.loops().len() as u32).map(iteration).collect(),
             opaque_seed: Some(seed),
+            cancel: None,
         }
     }
 }

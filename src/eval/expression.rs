@@ -1,7 +1,8 @@
-//! Evaluates whole expressions, and tells which promises an input breaks.
+//! Evaluates whole expressions.
 
 use super::{Hazard, apply, recurrence};
-use crate::ir::{Arena, Assumption, Assumptions, Id, Ids, Op, Scalar, Swizzle, Value};
+use crate::diagnostic::Cancel;
+use crate::ir::{Arena, Id, Ids, Op, Scalar, Swizzle, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 use std::hash::BuildHasher;
@@ -69,6 +70,8 @@ pub struct Environment {
     pub iterations: FxHashMap<u32, u64>,
     /// When set, arrays, records and functions hold arbitrary values that this seed picks.
     pub opaque_seed: Option<u64>,
+    /// Stops the additions of float recurrences.
+    pub cancel: Option<Cancel>,
 }
 
 /// Why an evaluation could not finish.
@@ -78,118 +81,38 @@ pub enum Stopped {
     Unknown(Id),
     /// This float recurrence needs too many additions.
     TooManyIterations(Id),
+    Interrupted,
 }
 
 /// The value of every node of some expressions, for one input.
 #[derive(Debug)]
 pub struct Evaluation {
-    nodes: FxHashMap<Id, Evaluated>,
-}
-
-#[derive(Debug)]
-struct Evaluated {
-    lanes: Lanes,
-    hazard: Option<Hazard>,
-    /// The promises that computing the node breaks, where C would evaluate.
-    broken: Assumptions,
-    /// Whether the value may depend on which NaN some operation gave.
-    reads_nan_bits: bool,
+    values: FxHashMap<Id, Lanes>,
 }
 
 impl Evaluation {
     /// Evaluates `order`, which lists operands first, as [`Arena::walk`] does.
     pub fn run(arena: &Arena, order: &[Id], inputs: &Environment) -> Result<Evaluation, Stopped> {
-        let mut done = Evaluation { nodes: FxHashMap::with_capacity_and_hasher(order.len(), FxBuildHasher) };
+        let mut done = Evaluation { values: FxHashMap::with_capacity_and_hasher(order.len(), FxBuildHasher) };
         for &id in order {
             let args: SmallVec<[&[Value]; 3]> = arena.args(id).iter().map(|&arg| done.value(arg)).collect();
-            let (lanes, hazard) = match apply_node(arena, id, &args) {
-                Some(applied) => applied,
-                None => (read_input(arena, id, &args, inputs)?, None),
+            let lanes = match apply_node(arena, id, &args) {
+                Some((lanes, _)) => lanes,
+                None => read_input(arena, id, &args, inputs)?,
             };
-            let mut evaluated = Evaluated { lanes, hazard, broken: Assumptions::NONE, reads_nan_bits: false };
-            evaluated.note_own_faults(arena.op(id), &args);
-            for arg in done.evaluated_operands(arena, id) {
-                evaluated.broken |= done.nodes[&arg].broken;
-                evaluated.reads_nan_bits |= done.nodes[&arg].reads_nan_bits;
-            }
             drop(args);
-            done.nodes.insert(id, evaluated);
+            done.values.insert(id, lanes);
         }
         Ok(done)
     }
 
     pub fn value(&self, id: Id) -> &[Value] {
-        &self.nodes[&id].lanes
+        &self.values[&id]
     }
 
-    /// Whether anything is promised about `id` on this input, by a user who assumes `assumptions`.
-    pub fn keeps(&self, id: Id, assumptions: Assumptions) -> bool {
-        let node = &self.nodes[&id];
-        !node.reads_nan_bits && node.broken.without(assumptions.implied()) == node.broken
-    }
-
-    /// Whether two nodes are equal: all NaNs are, and under `no-signed-zero` both zeros.
-    pub fn agree(&self, a: Id, b: Id, assumptions: Assumptions) -> bool {
-        let merge_zeros = assumptions.implied().has(Assumption::NoSignedZero);
-        let class = |&value: &Value| {
-            let has_zeros = merge_zeros && value.scalar.part().is_float();
-            // Adding zero changes only -0.0.
-            if has_zeros {
-                apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)])
-            } else {
-                value.canonical()
-            }
-        };
-        self.value(a).iter().map(class).eq(self.value(b).iter().map(class))
-    }
-
-    /// The hazards under `root`, leaving out what C would not evaluate.
-    pub fn hazards(&self, arena: &Arena, root: Id) -> Vec<(Id, Hazard)> {
-        let mut reached = rustc_hash::FxHashSet::from_iter([root]);
-        let mut found = Vec::new();
-        for id in arena.walk(root).into_iter().rev() {
-            if reached.contains(&id) {
-                reached.extend(self.evaluated_operands(arena, id));
-                found.extend(self.nodes[&id].hazard.map(|hazard| (id, hazard)));
-            }
-        }
-        found.reverse();
-        found
-    }
-
-    fn evaluated_operands<'a>(&'a self, arena: &'a Arena, id: Id) -> impl Iterator<Item = Id> + 'a {
-        let args = arena.args(id);
-        let is_evaluated = move |position: usize| {
-            arena
-                .op(id)
-                .guard_of(position)
-                .is_none_or(|wanted| self.value(args[0]).iter().any(|lane| lane.is_true() == wanted))
-        };
-        args.iter().enumerate().filter(move |&(position, _)| is_evaluated(position)).map(|(_, &arg)| arg)
-    }
-}
-
-impl Evaluated {
-    fn note_own_faults(&mut self, op: Op, args: &[&[Value]]) {
-        let any = |lanes: &[Value], test: fn(f64) -> bool| lanes.iter().any(|lane| lane.any_float(test));
-        if let Some(hazard) = self.hazard {
-            self.broken |= hazard.excluded_by();
-        }
-        if any(&self.lanes, f64::is_nan) {
-            self.broken |= Assumption::NoNan;
-        }
-        if any(&self.lanes, f64::is_infinite) {
-            self.broken |= Assumption::NoInf;
-        }
-        let Some(shown) = op.shows_zero_sign().map(|position| args[position]) else { return };
-        // Smith's method divides by the larger part, so a zero part shows only in other zeros.
-        if op == Op::Div && shown[0].scalar.is_complex() {
-            return;
-        }
-        if any(shown, |float| float == 0.0) {
-            self.broken |= Assumption::NoSignedZero;
-        }
-        self.reads_nan_bits = matches!(op, Op::Bitcast | Op::Copysign) && any(shown, f64::is_nan);
+    /// Whether `condition` is true in every lane.
+    pub fn holds(&self, condition: Id) -> bool {
+        self.value(condition).iter().all(|lane| lane.is_true())
     }
 }
 
@@ -200,9 +123,14 @@ fn read_input(arena: &Arena, id: Id, args: &[&[Value]], inputs: &Environment) ->
     }
     if node.op == Op::Recurrence {
         let iteration = *inputs.iterations.get(&node.detail).ok_or(Stopped::Unknown(id))?;
-        let lane_value =
-            |lane: usize| recurrence::at(&args.iter().map(|term| term[lane]).collect::<Vec<_>>(), iteration);
-        return (0..node.ty.lanes.into()).map(lane_value).collect::<Option<_>>().ok_or(Stopped::TooManyIterations(id));
+        let lane_value = |lane: usize| {
+            if inputs.cancel.as_ref().is_some_and(Cancel::is_set) {
+                return Err(Stopped::Interrupted);
+            }
+            let terms: Vec<Value> = args.iter().map(|term| term[lane]).collect();
+            recurrence::at(&terms, iteration).ok_or(Stopped::TooManyIterations(id))
+        };
+        return (0..node.ty.lanes.into()).map(lane_value).collect();
     }
     let is_value_variable = node.op == Op::Var && node.ty.lanes > 0;
     let seed = inputs.opaque_seed.filter(|_| !is_value_variable).ok_or(Stopped::Unknown(id))?;

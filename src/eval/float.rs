@@ -4,6 +4,8 @@
 //! because `f64` has more than twice their precision.
 
 use crate::ir::{Op, Scalar, Value};
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::Single;
 
 pub(super) fn apply(op: Op, result: Scalar, args: &[Value]) -> Value {
     let (first, last) = (args[0], args[args.len() - 1]);
@@ -33,7 +35,11 @@ pub(super) fn apply(op: Op, result: Scalar, args: &[Value]) -> Value {
         Op::Ceil => a.ceil(),
         Op::Trunc => a.trunc(),
         Op::Round => a.round_ties_even(),
-        Op::Fma if result == Scalar::F32 => libm::fmaf(a as f32, args[1].float() as f32, b as f32).into(),
+        // On a processor with no such instruction, libm's `fmaf` rounds a subnormal result twice.
+        Op::Fma if result == Scalar::F32 => {
+            let [a, b, c] = [first, args[1], last].map(|value| Single::from_bits(value.bits));
+            Value::from_bits(result, a.mul_add(b, c).value.to_bits()).float()
+        }
         // For `f16`, the `f64` result is exact wherever it lies near a tie.
         Op::Fma => libm::fma(a, args[1].float(), b),
         _ if result.bits() == 64 => library_f64(op, a, b),

@@ -6,13 +6,15 @@ pub mod edges;
 mod expression;
 mod float;
 mod integer;
+mod promises;
 mod recurrence;
+mod zero_signs;
 
 pub use expression::{
     Environment, Evaluation, Lanes, Stopped, fold, fold_all, lanes_to_node, literal_lanes, rebuild, substitute,
 };
 pub use integer::exact;
-pub use recurrence::{FLOAT_ITERATION_LIMIT, binomial, inverse};
+pub use recurrence::{FLOAT_ITERATION_LIMIT, binomial, binomials, inverse};
 
 use crate::ir::derived::{self, Machine};
 use crate::ir::{Assumption, Op, Scalar, Value};

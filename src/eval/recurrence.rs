@@ -33,7 +33,7 @@ pub fn binomial(n: u64, k: usize) -> u64 {
 /// `n` choose 0, 1, 2, …, modulo 2⁶⁴.
 ///
 /// Only odd numbers can be divided by modulo a power of two, so the factors of two are counted apart.
-fn binomials(n: u64) -> impl Iterator<Item = u64> {
+pub fn binomials(n: u64) -> impl Iterator<Item = u64> {
     let (mut odd, mut twos) = (1u64, 0u32);
     (0..=u64::MAX).map(move |k| {
         if k > n {

@@ -27,7 +27,7 @@ impl Assumption {
         match self {
             NoNan => "No input, and no value that the expression computes, is NaN.",
             NoInf => "No input, and no value that the expression computes, is infinite.",
-            NoSignedZero => "-0.0 and 0.0 count as equal.",
+            NoSignedZero => "-0.0 and 0.0 count as equal: each zero of the expression may have either sign.",
             RealMath => {
                 "Floats behave as real numbers, so rounding may change. Implies no-nan, no-inf and no-signed-zero."
             }

@@ -2,11 +2,12 @@
 
 use super::helpers::{self, Helper};
 use super::inference::{Facts, holder};
+use super::lanes::matched_lanes;
 use super::opcodes::{Opcode, past_the_end, undefined_when};
 use super::options::Formula;
 use super::templates::{self, PARAMETERS};
 use super::transform::{At, Base, Form, Literal, Transform};
-use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::eval;
 use crate::ir::{Arena, Id, Ids, Op, Scalar, Swizzle, Type, Value};
 use crate::rule::with_sign;
@@ -20,20 +21,24 @@ pub struct Reading {
     pub passes_floats: bool,
     /// Whether a zero in the search is a variable that stands for both of them.
     pub has_either_zero: bool,
+    /// Whether a variable may be some lanes of a longer vector, as in NIR. In pleat's expressions it is a whole value.
+    pub has_hidden_lanes: bool,
 }
 
 pub struct Builder<'a> {
-    transform: &'a Transform,
-    facts: &'a [Facts],
+    pub transform: &'a Transform,
+    pub facts: &'a [Facts],
     sizes: &'a [u32],
     reading: Reading,
     pub arena: Arena,
     /// By node. A boolean of any size may be a `bool`.
     pub values: Vec<Id>,
     /// By node, the operands as its opcode reads them.
-    operands: Vec<Ids>,
+    pub operands: Vec<Ids>,
     /// What the variables that stand for a zero have to meet.
     pub zeros: Vec<Id>,
+    /// The first node of the replacement that is read wider than it is, and the variable that stands for the rest.
+    pub widened: Option<(At, String)>,
 }
 
 impl<'a> Builder<'a> {
@@ -43,8 +48,8 @@ impl<'a> Builder<'a> {
         sizes: &'a [u32],
         reading: Reading,
     ) -> Result<Builder<'a>> {
-        let (arena, values, operands, zeros) = Default::default();
-        let mut builder = Builder { transform, facts, sizes, reading, arena, values, operands, zeros };
+        let (arena, values, operands, zeros, widened) = Default::default();
+        let mut builder = Builder { transform, facts, sizes, reading, arena, values, operands, zeros, widened };
         for (at, node) in transform.nodes.iter().enumerate() {
             let operands = builder.operands_of(at);
             let whole = match (&node.form, facts[at].opcode) {
@@ -52,11 +57,20 @@ impl<'a> Builder<'a> {
                 (Form::Literal(literal), _) => Ok(builder.literal(at, *literal)),
                 _ => Ok(builder.variable(at)),
             };
-            let value = whole.and_then(|whole| builder.lanes_read(at, whole));
+            let value = whole.map(|whole| builder.lanes_read(at, whole));
             builder.values.push(value.map_err(|error| Diagnostic { span: node.span, ..error })?);
             builder.operands.push(operands);
         }
         Ok(builder)
+    }
+
+    /// Builds the operation at `at` again, on its sources' present values.
+    pub fn rebuild(&mut self, at: At) -> Result<()> {
+        let Some(opcode) = self.facts[at].opcode else { return Ok(()) };
+        let operands = self.operands_of(at);
+        let whole = self.operation(at, opcode, &operands)?;
+        self.values[at] = self.lanes_read(at, whole);
+        Ok(())
     }
 
     fn integer_base(&self, at: At) -> Base {
@@ -92,41 +106,62 @@ impl<'a> Builder<'a> {
 
     fn variable(&mut self, at: At) -> Id {
         let name = self.transform.nodes[at].variable();
-        let uses = self.transform.searched().iter().zip(self.facts).filter(|(node, _)| node.variable() == name);
-        let ty = holder(self.held_as(at), self.sizes[at], uses.map(|(_, own)| own.lanes).max().unwrap_or(1));
+        let lanes = if self.reading.has_hidden_lanes {
+            matched_lanes(self.transform, self.facts, at)
+        } else {
+            let uses = self.transform.searched().iter().zip(self.facts).filter(|(node, _)| node.variable() == name);
+            uses.map(|(_, own)| own.lanes).max()
+        };
+        let ty = holder(self.held_as(at), self.sizes[at], lanes.unwrap_or(1));
         self.arena.variable(name.unwrap_or_default(), ty)
     }
 
-    /// The lanes of `whole` that the user of the node at `at` reads. Where it wants more, NIR repeats the first.
-    fn lanes_read(&mut self, at: At, whole: Id) -> Result<Id> {
-        let (ty, swizzle, wanted) = (self.arena.ty(whole), &self.transform.nodes[at].swizzle, self.facts[at].lanes);
-        if swizzle.iter().any(|&lane| lane >= ty.lanes) {
-            let message =
-                format!("the swizzle reads past the {} that the search gives it", counted(ty.lanes.into(), "lane"));
-            return Err(Diagnostic::new(Default::default(), message));
+    /// The lanes of `whole` that the user of the node at `at` reads.
+    fn lanes_read(&mut self, at: At, whole: Id) -> Id {
+        let ty = self.arena.ty(whole);
+        let node = &self.transform.nodes[at];
+        let is_replicated =
+            self.facts[at].opcode.is_some_and(|opcode| opcode.result.lanes.is_none()) && !ty.is_vector();
+        let source = |lane: u8| match node.swizzle[..] {
+            _ if is_replicated => 0,
+            [] => lane,
+            [only] if node.opcode().is_some() => only,
+            _ => node.swizzle.get(usize::from(lane)).copied().unwrap_or(0),
+        };
+        let mut lanes: Vec<u8> = (0..self.facts[at].lanes).map(source).collect();
+        if !self.reading.has_hidden_lanes {
+            lanes.iter_mut().filter(|lane| **lane >= ty.lanes).for_each(|lane| *lane = 0);
         }
-        let lane = |at: u8| {
-            if swizzle.is_empty() {
-                Some(at).filter(|&at| at < ty.lanes)
-            } else {
-                swizzle.get(usize::from(at)).copied()
+        let read = Type::new(ty.scalar, lanes.len() as u8);
+        if lanes.iter().copied().eq(0..ty.lanes) {
+            return whole;
+        }
+        if ty.is_vector() && lanes.len() <= 4 && lanes.iter().all(|&lane| lane < ty.lanes.min(4)) {
+            return self.arena.detailed(Op::Swizzle, read, Swizzle::new(lanes).0, &[whole]);
+        }
+        let parts: Ids = lanes.iter().map(|&lane| self.lane(at, whole, lane)).collect();
+        if read.is_vector() { self.arena.node(Op::Vec, read, &parts) } else { parts[0] }
+    }
+
+    /// Past the lanes that a variable matched, NIR reads lane 0 of the vector that they came from, which may hold anything.
+    /// Past those of an instruction there is nothing to read.
+    fn lane(&mut self, at: At, whole: Id, lane: u8) -> Id {
+        let ty = self.arena.ty(whole);
+        if lane >= ty.lanes {
+            let name = match self.transform.nodes[at].variable() {
+                Some(name) => format!("{name}_lane0"),
+                None => "no_lane".to_owned(),
+            };
+            let hidden = self.arena.variable(&name, ty.lane());
+            if at > self.transform.search {
+                self.widened.get_or_insert((at, name));
             }
-        };
-        let lanes: Vec<u8> = (0..wanted).map(|at| lane(at).unwrap_or(0)).collect();
-        let mut read = |lanes: &[u8]| {
-            let detail = Swizzle::new(lanes.iter().copied()).0;
-            self.arena.detailed(Op::Swizzle, Type::new(ty.scalar, lanes.len() as u8), detail, &[whole])
-        };
-        Ok(if lanes.iter().copied().eq(0..ty.lanes) {
-            whole
-        } else if !ty.is_vector() {
-            self.arena.broadcast(whole, wanted)
-        } else if wanted == 1 || (wanted <= 4 && lanes.iter().all(|&lane| lane < 4)) {
-            read(&lanes)
+            hidden
+        } else if ty.is_vector() {
+            self.arena.detailed(Op::Swizzle, ty.lane(), Swizzle::new([lane]).0, &[whole])
         } else {
-            let parts: Ids = lanes.chunks(1).map(read).collect();
-            self.arena.node(Op::Vec, Type::new(ty.scalar, wanted), &parts)
-        })
+            whole
+        }
     }
 
     fn operands_of(&mut self, at: At) -> Ids {
@@ -193,7 +228,7 @@ impl<'a> Builder<'a> {
         eval::fold(&mut self.arena, id).map_or(id, |(literal, _)| literal)
     }
 
-    fn function(&self, at: At, opcode: &Opcode) -> String {
+    pub fn function(&self, at: At, opcode: &Opcode) -> String {
         if opcode.is("converts") {
             format!("{}{}", opcode.function, self.sizes[at])
         } else {
@@ -220,21 +255,26 @@ impl<'a> Builder<'a> {
     }
 
     /// `Op::All` or `Op::Any` of a condition's lanes.
-    fn over_lanes(&mut self, op: Op, condition: Id) -> Id {
+    pub fn over_lanes(&mut self, op: Op, condition: Id) -> Id {
         if self.arena.ty(condition).is_vector() { self.folded(op, Type::BOOL, &[condition]) } else { condition }
     }
 
-    /// The two sides, with one type.
-    pub fn sides(&mut self) -> (Id, Id) {
+    /// How both sides are read, so that they have one type.
+    pub fn common_base(&self) -> Base {
         let roots = [self.transform.search, self.transform.replacement()];
         let [left, right] = roots.map(|root| self.arena.scalar(self.values[root]));
-        let base = match left {
+        match left {
             Scalar::Bool if right == Scalar::Bool => Base::Bool,
             _ if left.is_float() => Base::Float,
             _ if left.is_unsigned() => Base::Uint,
             _ => Base::Int,
-        };
-        roots.map(|root| self.read_as(root, base)).into()
+        }
+    }
+
+    /// The two sides, with one type.
+    pub fn sides(&mut self) -> (Id, Id) {
+        let base = self.common_base();
+        [self.transform.search, self.transform.replacement()].map(|root| self.read_as(root, base)).into()
     }
 
     /// What `#` and the helpers ask. With `is_about_values`, only what bears on the rule's truth.
@@ -258,6 +298,12 @@ impl<'a> Builder<'a> {
                     conditions.push(self.test(at, helper, is_constant)?);
                 }
             } else if node.opcode().is_some() && !is_about_values {
+                // pleat's operations carry no such flag, so analysis has to show what it promises.
+                if node.has("no_unsigned_wrap") {
+                    let wraps = self.wraps(at, Base::Uint)?;
+                    let wraps = self.over_lanes(Op::Any, wraps);
+                    conditions.push(self.folded(Op::Not, Type::BOOL, &[wraps]));
+                }
                 for test in node.conditions.iter().filter_map(|name| helpers::on_operation(name)) {
                     let operation = self.arena.under_sign_casts(self.values[at]);
                     conditions.push(templates::build(&mut self.arena, test, &[operation])?);
@@ -296,53 +342,6 @@ impl<'a> Builder<'a> {
             }
         }
     }
-
-    /// Whether the side at `root` is undefined for every input, as the fourth byte of a 16-bit value is.
-    pub fn is_illegal(&mut self, root: At) -> Result<bool> {
-        Ok(self.undefined(root)?.is_some_and(|when| self.arena.int_value(when).is_some()))
-    }
-
-    /// When the node's value rests on a result that NIR leaves undefined, if it ever does.
-    pub fn undefined(&mut self, at: At) -> Result<Option<Id>> {
-        let Some(opcode) = self.facts[at].opcode else { return Ok(None) };
-        let operands = self.operands[at].clone();
-        let mut causes = Vec::new();
-        for (position, &source) in self.transform.nodes[at].sources().iter().enumerate() {
-            let Some(cause) = self.undefined(source)? else { continue };
-            let is_arm = opcode.name == "bcsel" && position > 0 && self.facts[at].lanes == 1;
-            let chosen = if position == 1 { "a && b" } else { "!a && b" };
-            causes.push(if is_arm { templates::build(&mut self.arena, chosen, &[operands[0], cause])? } else { cause });
-        }
-        if let Some(condition) = undefined_when(&self.function(at, opcode)) {
-            let own = templates::build(&mut self.arena, condition, &operands)?;
-            causes.push(self.over_lanes(Op::Any, own));
-        }
-        Ok(join(&mut self.arena, Op::LogicOr, causes).filter(|&cause| self.arena.int_value(cause) != Some(0)))
-    }
-
-    /// That each conversion for which `is_wanted` holds, and that could lose something, gives back what it was given.
-    pub fn lossless(&mut self, is_wanted: impl Fn(&Opcode) -> bool) -> Result<Option<Id>> {
-        let mut conditions = Vec::new();
-        for at in 0..=self.transform.search {
-            if !self.facts[at].opcode.is_some_and(|opcode| opcode.is_conversion() && is_wanted(opcode)) {
-                continue;
-            }
-            let (from, to) = (self.operands[at][0], self.values[at]);
-            let (source, target) = (self.arena.scalar(from), self.arena.scalar(to));
-            if source.is_float() == target.is_float() && source.bits() <= target.bits() {
-                continue;
-            }
-            // A rule may widen the result again with either sign.
-            let test = format!(
-                "{source}(b) == a{}",
-                if source.is_int() && target.is_int() { " && signed(b) >= 0" } else { "" }
-            );
-            let holds =
-                templates::build(&mut self.arena, if target == Scalar::Bool { "false" } else { &test }, &[from, to])?;
-            conditions.push(self.over_lanes(Op::All, holds));
-        }
-        Ok(join(&mut self.arena, Op::LogicAnd, conditions))
-    }
 }
 
 /// `parts` joined by `&&` or `||`, without the constants that change nothing. `None` if that leaves none.
@@ -356,5 +355,5 @@ pub fn join(arena: &mut Arena, op: Op, parts: impl IntoIterator<Item = Id>) -> O
             _ => {}
         }
     }
-    kept.into_iter().reduce(|joined, part| arena.node(op, Type::BOOL, &[joined, part]))
+    kept.into_iter().reduce(|joined, part| arena.apply(op, &[joined, part]))
 }

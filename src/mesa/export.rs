@@ -2,6 +2,7 @@
 
 use super::helpers::{HELPERS, Helper};
 use super::inference::infer;
+use super::marks::Marking;
 use super::opcodes::Opcode;
 use super::templates;
 use super::transform::{At, Base, Exactness, Form, Literal, Node, Transform};
@@ -71,13 +72,11 @@ fn rule(claim: &TypedClaim, assuming: Assumptions) -> Result<Option<Transform>> 
     if assuming.has(Assumption::RealMath) {
         *exactness = Exactness::Inexact;
     }
-    for assumption in assuming.iter().filter(|&own| own != Assumption::RealMath) {
-        let mark = MARKS
-            .iter()
-            .find(|&&(_, own)| own == assumption)
-            .ok_or(format!("NIR has no mark for {}", assumption.name()))?;
-        writer.transform.nodes[search].conditions.push(mark.0.to_owned());
+    if let Some(unmarked) = assuming.iter().find(|assumption| MARKS.iter().all(|(_, own)| own != assumption)) {
+        return Err(format!("NIR has no mark for {}", unmarked.name()));
     }
+    let marking = Marking::everywhere(&writer.transform, &Dialect::default(), assuming.without(Assumption::RealMath));
+    writer.transform = marking.applied_to(&writer.transform);
     let (mut arena, mut pending, mut conditions) = (claim.arena.clone(), Vec::from_iter(claim.condition), Vec::new());
     while let Some(id) = pending.pop() {
         match arena.as_op(id, Op::LogicAnd) {

@@ -34,8 +34,9 @@ struct Written {
 }
 
 /// The rules in the stand-in's `answer` about the file at `path`. One that pleat cannot model is kept, and never fires.
-/// A rule is named `line-12`, and further rules of that line `line-12.2` and so on.
-pub fn rules_of(path: &str, answer: &str, cancel: &Cancel) -> Result<Vec<Rule>, String> {
+/// A rule is named `line-12`, and further rules of that line `line-12.2` and so on. The `chosen` version holds where the
+/// file has no opcodes beside it.
+pub fn rules_of(path: &str, answer: &str, chosen: &Dialect, cancel: &Cancel) -> Result<Vec<Rule>, String> {
     let (passes, signatures) = match serde_json::from_str(answer) {
         Ok(Answer::Found { passes, .. }) if passes.is_empty() => {
             return Err(format!("{path} makes no `nir_algebraic.AlgebraicPass`, so it has no rules"));
@@ -46,7 +47,11 @@ pub fn rules_of(path: &str, answer: &str, cancel: &Cancel) -> Result<Vec<Rule>, 
     };
     let written = passes.iter().flat_map(|pass| pass.rules.iter().map(move |rule| (pass, rule)));
     let read: Vec<_> = written.map(|(pass, rule)| (pass, rule, notation::read(&rule.text, 0))).collect();
-    let dialect = dialect(&signatures, read.iter().filter_map(|(.., transform)| transform.as_ref().ok()));
+    let dialect = if signatures.is_empty() && *chosen != Dialect::default() {
+        chosen.clone()
+    } else {
+        dialect(&signatures, read.iter().filter_map(|(.., transform)| transform.as_ref().ok()))
+    };
     let (mut rules, mut counts) = (Vec::new(), FxHashMap::<usize, usize>::default());
     for (pass, Written { line, text }, mut transform) in read {
         cancel.check().map_err(|error| error.message)?;

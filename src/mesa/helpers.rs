@@ -75,20 +75,31 @@ pub const HELPERS: &[Helper] = &[
     by_use("is_not_negative", "a >= 0", "true", "!(a < 0.0)"),
     by_use("is_not_positive", "a <= 0", "a == 0", "!(a > 0.0)"),
     by_use("is_gt_zero", "a > 0", "a != 0", "!(a <= 0.0)"),
+    by_use("is_ge_zero", "a >= 0", "true", "!(a < 0.0)"),
+    by_use("is_le_zero", "a <= 0", "a == 0", "!(a > 0.0)"),
+    by_use("is_ne_zero", "a != 0", "a != 0", "a != 0.0"),
     by_use("is_lt_zero", "a < 0", "false", "!(a >= 0.0)"),
     by_use("is_a_number_not_zero", "a != 0", "a != 0", "!isnan(a) && a != 0.0"),
     by_use("is_a_number_not_negative", "a >= 0", "true", "a >= 0.0"),
     by_use("is_a_number_not_positive", "a <= 0", "a == 0", "a <= 0.0"),
     by_use("is_a_number_gt_zero", "a > 0", "a != 0", "a > 0.0"),
+    by_use("is_a_number_ge_zero", "a >= 0", "true", "a >= 0.0"),
+    by_use("is_a_number_le_zero", "a <= 0", "a == 0", "a <= 0.0"),
+    by_use("is_a_number_ne_zero", "a != 0", "a != 0", "!isnan(a) && a != 0.0"),
     by_use("is_a_number_lt_zero", "a < 0", "false", "a < 0.0"),
     by_use("is_a_number_zero_to_one", "false", "false", "a >= 0.0 && a <= 1.0"),
     by_use("is_a_number_gt_0_and_lt_1", "false", "false", "a > 0.0 && a < 1.0"),
     by_use("is_a_number_ge_pos_one", "false", "false", "a >= 1.0"),
     by_use("is_ge_pos_one", "false", "false", "!(a < 1.0)"),
+    by_use("is_a_number_le_pos_one", "false", "false", "a <= 1.0"),
+    by_use("is_integral_not_negative", "a >= 0", "true", "!(a < 0.0) && !(floor(a) < a)"),
+    by_use("is_not_negative_or_negative_zero", "a >= 0", "true", "isnan(a) || copysign(1.0, a) > 0.0"),
+    by_use("is_a_number_not_negative_or_negative_zero", "a >= 0", "true", "!isnan(a) && copysign(1.0, a) > 0.0"),
     by_use("is_le_pos_one", "false", "false", "!(a > 1.0)"),
     by_use("is_not_const_zero", "!const(a) || a != 0", "!const(a) || a != 0", "!const(a) || a != 0.0"),
     shape("is_not_const", "!const(a)"),
     shape("is_not_const_and_not_fsign", "!const(a) && !is_fsign(a)"),
+    shape("is_fsign", "is_fsign(a)"),
     shape("is_fmul", "is_fmul(a)"),
     shape("is_not_fmul", "!is_fmul(a)"),
 ];
@@ -96,10 +107,12 @@ pub const HELPERS: &[Helper] = &[
 /// The one helper that holds of a vector if it holds of some lane.
 pub const ANY_LANE: &str = "is_any_comp_nan";
 
-/// The helpers on an operation, which ask how it is used. Those that `translate` knows by name also change the claim.
-const ON_OPERATIONS: [(&str, &str); 17] = [
+/// The helpers on an operation, which ask how it is used. Those that `promises` and `translate` know by name also change the claim.
+const ON_OPERATIONS: [(&str, &str); 21] = [
     ("is_used_once", "used_once(a)"),
     ("is_not_used_by_if", "true"),
+    ("is_used_by_if", "false"),
+    ("is_only_used_by_if", "false"),
     ("is_used_by_non_fsat", "is_used_by_non_fsat(a)"),
     ("is_only_used_as_float", "is_only_used_as_float(a)"),
     ("is_only_used_as_float_nsz", "is_only_used_as_float(a)"),
@@ -109,12 +122,14 @@ const ON_OPERATIONS: [(&str, &str); 17] = [
     ("only_lower_8_bits_used", "only_low_bits_used(a)"),
     ("only_lower_16_bits_used", "only_low_bits_used(a)"),
     ("no_signed_wrap", "true"),
+    ("no_unsigned_wrap", "true"),
     ("many-comm-expr", "true"),
     ("nsz", "true"),
     ("nnan", "true"),
     ("ninf", "true"),
     ("contract", "true"),
     ("is_used_more_than_once", "!used_once(a)"),
+    ("has_multiple_uses", "!used_once(a)"),
 ];
 
 /// What a replacement may say of the instructions that it makes. None of it bears on their values.

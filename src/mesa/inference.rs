@@ -1,4 +1,4 @@
-//! Infers what a rule leaves open: its opcodes, its sizes, its numbers of lanes, and which values are floats.
+//! Infers what a rule leaves open: its opcodes, its sizes, and which values are floats.
 
 use super::helpers::{self, Helper};
 use super::opcodes::{Opcode, Port};
@@ -45,7 +45,10 @@ pub struct Facts {
 }
 
 pub struct Inference {
+    /// Without the lanes.
     pub facts: Vec<Facts>,
+    /// The facts again, for each number of lanes that the root may have.
+    pub by_lanes: Vec<Vec<Facts>>,
     /// For each legal choice of sizes, the size of each node.
     pub sizings: Vec<Vec<u32>>,
 }
@@ -57,12 +60,19 @@ pub fn infer(transform: &Transform, dialect: &Dialect) -> Result<Inference> {
         facts[at].is_tested =
             node.variable().is_some_and(|name| dialect.tests_every_use || transform.first_use(name) == Some(at));
     }
-    count_lanes(transform, &mut facts)?;
+    for (at, node) in transform.nodes.iter().enumerate() {
+        let ports = facts[at].opcode.into_iter().flat_map(|opcode| &opcode.sources);
+        node.sources().iter().zip(ports).for_each(|(&source, port)| facts[source].used_as = port.base);
+    }
     let mut sizes = Sizes::new(transform, dialect);
     sizes.unify(&facts)?;
     facts.iter_mut().enumerate().for_each(|(at, own)| own.size_class = sizes.class_of(at));
     choose_holders(transform, &mut facts);
-    Ok(Inference { sizings: sizes.choices(&facts)?, facts })
+    Ok(Inference {
+        by_lanes: super::lanes::choices(transform, &facts, dialect)?,
+        sizings: sizes.choices(&facts)?,
+        facts,
+    })
 }
 
 /// The node's opcode, once it is clear that pleat knows all that the node says.
@@ -104,29 +114,6 @@ fn checked(transform: &Transform, at: At) -> Result<Option<&'static Opcode>> {
         }
         _ => Ok(None),
     }
-}
-
-/// A root that works lane by lane is taken with one lane.
-fn count_lanes(transform: &Transform, facts: &mut [Facts]) -> Result<()> {
-    let root = &transform.nodes[transform.search];
-    let lanes =
-        facts[transform.search].opcode.and_then(|opcode| opcode.result.lanes).filter(|_| root.swizzle.is_empty());
-    for root in [transform.search, transform.replacement()] {
-        facts[root].lanes = lanes.unwrap_or(1);
-    }
-    for (at, node) in transform.nodes.iter().enumerate().rev() {
-        let Some(opcode) = facts[at].opcode else { continue };
-        if opcode.result.lanes.is_none() && !node.swizzle.is_empty() {
-            return Err(Diagnostic::new(
-                node.span,
-                format!("`{}` works lane by lane, so it has no swizzle", opcode.name),
-            ));
-        }
-        for (&source, port) in node.sources().iter().zip(&opcode.sources) {
-            (facts[source].lanes, facts[source].used_as) = (port.lanes.unwrap_or(facts[at].lanes), port.base);
-        }
-    }
-    Ok(())
 }
 
 pub fn ports(node: &Node, at: At, opcode: &'static Opcode) -> impl Iterator<Item = (At, Port)> {

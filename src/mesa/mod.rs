@@ -2,14 +2,18 @@
 
 mod building;
 mod constants;
+mod cycles;
 pub mod export;
 mod file;
 mod helpers;
 mod inference;
+mod lanes;
+mod marks;
 mod notation;
 mod opcodes;
 mod options;
 mod overlap;
+mod promises;
 mod sizes;
 mod templates;
 #[cfg(test)]
@@ -19,6 +23,7 @@ mod translate;
 mod triage;
 mod variants;
 
+pub use cycles::cycles;
 pub use file::{STAND_IN, rules_of};
 pub use notation::{is_tuple, read};
 pub use overlap::{Earlier, Entry, Overlap};

@@ -268,6 +268,11 @@ impl Opcode {
         self.traits.split(' ').any(|own| own == wanted)
     }
 
+    /// Whether each lane of its result comes from that lane of its sources.
+    pub fn is_lanewise(&self) -> bool {
+        self.sources.iter().chain([&self.result]).all(|port| port.lanes.is_none())
+    }
+
     /// Whether it turns a number into one of another type or size.
     pub fn is_conversion(&self) -> bool {
         matches!(self.name.as_bytes(), [b'f' | b'i' | b'u', b'2', b'f' | b'i' | b'u', ..])

@@ -2,7 +2,7 @@
 
 use super::inference::{Inference, infer};
 use super::options::Formula;
-use super::transform::{At, FLOAT_MARKS, Form, Literal, Node, Transform};
+use super::transform::{At, Form, Literal, Node, Transform};
 use super::variants::Preemption;
 use crate::rule::Dialect;
 use rustc_hash::FxHashMap;
@@ -22,9 +22,9 @@ pub enum Overlap {
 
 pub struct Entry {
     name: String,
-    transform: Transform,
+    pub(super) transform: Transform,
     text: String,
-    inference: Inference,
+    pub(super) inference: Inference,
 }
 
 /// The rules of one pass so far, by the opcode at their root.
@@ -38,11 +38,11 @@ impl Entry {
     }
 
     pub fn can_match(&self) -> bool {
-        !self.inference.sizings.is_empty()
+        !self.inference.sizings.is_empty() && !self.inference.by_lanes.is_empty()
     }
 
     /// A conversion with no size stands for those with one.
-    fn family(&self, at: At) -> &str {
+    pub(super) fn family(&self, at: At) -> &str {
         let opcode = self.transform.nodes[at].opcode().unwrap_or_default();
         let stem = opcode.trim_end_matches(|c: char| c.is_ascii_digit());
         if stem.len() == 3 && stem.as_bytes()[1] == b'2' { stem } else { opcode }
@@ -93,7 +93,7 @@ struct Match<'a> {
 impl<'a> Match<'a> {
     fn find(general: &'a Entry, special: &'a Entry) -> Option<Match<'a>> {
         let start = Match { general, special, pairs: Vec::new(), constants: Vec::new() };
-        let marks = |entry: &Entry| entry.transform.assumptions();
+        let marks = |entry: &Entry| entry.transform.tolerance();
         // A marked rule leaves exact instructions to the rules after it.
         if !marks(general).without(marks(special)).is_empty() {
             return None;
@@ -127,7 +127,7 @@ impl<'a> Match<'a> {
         let (node, found) = (&general.nodes[own], &special.nodes[other]);
         let declared = found.variable().and_then(|name| special.first_use(name)).map_or(found, |at| &special.nodes[at]);
         let has_conditions = |of: &Node| {
-            let is_test = |name: &&String| *name != "many-comm-expr" && !FLOAT_MARKS.contains(&name.as_str());
+            let is_test = |name: &&String| !matches!(name.as_str(), "many-comm-expr" | "contract");
             node.conditions.iter().filter(is_test).all(|name| of.has(name))
         };
         let is_constant = matches!(declared.form, Form::Literal(_) | Form::Variable { is_constant: true, .. });

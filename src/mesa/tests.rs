@@ -186,6 +186,118 @@ fn conditions_mean_what_they_do_in_nir() {
     }
 }
 
+fn advice(text: &str) -> String {
+    let settings = Settings::new(Budget::STANDARD);
+    let (.., triage) =
+        judge(&read(text, 0).unwrap(), &Dialect::default(), (Assumptions::NONE, &[]), &settings).unwrap();
+    triage.unwrap().advice
+}
+
+#[test]
+fn every_lane_that_nir_can_match_counts() {
+    for (text, expected) in [
+        ("(('fneg', ('vec2', a, b)), ('vec2', ('fneg', a), ('fneg', b)))", Verdict::Proved),
+        ("(('fneg', ('vec2', a, b)), ('vec2', ('fneg', a), b))", Verdict::Refuted),
+        ("(('fneg', ('vec2', a, b)), ('fneg', a))", Verdict::Refuted),
+        ("(('iadd', ('vec2', a, b), c), ('vec2', ('iadd', a, 'c.x'), ('iadd', b, 'c.y')))", Verdict::Proved),
+        ("(('iadd', ('vec2', a, b), c), ('vec2', ('iadd', a, 'c.x'), ('iadd', b, 'c.x')))", Verdict::Refuted),
+        ("(('iadd', a, b), ('iadd', 'a.x', b))", Verdict::Refuted),
+        ("(('fneg', ('fsum2', a)), ('fneg', ('fadd', 'a.x', 'a.y')))", Verdict::Proved),
+        ("(('fdot2_replicated', a, b), ('fdot2_replicated', b, a))", Verdict::Proved),
+        // On a vector, the replacement has too few lanes.
+        ("(('fadd', a, b), ('fsum2', ('vec2', a, b)))", Verdict::Refuted),
+        // Past its matched lanes, a variable reads lane 0 of a vector that may be longer.
+        ("(('vec2', a, a), a)", Verdict::Refuted),
+        ("(('vec2', a, a), 'a.xx')", Verdict::Proved),
+        ("(('fadd', '#a(is_any_comp_nan)', b), float('nan'))", Verdict::Refuted),
+    ] {
+        assert_eq!(verdict(text), expected, "{text}");
+    }
+    assert!(advice("(('vec2', a, a), a)").contains("lane 0 of the vector that a was taken from"));
+    assert!(advice("(('iadd', a, b), ('iadd', 'a.x', b))").contains("right where the root has one lane"));
+}
+
+#[test]
+fn a_mark_binds_one_instruction_and_advice_names_the_one_that_lacks_it() {
+    // Each rule needs every one of its marks.
+    for text in [
+        "(('iand', ('flt(nnan)', a, 'b@16'), ('flt(nnan)', a, c)), ('flt', a, ('fmin', b, c)))",
+        "(('fneg', ('fadd(nsz)', 'a@16', 0.0)), ('fneg', a))",
+        "(('ior', ('fisfinite(ninf)', 'a@16'), ('fneu', a, a)), True)",
+        "(('vec2', ('fadd(nsz)', 'a@16', 0.0), ('fadd(nsz)', b, 0.0)), ('vec2', a, b))",
+        "(('fmul(nsz,nnan)', 'a@16', 0.0), 0.0)",
+    ] {
+        let transform = read(text, 0).unwrap();
+        assert_eq!(verdict(text), Verdict::Proved, "{text}");
+        for (at, node) in transform.searched().iter().enumerate() {
+            for (position, mark) in node.conditions.iter().enumerate() {
+                let mut mutant = transform.clone();
+                mutant.nodes[at].conditions.remove(position);
+                assert_eq!(verdict(&mutant.to_string()), Verdict::Refuted, "{mutant}");
+                let marked = advice(&mutant.to_string());
+                let candidates =
+                    [at, transform.search].map(|at| format!("the mark `{mark}` on `{}", &mutant.text(at)[..12]));
+                assert!(candidates.iter().any(|words| marked.contains(words)), "{mutant}: {marked}");
+            }
+        }
+    }
+    for (text, expected) in [
+        ("(('fadd', ('fmul(nsz)', 'a@16', b), 0.0), ('fmul', a, b))", Verdict::Refuted),
+        ("(('fadd(nsz)', ('frcp', ('fadd', 'a@16', 0.0)), b), ('fadd', ('frcp', a), b))", Verdict::Refuted),
+        ("(('frcp(nsz)', ('fadd', 'a@16', 0.0)), ('frcp', a))", Verdict::Proved),
+        // What an arm promises holds only where it is chosen.
+        ("(('bcsel', c, ('feq(nnan)', 'a@16', a), ('feq', a, a)), True)", Verdict::Refuted),
+        ("(('ult', ('iadd(no_unsigned_wrap)', 'a@8', b), a), False)", Verdict::Proved),
+        ("(('ult', ('iadd(no_signed_wrap)', 'a@8', b), a), False)", Verdict::Refuted),
+        ("(('ilt', ('iadd(no_signed_wrap)', ('iadd', 'a@8', 1), 1), a), False)", Verdict::Refuted),
+        ("(('fabs(nsz)', 'a(is_ge_zero)'), a)", Verdict::Proved),
+        ("(('fabs', 'a(is_ge_zero)'), a)", Verdict::Refuted),
+    ] {
+        assert_eq!(verdict(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn wrapping_is_what_whole_numbers_say() {
+    for (opcode, operator) in [("iadd", "+"), ("isub", "-"), ("imul", "*")] {
+        for (mark, widen) in [("no_signed_wrap", "i2i32"), ("no_unsigned_wrap", "u2u32")] {
+            let wide = format!("('{opcode}', ('{widen}', a), ('{widen}', b))");
+            assert_eq!(
+                verdict(&format!("(('{widen}', ('{opcode}({mark})', 'a@8', b)), {wide})")),
+                Verdict::Proved,
+                "{operator} {mark}"
+            );
+            // The mark rules out nothing else.
+            let narrow = format!("(('ieq', ('{opcode}({mark})', 'a@8', b), 127), False)");
+            assert_eq!(verdict(&narrow), Verdict::Refuted, "{operator} {mark}");
+        }
+    }
+}
+
+#[test]
+fn tuples_that_go_on_without_end_are_found() {
+    let (double, add) = ("(('iadd', a, a), ('imul', a, 2))", "(('imul', a, 2), ('iadd', a, a))");
+    for (rules, expected) in [
+        (&[double, add][..], &[&[0, 1][..]][..]),
+        (&["(('iadd', a, b), ('iadd', b, a))"], &[&[0]]),
+        (&["(('ineg', a), ('ineg', ('iadd', a, 1)))"], &[&[0]]),
+        (&["(('imul', a, '#b'), ('imul', a, ('ineg', b)))"], &[&[0]]),
+        (&["(('iadd', a, a), ('imul', a, 2), 'options->x')", add], &[&[0, 1]]),
+        (&["(('iadd', a, a), ('imul', a, 2), 'options->x')", "(('imul', a, 2), ('iadd', a, a), '!options->x')"], &[]),
+        (&["(('iadd', 'a@16', a), ('imul', a, 2))", "(('imul', 'a@32', 2), ('iadd', a, a))"], &[]),
+        // An earlier rule takes the product, surely or perhaps.
+        (&["(('imul', a, 2), ('ishl', a, 1))", double, add], &[]),
+        (&["(('imul', a, '#b(is_pos_power_of_two)'), ('ishl', a, ('find_lsb', b)))", double, add], &[]),
+        (&["(('fadd', a, a), ('!fmul', a, 2.0))", "(('~fmul', a, 2.0), ('fadd', a, a))"], &[]),
+        (&["(('iadd', '#a', 'b(is_not_const)'), ('isub', b, ('ineg', a)))"], &[]),
+    ] {
+        let entries: Vec<Entry> =
+            rules.iter().map(|text| Entry::new("", read(text, 0).unwrap(), &Dialect::default()).unwrap()).collect();
+        let found = cycles(&entries.iter().collect::<Vec<_>>(), &Default::default());
+        assert_eq!(found.into_iter().map(Vec::from_iter).collect::<Vec<_>>(), expected, "{rules:?}");
+    }
+}
+
 #[test]
 fn versions_of_nir_differ() {
     let recent = Dialect { tells_zeros_apart: true, tests_every_use: true, ..Dialect::default() };
@@ -257,6 +369,7 @@ fn overlaps_are_those_that_nir_would_have() {
         ("(('imul', a, '#b'), a)", "(('imul', a, 3), a)", Some(Shadowed)),
         ("(('imul', a, '#b(is_odd)'), a)", "(('imul', a, 4), a)", None),
         ("(('~fadd', a, 0.0), a)", "(('fadd', a, 0.0), a)", None),
+        ("(('fneg', ('fabs(nsz)', a)), a)", "(('fneg(nsz)', ('fabs', a)), a)", None),
         ("(('ineg', a), a, 'options->x')", "(('ineg', a), a)", None),
         ("(('ineg', a), a, 'options->x')", "(('ineg', a), a, 'options->y && options->x')", Some(Shadowed)),
         ("(('fneg', ('b2f', a)), 0.0)", "(('fneg', ('b2f32', a)), 0.0)", Some(Shadowed)),

@@ -1,9 +1,10 @@
 //! Gives a rule its verdict and, if it is refuted, says what kind of wrong it is.
 
+use super::marks::Marking;
 use super::transform::{Form, Transform};
-use super::translate::{Case, MARKS};
+use super::translate::Case;
 use super::variants::{self, Preemption, where_defined, where_lossless};
-use crate::diagnostic::{Result, listed};
+use crate::diagnostic::{Result, excerpt, listed};
 use crate::ir::{Assumption, Assumptions};
 use crate::prove::{self, Budget, Counterexample, Method, Outcome, Settings, Verdict};
 use crate::rule::{Dialect, TypedClaim};
@@ -35,7 +36,7 @@ impl Class {
     }
 
     fn because(self, advice: impl Into<String>) -> Triage {
-        Triage { class: self, marks: Vec::new(), advice: advice.into() }
+        Triage { class: self, marks: Vec::new(), repair: None, advice: advice.into() }
     }
 }
 
@@ -44,8 +45,17 @@ pub struct Triage {
     pub class: Class,
     /// The marks that the rule lacks.
     pub marks: Vec<&'static str>,
+    pub repair: Option<Repair>,
     /// What would repair or excuse the rule, as a sentence.
     pub advice: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Repair {
+    /// The marks that the rule lacks and their instructions, in words.
+    pub lacks: String,
+    /// The rule with them.
+    pub rule: String,
 }
 
 /// A rule's claims and what became of them. `also` is assumed on top of what its marks allow.
@@ -55,14 +65,18 @@ pub fn judge(
     (also, preemptions): (Assumptions, &[Preemption]),
     settings: &Settings,
 ) -> Result<(Vec<TypedClaim>, Outcome, Option<Triage>)> {
-    let (cases, assuming) = (transform.cases(dialect)?, transform.assumptions() | also);
+    let (cases, assuming) = (transform.cases(dialect)?, transform.tolerance() | also);
     let settings = &Settings { find_holds_with: false, ..*settings };
     let claims: Vec<TypedClaim> = cases.iter().map(|case| case.claim.clone()).collect();
     let mut outcome = prove::prove(&claims, assuming, settings);
     if cases.is_empty() {
         outcome.message = Some("no bit size fits its search".to_owned());
     }
-    let mut inquiry = Inquiry { cases: cases.iter().enumerate().collect(), assuming, settings, known: None };
+    for typing in &mut outcome.typings {
+        typing.variables.retain(|(name, _)| transform.first_use(name).is_some());
+    }
+    let all = cases.iter().enumerate().collect();
+    let mut inquiry = Inquiry { transform, dialect, cases: all, assuming, settings, known: None };
     let triage = if outcome.verdict == Verdict::Refuted {
         // Leaving inputs out cannot harm a case that is proved.
         inquiry
@@ -72,9 +86,10 @@ pub fn judge(
         inquiry.known = outcome.counterexample.clone().zip(outcome.method);
         let triage = inquiry.excuse(preemptions, &mut outcome);
         (outcome.counterexample, outcome.method) = inquiry.known.clone().unzip();
-        triage
-            .or_else(|| inquiry.approximation(transform, dialect, &mut outcome))
-            .or(Some(Class::Ordinary.because("No mark repairs it.")))
+        let triage = triage.or_else(|| inquiry.approximation(&mut outcome));
+        let mut triage = triage.unwrap_or_else(|| Class::Ordinary.because("No mark repairs it."));
+        triage.advice.extend(remarks(transform, &cases, &outcome).into_iter().map(|remark| format!(" {remark}")));
+        Some(triage)
     } else {
         let triage = inquiry.undefined_replacement(preemptions, &mut outcome);
         triage.or_else(|| (outcome.verdict == Verdict::Proved).then(|| inquiry.lossy_conversion())?)
@@ -82,8 +97,41 @@ pub fn judge(
     Ok((claims, outcome, triage))
 }
 
+/// What a counterexample owes to the way that NIR matches and builds, which the tuple does not show.
+fn remarks(transform: &Transform, cases: &[Case], outcome: &Outcome) -> Vec<String> {
+    let Some(case) = outcome.counterexample.as_ref().map(|found| &cases[found.typing]) else { return Vec::new() };
+    let is_proved_where = |is_wanted: fn(&Case) -> bool| {
+        let wanted =
+            || cases.iter().zip(&outcome.typings).filter(|(case, typing)| is_wanted(case) && !typing.is_vacuous);
+        wanted().count() > 0 && wanted().all(|(_, typing)| typing.verdict == Verdict::Proved)
+    };
+    let mut remarks = Vec::new();
+    if let Some((at, rest)) = &case.widened {
+        remarks.push(match transform.nodes[*at].variable() {
+            Some(name) => format!(
+                "The replacement reads more lanes of {name} than the search matched. NIR fills them with {rest}: lane 0 \
+                 of the vector that {name} was taken from."
+            ),
+            None => format!("The replacement reads a lane that `{}` lacks: {rest}.", excerpt(&transform.text(*at))),
+        });
+    }
+    if case.lanes > 1 && is_proved_where(|case| case.lanes == 1) {
+        remarks.push("It is right where the root has one lane, and NIR also matches it on vectors.".to_owned());
+    }
+    if case.has_either_zero && is_proved_where(|case| !case.has_either_zero) {
+        remarks.push(
+            "It fails only because Mesa 24 lets a zero in a search match either zero. Mesa 26 does not: choose it with \
+             `:set mesa 26` or `--mesa 26`."
+                .to_owned(),
+        );
+    }
+    remarks
+}
+
 #[derive(Clone)]
 struct Inquiry<'a> {
+    transform: &'a Transform,
+    dialect: &'a Dialect,
     /// With their positions among the rule's.
     cases: Vec<(usize, &'a Case)>,
     assuming: Assumptions,
@@ -173,7 +221,7 @@ impl Inquiry<'_> {
         })
     }
 
-    /// The promises about special values that the rule's marks do not make.
+    /// The promises about special values that the rule does not make of every value.
     fn lacking(&self) -> Assumptions {
         if self.has_floats() { special_values().without(self.assuming.implied()) } else { Assumptions::NONE }
     }
@@ -227,7 +275,8 @@ impl Inquiry<'_> {
     }
 
     /// Whether the rule is wrong only in its precision. That is meant where it is a lowering or is about `mp` values.
-    fn approximation(&self, transform: &Transform, dialect: &Dialect, outcome: &mut Outcome) -> Option<Triage> {
+    fn approximation(&self, outcome: &mut Outcome) -> Option<Triage> {
+        let transform = self.transform;
         if self.any(|case| case.lossless.is_some())
             && let Some(holds) = self.ask(self.lacking(), where_lossless).standing()
         {
@@ -236,7 +285,7 @@ impl Inquiry<'_> {
         let is_inexact = self.assuming.has(Assumption::RealMath);
         let may_round = transform.is_lowering()
             || transform.nodes.iter().filter_map(|node| node.opcode()).any(|name| name.ends_with("mp"));
-        if may_round && self.only_truncates(transform, dialect) {
+        if may_round && self.only_truncates() {
             return Some(Class::Approximate.because("It rounds toward zero where the search rounds to nearest."));
         }
         if self.has_floats() && !is_inexact {
@@ -253,18 +302,21 @@ impl Inquiry<'_> {
     }
 
     /// Whether the rule would be right without the `_rtz` of its replacement.
-    fn only_truncates(&self, transform: &Transform, dialect: &Dialect) -> bool {
-        let mut nearest = transform.clone();
-        for node in &mut nearest.nodes[transform.search + 1..] {
+    fn only_truncates(&self) -> bool {
+        let mut nearest = self.transform.clone();
+        for node in &mut nearest.nodes[self.transform.search + 1..] {
             if let Form::Operation { opcode, .. } = &mut node.form {
                 *opcode = opcode.replace("_rtz", "");
             }
         }
-        let is_proved = |cases: Vec<Case>| {
-            let inquiry = Inquiry { cases: cases.iter().enumerate().collect(), known: None, ..*self };
-            matches!(inquiry.ask(Assumptions::NONE, where_defined), Finding::Proved)
-        };
-        nearest.to_string() != transform.to_string() && nearest.cases(dialect).is_ok_and(is_proved)
+        nearest.to_string() != self.transform.to_string() && matches!(self.ask_of(&nearest), Finding::Proved)
+    }
+
+    /// How another rule fares where NIR defines its search.
+    fn ask_of(&self, other: &Transform) -> Finding {
+        let Ok(cases) = other.cases(self.dialect) else { return Finding::Unsupported };
+        let inquiry = Inquiry { cases: cases.iter().enumerate().collect(), known: None, ..*self };
+        inquiry.ask(other.tolerance(), where_defined)
     }
 
     /// The smallest part of `enough` that repairs the rule.
@@ -276,17 +328,31 @@ impl Inquiry<'_> {
         findings.find(|(_, finding)| finding.standing().is_some()).unwrap_or((enough, finding))
     }
 
-    /// Names the marks for `needed`, if the rule stands with them.
+    /// Names the marks for `needed` and their instructions, if the rule stands with `needed` assumed of every value.
     fn repaired(&self, class: Class, needed: Assumptions, finding: &Finding, outcome: &mut Outcome) -> Option<Triage> {
-        let holds = finding.standing()?;
-        let marks: Vec<&str> = MARKS.into_iter().filter(|&(_, own)| needed.has(own)).map(|(mark, _)| mark).collect();
-        let kept =
-            if needed.has(Assumption::RealMath) { self.assuming.without(special_values()) } else { self.assuming };
+        let mut holds = finding.standing()?;
+        let is_inexact = needed.has(Assumption::RealMath);
+        let assumed = self.assuming | self.transform.assumptions();
+        let kept = if is_inexact { assumed.without(special_values()) } else { assumed };
         let slot = if let Finding::Proved = finding { &mut outcome.holds_with } else { &mut outcome.tested_with };
         // No assumption of pleat's says all that NIR leaves undefined.
         *slot = (!self.is_partial()).then_some(kept | needed);
         let scope = if self.is_partial() { " where NIR defines the search" } else { "" };
-        Some(Triage { class, advice: format!("With the mark `{}`, {holds}{scope}.", marks.join(",")), marks })
+        let marking = Marking::everywhere(self.transform, self.dialect, needed).fewest(self.transform, |marked| {
+            let standing = if is_inexact { Some(holds) } else { self.ask_of(marked).standing() };
+            holds = standing.unwrap_or(holds);
+            standing.is_some()
+        });
+        let Some(marking) = marking else {
+            let names = listed(needed.names(), "and");
+            return Some(
+                class.because(format!("No mark is found to repair it, but assuming {names}, {holds}{scope}.")),
+            );
+        };
+        let lacks = marking.describe(self.transform);
+        let advice = format!("With {lacks}, {holds}{scope}.");
+        let repair = Repair { lacks, rule: marking.applied_to(self.transform).to_string() };
+        Some(Triage { class, marks: marking.names(), repair: Some(repair), advice })
     }
 
     /// Refutes a rule whose sides agree only because pleat gives a value to what NIR leaves undefined.

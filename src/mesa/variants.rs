@@ -82,6 +82,7 @@ pub fn nearly(case: &Case) -> Option<TypedClaim> {
     let is_finite = in_all_lanes(&mut claim, "abs(a) < inf", &sides[..1]);
     claim.left = in_all_lanes(&mut claim, "abs(a - b) <= 0.02 * max(abs(a), 1.0)", &sides)?;
     claim.right = claim.arena.int(Type::BOOL, 1);
+    claim.alternatives.clear();
     Some(given(claim, is_finite))
 }
 
@@ -89,10 +90,10 @@ pub fn nearly(case: &Case) -> Option<TypedClaim> {
 pub fn stays_defined(case: &Case) -> TypedClaim {
     let mut claim = where_lossless(case);
     let (search, never) = (claim.left, claim.arena.int(Type::BOOL, 0));
-    // The search stays on the left, so that what the marks promise about it counts.
+    // The search stays on the left, so that what is assumed about it counts.
     let computed = in_all_lanes(&mut claim, "a == a", &[search]).unwrap_or(never);
     claim.left = claim.arena.apply(Op::And, &[computed, never]);
-    TypedClaim { right: case.undefined[1].unwrap_or(never), ..claim }
+    TypedClaim { right: case.undefined[1].unwrap_or(never), alternatives: Vec::new(), ..claim }
 }
 
 /// The claim at the input of a counterexample.
@@ -102,8 +103,6 @@ pub fn at_input(mut claim: TypedClaim, found: &Counterexample) -> Option<TypedCl
         let value = eval::lanes_to_node(arena, Some(&input.lanes).filter(|lanes| !lanes.is_empty())?);
         values.push((arena.variable(&input.expression, input.ty), value));
     }
-    let mut filled =
-        |root| eval::substitute(arena, root, |id| values.iter().find(|(own, _)| *own == id).map(|&(_, value)| value));
-    (claim.left, claim.right, claim.condition) = (filled(claim.left), filled(claim.right), claim.condition.map(filled));
-    Some(claim)
+    let value_of = |id: Id| values.iter().find(|(own, _)| *own == id).map(|&(_, value)| value);
+    Some(claim.map(|arena, root| eval::substitute(arena, root, value_of)))
 }

@@ -10,12 +10,14 @@ use crate::eval::{Environment, Evaluation};
 use crate::ir::{Assumption, Assumptions, Id, Op, Scalar, Type, Value};
 use crate::rule::TypedClaim;
 use crate::syntax::{print, value_text};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The nodes that shrinking may evaluate.
 const SHRINKING_WORK: usize = 300_000;
 /// The operations of one side that are written down.
 const OBSERVATION_LIMIT: usize = 200;
+/// The nodes that their texts may have in all.
+const OBSERVED_NODES: usize = 100_000;
 
 pub struct Replay<'a> {
     claim: &'a TypedClaim,
@@ -28,25 +30,32 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(claim: &'a TypedClaim, goal: &'a Goal, assuming: Assumptions) -> Replay<'a> {
-        let (arena, roots) = (&claim.arena, [claim.left, claim.right, claim.condition.unwrap_or(claim.left)]);
-        let order = arena.walk_until(&roots, |_| false);
+        let arena = &claim.arena;
+        let order = claim.nodes_with_alternatives();
         let is_leaf = |&id: &Id| arena.ty(id).lanes > 0 && (arena.op(id) == Op::Var || arena.op(id).is_opaque());
         Replay { claim, goal, assuming, leaves: order.iter().copied().filter(is_leaf).collect(), order }
     }
 
     /// Whether the input meets the condition and the promises, and the sides differ on it.
     pub fn refutes(&self, model: &Model) -> bool {
-        let TypedClaim { left, right, condition, .. } = *self.claim;
+        let TypedClaim { ref arena, left, right, condition, ref alternatives } = *self.claim;
         if self.goal.is_real {
             let values = exact::evaluate(&self.goal.terms, &self.goal.terms.cone(&[self.goal.failure]), model);
             return !self.goal.is_loose && exact::is_true(&values, self.goal.failure);
         }
         self.evaluate(model).is_some_and(|run| {
-            condition.is_none_or(|condition| run.value(condition).iter().all(|lane| lane.is_true()))
-                && run.keeps(left, self.assuming)
-                && !run.agree(left, right, self.assuming)
+            let is_allowed = |&original: &Id| run.allows(arena, original, right, self.assuming);
+            condition.is_none_or(|condition| run.holds(condition))
+                && !is_allowed(&left)
+                && !alternatives.iter().any(is_allowed)
+                && run.keeps(arena, left, self.assuming)
                 && self.reads_are_consistent(&run)
         })
+    }
+
+    /// Whether a zero may have either sign. The evaluator then allows more values than the terms do.
+    pub fn leaves_signs_open(&self) -> bool {
+        self.assuming.implied().has(Assumption::NoSignedZero)
     }
 
     fn terms_of(&self, nodes: &[Id]) -> Vec<Term> {
@@ -60,20 +69,22 @@ impl<'a> Replay<'a> {
             Value::from_bits(word.scalar, parts.map(|(part, shift)| u128::from(bits[part.index()]) << shift).sum())
         };
         let variables = self.leaves.iter().map(|&id| (id, self.goal.words[&id].iter().map(value).collect())).collect();
-        let inputs = Environment { variables, iterations: self.iterations(model).collect(), opaque_seed: Some(0) };
+        let inputs =
+            Environment { variables, iterations: self.iterations(model).collect(), opaque_seed: Some(0), cancel: None };
         Evaluation::run(&self.claim.arena, &self.order, &inputs).ok()
     }
 
     fn iterations(&self, model: &Model) -> impl Iterator<Item = (u32, u64)> {
         self.goal.inputs.iter().enumerate().filter_map(|(number, input)| match input.source {
             Source::Loop(index) => Some((index, model.get(number))),
-            Source::Node { .. } => None,
+            Source::Node { .. } | Source::ZeroSign => None,
         })
     }
 
-    /// Whether reads of the same element gave the same value.
+    /// Whether reads of the same element gave the same value. Where signs are open, a counterexample may only use a
+    /// function that is the same at both zeros.
     fn reads_are_consistent(&self, run: &Evaluation) -> bool {
-        let merges_zeros = self.assuming.implied().has(Assumption::NoSignedZero);
+        let merges_zeros = self.leaves_signs_open();
         let class = |&value: &Value| match value.scalar.part().is_float() {
             true if merges_zeros => {
                 crate::eval::apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)]).bits as i128
@@ -97,9 +108,13 @@ impl<'a> Replay<'a> {
             let before = model.clone();
             for (number, input) in inputs.iter().enumerate() {
                 let own = model.get(number);
+                let candidates = simpler_values(Value::from_bits(input.scalar, own.into()));
+                if candidates.is_empty() {
+                    continue;
+                }
                 let is_twin = |&other: &usize| inputs[other].scalar == input.scalar && model.get(other) == own;
                 let twins: Vec<usize> = (number..inputs.len()).filter(is_twin).collect();
-                'candidates: for candidate in simpler_values(Value::from_bits(input.scalar, own.into())) {
+                'candidates: for candidate in candidates {
                     for group in [&twins[..1], &twins].into_iter().take(twins.len()) {
                         if tries == 0 || cancel() {
                             return model;
@@ -125,8 +140,9 @@ impl<'a> Replay<'a> {
         let (arena, goal) = (&self.claim.arena, self.goal);
         let mut is_within_rounding = false;
         let observe: Box<dyn Fn(Id) -> Observation> = if goal.is_real {
-            let roots: Vec<Term> =
-                self.terms_of(&self.order).into_iter().chain(goal.undefined.values().copied()).collect();
+            let mut roots = self.terms_of(&self.order);
+            roots.extend(goal.undefined.values().flatten());
+            roots.extend(goal.zero_signs.values());
             let values = exact::evaluate(&goal.terms, &goal.terms.cone(&roots), model);
             is_within_rounding = self.is_within_rounding(&values);
             Box::new(move |id| self.observe_real(id, &values))
@@ -144,10 +160,13 @@ impl<'a> Replay<'a> {
                         && !arena.op(id).is_invisible()
             };
             let shown: Vec<Id> = arena.walk(root).into_iter().filter(is_shown).collect();
-            shown[shown.len().saturating_sub(OBSERVATION_LIMIT)..].iter().map(|&id| observe(id)).collect()
+            let most = (OBSERVED_NODES / self.order.len()).clamp(1, OBSERVATION_LIMIT);
+            shown[shown.len().saturating_sub(most)..].iter().map(|&id| observe(id)).collect()
         };
         let is_named = |id: &&Id| arena.op(**id) != Op::Var || !arena.name(**id).starts_with(super::FREE_TERM);
-        let mut inputs: Vec<Observation> = self.leaves.iter().filter(is_named).map(|&id| observe(id)).collect();
+        let written: FxHashSet<Id> = self.claim.nodes().into_iter().collect();
+        let leaves = self.leaves.iter().filter(|id| written.contains(id));
+        let mut inputs: Vec<Observation> = leaves.filter(is_named).map(|&id| observe(id)).collect();
         inputs.extend(self.iterations(model).map(|(index, count)| {
             let count = [Value::from_bits(Scalar::U64, count.into())];
             Observation {
@@ -180,19 +199,25 @@ impl<'a> Replay<'a> {
         let computed = self.order.iter().filter(|&&id| !arena.args(id).is_empty() || [*left, *right].contains(&id));
         let largest = computed.flat_map(|&id| numbers(id)).map(f64::abs).fold(0.0, f64::max);
         let tolerance = largest * LAST_PLACES / f64::from(arena.scalar(*left).precision()).exp2();
-        !exact::is_true(values, self.goal.undefined[right])
+        !self.is_undefined(*right, values)
             && numbers(*left).zip(numbers(*right)).all(|(a, b)| (a - b).abs() <= tolerance)
+    }
+
+    fn is_undefined(&self, id: Id, values: &[Option<Exact>]) -> bool {
+        self.goal.undefined[&id].iter().any(|&lane| exact::is_true(values, lane))
     }
 
     fn observe_real(&self, id: Id, values: &[Option<Exact>]) -> Observation {
         let (expression, ty) = (print(&self.claim.arena, id), self.claim.arena.ty(id));
+        let has_minus = |term: Term| self.goal.zero_signs.get(&term).is_some_and(|&sign| exact::is_true(values, sign));
         let part_text = |term: Term| match &values[term.index()] {
+            Some(Exact::Real(real)) if real.is_zero() && has_minus(term) => "-0.0".to_owned(),
             Some(Exact::Bits(bits)) => value_text(Value::from_bits(ty.scalar, (*bits).into())),
             Some(Exact::Real(real)) => real.text(),
             None => "unknown".to_owned(),
         };
         let lane_text = |word: &Word| joined("complex", word.parts().map(part_text).collect());
-        let value = if exact::is_true(values, self.goal.undefined[&id]) {
+        let value = if self.is_undefined(id, values) {
             "undefined".to_owned()
         } else {
             joined("vec", self.goal.words[&id].iter().map(lane_text).collect())

@@ -40,6 +40,10 @@ impl Real {
         (self.low == self.high).then_some(&self.low)
     }
 
+    pub fn is_zero(&self) -> bool {
+        self.exact().is_some_and(Zero::is_zero)
+    }
+
     fn is_small(&self) -> bool {
         [&self.low, &self.high].iter().all(|end| end.numer().bits() + end.denom().bits() <= SIZE_LIMIT)
     }

@@ -5,9 +5,10 @@ use super::decide::{Answer, Decider};
 use super::lower::Goal;
 use super::outcome::{Counterexample, Method, Verdict};
 use super::search::search;
-use super::settings::{Budget, Settings};
+use super::settings::{Budget, SOLVER_LIMIT, Settings};
 use super::smt::{self, Reply};
 use super::term::{Formula, Model, Node, Term};
+use super::zero_signs::Choices;
 use crate::ir::{Assumption, Assumptions};
 use crate::rule::TypedClaim;
 use rustc_hash::FxHashMap;
@@ -60,16 +61,19 @@ pub struct Judge<'a> {
     pub solver_error: Option<String>,
     /// The inputs that met the premise in the last search.
     pub tested: u64,
+    /// Whether the last finding under `real-math` is about floats, and not about real numbers.
+    pub is_of_floats: bool,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(settings: &'a Settings<'a>) -> Judge<'a> {
-        Judge { settings, answers: FxHashMap::default(), solver_error: None, tested: 0 }
+        Judge { settings, answers: FxHashMap::default(), solver_error: None, tested: 0, is_of_floats: false }
     }
 
     /// With no budget, only searches.
     pub fn judge(&mut self, claim: &TypedClaim, assuming: Assumptions, budget: Option<Budget>) -> Finding {
         self.tested = 0;
+        self.is_of_floats = false;
         let finding = self.judge_as_stated(claim, assuming, budget, None);
         if !assuming.has(Assumption::RealMath) || matches!(finding, Finding::Proved(_)) {
             return finding;
@@ -78,8 +82,11 @@ impl<'a> Judge<'a> {
         let tested = self.tested;
         let of_floats = self.judge_as_stated(claim, assuming.implied().without(Assumption::RealMath), budget, None);
         match (finding, of_floats) {
-            (_, proved @ Finding::Proved(_)) => proved,
-            (Finding::Unsupported(_) | Finding::Vacuous | Finding::Untested, Finding::Tested) => Finding::Tested,
+            (_, of_floats @ Finding::Proved(_))
+            | (Finding::Unsupported(_) | Finding::Vacuous | Finding::Untested, of_floats @ Finding::Tested) => {
+                self.is_of_floats = true;
+                of_floats
+            }
             (Finding::Refuted(..), Finding::Tested | Finding::Untested) if budget.is_none() => Finding::Tested,
             // A solver's input for floats may meet a narrow condition that the search among real numbers missed.
             (Finding::Tested | Finding::Untested, Finding::Refuted(model, _)) => {
@@ -100,10 +107,13 @@ impl<'a> Judge<'a> {
         budget: Option<Budget>,
         mut start: Option<Model>,
     ) -> Finding {
-        let goal = match Goal::new(claim, assuming) {
+        let choices = Choices::of(claim, assuming);
+        let claim = &*choices.claim;
+        let mut goal = match Goal::new(claim, assuming) {
             Ok(goal) => goal,
             Err(what) => return Finding::Unsupported(what),
         };
+        goal.is_loose |= !choices.is_complete;
         let (replay, Settings { cancel, budget: Budget { samples, .. }, .. }) =
             (Replay::new(claim, &goal, assuming), *self.settings);
         let failure = Formula::of(&goal.terms, goal.failure);
@@ -162,9 +172,9 @@ impl<'a> Judge<'a> {
 
     fn ask_outside(&mut self, goal: &Goal, replay: &Replay) -> Option<Answer> {
         let solver = self.settings.solver.filter(|_| self.solver_error.is_none())?;
-        let reply = solver.run(&smt::script(goal, &[])).and_then(|text| smt::read(&text, goal));
-        let is_exact =
-            !goal.is_real && !goal.is_loose && !goal.terms.nodes().iter().any(|node| node.kind.is_uninterpreted());
+        let reply = solver.run(&smt::script(goal, &[]), SOLVER_LIMIT).and_then(|text| smt::read(&text, goal));
+        let has_unknown_function = goal.terms.nodes().iter().any(|node| node.kind.is_uninterpreted());
+        let is_exact = !goal.is_real && !goal.is_loose && !has_unknown_function && !replay.leaves_signs_open();
         match reply {
             Ok(Reply::Unsat) => return Some(Answer::Never(Method::OutsideSolver)),
             Ok(Reply::Sat(model)) if replay.refutes(&model) => {
@@ -188,6 +198,7 @@ impl<'a> Judge<'a> {
         model: Model,
         assuming: Assumptions,
     ) -> Option<Counterexample> {
+        let claim = &*Choices::of(claim, assuming).claim;
         let goal = Goal::new(claim, assuming).ok()?;
         let replay = Replay::new(claim, &goal, assuming);
         replay.describe(typing, &replay.shrink(model, self.settings.cancel))

@@ -5,6 +5,7 @@ mod cases;
 mod circuit;
 mod compute;
 mod counterexample;
+mod coverage;
 mod decide;
 mod exact;
 mod judge;
@@ -19,11 +20,14 @@ mod smt;
 mod term;
 #[cfg(test)]
 mod tests;
+mod zero_signs;
 
+pub use coverage::types_in_words;
 pub use outcome::{Counterexample, Method, Observation, Outcome, TypingOutcome, Verdict};
 pub use settings::{Budget, OutsideSolver, Settings};
+pub use zero_signs::negated_where_zero;
 
-use crate::ir::{Assumptions, Id, Notation, Op, Type};
+use crate::ir::{Arena, Assumptions, Id, Notation, Op, Type};
 use crate::rule::TypedClaim;
 use judge::{Finding, Judge};
 use std::borrow::Cow;
@@ -44,6 +48,7 @@ pub fn prove(typings: &[TypedClaim], assuming: Assumptions, settings: &Settings)
             verdict: finding.verdict(),
             method: finding.method(),
             inputs_tested: judge.tested,
+            is_of_floats: judge.is_of_floats,
             is_vacuous: matches!(finding, Finding::Vacuous),
             message: finding.message(),
         });
@@ -74,9 +79,14 @@ pub fn prove(typings: &[TypedClaim], assuming: Assumptions, settings: &Settings)
     }
 }
 
+pub fn verdict(claim: &TypedClaim, assuming: Assumptions, settings: &Settings) -> Verdict {
+    Judge::new(settings).judge(&with_free_terms(claim), assuming, Some(settings.budget)).verdict()
+}
+
 /// A script in SMT-LIB 2.6 that is satisfiable where the claim fails. The error names what cannot be modelled.
 pub fn smt_lib(claim: &TypedClaim, assuming: Assumptions) -> Result<String, String> {
     let claim = with_free_terms(claim);
+    let claim = zero_signs::Choices::of(&claim, assuming).claim;
     let goal = lower::Goal::new(&claim, assuming).map_err(|what| format!("the prover has no model of {what}"))?;
     Ok(smt::script(&goal, &smt::input_notes(&claim.arena, &goal)))
 }
@@ -90,24 +100,20 @@ fn decisive(typings: &[TypingOutcome]) -> Option<&TypingOutcome> {
 }
 
 fn variables(claim: &TypedClaim) -> Vec<(String, Type)> {
-    let (arena, roots) = (&claim.arena, [claim.left, claim.right, claim.condition.unwrap_or(claim.left)]);
+    let arena = &claim.arena;
     let is_variable = |&id: &Id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0;
-    let found = arena.walk_until(&roots, |_| false).into_iter().filter(is_variable);
+    let found = claim.nodes().into_iter().filter(is_variable);
     found.map(|id| (arena.name(id).to_owned(), arena.ty(id))).collect()
 }
 
 /// The claim with a `bool` variable for each of `const`, `used_once` and `option`, which do not bear on its truth.
 fn with_free_terms(claim: &TypedClaim) -> Cow<'_, TypedClaim> {
-    let roots = [claim.left, claim.right, claim.condition.unwrap_or(claim.left)];
     let is_free = |id: Id| claim.arena.op(id).notation() == Notation::Condition;
-    if !claim.arena.walk_until(&roots, |_| false).into_iter().any(is_free) {
+    if !claim.nodes().into_iter().any(is_free) {
         return Cow::Borrowed(claim);
     }
-    let mut arena = claim.arena.clone();
-    let [left, right, condition] = roots.map(|root| {
-        arena.transform(root, |arena, old, new| {
-            if is_free(old) { arena.variable(&format!("{FREE_TERM}{}", old.index()), Type::BOOL) } else { new }
-        })
-    });
-    Cow::Owned(TypedClaim { arena, left, right, condition: claim.condition.and(Some(condition)) })
+    let freed = |arena: &mut Arena, old: Id, new: Id| {
+        if is_free(old) { arena.variable(&format!("{FREE_TERM}{}", old.index()), Type::BOOL) } else { new }
+    };
+    Cow::Owned(claim.clone().map(|arena, root| arena.transform(root, freed)))
 }

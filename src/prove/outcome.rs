@@ -72,6 +72,14 @@ pub struct Outcome {
     pub is_cancelled: bool,
 }
 
+impl Outcome {
+    /// Whether the verdict, under `real-math`, rests on the claim's being exact for floats.
+    pub fn is_of_floats(&self) -> bool {
+        matches!(self.verdict, Verdict::Proved | Verdict::Tested)
+            && self.typings.iter().any(|typing| typing.is_of_floats)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct TypingOutcome {
     /// Each variable's name and type.
@@ -82,6 +90,8 @@ pub struct TypingOutcome {
     pub method: Option<Method>,
     /// The inputs that the search tried and that met the condition and the promises.
     pub inputs_tested: u64,
+    /// Whether a claim under `real-math` stands because it is exact for floats. It may be false of real numbers.
+    pub is_of_floats: bool,
     /// Whether no input can meet the condition and the promises. The verdict is then `Unknown`, and the claim as a
     /// whole does not stand for this typing.
     pub is_vacuous: bool,

@@ -83,7 +83,12 @@ impl Inputs<'_> {
             _ => None,
         };
         let constants = goal.terms.nodes().iter().filter_map(constant).collect();
-        Inputs { goal, constants, pool: start.into_iter().collect(), count: 0, state: 0 }
+        // The start may be an input of another goal, in which these numbers have other widths.
+        let fitted = |model: Model| {
+            let inputs = goal.inputs.iter().enumerate();
+            inputs.map(|(number, input)| (number, model.get(number) & input.scalar.mask() as u64)).collect()
+        };
+        Inputs { goal, constants, pool: start.into_iter().map(fitted).collect(), count: 0, state: 0 }
     }
 
     fn random(&mut self) -> u64 {

@@ -1,5 +1,10 @@
 //! How much work a proof may take, and who may stop or help it.
 
+use std::time::Duration;
+
+/// How long an outside solver may work on one query.
+pub const SOLVER_LIMIT: Duration = Duration::from_secs(10);
+
 /// Says whether to stop. It is asked often, so it has to be cheap.
 pub type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
 
@@ -40,10 +45,10 @@ impl Budget {
 
 /// An installed SMT solver.
 pub trait OutsideSolver: Sync {
-    /// Runs an SMT-LIB script and gives all that the solver printed, or `unknown` if it ran out of time.
+    /// Runs an SMT-LIB script and gives all that the solver printed, or `unknown` if that takes longer than `limit`.
     ///
     /// After `unsat` a solver complains that it has no model, and may exit with a failure. That is no error.
-    fn run(&self, script: &str) -> Result<String, String>;
+    fn run(&self, script: &str, limit: Duration) -> Result<String, String>;
 }
 
 #[derive(Clone, Copy)]

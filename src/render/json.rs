@@ -182,7 +182,7 @@ fn assumed(types: &Assumed) -> Value {
 
 fn simplified(object: Object, found: &Simplified, session: &Session) -> Object {
     let held_back = |note: &HeldBack| {
-        let input: Value = note.breaks_at.iter().cloned().collect();
+        let input: Value = note.breaks_at.iter().flatten().cloned().collect();
         let object = Object::plain().with("rule", session.rules.name(note.rule)).with("needs", note.needs.names());
         object
             .with("before", &*note.before)

@@ -96,6 +96,7 @@ impl Engine {
             knowledge,
             uses: Uses::default(),
             costs: super::Costs::OPERATIONS,
+            case_rules: None,
             assumptions,
             explains: false,
             settled_in: Table::default(),

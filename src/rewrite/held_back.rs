@@ -21,8 +21,8 @@ pub struct HeldBack {
     pub after: String,
     /// What the whole expression would become.
     pub result: String,
-    /// An input on which the step is wrong: each variable with its value.
-    pub breaks_at: Vec<(String, String)>,
+    /// An input on which the step is wrong, if one was found: each variable with its value.
+    pub breaks_at: Option<Vec<(String, String)>>,
 }
 
 /// The rewrites that only a missing assumption kept from giving fewer than `operations` operations.
@@ -84,11 +84,15 @@ fn bears_on(assumption: Assumption, arena: &Arena, id: Id) -> bool {
 
 /// The first step of `trace` that some input shows to need a new assumption, or else the first that names one.
 fn note(problem: &Problem, trace: &mut Trace, needs: Assumptions) -> Option<HeldBack> {
-    let needing =
-        trace.steps.kept.iter().filter(|step| !step.assumes.without(problem.assumptions.implied()).is_empty());
-    let shown =
-        needing.clone().take(3).find_map(|step| Some((step, witness(problem, &mut trace.arena, step.context)?)));
-    let (step, breaks_at) = shown.or_else(|| Some((needing.clone().next()?, Vec::new())))?;
+    let steps = &trace.steps.kept;
+    let mut needing =
+        (0..steps.len()).filter(|&at| !steps[at].assumes.without(problem.assumptions.implied()).is_empty());
+    let shown = needing.clone().take(3).find_map(|at| {
+        let before = at.checked_sub(1).map_or(problem.root, |earlier| steps[earlier].context);
+        Some((at, Some(witness(problem, &mut trace.arena, before, steps[at].context)?)))
+    });
+    let (at, breaks_at) = shown.or_else(|| Some((needing.next()?, None)))?;
+    let step = &steps[at];
     let text = |id: Id| print(&trace.arena, id);
     Some(HeldBack {
         rule: step.rule,
@@ -100,13 +104,15 @@ fn note(problem: &Problem, trace: &mut Trace, needs: Assumptions) -> Option<Held
     })
 }
 
-fn witness(problem: &Problem, arena: &mut Arena, rewritten: Id) -> Option<Vec<(String, String)>> {
-    let trials = Trials::new(arena, &[&[problem.root, rewritten], &problem.givens[..]].concat());
+/// An input at which the expression is still right before a step, and wrong after it.
+fn witness(problem: &Problem, arena: &mut Arena, before: Id, after: Id) -> Option<Vec<(String, String)>> {
+    let trials = Trials::new(arena, &[&[problem.root, before, after], &problem.givens[..]].concat());
     let (inputs, _) = trials.find(NODES_EVALUATED / trials.cost(), |values| {
-        let is_allowed = problem.givens.iter().all(|&given| values.value(given).iter().all(|lane| lane.is_true()));
-        is_allowed
-            && values.keeps(problem.root, problem.assumptions)
-            && !values.agree(problem.root, rewritten, problem.assumptions)
+        let is_right = |form: Id| values.allows(arena, problem.root, form, problem.assumptions);
+        problem.givens.iter().all(|&given| values.holds(given))
+            && !is_right(after)
+            && is_right(before)
+            && values.keeps(arena, problem.root, problem.assumptions)
     })?;
     let variables = trials.variables().to_vec();
     let text = |variable: Id| {

@@ -34,6 +34,16 @@ pub struct Lint {
     pub message: String,
 }
 
+impl Lint {
+    /// The finding that these rules, each with its name, loop.
+    pub fn cycle<'a>(members: impl Iterator<Item = (RuleId, &'a str)>) -> Lint {
+        let (rules, names): (Vec<RuleId>, Vec<&str>) = members.unzip();
+        let verb = if rules.len() == 1 { "goes" } else { "go" };
+        let message = format!("{} {verb} on without end", crate::diagnostic::listed(names, "and"));
+        Lint { rules, kind: LintKind::Cycle, message }
+    }
+}
+
 /// The findings about `checked`, among all the rules of `rules`.
 pub fn lints(rules: &RuleSet, checked: &[RuleId], cancel: &Cancel) -> Result<Vec<Lint>> {
     let mut open = rules.clone();
@@ -190,9 +200,8 @@ fn cycle(rules: &RuleSet, rule: RuleId, cancel: &Cancel) -> Result<Option<Lint>>
     }
     let trace =
         simplify(Problem { cancel: cancel.clone(), ..problem }, with_options.as_ref().unwrap_or(rules), Detail::NONE)?;
-    let names = crate::diagnostic::listed(trace.looping.iter().map(|&rule| rules.name(rule)), "and");
-    let message = format!("{names} {} on without end", if trace.looping.len() == 1 { "goes" } else { "go" });
-    Ok((!trace.looping.is_empty()).then_some(Lint { rules: trace.looping, kind: LintKind::Cycle, message }))
+    let looping = trace.looping.iter().map(|&rule| (rule, rules.name(rule)));
+    Ok((!trace.looping.is_empty()).then(|| Lint::cycle(looping)))
 }
 
 /// An expression that the instance matches: its left side with fitting constants, and its other conditions as facts.

@@ -66,6 +66,7 @@ fn each(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize, visit: V
     matches(work, rules, site, pass, built_in, visit)?;
     mechanisms(work, rules, site, pass, Stage::Facts, visit)?;
     if pass == 0 {
+        work.case_rules = Some(rules.plan().case_rules.clone());
         mechanisms(work, rules, site, pass, Stage::AfterRules, visit)?;
         return pairing(work, rules, site).map_or(ControlFlow::Continue(()), visit);
     }

@@ -3,7 +3,7 @@
 use super::built_in;
 use super::costs::Costs;
 use super::index::{Candidates, Index, Shape, with_shared_pattern};
-use super::mechanisms::{MECHANISMS, Run, Stage};
+use super::mechanisms::{MECHANISMS, Run, Stage, cases};
 use crate::ir::Op;
 use crate::rule::{Instance, MAIN_PASS, Pattern, Rule, RuleInfo};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -58,7 +58,25 @@ pub(super) struct Plan {
     pub regrouping: Option<RuleId>,
     /// Whether some rule's pattern is a lone variable or constant.
     pub matches_leaves: bool,
+    pub case_rules: Rc<CaseRules>,
     index: Index,
+}
+
+/// What `cases` may simplify each case with: the built-in rewrites that are on, but for itself.
+#[derive(Debug)]
+pub struct CaseRules {
+    disabled: FxHashSet<RuleId>,
+    rules: OnceCell<RuleSet>,
+}
+
+impl CaseRules {
+    pub fn get(&self) -> &RuleSet {
+        self.rules.get_or_init(|| {
+            let mut rules = RuleSet { disabled: self.disabled.clone(), ..RuleSet::new(true) };
+            rules.disabled.extend(rules.find(cases::NAME));
+            rules
+        })
+    }
 }
 
 impl Plan {
@@ -251,7 +269,8 @@ impl RuleSet {
                 .filter(|&rule| self.is_enabled(rule));
             let mut instances = self.user.iter().flat_map(|rule| &rule.instances);
             let matches_leaves = instances.any(|instance| matches!(instance.key().0, Op::Var | Op::Const));
-            Rc::new(Plan { passes, attempts, regrouping, matches_leaves, index: Index::new(self) })
+            let case_rules = Rc::new(CaseRules { disabled: self.disabled.clone(), rules: OnceCell::new() });
+            Rc::new(Plan { passes, attempts, regrouping, matches_leaves, case_rules, index: Index::new(self) })
         })
     }
 

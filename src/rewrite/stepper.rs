@@ -15,6 +15,7 @@ use std::mem;
 pub struct Stepper {
     /// An arena only grows, so one serves every state. An engine has it only while it runs.
     pub arena: Arena,
+    pub input: Id,
     engine: Engine,
     /// The state before each command that moved.
     earlier: Vec<Engine>,
@@ -37,6 +38,7 @@ pub struct Progress {
 
 impl Stepper {
     pub fn new(problem: Problem, rules: &RuleSet) -> Stepper {
+        let input = problem.root;
         let (budget, cancel, mut engine) = (problem.budget(), problem.cancel.clone(), problem.engine());
         engine.work.explains = true;
         let mut arena = mem::take(&mut engine.work.arena);
@@ -45,7 +47,7 @@ impl Stepper {
                 survey.leave_site();
             }
         });
-        Stepper { arena, engine, earlier: Vec::new(), promises: survey.work.knowledge, budget, cancel }
+        Stepper { arena, input, engine, earlier: Vec::new(), promises: survey.work.knowledge, budget, cancel }
     }
 
     /// The steps made so far.

@@ -1,11 +1,13 @@
 //! What rules and mechanisms work on, and what they propose.
 
+use super::rules::CaseRules;
 use super::uses::Uses;
 use crate::analysis::Knowledge;
 use crate::diagnostic::excerpt;
 use crate::eval::{self, Hazard};
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Table};
 use crate::syntax::print_untyped;
+use std::rc::Rc;
 
 #[derive(Clone, Debug)]
 pub struct Workspace {
@@ -15,6 +17,8 @@ pub struct Workspace {
     /// With all that they imply.
     pub assumptions: Assumptions,
     pub costs: super::Costs,
+    /// Those of the rule set that is running.
+    pub case_rules: Option<Rc<CaseRules>>,
     /// Whether anyone will read the notes on steps.
     pub explains: bool,
     /// For each node, the last sweep that found nothing to do there.

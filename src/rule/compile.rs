@@ -20,6 +20,38 @@ pub struct TypedClaim {
     pub left: Id,
     pub right: Id,
     pub condition: Option<Id>,
+    /// The other values that the left side may take, where a zero's sign is left open. The right side has to equal one.
+    pub alternatives: Vec<Id>,
+}
+
+impl TypedClaim {
+    pub fn new(arena: Arena, left: Id, right: Id, condition: Option<Id>) -> TypedClaim {
+        TypedClaim { arena, left, right, condition, alternatives: Vec::new() }
+    }
+
+    /// The two sides and the condition.
+    pub fn roots(&self) -> Vec<Id> {
+        [self.left, self.right].into_iter().chain(self.condition).collect()
+    }
+
+    /// Every node of the two sides and the condition, operands first.
+    pub fn nodes(&self) -> Vec<Id> {
+        self.arena.walk_until(&self.roots(), |_| false)
+    }
+
+    /// The same, and then those of the alternatives.
+    pub fn nodes_with_alternatives(&self) -> Vec<Id> {
+        self.arena.walk_until(&[self.roots(), self.alternatives.clone()].concat(), |_| false)
+    }
+
+    /// The claim with `change` made to each of its expressions.
+    pub fn map(mut self, mut change: impl FnMut(&mut Arena, Id) -> Id) -> TypedClaim {
+        let sides = [&mut self.left, &mut self.right];
+        for root in sides.into_iter().chain(&mut self.condition).chain(&mut self.alternatives) {
+            *root = change(&mut self.arena, *root);
+        }
+        self
+    }
 }
 
 /// The rule that `claim` states. Of `declarations` it sees the functions only: its variables are its own.
@@ -38,6 +70,7 @@ pub fn compile(tree: &Tree, claim: &Claim, declarations: &Declarations, mut info
         instances.extend(instance(typed, spans)?);
     }
     info.assuming = claim.assuming;
+    info.functions = functions;
     info.options = instances.first().map(options).unwrap_or_default();
     Ok(Rule { info, instances })
 }
@@ -56,7 +89,7 @@ pub fn from_nir(typings: Vec<TypedClaim>, mut info: RuleInfo<'static>) -> Rule {
 }
 
 /// The declarations of the functions that `tree` calls.
-pub fn called_functions(tree: &Tree, declarations: &Declarations) -> Declarations {
+fn called_functions(tree: &Tree, declarations: &Declarations) -> Declarations {
     let callees = tree.refs().filter_map(|at| {
         if let Form::Call(callee) = tree[at].form { declarations.get_key_value(tree.name(callee)) } else { None }
     });
@@ -93,7 +126,7 @@ pub fn typed_claims(tree: &Tree, claim: &Claim, declarations: &Declarations) -> 
         }
         let condition = claim.condition.map(|condition| typer.root_condition(condition)).transpose()?;
         let is_plain = typer.findings.conversions.is_empty() && !typer.findings.has_idle_conversion;
-        Ok((is_plain, TypedClaim { arena: typer.arena, left, right, condition }))
+        Ok((is_plain, TypedClaim::new(typer.arena, left, right, condition)))
     };
     let mut typings: Vec<(bool, TypedClaim)> = (0..total)
         .filter_map(|mut number| {
@@ -139,7 +172,7 @@ fn unbound(name: &str, span: Span) -> Diagnostic {
 /// The instance for one typing, or `None` where the types alone make the condition false.
 /// `spans` are those of the two sides and the condition.
 fn instance(typed: TypedClaim, spans: [Span; 3]) -> Result<Option<Instance>> {
-    let TypedClaim { mut arena, left, right, condition } = typed;
+    let TypedClaim { mut arena, left, right, condition, .. } = typed;
     let mut folded = |root: Id| eval::fold_all(&mut arena, root);
     let (left, right, condition) = (folded(left), folded(right), condition.map(folded));
     let mut conditions = condition.map_or_else(Vec::new, |condition| conjuncts(&arena, condition));

@@ -5,12 +5,13 @@
 mod compile;
 mod pattern;
 
-pub use compile::{TypedClaim, called_functions, compile, from_nir, typed_claims};
+pub use compile::{TypedClaim, compile, from_nir, typed_claims};
 pub use pattern::{Instance, Key, Part, Pattern, PatternNode, Payload, View, with_plain_count, with_sign};
 
 use crate::diagnostic::Span;
 use crate::ir::Assumptions;
 use crate::syntax::RawStatement;
+use crate::typing::Declarations;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
@@ -35,6 +36,9 @@ pub struct RuleInfo<'a> {
     pub assuming: Assumptions,
     /// The options that its condition mentions, and whether each has to be on.
     pub options: Vec<(String, bool)>,
+    /// The functions that it calls, as they were declared when it was defined.
+    #[serde(skip)]
+    pub functions: Declarations,
     /// For a rule whose text is one of Mesa's tuples.
     pub dialect: Option<Dialect>,
     /// Why the optimizer cannot run it, if it has no instances.
@@ -42,16 +46,53 @@ pub struct RuleInfo<'a> {
 }
 
 /// How a version of NIR differs from that of Mesa 24.3.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialect {
     /// Booleans have 32 bits, as until 2018.
     pub has_wide_booleans: bool,
     /// A search for `0.0` does not match `-0.0`, as in 2026.
     pub tells_zeros_apart: bool,
-    /// A variable's `#` and helper count at each of its uses and not only the first, as in 2026.
+    /// A variable's `#` and helper count at each of its uses and not only the first, and all its uses have the same
+    /// lanes, as in 2026.
     pub tests_every_use: bool,
     /// An opcode of the rule that has other sizes in this version.
     pub changed_opcode: Option<String>,
+}
+
+impl Dialect {
+    /// The versions of Mesa that a user can choose.
+    pub const VERSIONS: [(&str, Dialect); 3] = [
+        (
+            "18",
+            Dialect { has_wide_booleans: true, tells_zeros_apart: false, tests_every_use: false, changed_opcode: None },
+        ),
+        (
+            "24",
+            Dialect {
+                has_wide_booleans: false,
+                tells_zeros_apart: false,
+                tests_every_use: false,
+                changed_opcode: None,
+            },
+        ),
+        (
+            "26",
+            Dialect { has_wide_booleans: false, tells_zeros_apart: true, tests_every_use: true, changed_opcode: None },
+        ),
+    ];
+
+    pub fn of_version(version: &str) -> Option<Dialect> {
+        Dialect::VERSIONS.into_iter().find(|(own, _)| *own == version).map(|(_, dialect)| dialect)
+    }
+
+    pub fn version(&self) -> &'static str {
+        let [old, plain, recent] = Dialect::VERSIONS.map(|(version, _)| version);
+        match self {
+            Dialect { has_wide_booleans: true, .. } => old,
+            Dialect { tells_zeros_apart: true, .. } => recent,
+            _ => plain,
+        }
+    }
 }
 
 impl RuleInfo<'_> {

@@ -1,6 +1,7 @@
 //! Puts claims and rules to the prover.
 
 use super::Session;
+use super::clock::Clock;
 use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
 use crate::ir::{Arena, Assumptions, Id, Op};
 use crate::mesa::{self, Overlap, Preemption, Triage};
@@ -8,10 +9,10 @@ use crate::prove::{self, Budget, Outcome, OutsideSolver, Verdict};
 use crate::rewrite::{Lint, LintKind, RuleId};
 use crate::rule::{RuleInfo, TypedClaim, typed_claims};
 use crate::syntax::{self, Tree};
-use crate::typing::Declarations;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How proofs are made. It can be shared between threads.
 #[derive(Clone)]
@@ -62,9 +63,12 @@ fn is_about_bits(typings: &[TypedClaim]) -> bool {
 impl Prover {
     /// Starts the clock, if there is one, and runs `work`.
     fn with_settings<T>(&self, find_holds_with: bool, work: impl FnOnce(&prove::Settings) -> T) -> T {
-        let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let cancel = || self.cancel.is_set() || deadline.is_some_and(|deadline| Instant::now() > deadline);
-        let solver = self.solver.as_deref().map(|solver| solver as &dyn OutsideSolver);
+        let mut solver = self.solver.as_deref().map(|solver| solver as &dyn OutsideSolver);
+        let clock = self.timeout.map(|timeout| Clock::start(timeout, solver));
+        if let Some(clock) = &clock {
+            solver = solver.and(Some(clock as &dyn OutsideSolver));
+        }
+        let cancel = || self.cancel.is_set() || clock.as_ref().is_some_and(Clock::has_run_out);
         work(&prove::Settings { cancel: &cancel, find_holds_with, solver, ..prove::Settings::new(self.budget) })
     }
 
@@ -73,11 +77,16 @@ impl Prover {
         Proof { outcome, assuming, is_about_bits: is_about_bits(typings), triage: None }
     }
 
-    /// Proves a rule from its text, under its own assumptions and `also`. It sees the functions among `declarations`.
-    pub fn check(&self, info: &RuleInfo, declarations: &Declarations, also: Assumptions) -> Result<Proof> {
+    /// The verdict alone, which spares shrinking and describing a counterexample.
+    pub fn verdict(&self, claim: TypedClaim, assuming: Assumptions) -> Verdict {
+        self.with_settings(false, |settings| prove::verdict(&claim, assuming, settings))
+    }
+
+    /// Proves a rule from its text, under its own assumptions and `also`.
+    pub fn check(&self, info: &RuleInfo, also: Assumptions) -> Result<Proof> {
         match info.dialect {
             Some(_) => Ok(self.check_tuple(info, also, &[])),
-            None => Ok(self.prove(&rule_typings(info, declarations)?, info.assuming | also, true)),
+            None => Ok(self.prove(&rule_typings(info)?, info.assuming | also, true)),
         }
     }
 
@@ -105,26 +114,42 @@ impl Prover {
     }
 }
 
-pub fn rule_typings(info: &RuleInfo, declarations: &Declarations) -> Result<Vec<TypedClaim>> {
+pub fn rule_typings(info: &RuleInfo) -> Result<Vec<TypedClaim>> {
     if let Some(dialect) = &info.dialect {
         return Ok(mesa::read(&info.text, 0)?.cases(dialect)?.into_iter().map(|case| case.claim).collect());
     }
     let mut tree = Tree::default();
     let claim = syntax::parse_claim(&info.text, 0, &mut tree)?;
-    typed_claims(&tree, &claim, &crate::rule::called_functions(&tree, declarations))
+    typed_claims(&tree, &claim, &info.functions)
 }
 
 /// The lints on Mesa's rules among `subjects`, each of which also learns what earlier ones take from it.
-pub fn overlaps(subjects: &mut [Subject]) -> Vec<Lint> {
-    let (mut passes, mut lints) = (FxHashMap::<_, mesa::Earlier<usize>>::default(), Vec::new());
-    for at in 0..subjects.len() {
-        let info = &subjects[at].info;
-        let entry = info
-            .dialect
-            .as_ref()
-            .and_then(|dialect| mesa::Entry::new(&info.name, mesa::read(&info.text, 0).ok()?, dialect));
-        let Some(entry) = entry else { continue };
-        let (overlap, preemptions) = passes.entry((info.file.clone(), info.pass.clone())).or_default().add(at, entry);
+pub fn tuple_lints(subjects: &mut [Subject], cancel: &Cancel) -> Vec<Lint> {
+    let mut passes = BTreeMap::<_, Vec<(usize, mesa::Entry)>>::new();
+    for (at, Subject { info, .. }) in subjects.iter().enumerate() {
+        let read = |dialect| mesa::Entry::new(&info.name, mesa::read(&info.text, 0).ok()?, dialect);
+        if let Some(entry) = info.dialect.as_ref().and_then(read) {
+            passes.entry((info.file.clone(), info.pass.clone())).or_default().push((at, entry));
+        }
+    }
+    let mut lints = Vec::new();
+    for pass in passes.into_values() {
+        let entries: Vec<&mesa::Entry> = pass.iter().map(|(_, entry)| entry).collect();
+        for cycle in mesa::cycles(&entries, cancel) {
+            let members: Vec<&Subject> = cycle.into_iter().map(|position| &subjects[pass[position].0]).collect();
+            lints.push(Lint::cycle(members.iter().map(|subject| (subject.rule, &*subject.info.name))));
+        }
+        lints.extend(overlaps(subjects, pass));
+    }
+    lints.sort_by_key(|lint| lint.rules.last().copied());
+    lints
+}
+
+fn overlaps(subjects: &mut [Subject], pass: Vec<(usize, mesa::Entry)>) -> Vec<Lint> {
+    let mut earlier_rules = mesa::Earlier::default();
+    let mut lints = Vec::new();
+    for (at, entry) in pass {
+        let (overlap, preemptions) = earlier_rules.add(at, entry);
         subjects[at].preemptions = preemptions;
         let Some((earlier, overlap)) = overlap else { continue };
         let [first, name] = [earlier, at].map(|at| &subjects[at].info.name);
@@ -168,15 +193,6 @@ impl Session {
         }
     }
 
-    /// The functions that rules may call: those declared here, and in the rule files that were loaded.
-    pub fn rule_functions(&self) -> Declarations {
-        self.file_functions
-            .iter()
-            .chain(&self.scope.declarations)
-            .map(|(name, declared)| (name.clone(), declared.clone()))
-            .collect()
-    }
-
     /// Every rule, without the mechanisms.
     pub fn subjects(&self) -> Vec<Subject> {
         let mut counts = FxHashMap::<String, usize>::default();
@@ -192,8 +208,7 @@ impl Session {
     /// Checks a rule that was just typed, warns if it is wrong, and says in a few words how the check went.
     pub(super) fn check_typed_rule(&mut self, rule: RuleId, span: Span) -> Result<String> {
         let info = self.rules.info(rule).into_owned();
-        let Proof { outcome, triage, .. } =
-            self.prover().quick().check(&info, &self.scope.declarations, Assumptions::NONE)?;
+        let Proof { outcome, triage, .. } = self.prover().quick().check(&info, Assumptions::NONE)?;
         if let Some(found) = &outcome.counterexample {
             let inputs: Vec<String> = found
                 .inputs
@@ -205,8 +220,8 @@ impl Session {
             let help = outcome.holds_with.map_or(format!("`:prove {}` shows the working", info.name), |needed| {
                 format!("it holds `assuming {needed}`")
             });
-            let marks = triage.map(|triage| triage.marks.join(",")).filter(|marks| !marks.is_empty());
-            let help = marks.map_or(help, |marks| format!("it lacks the mark `{marks}`"));
+            let repair = triage.and_then(|triage| triage.repair);
+            let help = repair.map_or(help, |repair| format!("it lacks {}", repair.lacks));
             self.warn(
                 Diagnostic::new(
                     span,
@@ -224,23 +239,10 @@ impl Session {
             ));
         }
         Ok(match outcome.verdict {
-            Verdict::Proved | Verdict::Refuted => format!("it is {}", outcome.verdict.name()),
+            Verdict::Proved => format!("it is proved for {}", outcome.coverage()),
+            Verdict::Refuted => "it is refuted".to_owned(),
             _ => format!("a quick check neither proved nor refuted it; `:prove {}` tries harder", info.name),
         })
-    }
-
-    /// Whether it is proved that no input meets all of `conditions`.
-    pub(super) fn is_impossible(&self, arena: &Arena, conditions: &[Id]) -> bool {
-        let mut arena = arena.clone();
-        let (Some(left), right) = (conjunction(&mut arena, conditions), arena.int(crate::ir::Type::BOOL, 0)) else {
-            return false;
-        };
-        self.prover()
-            .quick()
-            .prove(&[TypedClaim { arena, left, right, condition: None }], Assumptions::NONE, false)
-            .outcome
-            .verdict
-            == Verdict::Proved
     }
 }
 

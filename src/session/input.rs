@@ -8,6 +8,9 @@ use crate::rewrite::Problem;
 use crate::syntax::{Annotation, Form, Ref, Tree};
 use crate::typing::{Findings, Setting, Typer};
 
+/// How many facts are followed from one variable to the next.
+pub(super) const MOST_GIVENS: usize = 256;
+
 /// A statement's expressions, with each name replaced by what it stands for.
 #[derive(Clone, Debug)]
 pub struct Input {
@@ -42,14 +45,21 @@ impl Session {
         }
     }
 
-    pub(super) fn resolve_names(&self, mut tree: Tree, roots: &[Ref]) -> Result<Input> {
+    pub(super) fn resolve_names(&self, tree: Tree, roots: &[Ref]) -> Result<Input> {
+        let mut input = self.inline_names(tree, roots)?;
+        input.givens = self.scope.add_givens(&mut input.tree, &mut input.roots, MOST_GIVENS);
+        Ok(input)
+    }
+
+    /// Resolves the names, and adds no facts.
+    pub(super) fn inline_names(&self, mut tree: Tree, roots: &[Ref]) -> Result<Input> {
+        self.cancel.check()?;
         let mut roots = roots.to_vec();
         if !self.scope.named.is_empty() || tree.has_name(LAST) {
             self.check_last(&tree)?;
             tree.inline(&tree.uses(|name| self.scope.lookup(name)), &mut roots);
         }
-        let givens = self.scope.add_givens(&mut tree, &mut roots);
-        Ok(Input { tree, roots, givens })
+        Ok(Input { tree, roots, givens: Vec::new() })
     }
 
     pub(super) fn check_last(&self, tree: &Tree) -> Result<()> {
@@ -82,6 +92,7 @@ impl Session {
         roots: impl FnOnce(&mut Typer) -> Result<T>,
     ) -> Result<Typed<T>> {
         let mut typer = Typer::run(&input.tree, &self.scope.declarations, setting)?;
+        self.cancel.check()?;
         let roots = roots(&mut typer)?;
         let givens = input.givens.iter().map(|&given| typer.root_condition(given)).collect::<Result<_>>()?;
         // What the facts say about their own text was said when they were given.

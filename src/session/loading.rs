@@ -82,7 +82,7 @@ impl Session {
             .read(path, self.loading.last().map(String::as_str))
             .and_then(|(_, identity)| self.host.run_python(mesa::STAND_IN, &identity, &self.cancel))
             .map_err(|error| fault(format!("cannot run {path}: {error}")))?;
-        mesa::rules_of(path, &answer, &self.cancel).map_err(fault)
+        mesa::rules_of(path, &answer, &self.settings.mesa, &self.cancel).map_err(fault)
     }
 
     /// Rules that are named after their lines must not replace those of another file, so a second file's get a number.
@@ -129,9 +129,7 @@ impl Session {
                 }
             }
         }
-        let own = std::mem::replace(&mut self.scope.declarations, declarations);
-        self.file_functions
-            .extend(own.into_iter().filter(|(_, declared)| matches!(declared, crate::ir::Declared::Function(_))));
+        self.scope.declarations = declarations;
         self.cancel.check()?;
         if faults > 0 {
             Err(Diagnostic::new(

@@ -3,10 +3,13 @@
 pub mod answer;
 mod arguments;
 pub mod checking;
+mod clock;
 pub mod commands;
+mod givens;
 mod host;
 mod input;
 mod loading;
+mod replay;
 mod scope;
 mod settings;
 mod statements;
@@ -55,8 +58,6 @@ pub struct Session {
     pub cancel: Cancel,
     pub solver: Option<std::sync::Arc<dyn crate::prove::OutsideSolver + Send>>,
     scope: Scope,
-    /// The functions that loaded rule files declared for their own rules.
-    file_functions: crate::typing::Declarations,
     /// The last expression, and what `_` was before it.
     last_simplified: Option<(RawStatement, Option<scope::LastResult>)>,
     stepper: Option<Stepper>,
@@ -82,7 +83,6 @@ impl Session {
             cancel: Cancel::default(),
             scope: Scope::default(),
             solver: None,
-            file_functions: Default::default(),
             last_simplified: None,
             stepper: None,
             stepping_assumed: Vec::new(),

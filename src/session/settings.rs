@@ -3,6 +3,7 @@
 use crate::ir::Assumptions;
 use crate::prove::Budget;
 use crate::rewrite::Detail;
+use crate::rule::Dialect;
 use std::time::Duration;
 
 pub const BUDGETS: [(&str, Budget); 3] =
@@ -37,6 +38,8 @@ pub struct Settings {
     pub budget: Budget,
     /// A clock on each proof, on top of its budget.
     pub timeout: Option<Duration>,
+    /// The version of NIR that a tuple is read for, where no `nir_opcodes.py` tells.
+    pub mesa: Dialect,
 }
 
 impl Default for Settings {
@@ -51,6 +54,7 @@ impl Default for Settings {
             verifies: false,
             budget: Budget::STANDARD,
             timeout: None,
+            mesa: Dialect::default(),
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Runs the statements of the language.
 
 use super::answer::Simplified;
-use super::input::{Input, Typed};
-use super::scope::{Given, LastResult};
+use super::input::Typed;
+use super::scope::LastResult;
 use super::{Answer, Session, Source, commands};
-use crate::analysis::Knowledge;
 use crate::diagnostic::{Diagnostic, Result, Span, closest, excerpt, listed};
-use crate::eval::{Hazard, edges::Trials};
-use crate::ir::{Arena, Declared, Id, Op};
+use crate::eval::Hazard;
+use crate::ir::{Arena, Id};
 use crate::rewrite::{self, RuleId, Trace};
 use crate::rule::{self, Rule, RuleInfo};
 use crate::syntax::{self, Claim, Named, RawStatement, Ref, Statement, Tree, print};
@@ -88,65 +87,17 @@ impl Session {
         const DEEPEST_CHECKED: usize = 64;
         self.declare_in_place(&tree);
         self.check_last(&tree)?;
-        let named = Named { uses: tree.uses(|name| self.scope.lookup(name)), tree, root };
+        let named = Named { uses: tree.uses(|name| self.scope.lookup(name)), tree, root, origin: Default::default() };
         let mut done = format!("{name} is named");
+        let mut checked = None;
         if named.uses_at_most(DEEPEST_CHECKED) {
-            let input = self.resolve_names(named.tree.clone(), &[root])?;
-            done = format!(
-                "{name} : {}",
-                self.typed(&input, Setting::default(), |typer| typer.root_type(input.roots[0]))?.roots
-            );
+            let input = self.inline_names(named.tree.clone(), &[root])?;
+            let ty = self.typed(&input, Setting::default(), |typer| typer.root_type(input.roots[0]))?.roots;
+            done = format!("{name} : {ty}");
+            checked = Some(input.tree);
         }
-        self.scope.name(name, named, text);
+        self.scope.name(name, named, text, checked.as_ref());
         Ok(Answer::Done(done))
-    }
-
-    fn give(&mut self, tree: Tree, root: Ref) -> Result<Answer> {
-        let span = tree[root].span;
-        let input: Input = self.resolve(tree, &[root])?;
-        let setting = Setting { condition: Some(input.roots[0]), ..Setting::default() };
-        let Typed { mut arena, findings, mut givens, roots: condition } =
-            self.typed(&input, setting, |typer| typer.root_condition(input.roots[0]))?;
-        let condition = crate::eval::fold_all(&mut arena, condition);
-        let (text, earlier) = (print(&arena, condition), givens.clone());
-        givens.push(condition);
-        if !self.can_hold(&arena, &givens)? {
-            let error = Diagnostic::new(span, format!("`{}` cannot hold", excerpt(&text)));
-            return Err(match self.can_hold(&arena, &[condition])? {
-                true => error.help(format!(
-                    "it contradicts {}",
-                    listed(earlier.iter().take(3).map(|&given| format!("`{}`", excerpt(&print(&arena, given)))), "and")
-                )),
-                false => error,
-            });
-        }
-        // A fact is about one type, so it fixes those that were only assumed.
-        findings.assumed.iter().for_each(|(name, scalar)| self.scope.declare(name, Declared::Value((*scalar).into())));
-        let mut tree = Tree::default();
-        let (root, _) = syntax::parse_argument(&text, 0, &mut tree)?;
-        let variables = arena
-            .walk(condition)
-            .into_iter()
-            .filter(|&id| matches!(arena.op(id), Op::Var | Op::Recurrence))
-            .map(|id| arena.name(id).into())
-            .collect();
-        let declared: String =
-            findings.assumed.iter().map(|(name, scalar)| format!("; {name} is now declared as {scalar}")).collect();
-        let done = format!("given {}{declared}", excerpt(&text));
-        self.scope.give(Given { condition: Named { tree, root, uses: Default::default() }.into(), text, variables });
-        Ok(Answer::Done(done))
-    }
-
-    /// False only where it is certain that no input meets all of `conditions`.
-    fn can_hold(&self, arena: &Arena, conditions: &[Id]) -> Result<bool> {
-        let holds = |values: &crate::eval::Evaluation| {
-            conditions.iter().all(|&id| values.value(id).iter().all(|lane| lane.is_true()))
-        };
-        let trials = Trials::new(arena, conditions);
-        let has_example = trials.find(2_000usize.div_ceil(trials.cost()), holds).is_some();
-        let can_hold = has_example
-            || (Knowledge::default().assume_all(arena, conditions) && !self.is_impossible(arena, conditions));
-        self.cancel.check().map(|()| can_hold)
     }
 
     /// Simplifies an expression, and finds what assumptions would gain. Warnings point at `span`.
@@ -173,12 +124,9 @@ impl Session {
         let trace = rewrite::simplify(self.problem(arena, root, givens), &self.rules, self.settings.optional_detail())?;
         self.take_note_of(&trace, span);
         self.suggest_variables(&findings.assumed, span);
-        let result: std::rc::Rc<str> = print(&trace.arena, trace.result).into();
-        self.scope.last = Some(LastResult {
-            text: result.clone(),
-            ty: trace.arena.ty(trace.result),
-            assumed: findings.assumed.clone(),
-        });
+        let last = LastResult::new(&trace.arena, trace.input, trace.result, findings.assumed.clone());
+        let result = last.text.clone();
+        self.scope.last = Some(last);
         Ok(Simplified { trace, findings, held_back: Vec::new(), verdicts: Vec::new(), result })
     }
 

@@ -26,12 +26,8 @@ impl Session {
                 let mut arena = trace.arena.clone();
                 let condition = conjunction(&mut arena, givens);
                 let earlier = trace.steps.kept[..number - 1].last().filter(|_| self.settings.assumptions.is_empty());
-                let claim = TypedClaim {
-                    arena,
-                    left: earlier.map_or(trace.input, |earlier| earlier.context),
-                    right: step.context,
-                    condition,
-                };
+                let left = earlier.map_or(trace.input, |earlier| earlier.context);
+                let claim = TypedClaim::new(arena, left, step.context, condition);
                 outcome = Prover { budget: Budget::QUICK, ..prover.clone() }
                     .prove(&[claim], self.settings.assumptions, false)
                     .outcome;
@@ -85,5 +81,5 @@ fn local_claim(arena: &Arena, step: &Step) -> (TypedClaim, Assumptions) {
         [step.before, step.after].map(|side| substitute(&mut arena, side, |id| variables.get(&id).copied()));
     let tolerances =
         step.assumes.iter().filter(|assumption| matches!(assumption, Assumption::RealMath | Assumption::NoSignedZero));
-    (TypedClaim { arena, left, right, condition: None }, tolerances.fold(Assumptions::NONE, |all, one| all | one))
+    (TypedClaim::new(arena, left, right, None), tolerances.fold(Assumptions::NONE, |all, one| all | one))
 }

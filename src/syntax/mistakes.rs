@@ -145,6 +145,12 @@ impl Stuck<'_> {
             (_, "if") if pieces(self.text, self.at).any(|(_, piece)| piece == "else") => {
                 ("there is no `if … else`", "write `condition ? a : b`")
             }
+            (_, "!") if self.wants_operator() && !rest.starts_with("!=") => {
+                ("`!` cannot follow an operand", "there is no factorial; `!p` is \"not p\", and `!=` compares")
+            }
+            ("+" | "-", "") if self.text.trim_end().ends_with("++") || self.text.trim_end().ends_with("--") => {
+                ("variables do not change, so there is no `++` or `--`", "write `x + 1` or `x - 1`")
+            }
             (_, "²" | "³") => ("superscripts are not read", "write a power as `x ** 2`"),
             _ if first == "rule" && self.count(":") == 0 && self.count("rule") == 1 => {
                 ("a rule needs a name and a colon", "write `rule NAME: LHS => RHS`")

@@ -225,9 +225,23 @@ fn ends_in_operator(code: &str) -> bool {
         let before_loop = code.strip_suffix('>')?.trim_end().trim_end_matches(is_word_char).trim_end();
         before_loop.strip_suffix('<')?.trim_end().strip_suffix('}')
     };
+    // After an operand these are no operators of pleat's: `5!` and `i++` are mistakes, and must not swallow the next line.
+    let before_postfix = code.strip_suffix("++").or(code.strip_suffix("--"));
+    let before_prefix =
+        Some(code.trim_end_matches(|c: char| "!~¬".contains(c) || is_space(c))).filter(|rest| *rest != code);
+    if before_postfix.is_some_and(|rest| rest.ends_with(|c: char| is_word_char(c) || ")]".contains(c))) {
+        return false;
+    }
+    if let Some(rest) = before_prefix {
+        return rest.is_empty()
+            || rest.ends_with([',', '(', '[', '{'])
+            || rest == "given"
+            || rest.starts_with(':') && !rest.contains(' ')
+            || ends_in_operator(rest);
+    }
     // `x:` is a declaration that lacks its type, and must not swallow the next line.
     let ends_choice = code.ends_with(':') && (code.contains('?') || code.starts_with("rule "));
-    ends_choice || (code.ends_with(|c| "+-*/%&|^<>=?~!−–×·⋅∗÷≤≥≠∧∨¬⇒→".contains(c)) && closes_recurrence().is_none())
+    ends_choice || (code.ends_with(|c| "+-*/%&|^<>=?−–×·⋅∗÷≤≥≠∧∨⇒→".contains(c)) && closes_recurrence().is_none())
 }
 
 #[cfg(test)]
@@ -249,6 +263,16 @@ mod tests {
         assert_eq!(split("f(a, # first\n b) +\n c; d"), ["f(a, # first\n b) +\n c", "d"]);
         assert_eq!(split("let t = 1 in\nt\n{0, +, 1}<L>\nmain\nx"), ["let t = 1 in\nt", "{0, +, 1}<L>", "main", "x"]);
         assert_eq!(split(":eval 1 +\n2\n:load folder/\nx"), [":eval 1 +\n2", ":load folder/", "x"]);
+    }
+
+    #[test]
+    fn what_only_looks_like_an_operator_does_not() {
+        for mistake in ["5!", "(n - 1) !", "n!!", "x~", "i++", "a[i]--"] {
+            assert_eq!(split(&format!("{mistake}\ny")), [mistake, "y"]);
+        }
+        for start in ["p && !", "!", "x + ~", "x - -", "x !=", ":eval !", "given !"] {
+            assert_eq!(split(&format!("{start}\ny")), [format!("{start}\ny")]);
+        }
     }
 
     #[test]

@@ -79,6 +79,26 @@ pub struct Named {
     pub tree: Tree,
     pub root: Ref,
     pub uses: FxHashMap<Symbol, Rc<Named>>,
+    pub origin: Origin,
+}
+
+/// What it takes to define a [`Named`] again. Serial numbers put all that a session was told in order.
+#[derive(Debug, Default)]
+pub struct Origin {
+    /// `None` for what has no name of its own, such as the last result.
+    pub name: Option<String>,
+    pub text: String,
+    pub serial: u64,
+    /// How the names in it were declared then.
+    pub declarations: Vec<Declaration>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub serial: u64,
+    pub name: Rc<str>,
+    /// `None` for a name that was forgotten.
+    pub declared: Option<Declared>,
 }
 
 impl Tree {

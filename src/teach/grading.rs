@@ -1,10 +1,10 @@
 //! Marks the answers of a class, and checks exercises against their own solutions.
 
 use super::answers::Answers;
-use super::exercise::{Exercise, Fault, Origin};
+use super::exercise::{Exercise, Fault, Kind, Origin};
 use super::judge::Judge;
 use super::mark::{Mark, Outcome};
-use crate::diagnostic::{Cancel, Diagnostic, Span};
+use crate::diagnostic::{Cancel, Diagnostic, Span, excerpt};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -58,7 +58,8 @@ pub fn grade(exercises: &[&Exercise], class: Vec<(String, Answers)>, origin: Ori
     class.iter().map(score).collect()
 }
 
-/// What is amiss with an exercise: a solution that fails, a `wrong:` answer that passes, or no solution at all.
+/// What is amiss with an exercise: a solution that fails, a `wrong:` answer or one copied from the question that
+/// passes, or no solution at all.
 pub fn check(exercise: &Exercise, origin: Origin) -> Vec<Fault> {
     let judge = match Judge::new(exercise, origin, Cancel::default()) {
         Ok(judge) => judge,
@@ -77,9 +78,17 @@ pub fn check(exercise: &Exercise, origin: Origin) -> Vec<Fault> {
             faults.push(field.fault(field.error(format!("this wrong answer earns the mark: {}", mark.reason))));
         }
     }
+    let at_name = |message: String| Diagnostic::new(Span::new(0, exercise.name.len()), message);
+    if let Some(copied) = judge.copyable_answers().into_iter().find(|answer| judge.judge(answer).is_right()) {
+        let error = at_name(format!("`{}` earns the mark, and can be copied from the question", excerpt(&copied)));
+        let help = match exercise.kind {
+            Kind::Repair => "give it a `covers:` with all the inputs that a good guard allows",
+            _ => "ask for more than the question shows",
+        };
+        faults.push(exercise.heading.fault(error.help(help)));
+    }
     if exercise.field("solution").is_none() && !judge.solution().is_some_and(|found| judge.judge(&found).is_right()) {
-        let error =
-            Diagnostic::new(Span::new(0, exercise.name.len()), "nothing shows that this exercise can be solved");
+        let error = at_name("nothing shows that this exercise can be solved".to_owned());
         faults.push(exercise.heading.fault(error.help("give it a `solution:`")));
     }
     faults

@@ -3,6 +3,14 @@
 use super::exercise::{Exercise, Field, Kind};
 use crate::diagnostic::{counted, listed};
 
+/// An input: each variable's name and value.
+pub type Sample = Vec<(String, String)>;
+
+/// `x = 1, y = 2`, or with other words between.
+pub fn joined(sample: &Sample, equals: &str, and: &str) -> String {
+    sample.iter().map(|(name, value)| format!("{name}{equals}{value}")).collect::<Vec<_>>().join(and)
+}
+
 #[derive(Clone, Debug)]
 pub struct Question {
     pub name: String,
@@ -17,7 +25,8 @@ pub struct Question {
 }
 
 impl Exercise {
-    pub fn question(&self) -> Question {
+    /// `samples` are inputs that a guard has to let through. Their condition is not shown, since it would be an answer.
+    pub(super) fn question(&self, samples: &[Sample]) -> Question {
         let quoted = |name| self.field(name).map(|field| listed(field.words().map(|word| format!("`{word}`")), "and"));
         let size = |noun: &str| match self.at_most {
             Some(0) => format!(" with no {noun}"),
@@ -42,8 +51,14 @@ impl Exercise {
             Kind::Repair => {
                 let about = quoted("about").map(|names| format!(" on {names}")).unwrap_or_default();
                 let limit = self.at_most.map(|most| format!(", with at most {}", counted(most, "operation")));
-                let task =
+                let mut task =
                     format!("Write a guard{about} that makes this rule right{}{using}.", limit.unwrap_or_default());
+                if self.field("covers").is_some() {
+                    task += match samples {
+                        [] => " It must not be stricter than it has to be.",
+                        _ => " It must allow the inputs shown, and the others of their kind.",
+                    };
+                }
                 (task, "rule", "a condition")
             }
             Kind::Reach => (
@@ -55,7 +70,8 @@ impl Exercise {
         let mut lines: Vec<_> = self.all("with").map(|field| ("with", code(field))).collect();
         lines.push((label, code(&self.subject)));
         lines.extend(self.field("goal").map(|field| ("goal", code(field))));
-        lines.extend(self.field("covers").map(|field| ("must allow", code(field))));
+        let shown: Vec<String> = samples.iter().map(|sample| joined(sample, " = ", ", ")).collect();
+        lines.extend((!shown.is_empty()).then(|| ("must allow", format!("{}; …", shown.join("; ")))));
         let text = self.field("ask").map_or(task.clone(), |ask| format!("{task} {}", ask.prose()));
         Question {
             name: self.name.clone(),

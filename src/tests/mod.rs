@@ -30,9 +30,10 @@ pub fn difference(problem: &Problem, arena: &Arena, forms: &[Id], inputs: usize)
     }
     let trials = Trials::new(arena, &[&[root], forms, &problem.givens].concat());
     let wrong = |values: &crate::eval::Evaluation| {
-        let is_allowed = problem.givens.iter().all(|&given| values.value(given).iter().all(|lane| lane.is_true()))
-            && values.keeps(root, assumptions);
-        forms.iter().position(|&form| is_allowed && !values.agree(root, form, assumptions))
+        let at = forms.iter().position(|&form| !values.allows(arena, root, form, assumptions))?;
+        let is_promised =
+            problem.givens.iter().all(|&given| values.holds(given)) && values.keeps(arena, root, assumptions);
+        is_promised.then_some(at)
     };
     let (input, values) = trials.find(inputs, |values| wrong(values).is_some())?;
     let lanes = |id: &Id| {

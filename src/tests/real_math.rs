@@ -24,7 +24,7 @@ fn real_math_keeps_the_value_in_exact_arithmetic() {
         let is_exact = |id: &Id| arena.value(*id).is_none_or(|value| (value.float() * 4096.0).fract() == 0.0);
         let text = print(&arena, result);
         let is_comparable = arena.walk(result).iter().all(is_exact);
-        let claim = TypedClaim { arena, left: input, right: result, condition: None };
+        let claim = TypedClaim::new(arena, input, result, None);
         let settings = prove::Settings::new(Budget { samples: 16, conflicts: 0, enumeration: 0, ..Budget::QUICK });
         if !looping.is_empty()
             || (is_comparable && prove::prove(&[claim], RealMath.into(), &settings).verdict == Verdict::Refuted)

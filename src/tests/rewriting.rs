@@ -206,7 +206,7 @@ fn cheaper_forms_of_multiplication_and_division_keep_the_value() {
                     &crate::eval::Environment { variables, ..Default::default() },
                 )
                 .unwrap()
-                .agree(root, result, Assumptions::NONE)
+                .allows(&arena, root, result, Assumptions::NONE)
             };
             if has_division || inputs.into_iter().any(is_wrong) {
                 faults.push(format!("{}  —  gives {}", script(&problem), print(&arena, result)));

@@ -127,9 +127,7 @@ fn a_broken_rule_is_refuted_or_really_true() {
     let prover = Prover { budget: Budget::QUICK, timeout: None, solver: None, cancel: Cancel::default() };
     let stride = if std::env::var_os("PLEAT_FUZZ_CASES").is_some() { 1 } else { STRIDE };
     for text in built_in(&rules).into_iter().step_by(stride).flat_map(|rule| mutants(&rules.info(rule).text)) {
-        let Ok(typings) =
-            rule_typings(&RuleInfo { text: text.as_str().into(), ..RuleInfo::default() }, &Default::default())
-        else {
+        let Ok(typings) = rule_typings(&RuleInfo { text: text.as_str().into(), ..RuleInfo::default() }) else {
             continue;
         };
         let assuming = crate::syntax::parse_claim(&text, 0, &mut Default::default())
@@ -153,8 +151,8 @@ fn a_broken_rule_is_refuted_or_really_true() {
         let trials = Trials::new(&claim.arena, &[claim.left, claim.right, condition.unwrap_or(claim.left)]);
         let is_wrong = |values: &crate::eval::Evaluation| {
             condition.is_none_or(|id| values.value(id)[0].is_true())
-                && values.keeps(claim.left, assuming)
-                && !values.agree(claim.left, claim.right, assuming)
+                && values.keeps(&claim.arena, claim.left, assuming)
+                && !values.allows(&claim.arena, claim.left, claim.right, assuming)
         };
         if trials.find(5_000, is_wrong).is_some() {
             faults.push(format!("{text} is {}, but wrong", verdict.name()));

@@ -1,13 +1,16 @@
 //! The typing of operators and built-in functions: promotion, and the conversions that it needs.
 
 use super::reason::{Cause, Conversion};
-use super::weak::{default_type, weak_kind};
+use super::weak::{default_type, dropped_fraction, weak_kind};
 use super::{Operand, Operands, Term, Typer};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Id, Ids, Kinds, Op, Scalar, Signature, Type};
 
 impl Typer<'_> {
     pub(super) fn operation(&mut self, op: Op, operands: &[Operand], span: Span) -> Result<Term> {
+        if op == Op::Pow && self.is_negative_power_of_integer(operands) {
+            self.warn(dropped_fraction(op, span));
+        }
         if let Some(term) = self.on_equal_types(op, operands) {
             return Ok(term);
         }
@@ -29,6 +32,13 @@ impl Typer<'_> {
                 _ => self.vector_operation(op, operands, span),
             },
         }
+    }
+
+    /// Whether an integer with a type of its own is raised to a negative literal.
+    fn is_negative_power_of_integer(&self, operands: &[Operand]) -> bool {
+        let [Operand { term: Term::Typed(base), .. }, exponent] = operands else { return false };
+        let literal = self.weak_of(exponent).and_then(|weak| weak.value());
+        self.arena.scalar(*base).is_signed() && literal.is_some_and(|value| value.scalar.is_int() && value.int() < 0)
     }
 
     /// A short cut for the commonest case: an integer with another of its type, or with a literal that fits it.

@@ -30,7 +30,7 @@ enum Shape {
     Constant {
         node: Id,
         value: Value,
-        truncates: Option<Span>,
+        truncates: Option<(Op, Span)>,
     },
     /// Computed in the type that it meets. Only the operands at `weak` are waiting for that.
     Pending(Box<Pending>),
@@ -166,8 +166,13 @@ impl Typer<'_> {
         if kind == Scalar::WeakInt {
             let (a, b) = (values[0].int(), values[values.len() - 1].int());
             check_exact(op, a, b, span)?;
-            if op == Op::Div && b != 0 && a.wrapping_rem(b) != 0 {
-                truncates = Some(span);
+            let drops_fraction = match op {
+                Op::Div => b != 0 && a.wrapping_rem(b) != 0,
+                Op::Pow => b < 0 && a.unsigned_abs() != 1,
+                _ => false,
+            };
+            if drops_fraction {
+                truncates = Some((op, span));
             }
         }
         let (node, value) = (self.arena.node(op, result.into(), &args), eval::apply(op, result, &values));
@@ -274,9 +279,10 @@ impl Typer<'_> {
                 (self.arena.constant(value, 1), value)
             }
             Shape::Constant { node, truncates, .. } => {
-                if let Some(span) = truncates.filter(|_| !target.is_int() || (wide.bits == 0 && !target.is_weak())) {
-                    let warning = Diagnostic::new(span, "dividing two integers drops the fraction");
-                    self.warn(warning.help("write one of them as a float, as in `1.0 / 2`"));
+                if let Some((op, span)) =
+                    truncates.filter(|_| !target.is_int() || (wide.bits == 0 && !target.is_weak()))
+                {
+                    self.warn(dropped_fraction(op, span));
                 }
                 let op = if target == Scalar::Bool { Op::Cast } else { Op::Settle };
                 (
@@ -293,6 +299,17 @@ impl Typer<'_> {
             ));
         }
         Ok(node)
+    }
+}
+
+/// The warning on a quotient, or a negative power, of integers.
+pub(super) fn dropped_fraction(op: Op, span: Span) -> Diagnostic {
+    if op == Op::Pow {
+        Diagnostic::new(span, "a negative power of an integer drops the fraction")
+            .help("write the base as a float, as in `10.0 ** -3`")
+    } else {
+        Diagnostic::new(span, "dividing two integers drops the fraction")
+            .help("write one of them as a float, as in `1.0 / 2`")
     }
 }
 

@@ -102,3 +102,45 @@ fn a_rounded_constant_refutes_no_step_and_excuses_no_wrong_one() {
     let wrong = "rule close: (a: float) + 1.0 => a + 1.001 assuming real-math; x * 0.1 * 0.3 + 1.0";
     assert_eq!(verdicts(wrong), (1, vec![json!("unknown"), json!("refuted")]));
 }
+
+#[test]
+fn require_fails_on_each_weaker_verdict_unless_the_baseline_has_it() {
+    let folder = tempfile::tempdir().unwrap();
+    for (rule, statuses) in [
+        ("rule proved: a + 0 => a", [0, 0, 0]),
+        ("rule tested: log(exp((a: f64))) => a assuming real-math", [0, 0, 1]),
+        ("rule unknown: a - b => 0 if a < b && b < a", [0, 1, 1]),
+        ("rule unsupported: bitcast<u32>((a: f32) * 3.0) => 1 assuming real-math", [0, 1, 1]),
+        ("rule refuted: a + 1 => a", [1, 1, 1]),
+    ] {
+        let path = write(&folder, "one.rules", rule);
+        let check = |flags: &[&str]| run(&[&["check", "--budget", "quick", &path], flags].concat(), "");
+        let flags: [&[&str]; 3] = [&[], &["--require", "tested"], &["--require", "proved"]];
+        assert_eq!(flags.map(|flags| check(flags).status), statuses, "{rule}");
+        let baseline = write(&folder, "baseline.jsonl", check(&["--json"]).stdout);
+        assert_eq!(check(&["--require", "proved", "--baseline", &baseline]).status, 0, "{rule}");
+    }
+}
+
+#[test]
+fn a_proved_rule_says_for_which_types() {
+    let folder = tempfile::tempdir().unwrap();
+    for (rule, types) in [
+        ("(a & b) ? a : b => b", "for bool"),
+        ("a + 0 => a", "for integers"),
+        ("a * 1.0 => a", "for floats"),
+        ("a >> 32 => a if bitwidth(a) == 32", "for i32 and u32"),
+        ("c ? (a: signed) : a => a", "for c: bool; a: signed integers"),
+        ("(a: f16) * a == 2.0 => false assuming real-math", "for f16, as they round and not as real numbers"),
+    ] {
+        let report = run(&["check", &write(&folder, "r.rules", format!("rule r: {rule}"))], "").stdout;
+        let words = report.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words.starts_with("proved r") && words.contains(&format!("r.rules:1 {types} ")), "{report}");
+    }
+}
+
+#[test]
+fn a_claim_that_holds_only_for_floats_says_so() {
+    assert!(answer("x: f32; :prove x * x == 2.0 => false assuming real-math")["holds_for"].is_string());
+    assert!(answer("x: f32; :prove x + 1.0 - 1.0 => x assuming real-math")["holds_for"].is_null());
+}

@@ -74,7 +74,6 @@ fn damaged(rng: &mut Rng, samples: &[String]) -> String {
 
 #[test]
 fn no_statement_panics() {
-    let setting = |name: &str, default: u64| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let mut samples: Vec<String> = include_str!("mistakes.txt").lines().map(str::to_owned).collect();
     for path in [files_in(&root().join("docs"), "md"), files_in(&root().join("examples"), "pleat")].concat() {
         let (text, is_script) =
@@ -87,9 +86,9 @@ fn no_statement_panics() {
     }
     samples.extend(TUPLES.iter().flat_map(|tuple| ["", ":prove "].map(|command| format!("{command}{tuple}"))));
     samples.retain(|sample| !sample.is_empty() && !sample.starts_with('#') && !sample.contains("budget"));
-    let (first, mut bench) = (setting("PLEAT_FUZZ_SEED", 0), pleat::Workbench::new());
+    let mut bench = pleat::Workbench::new();
     let mut answered = 0;
-    for seed in first..first + setting("PLEAT_FUZZ_CASES", 6_000) {
+    for seed in super::seeds(6_000) {
         if seed % 20 == 0 {
             bench = pleat::Workbench::new();
             bench.run(&format!(":set budget quick; {}", samples[0])).unwrap();

@@ -63,3 +63,13 @@ fn a_statement_past_16_mib_is_refused_and_the_next_one_runs() {
     let found = run(&["--json"], format!("{}x\n1 + 1", "x + ".repeat(5 << 20))).objects();
     assert!(found[0]["message"].as_str().unwrap().contains("16 MiB") && found[1]["result"] == "2");
 }
+
+#[test]
+fn long_chains_of_facts_and_of_recurrence_terms_are_taken_in() {
+    let facts: String = (0..1_000).map(|at| format!("given v{at} < v{}\n", at + 1)).collect();
+    assert_eq!(answer(&format!("{facts}v998 < v999"))["result"], "true");
+    let circle = answer("given a < b; given b < c; given c < d; given d < e; given e < f; given f < g; given g < a");
+    assert!(circle["message"].as_str().unwrap().contains("cannot hold"), "{circle}");
+    // The sum of 20 choose k, for every k.
+    assert_eq!(answer(&format!(":eval {{1{}}}<L> at L = 20", ", +, 1".repeat(60_000)))["value"], (1 << 20).to_string());
+}

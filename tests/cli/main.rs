@@ -1,13 +1,16 @@
 //! Runs the `pleat` command as its users do.
 
 mod checking;
+mod emitting;
 mod faults;
 mod fuzz;
 mod layers;
 mod limits;
 mod manual;
+mod notes;
 #[cfg(unix)]
 mod prompt;
+mod saving;
 mod scripts;
 mod values;
 
@@ -87,4 +90,21 @@ fn write(folder: &tempfile::TempDir, name: &str, contents: impl AsRef<[u8]>) -> 
     let path = folder.path().join(name);
     std::fs::write(&path, contents).unwrap();
     path.to_str().unwrap().to_owned()
+}
+
+/// The seeds of a property that gets `default` cases in an ordinary run.
+fn seeds(default: u64) -> std::ops::Range<u64> {
+    let setting = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    let first = setting("PLEAT_FUZZ_SEED").unwrap_or(0);
+    first..first + setting("PLEAT_FUZZ_CASES").unwrap_or(default)
+}
+
+/// The first of these programs that is installed.
+fn installed(names: &[&'static str]) -> Option<&'static str> {
+    let found = names.iter().copied().find(|name| Command::new(name).arg("--version").output().is_ok());
+    if found.is_none() {
+        assert!(std::env::var_os("PLEAT_REQUIRE_TOOLS").is_none(), "none of {names:?} is installed");
+        eprintln!("skipped: none of {names:?} is installed");
+    }
+    found
 }

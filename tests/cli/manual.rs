@@ -13,7 +13,7 @@ fn check_or_bless(path: &Path, expected: &str) {
     assert!(found == expected, "{} is out of date; PLEAT_BLESS=1 mends it: {difference:#?}", path.display());
 }
 
-/// The prompts of a block, each followed by what it prints now.
+/// The prompts of a block, each followed by what it prints now. One may fail only if it ends in `# an error`.
 fn replayed(block: &str) -> String {
     const MARK: &str = "  = 424242 : i32\n";
     let prompts: Vec<&str> = block.lines().filter(|line| line.starts_with("» ")).collect();
@@ -23,9 +23,17 @@ fn replayed(block: &str) -> String {
     );
     let answers = printed.split(MARK).map(|answer| answer.trim_matches('\n'));
     let turns = prompts.iter().zip(answers).map(|(prompt, answer)| {
+        let has_failed = answer.lines().any(|line| line.starts_with("error"));
+        assert_eq!(has_failed, prompt.ends_with("# an error"), "{prompt}\n{answer}");
         if answer.is_empty() { format!("{prompt}\n") } else { format!("{prompt}\n{answer}\n\n") }
     });
     turns.collect::<String>().trim_end().to_owned() + "\n"
+}
+
+#[test]
+#[should_panic(expected = "only an array or a vector has elements")]
+fn an_error_that_a_page_does_not_announce_fails() {
+    replayed("» x[1]\n");
 }
 
 #[test]

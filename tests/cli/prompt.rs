@@ -63,6 +63,19 @@ fn a_first_session_goes_well() {
 }
 
 #[test]
+fn lines_that_are_typed_ahead_all_run() {
+    let home = tempfile::tempdir().unwrap();
+    let mut prompt = Prompt::ready(home.path());
+    prompt
+        .keys("k: u16\r:type k\r5!\r40 + 2\r")
+        .expect("u16\r\n")
+        .expect("no factorial")
+        .expect("= 42")
+        .wait()
+        .leave("\x04");
+}
+
+#[test]
 fn stepping_takes_enter_numbers_and_undo() {
     let home = tempfile::tempdir().unwrap();
     let mut prompt = Prompt::ready(home.path());
@@ -96,7 +109,13 @@ fn ctrl_c_stops_each_kind_of_long_work() {
     let mut prompt = Prompt::ready(home.path());
     prompt.ask("a, b: u64; :set budget thorough", "thorough");
     let hard_claim = ":eval 1000 + 1; :prove mulhi(a, b) => (a >> 32) * (b >> 32) + ((a >> 32) * u64(u32(b)) + (u64(u32(a)) * u64(u32(b)) >> 32) >> 32) + (u64(u32(a)) * (b >> 32) + u64(u32((a >> 32) * u64(u32(b)) + (u64(u32(a)) * u64(u32(b)) >> 32))) >> 32)";
-    for work in [hard_claim.to_owned(), format!(":load {script}")] {
+    let recurrences: Vec<String> = (0..2_000).map(|at| format!("{{{at}.0, +, 0.1}}<L>")).collect();
+    let additions = super::write(
+        &home,
+        "additions.pleat",
+        format!(":eval 1000 + 1\n:eval {} at L = 9999999", recurrences.join(" + ")),
+    );
+    for work in [hard_claim.to_owned(), format!(":load {script}"), format!(":load {additions}")] {
         prompt.keys(&work).keys("\r").expect("= 1001").keys("\x03").expect("interrupted").wait().ask("2 + 2", "= 4");
     }
     prompt.leave("\x04");

@@ -161,3 +161,10 @@ fn real_math_does_school_algebra_and_loses_no_small_term() {
         assert_eq!(answer(&format!("x, y: f64; :assume real-math; {expression}"))["result"], result);
     }
 }
+
+#[test]
+fn a_subnormal_fma_rounds_once() {
+    // The product is just below half of the last place, and a sum in `f64` would make a tie of that.
+    let value = super::answer(":eval bitcast<u32>(fma(0x1.000002p-75f32, 0x1.fffffcp-76f32, 0x1.000004p-127f32))");
+    assert_eq!(value["value"], 0x40_0001.to_string());
+}

@@ -180,3 +180,32 @@ fn scrambled_answers_all_get_a_mark() {
     let run = home.run(&["grade", "--json", EXERCISES, "class"]);
     assert_eq!((run.status, run.objects("mark").len()), (0, 300 * names.len()), "{}", run.errors);
 }
+
+#[test]
+fn a_sheet_shows_sample_inputs_and_pasting_them_earns_nothing() {
+    let home = with_assignment();
+    let sheet = home.run(&["grade", "--sheet", EXERCISES]).out;
+    let shown = sheet.lines().find_map(|line| line.split_once("must allow")).unwrap().1.trim();
+    assert!(shown.matches("x = ").count() == 3 && !sheet.contains("x < 64"), "{sheet}");
+    let as_condition = shown.trim_end_matches("; …").replace(" = ", " == ").replace(';', " ||");
+    for answer in [shown, &as_condition] {
+        home.write("pasted.txt", format!("shift-back: {answer}"));
+        assert_eq!(points(&home, "pasted.txt"), [0], "{answer}");
+    }
+}
+
+#[test]
+fn check_reports_an_answer_that_can_be_copied_from_the_question() {
+    let home = Home::new();
+    for (fields, copied) in [
+        ("simplify: x * 2\n  at-most: 1\n  solution: x << 1", Some("x * 2")),
+        ("ask: Is `x << 1` right?\n  simplify: x + x + 0\n  at-most: 1\n  solution: x * 2", Some("x << 1")),
+        ("repair: x + 0 => x\n  solution: x > 1", Some("true")),
+        ("repair: x / x => 1\n  covers: x == 1 || x == 2\n  solution: x != 0", None),
+    ] {
+        home.write("one.exercises", format!("exercise one\n  with: x: u8\n  {fields}\n"));
+        let run = home.run(&["grade", "--check", "one.exercises"]);
+        assert_eq!(run.status, i32::from(copied.is_some()), "{run:?}");
+        assert!(copied.is_none_or(|answer| run.errors.contains(&format!("`{answer}` earns the mark"))), "{run:?}");
+    }
+}

@@ -116,8 +116,9 @@ fn show(statement: &RawStatement, session: &mut Session, file: &mut session::Sou
 }
 
 fn ask(judge: Judge, (number, total): (usize, usize), was_solved: bool, console: &mut Console) -> Result<Ending, Stop> {
-    let (exercise, mut attempt) = (judge.exercise, Attempt::new(judge));
-    let question = exercise.question();
+    let exercise = judge.exercise;
+    let question = judge.question();
+    let mut attempt = Attempt::new(judge);
     console.lend(attempt.session());
     let (mut responses, mut line) = (vec![Response::Question], String::new());
     responses.extend(attempt.start());

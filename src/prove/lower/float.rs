@@ -1,7 +1,7 @@
 //! The operations on floats, as terms: on their bits, or under `real-math` on real numbers.
 
 use super::word::{sign_of, small_whole_number};
-use super::{Lowering, Word};
+use super::{Lowering, Source, Word};
 use crate::eval;
 use crate::ir::derived::Machine;
 use crate::ir::{Op, Scalar, Value};
@@ -71,7 +71,7 @@ impl Lowering<'_> {
         };
         if let Some((comparison, operand)) = gap {
             let gap = self.compare_with(comparison, operand, 0.0);
-            self.gaps.push(gap);
+            self.gaps.push((self.lane, gap));
         }
         let word = match op {
             Op::Cast if result.is_float() => first,
@@ -108,7 +108,7 @@ impl Lowering<'_> {
             (self.compare_with(Op::Lt, base, 0.0), self.compare_floats(Op::Ne, rounded, exponent.term()));
         let (is_zero, divides) = (self.compare_with(Op::Eq, base, 0.0), self.compare_with(Op::Lt, exponent, 0.0));
         let gaps = [self.terms.and(is_negative, has_fraction), self.terms.and(is_zero, divides)];
-        self.gaps.extend(gaps);
+        self.gaps.extend(gaps.map(|gap| (self.lane, gap)));
         None
     }
 
@@ -139,7 +139,19 @@ impl Lowering<'_> {
     }
 
     fn sign_bit(&mut self, word: Word) -> Term {
-        if self.is_real { self.compare_with(Op::Lt, word, 0.0) } else { self.terms.is_negative(word.term()) }
+        if !self.is_real {
+            return self.terms.is_negative(word.term());
+        }
+        if let Some(value) = word.known {
+            return self.terms.truth(value.float().is_sign_negative());
+        }
+        // Real numbers do not say which zero a float is, so the claim has to hold for both.
+        let known = self.zero_signs.get(&word.term()).copied();
+        let zero_sign = known.unwrap_or_else(|| self.input(Scalar::Bool, Source::ZeroSign));
+        self.zero_signs.insert(word.term(), zero_sign);
+        let is_zero = self.compare_with(Op::Eq, word, 0.0);
+        let is_below = self.compare_with(Op::Lt, word, 0.0);
+        self.terms.select(is_zero, zero_sign, is_below)
     }
 
     fn extreme(&mut self, op: Op, scalar: Scalar, a: Term, b: Term) -> Term {

@@ -18,6 +18,9 @@ pub use word::Word;
 
 pub type Words = SmallVec<[Word; 1]>;
 
+/// A condition for each lane of a node. An array, a record or a function has one.
+pub type LaneFlags = SmallVec<[Term; 1]>;
+
 /// What an input of the terms stands for.
 #[derive(Clone, Debug)]
 pub struct Input {
@@ -32,6 +35,8 @@ pub enum Source {
     Node { id: Id, lane: usize, part: usize },
     /// The iteration that this loop is in.
     Loop(u32),
+    /// Under `real-math`, the sign that `copysign` finds on a zero.
+    ZeroSign,
 }
 
 /// A claim as terms.
@@ -44,8 +49,10 @@ pub struct Goal {
     pub failure: Term,
     /// The lanes of each node of the claim.
     pub words: FxHashMap<Id, Words>,
-    /// For each node, whether it has no value among the real numbers.
-    pub undefined: FxHashMap<Id, Term>,
+    /// For each node, the lanes that have no value among the real numbers.
+    pub undefined: FxHashMap<Id, LaneFlags>,
+    /// For a real number whose sign is read, whether it is -0.0 if it is zero.
+    pub zero_signs: FxHashMap<Term, Term>,
     pub is_real: bool,
     /// Whether the terms allow more than the claim does, so that a model of them may be none of the claim.
     pub is_loose: bool,
@@ -60,8 +67,11 @@ struct Lowering<'a> {
     inputs: Vec<Input>,
     words: FxHashMap<Id, Words>,
     reads: opaque::Reads,
-    /// Conditions under which the node in hand has no value among the real numbers.
-    gaps: Vec<Term>,
+    /// The lane of the node in hand that is being lowered.
+    lane: usize,
+    /// Conditions under which a lane of the node in hand has no value among the real numbers.
+    gaps: Vec<(usize, Term)>,
+    zero_signs: FxHashMap<Term, Term>,
     is_loose: bool,
     unsupported: Option<String>,
 }
@@ -70,11 +80,11 @@ impl Goal {
     /// Floats are real numbers if `assuming` has `real-math`. The error names what cannot be modelled.
     pub fn new(claim: &TypedClaim, assuming: Assumptions) -> Result<Goal, String> {
         let (arena, assuming) = (&claim.arena, assuming.implied());
-        let roots: Vec<Id> = [claim.left, claim.right].into_iter().chain(claim.condition).collect();
-        if arena.ty(claim.left) != arena.ty(claim.right) || roots.iter().any(|&root| arena.ty(root).lanes == 0) {
+        let has_aggregate = claim.roots().into_iter().any(|root| arena.ty(root).lanes == 0);
+        if arena.ty(claim.left) != arena.ty(claim.right) || has_aggregate {
             return Err("sides that are not values of one type".to_owned());
         }
-        let order = arena.walk_until(&roots, |_| false);
+        let order = claim.nodes_with_alternatives();
         let has_floats = order.iter().any(|&id| arena.scalar(id).part().is_float());
         let mut lowering = Lowering {
             arena,
@@ -84,7 +94,9 @@ impl Goal {
             inputs: Vec::new(),
             words: FxHashMap::default(),
             reads: opaque::Reads::default(),
+            lane: 0,
             gaps: Vec::new(),
+            zero_signs: FxHashMap::default(),
             is_loose: false,
             unsupported: None,
         };
@@ -96,10 +108,10 @@ impl Goal {
             undefined.insert(id, gap);
         }
         let (premise, failure) = lowering.premise_and_failure(claim, &undefined);
-        let Lowering { terms, inputs, words, is_real, is_loose, unsupported, .. } = lowering;
+        let Lowering { terms, inputs, words, zero_signs, is_real, is_loose, unsupported, .. } = lowering;
         let sides = [claim.left, claim.right].map(|side| words[&side].iter().flat_map(Word::parts).collect());
-        unsupported
-            .map_or(Ok(Goal { terms, inputs, premise, failure, words, undefined, is_real, is_loose, sides }), Err)
+        let goal = Goal { terms, inputs, premise, failure, words, undefined, zero_signs, is_real, is_loose, sides };
+        unsupported.map_or(Ok(goal), Err)
     }
 
     /// The failure, with an input in place of each operation that both sides share, if there is any.
@@ -125,22 +137,33 @@ impl Goal {
 }
 
 impl Lowering<'_> {
-    fn premise_and_failure(&mut self, claim: &TypedClaim, undefined: &FxHashMap<Id, Term>) -> (Term, Term) {
-        let mut obstacles = vec![self.broken_promise(claim.left), undefined[&claim.left]];
-        obstacles.extend(claim.condition.map(|condition| undefined[&condition]));
+    fn premise_and_failure(&mut self, claim: &TypedClaim, undefined: &FxHashMap<Id, LaneFlags>) -> (Term, Term) {
+        let mut obstacles = self.broken_promise(claim.left);
+        obstacles.extend_from_slice(&undefined[&claim.left]);
+        obstacles.extend(claim.condition.iter().flat_map(|condition| &undefined[condition]).copied());
         let obstacle = self.terms.any(obstacles);
         let mut premises = vec![self.terms.not(obstacle)];
         premises.extend(claim.condition.iter().flat_map(|condition| &self.words[condition]).map(Word::term));
         let premise = self.terms.all(premises);
-        let (left, right) = (self.words[&claim.left].clone(), self.words[&claim.right].clone());
-        let agree = self.agree(&left, &right);
-        let differ = self.terms.not(agree);
-        let wrong = self.terms.or(differ, undefined[&claim.right]);
+        let mut misses = vec![self.differ(claim.left, claim.right)];
+        for &alternative in &claim.alternatives {
+            let differs = self.differ(alternative, claim.right);
+            misses.push(self.terms.any(undefined[&alternative].iter().copied().chain([differs])));
+        }
+        let misses_all = self.terms.all(misses);
+        let wrong = self.terms.any(undefined[&claim.right].iter().copied().chain([misses_all]));
         (premise, self.terms.and(premise, wrong))
     }
 
-    /// Whether two values are equal in every lane, as [`crate::eval::Evaluation::agree`] has it.
-    fn agree(&mut self, left: &[Word], right: &[Word]) -> Term {
+    fn differ(&mut self, left: Id, right: Id) -> Term {
+        let left = self.words[&left].clone();
+        let right = self.words[&right].clone();
+        let agree = self.agree(&left, &right, self.assuming.has(Assumption::NoSignedZero));
+        self.terms.not(agree)
+    }
+
+    /// Whether two values are equal in every lane. All NaNs are, and with `merges_zeros` so are -0.0 and 0.0.
+    fn agree(&mut self, left: &[Word], right: &[Word], merges_zeros: bool) -> Term {
         let mut equalities = Vec::new();
         for (a, b) in left.iter().zip(right) {
             if !a.scalar.part().is_float() {
@@ -149,7 +172,7 @@ impl Lowering<'_> {
             }
             for (a, b) in a.parts().zip(b.parts()) {
                 let mut same = self.terms.test(Kind::FSame, &[a, b]);
-                if self.assuming.has(Assumption::NoSignedZero) && !self.is_real {
+                if merges_zeros && !self.is_real {
                     let equal = self.terms.test(Kind::FEq, &[a, b]);
                     same = self.terms.or(same, equal);
                 }
@@ -163,6 +186,7 @@ impl Lowering<'_> {
         let (arena, node) = (self.arena, self.arena[id]);
         let (scalar, lanes) = (node.ty.scalar, usize::from(node.ty.lanes));
         let args: SmallVec<[Words; 3]> = arena.args(id).iter().map(|arg| self.words[arg].clone()).collect();
+        self.lane = 0;
         match node.op {
             _ if lanes == 0 => Words::new(),
             Op::Const => literal_lanes(arena, id).into_iter().flatten().map(|lane| self.constant(lane)).collect(),
@@ -181,6 +205,7 @@ impl Lowering<'_> {
             }
             op => (0..lanes)
                 .map(|lane| {
+                    self.lane = lane;
                     let operands: SmallVec<[Word; 3]> = args.iter().map(|arg| arg[lane]).collect();
                     self.apply(if op == Op::MixedCompare { node.comparison() } else { op }, scalar, &operands)
                 })

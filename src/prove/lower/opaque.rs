@@ -47,7 +47,7 @@ impl Lowering<'_> {
                 let equalities: Vec<Term> = pairs.map(|(a, b)| self.terms.test(Kind::Eq, &[a, b])).collect();
                 self.terms.all(equalities)
             } else {
-                self.agree(&operands, other_operands)
+                self.agree(&operands, other_operands, false)
             };
             let is_same = Word::new(Scalar::Bool, is_same);
             for (lane, &other) in value.iter_mut().zip(other) {

@@ -19,6 +19,7 @@ fn input_name(number: usize) -> String {
 pub fn input_notes(arena: &Arena, goal: &Goal) -> Vec<String> {
     let note = |source: Source| match source {
         Source::Loop(index) => format!("the iteration of {}", arena.loops()[index as usize]),
+        Source::ZeroSign => "whether a zero that `copysign` reads is -0.0".to_owned(),
         Source::Node { id, lane, part } => {
             let (text, ty) = (print(arena, id), arena.ty(id));
             let text = if ty.is_vector() { format!("{text}[{lane}]") } else { text };

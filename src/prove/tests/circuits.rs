@@ -52,7 +52,7 @@ impl Operation {
             .collect();
         let (left, right) =
             (arena.node(self.op, self.result.into(), &args), arena.variable("result", self.result.into()));
-        TypedClaim { arena, left, right, condition: None }
+        TypedClaim::new(arena, left, right, None)
     }
 
     /// Every input of up to 16 bits. Otherwise edge values, and seeded ones of which some are close together.

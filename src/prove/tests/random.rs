@@ -13,6 +13,7 @@ use crate::prove::normal::normalise;
 use crate::prove::sat::{Batsat, Encoding, Sat};
 use crate::prove::search::search;
 use crate::prove::term::{Formula, Model};
+use crate::prove::zero_signs::Choices;
 use fastrand::Rng;
 
 /// Forms in which each `_` is an operand.
@@ -205,13 +206,14 @@ fn the_promises_are_the_evaluators() {
         let text = if seed % 3 == 0 { INTEGERS.claim(&mut rng, "i16", "") } else { FLOATS.claim(&mut rng, "f16", "") };
         let chosen = Assumption::ALL.into_iter().filter(|&assumption| assumption != Assumption::RealMath && rng.bool());
         let (assuming, claim) = (chosen.fold(Assumptions::NONE, |set, next| set | next), &typed(&text).0[0]);
-        let (goal, condition) = (Goal::new(claim, assuming).unwrap(), claim.condition.unwrap());
+        let choices = Choices::of(claim, assuming);
+        let (goal, condition) = (Goal::new(&choices.claim, assuming).unwrap(), claim.condition.unwrap());
         let mismatch = Trials::new(&claim.arena, &[claim.left, claim.right, condition]).find(200, |run| {
             let bits =
                 |source: Source| if let Source::Node { id, .. } = source { run.value(id)[0].bits as u64 } else { 0 };
             let model = goal.inputs.iter().map(|input| bits(input.source)).enumerate().collect();
-            let premise = run.value(condition)[0].is_true() && run.keeps(claim.left, assuming);
-            let failure = premise && !run.agree(claim.left, claim.right, assuming);
+            let premise = run.value(condition)[0].is_true() && run.keeps(&claim.arena, claim.left, assuming);
+            let failure = premise && !run.allows(&claim.arena, claim.left, claim.right, assuming);
             [goal.premise, goal.failure].map(|root| holds(&goal.terms, root, &model)) != [premise, failure]
         });
         assert!(mismatch.is_none(), "{text} assuming {assuming}: {:?}", mismatch.map(|found| found.0));

@@ -20,7 +20,7 @@ fn z3(script: &str) -> Option<String> {
 struct Solver<F>(F);
 
 impl<F: Fn(&str) -> Result<String, String> + Sync> OutsideSolver for Solver<F> {
-    fn run(&self, script: &str) -> Result<String, String> {
+    fn run(&self, script: &str, _: std::time::Duration) -> Result<String, String> {
         self.0(script)
     }
 }
@@ -76,7 +76,7 @@ fn z3_computes_what_the_evaluator_does() {
             left = arena.apply(Op::And, &[left, agrees]);
         }
         let right = arena.int(Scalar::Bool.into(), 1);
-        let mut own = smt_lib(&TypedClaim { arena, left, right, condition: None }, Assumptions::NONE).unwrap();
+        let mut own = smt_lib(&TypedClaim::new(arena, left, right, None), Assumptions::NONE).unwrap();
         for (number, value) in values.iter().enumerate() {
             let (sort, literal) = match value.scalar.bits() {
                 1 => ("Bool".to_owned(), value.is_true().to_string()),

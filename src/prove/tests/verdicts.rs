@@ -44,6 +44,9 @@ pub(super) const RIGHT: &[&str] = &[
     "a * c < b * c => a > b if c < 0.0 assuming real-math",
     "sqrt(a) * sqrt(a) => a assuming real-math",
     "sqrt(a * a) => abs(a) assuming real-math",
+    "1.0 / ((a: f16) + 0.0) => 1.0 / a assuming no-signed-zero",
+    "copysign(1.0, (a: f32)) => a > 0.0 ? 1.0 : -1.0 assuming real-math",
+    "v != 0.0 ? w / v : 0.0 => v != 0.0 ? w * (1.0 / v) : 0.0 assuming real-math",
     "ubfe((a: u32), 8, 8) => extract_u8(a, 1)",
     "ibfe((a: i32), 24, 16) => a >> 24",
     "ibitfield_extract((a: i32), 16, 16) => extract_i16(a, 1)",
@@ -71,6 +74,11 @@ pub(super) const WRONG: &[&str] = &[
     "sqrt(a * a) => a assuming real-math",
     "(a: f32) < 1234.5 => true if a * 2.0 > 2468.5 && a * 4.0 < 4938.5 assuming real-math",
     "sin(a) => a assuming real-math",
+    "(a: f32) ** 2.0 > 0.0 => true assuming real-math",
+    "0.0 / (a: f32) => 0.0 if !isnan(a) assuming no-signed-zero",
+    "copysign(1.0, a) => sign((a: f32)) if !isnan(a) assuming no-signed-zero",
+    "(a: f32) < 0.0 ? -1.0f32 : 1.0 => copysign(1.0, a) assuming real-math",
+    "v != 0.0 ? 1.0 / v : 7.0 => all(v == 0.0) ? 7.0 : 1.0 / v assuming no-inf",
     "a + 1 => a if !option(fast) && used_once(a + 1)",
     "(c: bool) ? a / (b: i32) : 0 => c && b != 0 ? a / b : i32(b == 0) assuming no-undefined",
 ];
@@ -150,7 +158,8 @@ fn a_step_deep_in_a_large_expression_is_proved() {
         let (x, y) = (arena.variable("x", scalar.into()), arena.variable("y", scalar.into()));
         let deep = (0..20_000).fold(x, |deep, at| arena.apply([Op::Sub, Op::Add][at % 2], &[deep, y]));
         let one = arena.constant(crate::ir::Value::whole(scalar, 1), 1);
-        let claim = TypedClaim { left: arena.apply(Op::Div, &[deep, one]), right: deep, condition: None, arena };
+        let quotient = arena.apply(Op::Div, &[deep, one]);
+        let claim = TypedClaim::new(arena, quotient, deep, None);
         assert_eq!(prove(&[claim], assuming, &Settings::new(Budget::QUICK)).verdict, Verdict::Proved, "{scalar}");
     }
 }

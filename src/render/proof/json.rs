@@ -41,9 +41,11 @@ pub fn verdict(proof: &Proof) -> Object {
         .with_any("tested_with", outcome.tested_with.map(|needed| needed.names()))
         .with_any("class", proof.triage.as_ref().map(|triage| triage.class.name()))
         .with_any("marks", proof.triage.as_ref().map(|triage| triage.marks.clone()))
+        .with_any("repaired", proof.triage.as_ref().and_then(|triage| Some(&*triage.repair.as_ref()?.rule)))
         .with_any("advice", proof.triage.as_ref().map(|triage| &*triage.advice))
         .with_any("assuming", proof.assuming.names())
         .with_any("message", outcome.message.as_deref())
+        .with_any("holds_for", outcome.is_of_floats().then_some("floats, not real numbers"))
         .with("types", list(&outcome.typings, typing))
 }
 

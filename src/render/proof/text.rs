@@ -1,14 +1,18 @@
 //! Verdicts, counterexamples and findings as text.
 
 use super::Tally;
-use crate::diagnostic::{counted, excerpt, listed};
+use crate::diagnostic::{counted, listed};
 use crate::mesa::Class;
-use crate::prove::{Counterexample, Method, Observation, Outcome, TypingOutcome, Verdict};
+use crate::prove::{Counterexample, Method, Observation, Outcome, TypingOutcome, Verdict, types_in_words};
 use crate::render::page::{Page, Style};
 use crate::rewrite::{Lint, RuleSet};
 use crate::session::ValueStyle;
 use crate::session::checking::{Proof, Subject};
+use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
+
+const OF_FLOATS: &str =
+    "It holds for floats as they round, so real-math allows it. This is not a statement about real numbers.";
 
 pub fn style(verdict: Verdict) -> Style {
     match verdict {
@@ -28,11 +32,14 @@ pub fn proof(page: &mut Page, proof: &Proof, indent: usize, values: ValueStyle) 
     };
     match &outcome.counterexample {
         Some(found) => counterexample(page, proof, found, indent, values),
-        None => by_type(page, outcome.typings.iter(), &assuming, indent),
+        None => by_type(page, weakest(outcome), &assuming, indent),
     }
     if outcome.verdict == Verdict::Refuted {
-        let others = outcome.typings.iter().filter(|typing| typing.verdict != Verdict::Refuted && !typing.is_vacuous);
+        let others = weakest(outcome).filter(|typing| typing.verdict != Verdict::Refuted && !typing.is_vacuous);
         by_type(page, others, &assuming, indent);
+    }
+    if outcome.is_of_floats() {
+        page.paragraph(indent, Style::Caution, OF_FLOATS);
     }
     match (&proof.triage, &outcome.message) {
         (Some(triage), _) => {
@@ -48,6 +55,24 @@ pub fn proof(page: &mut Page, proof: &Proof, indent: usize, values: ValueStyle) 
     if outcome.is_cancelled && outcome.verdict != Verdict::Proved {
         page.paragraph(indent, Style::Faint, "The time ran out before the budget did.");
     }
+}
+
+/// The typings, without those that read like one with a weaker verdict. A conversion's result or a zero's sign can tell
+/// typings apart where the variables' types do not.
+fn weakest(outcome: &Outcome) -> impl Iterator<Item = &TypingOutcome> {
+    let weakness = |typing: &TypingOutcome| match typing.verdict {
+        _ if typing.is_vacuous => 0,
+        Verdict::Proved => 1,
+        Verdict::Tested => 2,
+        Verdict::Unknown | Verdict::Unsupported => 3,
+        Verdict::Refuted => 4,
+    };
+    let mut by_label = FxHashMap::<String, u8>::default();
+    for typing in &outcome.typings {
+        let worst = by_label.entry(typing.label()).or_default();
+        *worst = weakness(typing).max(*worst);
+    }
+    outcome.typings.iter().filter(move |typing| weakness(typing) == by_label[&typing.label()])
 }
 
 /// A line for each verdict and method, with the types that it covers.
@@ -73,33 +98,10 @@ fn by_type<'a>(page: &mut Page, typings: impl Iterator<Item = &'a TypingOutcome>
             indent + 2,
             &[
                 (style(first.verdict), first.verdict.name()),
-                (Style::Plain, &format!("for {}, {assuming} {grounds}", types(&group))),
+                (Style::Plain, &format!("for {}, {assuming} {grounds}", types_in_words(&group))),
             ],
         );
     }
-}
-
-fn types(group: &[&TypingOutcome]) -> String {
-    const MOST_SHOWN: usize = 14;
-    let text = |typing: &&TypingOutcome| {
-        let mut types: Vec<String> = typing.variables.iter().map(|(_, ty)| ty.to_string()).collect();
-        types.dedup();
-        match &types[..] {
-            [] => typing.ty.to_string(),
-            [only] => only.clone(),
-            _ => format!(
-                "({})",
-                excerpt(
-                    &typing.variables.iter().map(|(name, ty)| format!("{name}: {ty}")).collect::<Vec<_>>().join(", ")
-                )
-            ),
-        }
-    };
-    let mut texts: Vec<String> = group.iter().map(text).collect();
-    texts.dedup();
-    let most = if texts.iter().any(|text| text.starts_with('(')) { 2 } else { MOST_SHOWN };
-    let more = (texts.len() > most).then(|| counted(texts.len() - most, "more choice") + " of types");
-    listed(texts.into_iter().take(most).chain(more), "and")
 }
 
 fn counterexample(page: &mut Page, proof: &Proof, found: &Counterexample, indent: usize, values: ValueStyle) {
@@ -167,7 +169,7 @@ fn repair(page: &mut Page, outcome: &Outcome, indent: usize) {
     }
 }
 
-/// One rule of `pleat check`: a line, and the grounds unless it is proved.
+/// One rule of `pleat check`: a line, and the grounds unless it is proved. Then the line says for which types.
 pub fn checked(page: &mut Page, subject: &Subject, found: &Proof, is_known: bool) {
     const INDENT: usize = 12;
     let (info, verdict) = (&subject.info, found.outcome.verdict);
@@ -175,9 +177,13 @@ pub fn checked(page: &mut Page, subject: &Subject, found: &Proof, is_known: bool
         .tab(INDENT)
         .put(Style::Name, &info.name)
         .put(Style::Faint, &format!("  {}:{}", info.file, info.line));
-    page.put(Style::Faint, if is_known { "  (in the baseline)" } else { "" }).end();
-    if (verdict != Verdict::Proved || found.triage.is_some()) && !is_known {
-        page.paragraph(INDENT, Style::Plain, &info.text);
+    if is_known {
+        page.put(Style::Faint, "  (in the baseline)").end();
+    } else if verdict == Verdict::Proved && found.triage.is_none() {
+        let caveat = if found.outcome.is_of_floats() { ", as they round and not as real numbers" } else { "" };
+        page.plain("  ").wrap(INDENT, &[(Style::Plain, &format!("for {}{caveat}", found.outcome.coverage()))]);
+    } else {
+        page.end().paragraph(INDENT, Style::Plain, &info.text);
         proof(page, found, INDENT, ValueStyle::Decimal);
     }
 }

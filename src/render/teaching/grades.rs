@@ -2,7 +2,7 @@
 
 use crate::diagnostic::counted;
 use crate::render::page::{Page, Style, harmless};
-use crate::teach::{Evidence, Exercise, Mark, Outcome, Score};
+use crate::teach::{Evidence, Mark, Outcome, Question, Score};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
@@ -128,7 +128,7 @@ fn as_text(text: &str) -> String {
 }
 
 /// A file of answers that holds the questions as comments, and no hint or solution.
-pub fn sheet(title: Option<&str>, exercises: &[&Exercise]) -> String {
+pub fn sheet(title: Option<&str>, questions: &[Question]) -> String {
     const WIDTH: usize = 98;
     let comment = |write: &dyn Fn(&mut Page)| {
         let mut page = Page::new(WIDTH, false);
@@ -139,7 +139,7 @@ pub fn sheet(title: Option<&str>, exercises: &[&Exercise]) -> String {
         title.iter().for_each(|title| _ = page.paragraph(0, Style::Plain, title));
         page.paragraph(0, Style::Plain, "Write each answer after its exercise's name and colon.");
     });
-    for question in exercises.iter().map(|exercise| exercise.question()) {
+    for question in questions {
         sheet.push('\n');
         sheet += &comment(&|page| {
             let points = counted(question.points as usize, "point");

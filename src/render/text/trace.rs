@@ -176,16 +176,20 @@ fn outcome(page: &mut Page, trace: &Trace, text: &str, session: &Session) {
 }
 
 pub fn held_back(page: &mut Page, note: &HeldBack, session: &Session) {
-    let values: Vec<String> = note.breaks_at.iter().take(8).map(|(name, value)| format!("{name} = {value}")).collect();
+    const MOST_VALUES: usize = 8;
     let rewrite = if note.after == note.result {
         format!("would give {}", excerpt(&note.after))
     } else {
         format!("would turn {} into {}", excerpt(&note.before), excerpt(&note.after))
     };
-    let fault = if values.is_empty() {
-        "is not right for every input".to_owned()
-    } else {
-        format!("is wrong for {}", values.join(", "))
+    let fault = match note.breaks_at.as_deref() {
+        None => "pleat has not shown that to be exact, though it found no input that breaks it".to_owned(),
+        Some([]) => "that changes the value".to_owned(),
+        Some(input) => {
+            let values: Vec<String> =
+                input.iter().take(MOST_VALUES).map(|(name, value)| format!("{name} = {value}")).collect();
+            format!("is wrong for {}{}", values.join(", "), if input.len() > MOST_VALUES { ", …" } else { "" })
+        }
     };
     let text = format!("{rewrite}, but {fault}. Allow it with :assume {}", note.needs);
     page.tab(MARGIN).wrap(

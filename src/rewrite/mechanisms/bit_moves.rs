@@ -222,18 +222,22 @@ pub fn merge_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
             (work.gain(site, after) > 0).then_some((after, test))
         })?
     };
-    let note = |work: &mut Workspace| match (test.mask, test.other) {
-        (0, _) => format!("The bits of {} cannot change the answer.", work.text(test.subject)),
-        (mask, Some(other)) => format!(
-            "This asks whether {} and {} agree in the bits {mask:#x}.",
-            work.text(test.subject),
-            work.text(other)
-        ),
-        (mask, None) => {
-            format!("This asks whether the bits {mask:#x} of {} are {:#x}.", work.text(test.subject), test.value)
+    Some(Proposal::new(after).noting(work, |work| describe_test(work, test)))
+}
+
+fn describe_test(work: &Workspace, test: BitTest) -> String {
+    let subject = work.text(test.subject);
+    let BitTest { mask, value, .. } = test;
+    let (relation, agreement) =
+        if test.holds_if_equal { ("are", "agree in") } else { ("are not", "differ somewhere in") };
+    match test.other.map(|other| work.text(other)) {
+        _ if mask == 0 => format!("The bits of {subject} cannot change the answer."),
+        Some(other) if value == 0 => format!("This asks whether {subject} and {other} {agreement} the bits {mask:#x}."),
+        Some(other) => {
+            format!("This asks whether the bits {mask:#x} of the xor of {subject} and {other} {relation} {value:#x}.")
         }
-    };
-    Some(Proposal::new(after).noting(work, note))
+        None => format!("This asks whether the bits {mask:#x} of {subject} {relation} {value:#x}."),
+    }
 }
 
 fn write(work: &mut Workspace, test: BitTest) -> Id {

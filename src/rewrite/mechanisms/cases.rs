@@ -33,9 +33,10 @@ pub fn by_count(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (least, greatest) = Some(known.range()).filter(|(least, greatest)| greatest - least < MOST_CASES)?;
     let mut values =
         (least..=greatest).map(|value| Value::from_int(known.scalar, value)).filter(|&value| known.allows(value));
+    let rules = work.case_rules.clone()?;
     let result_at = |value: Value, arena: &Arena, scratch: &mut Arena| {
         let case = copy(arena, site.node, scratch, Some((source, value)));
-        simplified(scratch, case, None)
+        simplified(rules.get(), scratch, case, None)
     };
     let mut scratch = Arena::default();
     let result = result_at(values.next()?, arena, &mut scratch);
@@ -60,7 +61,8 @@ pub fn by_condition(work: &mut Workspace, site: Site) -> Option<Proposal> {
             is_likely.then(|| parts(arena, site.node))??;
             let mut scratch = Arena::default();
             let [condition, special, own] = [condition, special, general].map(|id| copy(arena, id, &mut scratch, None));
-            (simplified(&mut scratch, own, Some((condition, truth))) == special).then_some((truth, general))
+            let rules = work.case_rules.as_ref()?.get();
+            (simplified(rules, &mut scratch, own, Some((condition, truth))) == special).then_some((truth, general))
         })?;
     Some(Proposal::new(general).noting(work, |work| {
         let (condition, outcome) = (work.text(condition), if truth { "holds" } else { "fails" });
@@ -103,26 +105,17 @@ fn copy(from: &Arena, id: Id, to: &mut Arena, known: Option<(Id, Value)>) -> Id 
     }
 }
 
-/// What the exact built-in rewrites make of `root`, where `fact` is all that is known.
-fn simplified(arena: &mut Arena, root: Id, fact: Option<(Id, bool)>) -> Id {
-    thread_local! {
-        static RULES: RuleSet = {
-            let mut rules = RuleSet::new(true);
-            rules.find(NAME).into_iter().for_each(|own| rules.set_enabled(own, false));
-            rules
-        };
-    }
+/// What the exact ones of `rules` make of `root`, where `fact` is all that is known.
+fn simplified(rules: &RuleSet, arena: &mut Arena, root: Id, fact: Option<(Id, bool)>) -> Id {
     let mut knowledge = Knowledge::default();
     if let Some((condition, truth)) = fact {
         knowledge.assume(arena, condition, truth);
     }
     let mut engine = Engine::new(std::mem::take(arena), root, knowledge, Assumptions::NONE, Cancel::default());
     engine.stays_in_main_pass = true;
-    RULES.with(|rules| {
-        while let Some(made) = engine.next_move(rules).filter(|_| engine.steps < MOST_STEPS) {
-            engine.apply(&made);
-        }
-    });
+    while let Some(made) = engine.next_move(rules).filter(|_| engine.steps < MOST_STEPS) {
+        engine.apply(&made);
+    }
     let result = engine.whole();
     *arena = engine.work.arena;
     result

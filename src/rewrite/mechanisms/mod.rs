@@ -3,7 +3,7 @@
 mod arms;
 mod bit_moves;
 mod build;
-mod cases;
+pub(super) mod cases;
 mod chains;
 mod comparisons;
 mod demanded;

@@ -83,9 +83,11 @@ impl Name<'_> {
     }
 }
 
-/// Orders by the first difference. Equal parts are one node, so only one path has to be followed.
+/// Orders by the first difference. Equal parts are one node, so only one path has to be followed. Where that is long,
+/// as between the terms of a run of `let`, the older part comes first.
 fn compare_shapes(arena: &Arena, mut a: Id, mut b: Id) -> Ordering {
-    loop {
+    const DEEPEST: usize = 32;
+    for _ in 0..DEEPEST {
         let head = |id: Id| {
             let is_named = matches!(arena.op(id), Op::Var | Op::Field | Op::Recurrence);
             let (name, detail) = if is_named { (arena.name(id), 0) } else { ("", arena[id].detail) };
@@ -104,6 +106,7 @@ fn compare_shapes(arena: &Arena, mut a: Id, mut b: Id) -> Ordering {
             (ordering, _) => return ordering,
         }
     }
+    a.cmp(&b)
 }
 
 /// Puts a constant second, where the operation allows, so that equal operations look alike.

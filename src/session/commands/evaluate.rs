@@ -1,7 +1,7 @@
 //! `:eval`: an expression's value, or what remains of it when only some variables are given.
 
 use super::{Command, Takes};
-use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
+use crate::diagnostic::{Cancel, Diagnostic, Result, Span, excerpt};
 use crate::eval::{self, Environment, Evaluation, FLOAT_ITERATION_LIMIT, Stopped};
 use crate::ir::{Arena, Declared, Id, Op, Type, Value};
 use crate::session::answer::Evaluated;
@@ -28,6 +28,7 @@ const MOST_ADDITIONS: u64 = 1000;
 pub(super) struct Bindings {
     pub variables: FxHashMap<Id, Id>,
     pub iterations: FxHashMap<u32, u64>,
+    pub cancel: Cancel,
 }
 
 fn evaluate(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -102,8 +103,11 @@ pub(super) fn read_at(session: &mut Session, arguments: &mut Arguments) -> Resul
         }
     }
     assume_types_from_values(session, &mut input, &names)?;
-    session
-        .typed(&input, Setting::default(), |typer| Ok((typer.root(input.roots[0])?, bindings(typer, &input, &names)?)))
+    let cancel = session.cancel.clone();
+    session.typed(&input, Setting::default(), |typer| {
+        let root = typer.root(input.roots[0])?;
+        Ok((root, Bindings { cancel, ..bindings(typer, &input, &names)? }))
+    })
 }
 
 /// An undeclared variable whose value does not suit the type that it would get takes the value's type.
@@ -173,10 +177,12 @@ fn iteration(typer: &mut Typer, input: &Input, value: Ref) -> Result<u64> {
 
 /// The values under `root`, if it has no unknown part.
 pub(super) fn value_of(arena: &Arena, root: Id, bindings: &Bindings, span: Span) -> Result<Option<Evaluation>> {
-    let inputs = Environment { iterations: bindings.iterations.clone(), ..Environment::default() };
+    let cancel = Some(bindings.cancel.clone());
+    let inputs = Environment { iterations: bindings.iterations.clone(), cancel, ..Environment::default() };
     match Evaluation::run(arena, &arena.walk(root), &inputs) {
         Ok(values) => Ok(Some(values)),
         Err(Stopped::Unknown(_)) => Ok(None),
+        Err(Stopped::Interrupted) => bindings.cancel.check().map(|()| None),
         Err(Stopped::TooManyIterations(id)) => Err(too_many_additions(arena, id, FLOAT_ITERATION_LIMIT, span)),
     }
 }
@@ -194,11 +200,12 @@ pub(super) fn bind(arena: &mut Arena, root: Id, bindings: &Bindings, span: Span)
     let root = eval::substitute(arena, root, |id| bindings.variables.get(&id).copied());
     let mut fault = None;
     let bound = arena.transform(root, |arena, _, id| match bindings.iterations.get(&arena[id].detail) {
-        Some(&iteration) if arena.op(id) == Op::Recurrence => at_iteration(arena, id, iteration, bindings, span)
-            .unwrap_or_else(|error| {
+        Some(&iteration) if arena.op(id) == Op::Recurrence && fault.is_none() => {
+            at_iteration(arena, id, iteration, bindings, span).unwrap_or_else(|error| {
                 fault = Some(error);
                 id
-            }),
+            })
+        }
         _ => id,
     });
     fault.map_or(Ok(bound), Err)
@@ -207,8 +214,8 @@ pub(super) fn bind(arena: &mut Arena, root: Id, bindings: &Bindings, span: Span)
 fn at_iteration(arena: &mut Arena, id: Id, iteration: u64, bindings: &Bindings, span: Span) -> Result<Id> {
     let (mut terms, Type { scalar, lanes }) = (arena.operands(id), arena.ty(id));
     if scalar.is_int() {
-        return Ok(terms.iter().enumerate().skip(1).fold(terms[0], |sum, (k, &term)| {
-            let count = arena.constant(Value::from_bits(scalar, eval::binomial(iteration, k).into()), lanes);
+        return Ok(terms.iter().zip(eval::binomials(iteration)).skip(1).fold(terms[0], |sum, (&term, binomial)| {
+            let count = arena.constant(Value::from_bits(scalar, binomial.into()), lanes);
             let product = arena.apply(Op::Mul, &[term, count]);
             arena.apply(Op::Add, &[sum, product])
         }));

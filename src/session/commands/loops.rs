@@ -69,7 +69,8 @@ fn analyse(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         if let Ok(text) = &evolution.recurrence {
             let (mut tree, typed) = (Tree::default(), format!("{}({text})", evolution.ty.scalar));
             let (root, _) = syntax::parse_argument(&typed, 0, &mut tree)?;
-            session.scope.name(&evolution.name, syntax::Named { tree, root, uses: FxHashMap::default() }, &typed);
+            let named = syntax::Named { tree, root, uses: FxHashMap::default(), origin: Default::default() };
+            session.scope.name(&evolution.name, named, &typed, None);
         }
     }
     Ok(Answer::Loop(Box::new(LoopAnalysis { name: name.to_owned(), variables: evolutions, iterations })))

@@ -5,6 +5,7 @@ mod evaluate;
 mod experiments;
 mod help;
 mod loops;
+mod names;
 mod nir;
 mod outline;
 pub mod pictures;
@@ -55,7 +56,7 @@ pub const GROUPS: &[(&str, &[&[Command]])] = &[
     ("Step by hand", &[stepping::COMMANDS]),
     ("Work on rules", &[rules::COMMANDS, experiments::COMMANDS, proving::COMMANDS, nir::COMMANDS]),
     ("Search further, and leave the tool", &[targets::COMMANDS]),
-    ("The session", &[state::COMMANDS, save::COMMANDS, help::COMMANDS]),
+    ("The session", &[state::COMMANDS, names::COMMANDS, save::COMMANDS, help::COMMANDS]),
 ];
 
 const SHORT_NAMES: [(&str, &str); 7] =

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Result, listed};
 use crate::ir::{Assumptions, Type};
 use crate::mesa::{self, export};
 use crate::prove::Verdict;
-use crate::rule::{Dialect, Rule, RuleInfo};
+use crate::rule::{Rule, RuleInfo};
 use crate::session::answer::{Cell, Layout, Table};
 use crate::session::arguments::Arguments;
 use crate::session::{Answer, Session, Source};
@@ -21,8 +21,8 @@ pub const COMMANDS: &[Command] = &[Command {
 }];
 
 /// The rule that the tuple from `start` on states.
-fn compile(text: &str, start: usize, info: RuleInfo<'static>) -> Result<Rule> {
-    mesa::read(text, start)?.compile(&Dialect::default(), info)
+fn compile(session: &Session, text: &str, start: usize, info: RuleInfo<'static>) -> Result<Rule> {
+    mesa::read(text, start)?.compile(&session.settings.mesa, info)
 }
 
 /// The rule that the rest of a command is or names, if that is one of Mesa's.
@@ -30,7 +30,7 @@ pub(super) fn tuple_argument(session: &Session, arguments: &mut Arguments) -> Re
     let rest = arguments.rest();
     if mesa::is_tuple(rest) {
         let start = arguments.text.len() - rest.len();
-        return compile(arguments.text, start, RuleInfo::default()).map(|rule| Some(rule.info));
+        return compile(session, arguments.text, start, RuleInfo::default()).map(|rule| Some(rule.info));
     }
     Ok(session.rules.find(rest).map(|rule| session.rules.info(rule).into_owned()).filter(|info| info.dialect.is_some()))
 }
@@ -64,7 +64,7 @@ fn write_tuples(session: &mut Session, arguments: &mut Arguments) -> Result<Answ
         let texts: Vec<String> = rules.iter().map(ToString::to_string).collect();
         for text in &texts {
             // NIR's matcher is looser than pleat's: its 0.0 also matches -0.0.
-            let info = compile(text, 0, RuleInfo::default())
+            let info = compile(session, text, 0, RuleInfo::default())
                 .map_err(|error| refusal(format!("NIR would not take {text}: {}", error.message)))?
                 .info;
             if session.prover().quick().check_tuple(&info, Assumptions::NONE, &[]).outcome.verdict == Verdict::Refuted {
@@ -100,7 +100,7 @@ impl Session {
         };
         let (file, pass) = (source.name.to_string().into(), source.pass().to_owned().into());
         let info = RuleInfo { name: name.into(), file, line: statement.line, pass, ..RuleInfo::default() };
-        Some(compile(statement.text(), statement.text().len() - rest.len(), info))
+        Some(compile(self, statement.text(), statement.text().len() - rest.len(), info))
     }
 
     /// Runs a statement that is not in the pleat language; `None` if it is.

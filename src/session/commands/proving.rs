@@ -38,9 +38,8 @@ pub const COMMANDS: &[Command] = &[
 /// A claim at each of its types, and all that it may assume.
 pub(super) fn read_claim(session: &mut Session, arguments: &mut Arguments) -> Result<(Vec<TypedClaim>, Assumptions)> {
     if let Some(info) = super::nir::tuple_argument(session, arguments)? {
-        let typings =
-            rule_typings(&info, &Default::default()).map_err(|error| Diagnostic { span: arguments.span(), ..error })?;
-        return Ok((typings, info.assuming | session.settings.assumptions));
+        let typings = rule_typings(&info).map_err(|error| Diagnostic { span: arguments.span(), ..error })?;
+        return Ok((typings, crate::mesa::read(&info.text, 0)?.tolerance() | session.settings.assumptions));
     }
     let rest = arguments.rest();
     if !rest.is_empty() && rest.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c)) {
@@ -50,8 +49,7 @@ pub(super) fn read_claim(session: &mut Session, arguments: &mut Arguments) -> Re
                 .help("`:verify EXPR` checks the steps that it makes"));
         }
         let info = session.rules.info(rule);
-        let typings = rule_typings(&info, &session.rule_functions())
-            .map_err(|error| Diagnostic { span: arguments.span(), ..error })?;
+        let typings = rule_typings(&info).map_err(|error| Diagnostic { span: arguments.span(), ..error })?;
         return Ok((typings, info.assuming));
     }
     let mut tree = Tree::default();

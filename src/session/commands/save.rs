@@ -2,19 +2,19 @@
 
 use super::{Command, Takes};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::ir::Declared;
+use crate::mesa;
 use crate::rewrite::RuleId;
-use crate::rule::MAIN_PASS;
+use crate::rule::{Dialect, MAIN_PASS, RuleInfo};
 use crate::session::arguments::Arguments;
-use crate::session::scope::Definition;
-use crate::session::{Answer, Session, Settings};
-use crate::syntax::{Form, Tree, print};
-use crate::typing::Setting;
+use crate::session::{Answer, Session, Settings, replay};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::rc::Rc;
 
 pub const COMMANDS: &[Command] = &[Command {
     usage: ":save [--force] FILE",
-    help: "Writes a script that restores the declarations, names, facts, rules and settings. It replaces a file only with --force.",
+    help: "Writes a script that restores the declarations, names, facts, rules, settings and `_`. It replaces a file only with --force.",
     example: "x: u8; :assume no-nan; :save saved-session.pleat",
     takes: Takes::Path,
     run: save,
@@ -42,22 +42,11 @@ pub(super) fn write(session: &Session, path: &str, contents: &str, may_replace: 
 }
 
 fn script(session: &Session) -> Result<String> {
-    let (scope, rules) = (&session.scope, &session.rules);
-    let mut lines: Vec<String> =
-        scope.declarations.iter().map(|(name, declared)| format!("{name}: {declared}")).collect();
-    lines.sort();
-    lines.extend(scope.givens.values().map(|given| format!("given {}", given.text)));
-    lines.extend(named_expressions(session)?);
-    let mut pass = MAIN_PASS.to_owned();
-    for rule in rules.ids().filter(|rule| matches!(rule, RuleId::User(_))) {
-        let info = rules.info(rule);
-        if info.pass != pass {
-            pass = info.pass.to_string();
-            lines.push(format!("\npass {pass}"));
-        }
-        let description = if info.description.is_empty() { String::new() } else { format!("# {}\n", info.description) };
-        lines.push(format!("\n{description}rule {}: {}", info.name, info.text));
-    }
+    let rules = &session.rules;
+    let (mut lines, left_out) = user_rules(session);
+    lines.push(String::new());
+    lines.extend(replay::statements(&session.scope)?);
+    let saved = || rules.ids().filter(|rule| !left_out.contains(rule));
     lines.push(String::new());
     if rules.costs != crate::rewrite::Costs::OPERATIONS {
         // Choosing costs also sets an option, which the user may have changed since.
@@ -68,8 +57,8 @@ fn script(session: &Session) -> Result<String> {
     };
     list("assume", session.settings.assumptions.names());
     list("option", rules.options().iter().map(String::as_str).collect());
-    list("disable", rules.ids().filter(|&rule| !rules.is_enabled(rule)).map(|rule| rules.name(rule)).collect());
-    list("break", rules.ids().filter(|rule| session.breakpoints.contains(rule)).map(|rule| rules.name(rule)).collect());
+    list("disable", saved().filter(|&rule| !rules.is_enabled(rule)).map(|rule| rules.name(rule)).collect());
+    list("break", saved().filter(|rule| session.breakpoints.contains(rule)).map(|rule| rules.name(rule)).collect());
     let defaults = super::state::listed_settings(&Settings::default(), false);
     let changed = super::state::listed_settings(&session.settings, rules.saturates)
         .into_iter()
@@ -79,24 +68,41 @@ fn script(session: &Session) -> Result<String> {
     Ok(format!("# A pleat session. To restore it, start {start} and :load this file.\n\n{}\n", lines.join("\n").trim()))
 }
 
-/// Each name with its own text, or spelt out in full where the names in that text have changed their meaning since.
-fn named_expressions(session: &Session) -> Result<Vec<String>> {
-    let named = &session.scope.named;
-    let mut definitions: Vec<(&String, &Definition)> = named.iter().collect();
-    definitions.sort_by_key(|(_, definition)| definition.serial);
-    let line = |(name, Definition { expression, text, .. }): (&String, &Definition)| {
-        let is_current = |(&symbol, used)| {
-            named.get(expression.tree.name(symbol)).is_some_and(|now| Rc::ptr_eq(&now.expression, used))
-        };
-        if expression.uses.iter().all(is_current) {
-            return Ok(format!("{name} = {text}"));
+/// The user's rules, each under the functions and the version of Mesa that it was defined with, and those that no script
+/// can define. The lines leave nothing declared or set.
+fn user_rules(session: &Session) -> (Vec<String>, FxHashSet<RuleId>) {
+    let mut lines = Vec::new();
+    let mut left_out = FxHashSet::default();
+    let mut pass = MAIN_PASS.to_owned();
+    let usual_version = Dialect::default().version();
+    let mut version = usual_version;
+    for rule in session.rules.ids().filter(|rule| matches!(rule, RuleId::User(_))) {
+        let info = session.rules.info(rule);
+        if let Some(dialect) = &info.dialect {
+            if info.obstacle.is_some()
+                && mesa::read(&info.text, 0).and_then(|tuple| tuple.compile(dialect, RuleInfo::default())).is_err()
+            {
+                lines.push(format!("\n# Left out, since pleat cannot model it: {}\n", info.name));
+                left_out.insert(rule);
+                continue;
+            }
+            if std::mem::replace(&mut version, dialect.version()) != dialect.version() {
+                lines.push(format!(":set mesa {version}"));
+            }
         }
-        let mut tree = Tree::default();
-        let symbol = tree.intern(name);
-        let root = tree.push(Form::Name(symbol), &[], Span::default());
-        let input = session.resolve_names(tree, &[root])?;
-        let typed = session.typed_quietly(&input, Setting::default(), |typer| typer.root(input.roots[0]))?;
-        Ok(format!("{name} = {}({})", typed.arena.scalar(typed.roots), print(&typed.arena, typed.roots)))
-    };
-    definitions.into_iter().map(line).collect()
+        if info.pass != pass {
+            pass = info.pass.to_string();
+            lines.push(format!("\npass {pass}"));
+        }
+        let functions: BTreeMap<&str, &Declared> = info.functions.iter().map(|(name, ty)| (&**name, ty)).collect();
+        lines.push(String::new());
+        lines.extend(functions.iter().map(|(name, declared)| format!("{name}: {declared}")));
+        lines.extend((!info.description.is_empty()).then(|| format!("# {}", info.description)));
+        lines.push(format!("rule {}: {}", info.name, info.text));
+        if !functions.is_empty() {
+            lines.push(format!(":forget {}", functions.into_keys().collect::<Vec<_>>().join(", ")));
+        }
+    }
+    lines.extend((version != usual_version).then(|| format!(":set mesa {usual_version}")));
+    (lines, left_out)
 }

@@ -4,6 +4,7 @@ use super::{Command, Takes};
 use crate::diagnostic::{Diagnostic, Result, excerpt, listed};
 use crate::ir::{Assumption, Assumptions};
 use crate::rewrite::RuleSet;
+use crate::rule::Dialect;
 use crate::session::answer::{Cell, Table};
 use crate::session::arguments::{Arguments, Word};
 use crate::session::{Answer, BUDGETS, Session, Settings, ValueStyle};
@@ -26,11 +27,11 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         usage: ":set [NAME VALUE]",
-        help: "Changes a setting, or lists them. `step on` makes each expression start the stepper; `steps N` or `steps all` is how many steps, moves or lines an answer shows; `values hex` or `values bits` adds that form to each value; `verify on` puts each step to the prover; `budget quick`, `standard` or `thorough` is how hard it tries; `engine greedy` or `saturate` is how expressions are simplified.",
+        help: "Changes a setting, or lists them. `step on` makes each expression start the stepper; `steps N` or `steps all` is how many steps, moves or lines an answer shows; `values hex` or `values bits` adds that form to each value; `verify on` puts each step to the prover; `budget quick`, `standard` or `thorough` is how hard it tries; `engine greedy` or `saturate` is how expressions are simplified; `mesa 18`, `24` or `26` is the version of NIR that pasted tuples are read for.",
         example: ":set values hex; :eval 1.5f32",
         takes: Takes::Words(&[
             "step", "steps", "values", "on", "off", "all", "decimal", "hex", "bits", "verify", "budget", "quick",
-            "standard", "thorough", "engine", "greedy", "saturate",
+            "standard", "thorough", "engine", "greedy", "saturate", "mesa",
         ]),
         run: set,
     },
@@ -174,6 +175,7 @@ pub(super) fn listed_settings(settings: &Settings, saturates: bool) -> Vec<(&'st
         ("verify", state_text(settings.verifies).to_owned()),
         ("budget", budget.to_owned()),
         ("engine", ENGINES[usize::from(saturates)].0.to_owned()),
+        ("mesa", settings.mesa.version().to_owned()),
     ]
 }
 
@@ -191,6 +193,10 @@ fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     match name {
         "step" => settings.starts_stepper = arguments.choice(&ON_OR_OFF)?,
         "engine" => saturates = arguments.choice(&ENGINES)?,
+        "mesa" => {
+            let version = arguments.choice(&Dialect::VERSIONS.map(|(version, _)| (version, version)))?;
+            settings.mesa = Dialect::of_version(version).unwrap_or_default();
+        }
         "verify" => settings.verifies = arguments.choice(&ON_OR_OFF)?,
         "budget" => settings.budget = arguments.choice(&BUDGETS)?,
         "steps" if arguments.keyword("all") => settings.steps_shown = usize::MAX,
@@ -209,7 +215,7 @@ fn variables(session: &mut Session, arguments: &mut Arguments) -> Result<Answer>
     let declared = scope.declarations.iter().filter(|(name, _)| !scope.named.contains_key(*name));
     let mut rows: Vec<[String; 3]> =
         declared.map(|(name, declared)| [name.clone(), ":".to_owned(), declared.to_string()]).collect();
-    rows.extend(scope.named.iter().map(|(name, definition)| [name.clone(), "=".to_owned(), definition.text.clone()]));
+    rows.extend(scope.named.iter().map(|(name, named)| [name.clone(), "=".to_owned(), named.origin.text.clone()]));
     rows.sort();
     rows.extend(scope.last.iter().map(|last| ["_".to_owned(), "=".to_owned(), last.text.to_string()]));
     rows.extend(scope.givens.values().map(|given| [String::new(), "given".to_owned(), given.text.clone()]));

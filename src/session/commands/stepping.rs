@@ -9,7 +9,6 @@ use crate::session::arguments::Arguments;
 use crate::session::input::Typed;
 use crate::session::scope::LastResult;
 use crate::session::{Answer, Session};
-use crate::syntax::print;
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -94,14 +93,10 @@ impl Session {
         let (detail, earlier) = (self.settings.detail(), self.stepping_assumed.clone());
         let (stepper, rules) = self.stepper(span)?;
         let (moves, whole) = (stepper.moves(rules, detail)?, stepper.whole());
-        let (arena, depth) = (stepper.arena.clone(), stepper.depth());
+        let (arena, depth, input) = (stepper.arena.clone(), stepper.depth(), stepper.input);
         self.warn_of_hazards(&arena, &progress.hazards, span);
         self.stepping_assumed = assumed.clone().unwrap_or(earlier);
-        self.scope.last = Some(LastResult {
-            text: print(&arena, whole).into(),
-            ty: arena.ty(whole),
-            assumed: self.stepping_assumed.clone(),
-        });
+        self.scope.last = Some(LastResult::new(&arena, input, whole, self.stepping_assumed.clone()));
         Ok(Answer::State(Box::new(State {
             arena,
             whole,

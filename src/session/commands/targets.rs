@@ -3,10 +3,19 @@
 use super::{Command, Takes};
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
 use crate::emit::{self, Target};
+use crate::ir::{Assumptions, Id};
+use crate::prove::Verdict;
 use crate::rewrite::Costs;
 use crate::session::answer::{Cell, Table};
 use crate::session::arguments::Arguments;
+use crate::session::checking::conjunction;
+use crate::session::input::{Input, MOST_GIVENS, Typed};
+use crate::session::scope::{LAST, LastResult};
 use crate::session::{Answer, Session};
+use crate::syntax::{Form, Tree};
+use crate::typing::Setting;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -120,16 +129,51 @@ fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     } else {
         ("expression", Span::default())
     };
-    if !name.is_ascii() || name.starts_with(|c: char| c.is_ascii_digit()) {
-        return Err(Diagnostic::new(span, format!("`{}` cannot name a function in C", excerpt(name))));
+    if let Some(objection) = emit::objection_to_name(name, target) {
+        let error = Diagnostic::new(span, format!("`{}` cannot name the function: {objection}", excerpt(name)));
+        return Err(error.help("choose another, or leave --name out"));
     }
+    let is_of_last_result = matches!(arguments.rest(), "" | LAST);
     let (tree, root) = if arguments.is_at_end() {
-        Arguments::new("_", 0, "").last_expression()?
+        Arguments::new(LAST, 0, "").last_expression()?
     } else {
         arguments.last_expression()?
     };
-    let typed = session.expression(tree, root)?;
+    let mut typed = session.expression(tree, root)?;
+    if is_of_last_result && let Some(input) = safer_input(session)? {
+        let message =
+            "the simplified form may read an array or call a function where the expression as written does not";
+        session.warn(Diagnostic::new(arguments.span(), message).help("so this is the expression as written"));
+        typed = input;
+    }
     let text = emit::emit(&typed.arena, typed.roots, target, name)
         .map_err(|message| Diagnostic::new(arguments.span(), message))?;
     Ok(Answer::Code { kind: "emit", text })
+}
+
+/// What the last result came from, unless the result is proved to keep the guards of its reads.
+fn safer_input(session: &mut Session) -> Result<Option<Typed<Id>>> {
+    let last = session.scope.last.clone().filter(|_| session.names().all(|name| name != LAST));
+    let Some((last, input)) = last.and_then(|last| Some((last.clone(), last.guarded_input?))) else { return Ok(None) };
+    let forms = [last.clone(), LastResult { text: input, ..last }];
+    let mut tree = Tree::default();
+    let mut uses = FxHashMap::default();
+    let mut roots = Vec::new();
+    for (name, form) in ["the result", "its input"].into_iter().zip(forms) {
+        let symbol = tree.intern(name);
+        uses.extend(form.read().map(|named| (symbol, Rc::new(named))));
+        roots.push(tree.push(Form::Name(symbol), &[], Span::default()));
+    }
+    tree.inline(&uses, &mut roots);
+    let givens = session.scope.add_givens(&mut tree, &mut roots, MOST_GIVENS);
+    let both = Input { tree, roots, givens };
+    let Typed { mut arena, findings, givens, roots: (result, input) } =
+        session.typed_quietly(&both, Setting::default(), |typer| {
+            Ok((typer.root(both.roots[0])?, typer.root(both.roots[1])?))
+        })?;
+    let condition = conjunction(&mut arena, &givens);
+    let is_proved = |claim| session.prover().quick().verdict(claim, Assumptions::NONE) == Verdict::Proved;
+    let is_safe =
+        result == input || emit::reads_no_more(arena.clone(), result, input, condition).is_some_and(is_proved);
+    Ok((!is_safe).then_some(Typed { arena, findings, givens, roots: input }))
 }

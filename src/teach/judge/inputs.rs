@@ -86,6 +86,7 @@ impl Judge<'_> {
         Evaluation::run(arena, &arena.walk_until(roots, |_| false), &inputs).map_err(|stopped| match stopped {
             Stopped::Unknown(id) => Diagnostic::new(whole, format!("`{}` has no value", excerpt(&print(arena, id)))),
             Stopped::TooManyIterations(_) => Diagnostic::new(whole, "a float recurrence needs too many additions"),
+            Stopped::Interrupted => Diagnostic::new(whole, "interrupted"),
         })
     }
 
@@ -117,24 +118,29 @@ impl Judge<'_> {
         let roots: Vec<Id> = [left, right].into_iter().chain(claim.condition).collect();
         let values = self.evaluate_at(&mut claim.arena, &roots, &reading::without_keyword(answer, "at"), 0)?;
         let [left_value, right_value] = [left, right].map(|side| lanes_text(values.value(side)));
-        let broken: Vec<&str> =
-            assuming.iter().filter(|&one| !values.keeps(left, one.into())).map(Assumption::name).collect();
+        let broken: Vec<&str> = assuming
+            .iter()
+            .filter(|&one| !values.keeps(&claim.arena, left, one.into()))
+            .map(Assumption::name)
+            .collect();
         Ok(match claim.condition.filter(|&condition| !values.value(condition)[0].is_true()) {
             Some(condition) => Mark::wrong(format!(
                 "`{}` is false there, so the rule does not apply",
                 excerpt(&print(&claim.arena, condition))
             )),
-            None if !values.keeps(left, crate::ir::Assumptions::NONE) => {
+            None if !values.keeps(&claim.arena, left, crate::ir::Assumptions::NONE) => {
                 Mark::wrong("the left side reads the bits of a NaN there, of which nothing is promised")
             }
             None if !broken.is_empty() => {
                 Mark::wrong(format!("that input is ruled out by {}, which the rule assumes", listed(broken, "and")))
             }
-            None if values.agree(left, right, assuming) && left_value != right_value => {
-                Mark::wrong(format!("the sides are {left_value} and {right_value} there, which count as equal"))
+            None if !values.allows(&claim.arena, left, right, assuming) => {
+                Mark::right(format!("there the left side is {left_value} and the right side is {right_value}"))
             }
-            None if values.agree(left, right, assuming) => Mark::wrong(format!("both sides are {left_value} there")),
-            None => Mark::right(format!("there the left side is {left_value} and the right side is {right_value}")),
+            None if left_value == right_value => Mark::wrong(format!("both sides are {left_value} there")),
+            None => Mark::wrong(format!(
+                "the sides are {left_value} and {right_value} there, which differ only by the sign of a zero"
+            )),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Judges answers by what they mean. An answer is parsed and typed, and never run as a statement.
 
+mod asking;
 mod equality;
 mod inputs;
 mod moves;

@@ -112,7 +112,7 @@ impl Judge<'_> {
                 Ok((left, typer.root_meeting(roots[1], typer.arena.ty(left))?))
             })?;
         let condition = conjunction(&mut arena, givens);
-        Ok(TypedClaim { arena, left, right, condition })
+        Ok(TypedClaim::new(arena, left, right, condition))
     }
 
     pub(super) fn typed_rule(&self, conditions: &[&str]) -> Result<TypedRule> {
@@ -137,6 +137,6 @@ impl Judge<'_> {
         let condition = conjunction(&mut arena, own.into_iter().chain(givens));
         let conditions = others.into_iter().filter_map(|one| conjunction(&mut arena, [one])).collect();
         let assuming = claim.assuming | self.session.settings.assumptions;
-        Ok(TypedRule { claim: TypedClaim { arena, left, right, condition }, assuming, conditions })
+        Ok(TypedRule { claim: TypedClaim::new(arena, left, right, condition), assuming, conditions })
     }
 }
