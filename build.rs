@@ -52,33 +52,65 @@ fn main() -> Result<(), Box<dyn Error>> {
         for raw in Splitter::new(|_| false).split(&fs::read_to_string(&file)?) {
             if let Err(fault) = add_statement(&raw, &file, &mut pass, &mut rules) {
                 let (line, column) = raw.position(fault.span.start);
-                println!("cargo::error={file}:{line}:{column}: {}", fault.full_message());
+                println!(
+                    "cargo::error={file}:{line}:{column}: {}",
+                    fault.full_message()
+                );
             }
         }
     }
     let mut shelves = BTreeMap::<Key, Vec<(u32, &Instance)>>::new();
     for (rule, number) in rules.iter().zip(0..) {
         for instance in &rule.instances {
-            shelves.entry(instance.key()).or_default().push((number, instance));
+            shelves
+                .entry(instance.key())
+                .or_default()
+                .push((number, instance));
         }
     }
-    let encoded: Vec<Vec<u8>> = shelves.values().map(postcard::to_allocvec).collect::<Result<_, _>>()?;
+    let encoded: Vec<Vec<u8>> = shelves
+        .values()
+        .map(postcard::to_allocvec)
+        .collect::<Result<_, _>>()?;
     let archive = Archive {
         rules: rules.iter().map(|rule| rule.info.clone()).collect(),
-        shelves: shelves.keys().copied().zip(encoded.iter().map(Vec::as_slice)).collect(),
+        shelves: shelves
+            .keys()
+            .copied()
+            .zip(encoded.iter().map(Vec::as_slice))
+            .collect(),
     };
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.bin"), postcard::to_allocvec(&archive)?)?)
+    Ok(fs::write(
+        Path::new(&env::var("OUT_DIR")?).join("rules.bin"),
+        postcard::to_allocvec(&archive)?,
+    )?)
 }
 
-fn add_statement(raw: &RawStatement, file: &str, pass: &mut String, rules: &mut Vec<Rule>) -> diagnostic::Result<()> {
+fn add_statement(
+    raw: &RawStatement,
+    file: &str,
+    pass: &mut String,
+    rules: &mut Vec<Rule>,
+) -> diagnostic::Result<()> {
     let mut tree = Tree::default();
     match syntax::parse_statement(raw.text(), &mut tree)? {
         Statement::Pass(name) => name.clone_into(pass),
         Statement::Rule { name, span, claim } => {
-            let rule = rule::compile(&tree, &claim, &Default::default(), RuleInfo::of(raw, name, span, file, pass))?;
+            let rule = rule::compile(
+                &tree,
+                &claim,
+                &Default::default(),
+                RuleInfo::of(raw, name, span, file, pass),
+            )?;
             let faults = [
-                (raw.comment.is_empty(), "a built-in rule needs a sentence above it"),
-                (rules.iter().any(|earlier| earlier.info.name == name), "another rule has this name"),
+                (
+                    raw.comment.is_empty(),
+                    "a built-in rule needs a sentence above it",
+                ),
+                (
+                    rules.iter().any(|earlier| earlier.info.name == name),
+                    "another rule has this name",
+                ),
                 (rule.instances.is_empty(), "the condition holds at no type"),
             ];
             if let Some((_, fault)) = faults.iter().find(|(is_found, _)| *is_found) {
@@ -86,7 +118,12 @@ fn add_statement(raw: &RawStatement, file: &str, pass: &mut String, rules: &mut 
             }
             rules.push(rule);
         }
-        _ => return Err(Diagnostic::new(Span::default(), "a rule file holds `rule` and `pass` statements only")),
+        _ => {
+            return Err(Diagnostic::new(
+                Span::default(),
+                "a rule file holds `rule` and `pass` statements only",
+            ));
+        }
     }
     Ok(())
 }

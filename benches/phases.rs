@@ -21,7 +21,9 @@ fn main() {
 
 fn workbench() -> Workbench {
     let mut bench = Workbench::new();
-    bench.run("i, j: i32; x, y: f32; :set steps 0").expect("the declarations are valid");
+    bench
+        .run("i, j: i32; x, y: f32; :set steps 0")
+        .expect("the declarations are valid");
     bench
 }
 
@@ -37,12 +39,20 @@ fn parsing() -> [Expression; 4] {
 #[divan::bench]
 fn typing(bencher: Bencher) {
     let mut bench = workbench();
-    bencher.with_inputs(parsed).bench_local_values(|expressions| expressions.map(|expression| bench.infer(expression)));
+    bencher
+        .with_inputs(parsed)
+        .bench_local_values(|expressions| expressions.map(|expression| bench.infer(expression)));
 }
 
 fn rewrite_with(bencher: Bencher, mut bench: Workbench) {
-    let typed = parsed().map(|expression| bench.infer(expression).expect("the expressions are well typed"));
-    bencher.with_inputs(|| typed.clone()).bench_local_values(|typed| typed.map(|expression| bench.rewrite(expression)));
+    let typed = parsed().map(|expression| {
+        bench
+            .infer(expression)
+            .expect("the expressions are well typed")
+    });
+    bencher
+        .with_inputs(|| typed.clone())
+        .bench_local_values(|typed| typed.map(|expression| bench.rewrite(expression)));
 }
 
 #[divan::bench]
@@ -57,7 +67,10 @@ fn rewriting_with_more_rules(bencher: Bencher, count: usize) {
     let mut bench = workbench();
     for at in 0..count {
         let [outer, left, right] = [at, at / 10, at / 100].map(|digit| OPERATORS[digit % 10]);
-        let rule = format!("rule extra-{at}: ((a: i32) {left} {}) {outer} (b {right} a) => a", 1000 + at);
+        let rule = format!(
+            "rule extra-{at}: ((a: i32) {left} {}) {outer} (b {right} a) => a",
+            1000 + at
+        );
         bench.run(&rule).expect("the rules are valid");
     }
     rewrite_with(bencher, bench);
@@ -77,23 +90,40 @@ mod growth {
 
     #[divan::bench(args = SIZES, sample_count = 3)]
     fn long_sum(bencher: Bencher, size: usize) {
-        run(bencher, size, &(0..size).map(|at| format!("v{at}")).collect::<Vec<_>>().join(" + "));
+        run(
+            bencher,
+            size,
+            &(0..size)
+                .map(|at| format!("v{at}"))
+                .collect::<Vec<_>>()
+                .join(" + "),
+        );
     }
 
     #[divan::bench(args = [100, 1_000, 10_000], sample_count = 3)]
     fn deep_calls(bencher: Bencher, size: usize) {
-        run(bencher, size, &format!("{}x{}", "sin(".repeat(size), ")".repeat(size)));
+        run(
+            bencher,
+            size,
+            &format!("{}x{}", "sin(".repeat(size), ")".repeat(size)),
+        );
     }
 
     #[divan::bench(args = SIZES, sample_count = 3)]
     fn run_of_lets(bencher: Bencher, size: usize) {
-        let lets: String = (1..=size).map(|at| format!("let t{at} = t{0} * t{0} + v{at} in ", at - 1)).collect();
+        let lets: String = (1..=size)
+            .map(|at| format!("let t{at} = t{0} * t{0} + v{at} in ", at - 1))
+            .collect();
         run(bencher, size, &format!("{lets}t{size}"));
     }
 
     #[divan::bench(args = SIZES, sample_count = 3)]
     fn run_of_lets_with_shared_sums(bencher: Bencher, size: usize) {
-        run(bencher, size, &format!("{}t", "let t = t * 3 + t / 2 in ".repeat(size)));
+        run(
+            bencher,
+            size,
+            &format!("{}t", "let t = t * 3 + t / 2 in ".repeat(size)),
+        );
     }
 
     #[divan::bench(args = SIZES, sample_count = 3)]
@@ -104,7 +134,13 @@ mod growth {
 
     #[divan::bench(args = [100, 1_000, 10_000], sample_count = 3)]
     fn chain_of_givens(bencher: Bencher, size: usize) {
-        run(bencher, size, &(0..size).map(|at| format!("given v{at} < v{}\n", at + 1)).collect::<String>());
+        run(
+            bencher,
+            size,
+            &(0..size)
+                .map(|at| format!("given v{at} < v{}\n", at + 1))
+                .collect::<String>(),
+        );
     }
 
     #[divan::bench(args = SIZES, sample_count = 3)]

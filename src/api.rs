@@ -93,10 +93,14 @@ impl Workbench {
     pub fn run(&mut self, statements: &str) -> Result<Vec<String>, Error> {
         let (mut lines, mut failure) = (Vec::new(), None);
         for statement in Session::splitter().split(statements) {
-            self.session.run(&statement, &mut self.source, &mut |session, report| match &report.answer {
-                Ok(_) => lines.extend(json::objects(&report, session).iter().map(json::line)),
-                Err(error) => failure = Some(Error::at(&statement, error)),
-            });
+            self.session.run(
+                &statement,
+                &mut self.source,
+                &mut |session, report| match &report.answer {
+                    Ok(_) => lines.extend(json::objects(&report, session).iter().map(json::line)),
+                    Err(error) => failure = Some(Error::at(&statement, error)),
+                },
+            );
             if let Some(failure) = failure {
                 return Err(failure);
             }
@@ -112,7 +116,11 @@ impl Workbench {
 
     /// Gives an expression its types, under the present declarations.
     pub fn infer(&mut self, expression: Expression) -> Result<TypedExpression, Error> {
-        let Expression { statement, tree, root } = expression;
+        let Expression {
+            statement,
+            tree,
+            root,
+        } = expression;
         let typed = self.session.expression(tree, root);
         let warnings = self.session.take_warnings();
         let mut typed = typed.map_err(|error| Error::at(&statement, &error))?;
@@ -123,14 +131,21 @@ impl Workbench {
     /// Simplifies a typed expression, under the present rules and assumptions.
     pub fn rewrite(&mut self, expression: TypedExpression) -> Result<Simplified, Error> {
         let TypedExpression { statement, typed } = expression;
-        let found =
-            self.session.simplify_plainly(typed, statement.span()).map_err(|error| Error::at(&statement, &error))?;
+        let found = self
+            .session
+            .simplify_plainly(typed, statement.span())
+            .map_err(|error| Error::at(&statement, &error))?;
         let (trace, warnings) = (&found.trace, self.session.take_warnings());
         let step = |step: &crate::rewrite::Step| Step {
             rule: self.session.rules.name(step.rule).to_owned(),
             before: print(&trace.arena, step.before),
             after: print(&trace.arena, step.after),
-            assumes: step.assumes.names().into_iter().map(str::to_owned).collect(),
+            assumes: step
+                .assumes
+                .names()
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
         };
         Ok(Simplified {
             result: found.result.to_string(),
@@ -139,7 +154,13 @@ impl Workbench {
             operations_after: trace.arena.count_operations(trace.result),
             steps: trace.steps.kept.iter().map(step).collect(),
             steps_omitted: trace.steps.omitted,
-            warnings: found.findings.warnings.iter().chain(&warnings).map(Diagnostic::full_message).collect(),
+            warnings: found
+                .findings
+                .warnings
+                .iter()
+                .chain(&warnings)
+                .map(Diagnostic::full_message)
+                .collect(),
         })
     }
 }
@@ -174,9 +195,19 @@ impl std::str::FromStr for Expression {
             )
         };
         let mut tree = Tree::default();
-        let parsed = statement.fault.clone().map_or_else(|| syntax::parse_statement(statement.text(), &mut tree), Err);
-        match (parsed.map_err(|error| Error::at(&statement, &error))?, statements.next()) {
-            (Statement::Expression(root), None) => Ok(Expression { statement, tree, root }),
+        let parsed = statement
+            .fault
+            .clone()
+            .map_or_else(|| syntax::parse_statement(statement.text(), &mut tree), Err);
+        match (
+            parsed.map_err(|error| Error::at(&statement, &error))?,
+            statements.next(),
+        ) {
+            (Statement::Expression(root), None) => Ok(Expression {
+                statement,
+                tree,
+                root,
+            }),
             (Statement::Expression(_), Some(second)) => Err(not_one(&second)),
             _ => Err(not_one(&statement)),
         }
@@ -199,7 +230,11 @@ impl fmt::Display for TypedExpression {
 impl Error {
     fn at(statement: &RawStatement, diagnostic: &Diagnostic) -> Error {
         let (line, column) = statement.position(diagnostic.span.start);
-        Error { message: diagnostic.full_message(), line, column }
+        Error {
+            message: diagnostic.full_message(),
+            line,
+            column,
+        }
     }
 }
 

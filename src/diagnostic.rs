@@ -37,7 +37,11 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 impl Diagnostic {
     pub fn new(span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { message: message.into(), span, help: None }
+        Diagnostic {
+            message: message.into(),
+            span,
+            help: None,
+        }
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Diagnostic {
@@ -46,7 +50,11 @@ impl Diagnostic {
     }
 
     /// Adds "did you mean" when one of `known` is close to `name`.
-    pub fn suggest<S: AsRef<str>>(self, name: &str, known: impl IntoIterator<Item = S>) -> Diagnostic {
+    pub fn suggest<S: AsRef<str>>(
+        self,
+        name: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Diagnostic {
         match closest(name, known) {
             Some(found) => self.help(format!("did you mean `{found}`?")),
             None => self,
@@ -74,9 +82,14 @@ pub fn closest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
         .into_iter()
         .map(|candidate| {
             let candidate = candidate.as_ref();
-            (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate.to_owned())
+            (
+                strsim::osa_distance(&lower, &candidate.to_lowercase()),
+                candidate.to_owned(),
+            )
         })
-        .filter(|(distance, candidate)| *distance <= tolerance && *distance < name.len() && candidate != name)
+        .filter(|(distance, candidate)| {
+            *distance <= tolerance && *distance < name.len() && candidate != name
+        })
         .min()
         .map(|(_, candidate)| candidate)
 }
@@ -97,9 +110,14 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// "a, b and c".
 pub fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>, conjunction: &str) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
+    let items: Vec<String> = items
+        .into_iter()
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
         _ => items.concat(),
     }
 }
@@ -119,6 +137,10 @@ impl Cancel {
 
     /// An error if the work should stop.
     pub fn check(&self) -> Result<()> {
-        if self.is_set() { Err(Diagnostic::new(Span::default(), "interrupted")) } else { Ok(()) }
+        if self.is_set() {
+            Err(Diagnostic::new(Span::default(), "interrupted"))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -24,7 +24,12 @@ pub struct Choices {
 
 impl Default for Choices {
     fn default() -> Choices {
-        Choices { calls: Depth::Whole, subscripts: Depth::Whole, lookups: Depth::Whole, cses: Depth::Descend }
+        Choices {
+            calls: Depth::Whole,
+            subscripts: Depth::Whole,
+            lookups: Depth::Whole,
+            cses: Depth::Descend,
+        }
     }
 }
 
@@ -35,14 +40,23 @@ pub enum Dependency {
 }
 
 /// What `root` depends on. A dependency that is written twice is listed twice.
-pub fn dependencies(tree: &Tree, root: Ref, choices: Choices, is_variable: impl Fn(Symbol) -> bool) -> Vec<Dependency> {
+pub fn dependencies(
+    tree: &Tree,
+    root: Ref,
+    choices: Choices,
+    is_variable: impl Fn(Symbol) -> bool,
+) -> Vec<Dependency> {
     let mut found = Vec::new();
     visit_from_root(tree, root, |at| {
         let depth = match tree[at].form {
             Form::Name(symbol) if is_variable(symbol) => Depth::Whole,
             Form::Call(callee) if tree.name(callee) == "cse" => choices.cses,
-            Form::Call(callee) if is_variable(callee) || !is_operator_in_disguise(tree.name(callee)) => {
-                found.extend((choices.calls == Depth::Descend).then_some(Dependency::Function(callee)));
+            Form::Call(callee)
+                if is_variable(callee) || !is_operator_in_disguise(tree.name(callee)) =>
+            {
+                found.extend(
+                    (choices.calls == Depth::Descend).then_some(Dependency::Function(callee)),
+                );
                 choices.calls
             }
             Form::Subscript => choices.subscripts,
@@ -61,7 +75,12 @@ fn is_operator_in_disguise(name: &str) -> bool {
 }
 
 /// The largest compound parts of `root` in which no name of `varying` occurs, left to right.
-pub fn constants(tree: &Tree, root: Ref, varying: &[&str], is_value: impl Fn(Ref) -> bool) -> Vec<Ref> {
+pub fn constants(
+    tree: &Tree,
+    root: Ref,
+    varying: &[&str],
+    is_value: impl Fn(Ref) -> bool,
+) -> Vec<Ref> {
     let mut varies = Vec::with_capacity(tree.size());
     for at in tree.refs() {
         let names_one = matches!(tree[at].form, Form::Name(name) | Form::Call(name) | Form::Recurrence(name) if varying.contains(&tree.name(name)));
@@ -83,7 +102,10 @@ fn visit_from_root(tree: &Tree, root: Ref, mut visit: impl FnMut(Ref) -> bool) {
     is_reached[root.index()] = true;
     for at in tree.refs().rev() {
         if is_reached[at.index()] && visit(at) {
-            tree[at].args.iter().for_each(|arg| is_reached[arg.index()] = true);
+            tree[at]
+                .args
+                .iter()
+                .for_each(|arg| is_reached[arg.index()] = true);
         }
     }
 }

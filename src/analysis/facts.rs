@@ -35,17 +35,25 @@ impl Facts {
     }
 
     pub fn exactly(value: Value) -> Facts {
-        let (scalar, float) = (value.scalar, |part: Value| FloatFacts::exactly(part.float()));
+        let (scalar, float) = (value.scalar, |part: Value| {
+            FloatFacts::exactly(part.float())
+        });
         match scalar {
             _ if scalar.is_weak() => Facts::unknown(scalar),
-            _ if scalar.is_complex() => Facts::of_float(scalar, float(value.parts().0).join(float(value.parts().1))),
+            _ if scalar.is_complex() => {
+                Facts::of_float(scalar, float(value.parts().0).join(float(value.parts().1)))
+            }
             _ if scalar.is_float() => Facts::of_float(scalar, float(value)),
             _ => Facts::of_int(scalar, IntFacts::exactly(value)),
         }
     }
 
     fn new(scalar: Scalar, domain: Domain) -> Facts {
-        Facts { scalar, domain, rests_on: Assumptions::NONE }
+        Facts {
+            scalar,
+            domain,
+            rests_on: Assumptions::NONE,
+        }
     }
 
     pub(super) fn of_int(scalar: Scalar, facts: IntFacts) -> Facts {
@@ -57,24 +65,40 @@ impl Facts {
     }
 
     pub(super) fn of_truth(truth: Option<bool>) -> Facts {
-        truth.map_or(Facts::unknown(Scalar::Bool), |truth| Facts::exactly(Value::from_bool(truth)))
+        truth.map_or(Facts::unknown(Scalar::Bool), |truth| {
+            Facts::exactly(Value::from_bool(truth))
+        })
     }
 
     pub(super) fn resting_on(self, assumptions: impl Into<Assumptions>) -> Facts {
-        Facts { rests_on: self.rests_on | assumptions, ..self }
+        Facts {
+            rests_on: self.rests_on | assumptions,
+            ..self
+        }
     }
 
     pub fn int(&self) -> Option<IntFacts> {
-        if let Domain::Int(facts) = self.domain { Some(facts) } else { None }
+        if let Domain::Int(facts) = self.domain {
+            Some(facts)
+        } else {
+            None
+        }
     }
 
     pub(super) fn float(&self) -> Option<FloatFacts> {
-        if let Domain::Float(facts) = self.domain { Some(facts) } else { None }
+        if let Domain::Float(facts) = self.domain {
+            Some(facts)
+        } else {
+            None
+        }
     }
 
     /// The least and the greatest value of an integer, read with its type's sign.
     pub fn range(&self) -> (i128, i128) {
-        self.int().map_or((self.scalar.least(), self.scalar.greatest()), |facts| facts.range(self.scalar.is_signed()))
+        self.int()
+            .map_or((self.scalar.least(), self.scalar.greatest()), |facts| {
+                facts.range(self.scalar.is_signed())
+            })
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -97,10 +121,12 @@ impl Facts {
     /// The one value that the facts leave.
     pub fn constant(&self) -> Option<Value> {
         match self.domain {
-            Domain::Int(facts) => facts.constant().map(|bits| Value::from_bits(self.scalar, bits.into())),
-            Domain::Float(facts) if self.scalar.is_float() => {
-                facts.constant().map(|value| Value::from_float(self.scalar, value))
-            }
+            Domain::Int(facts) => facts
+                .constant()
+                .map(|bits| Value::from_bits(self.scalar, bits.into())),
+            Domain::Float(facts) if self.scalar.is_float() => facts
+                .constant()
+                .map(|value| Value::from_float(self.scalar, value)),
             _ => None,
         }
     }
@@ -145,30 +171,61 @@ impl Facts {
     /// What follows for a lane-wise operation. `are_same` says that its first two operands are one value.
     pub fn transfer(op: Op, result: Scalar, args: &[Facts], are_same: bool) -> Facts {
         let facts = Facts::transfer_plainly(op, result, args, are_same);
-        let rests_on = args.iter().fold(Assumptions::NONE, |all, arg| all | arg.rests_on);
+        let rests_on = args
+            .iter()
+            .fold(Assumptions::NONE, |all, arg| all | arg.rests_on);
         if rests_on.is_empty() || facts.is_unknown() {
-            return Facts { rests_on: Assumptions::NONE, ..facts };
+            return Facts {
+                rests_on: Assumptions::NONE,
+                ..facts
+            };
         }
-        let forget = |arg: &Facts| if arg.rests_on.is_empty() { *arg } else { Facts::unknown(arg.scalar) };
+        let forget = |arg: &Facts| {
+            if arg.rests_on.is_empty() {
+                *arg
+            } else {
+                Facts::unknown(arg.scalar)
+            }
+        };
         let unassumed = Facts::transfer_plainly(
             op,
             result,
-            &args.iter().map(forget).collect::<smallvec::SmallVec<[Facts; 3]>>(),
+            &args
+                .iter()
+                .map(forget)
+                .collect::<smallvec::SmallVec<[Facts; 3]>>(),
             are_same,
         );
-        Facts { rests_on: if unassumed.domain == facts.domain { Assumptions::NONE } else { rests_on }, ..facts }
+        Facts {
+            rests_on: if unassumed.domain == facts.domain {
+                Assumptions::NONE
+            } else {
+                rests_on
+            },
+            ..facts
+        }
     }
 
     fn transfer_plainly(op: Op, result: Scalar, args: &[Facts], are_same: bool) -> Facts {
         let (first, last) = (args[0], args[args.len() - 1]);
         let operand = first.scalar;
         match (op, first.domain, last.domain) {
-            (Op::Select, ..) => first.truth().map_or(args[1].join(last), |truth| if truth { args[1] } else { last }),
-            (Op::Real | Op::Imag, Domain::Float(parts), _) if operand.is_complex() => Facts::of_float(result, parts),
-            (Op::Abs, Domain::Float(parts), _) if operand.is_complex() => {
-                Facts::of_float(result, FloatFacts::between(0.0, f64::INFINITY).or_nan(parts.may_be_nan))
+            (Op::Select, ..) => {
+                first.truth().map_or(
+                    args[1].join(last),
+                    |truth| if truth { args[1] } else { last },
+                )
             }
-            (Op::Complex, Domain::Float(real), Domain::Float(imag)) => Facts::of_float(result, real.join(imag)),
+            (Op::Real | Op::Imag, Domain::Float(parts), _) if operand.is_complex() => {
+                Facts::of_float(result, parts)
+            }
+            (Op::Abs, Domain::Float(parts), _) if operand.is_complex() => Facts::of_float(
+                result,
+                FloatFacts::between(0.0, f64::INFINITY).or_nan(parts.may_be_nan),
+            ),
+            (Op::Complex, Domain::Float(real), Domain::Float(imag)) => {
+                Facts::of_float(result, real.join(imag))
+            }
             (Op::Fract, Domain::Float(a), _) => {
                 Facts::of_float(result, float::transfer(op, operand, result, a, a, false))
             }
@@ -190,24 +247,37 @@ impl Facts {
             (Domain::Int(a), Domain::Int(b)) if op.is_comparison() => {
                 Facts::of_truth(integer::compare(op, operand.is_signed(), a, b))
             }
-            (Domain::Int(a), _) if op == Op::Cast && result == Scalar::Bool => {
-                Facts::of_truth(integer::compare(Op::Ne, false, a, IntFacts::exactly(Value::zero(operand))))
-            }
+            (Domain::Int(a), _) if op == Op::Cast && result == Scalar::Bool => Facts::of_truth(
+                integer::compare(Op::Ne, false, a, IntFacts::exactly(Value::zero(operand))),
+            ),
             (Domain::Int(a), _) if result.is_float() => {
-                let convert = |value: i128| eval::convert(Value::from_int(operand, value), result).float();
+                let convert =
+                    |value: i128| eval::convert(Value::from_int(operand, value), result).float();
                 let range = FloatFacts::between(convert(first.range().0), convert(first.range().1));
-                Facts::of_float(result, range.whole_if(true).without_zeros([true, !a.allows(0)]))
+                Facts::of_float(
+                    result,
+                    range.whole_if(true).without_zeros([true, !a.allows(0)]),
+                )
             }
-            (Domain::Int(a), Domain::Int(b)) => Facts::of_int(result, integer::transfer(op, operand, result, a, b)),
-            (Domain::Float(a), Domain::Float(b)) if result == Scalar::Bool => Facts::of_truth(float::test(op, a, b)),
+            (Domain::Int(a), Domain::Int(b)) => {
+                Facts::of_int(result, integer::transfer(op, operand, result, a, b))
+            }
+            (Domain::Float(a), Domain::Float(b)) if result == Scalar::Bool => {
+                Facts::of_truth(float::test(op, a, b))
+            }
             (Domain::Float(a), _) if result.is_int() => {
-                let convert = |value: f64| eval::convert(Value::from_float(operand, value), result).int();
+                let convert =
+                    |value: f64| eval::convert(Value::from_float(operand, value), result).int();
                 let (low, high) = (convert(a.low), convert(a.high));
                 Facts::of_int(
                     result,
                     IntFacts::between(
                         result.bits(),
-                        if a.may_be_nan { (low.min(0), high.max(0)) } else { (low, high) },
+                        if a.may_be_nan {
+                            (low.min(0), high.max(0))
+                        } else {
+                            (low, high)
+                        },
                     ),
                 )
             }
@@ -221,7 +291,9 @@ impl Facts {
 
     /// The bits from the top, as `0`, `1` or `?`, if any is known.
     pub fn bit_pattern(&self) -> Option<String> {
-        let facts = self.int().filter(|facts| facts.zeros | facts.ones != 0 && facts.width() > 1)?;
+        let facts = self
+            .int()
+            .filter(|facts| facts.zeros | facts.ones != 0 && facts.width() > 1)?;
         let bit = |at: u32| {
             if facts.ones >> at & 1 == 1 {
                 '1'
@@ -250,7 +322,9 @@ impl Facts {
 
     /// The classes that a float is known to be in.
     pub fn classes(&self) -> Vec<&'static str> {
-        let Some(facts) = self.float() else { return Vec::new() };
+        let Some(facts) = self.float() else {
+            return Vec::new();
+        };
         let classes = [
             (!facts.may_be_nan, "not NaN"),
             (!facts.may_be_infinite(), "not infinite"),
@@ -260,7 +334,11 @@ impl Facts {
             (facts.may_be_zero == [false, true], "not -0.0"),
             (facts.is_whole, "whole"),
         ];
-        classes.into_iter().filter(|(holds, _)| *holds).map(|(_, class)| class).collect()
+        classes
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, class)| class)
+            .collect()
     }
 
     /// The facts in a few words, to follow "is"; empty if nothing is known.
@@ -269,14 +347,16 @@ impl Facts {
             return value_text(value);
         }
         let mut parts = Vec::new();
-        let is_plain_finite = self
-            .float()
-            .is_some_and(|facts| facts.high == Value::greatest(self.scalar.part()).float() && facts.low == -facts.high);
+        let is_plain_finite = self.float().is_some_and(|facts| {
+            facts.high == Value::greatest(self.scalar.part()).float() && facts.low == -facts.high
+        });
         let bounds = self.bounds_text().filter(|_| !is_plain_finite);
-        let is_said_by_bounds =
-            |class: &&str| bounds.is_some() && matches!(*class, "not infinite" | "not negative" | "not positive");
+        let is_said_by_bounds = |class: &&str| {
+            bounds.is_some() && matches!(*class, "not infinite" | "not negative" | "not positive")
+        };
         let classes = self.classes().into_iter().filter(|class| {
-            !is_said_by_bounds(class) && (*class != "not -0.0" || self.float().is_some_and(|facts| facts.low < 0.0))
+            !is_said_by_bounds(class)
+                && (*class != "not -0.0" || self.float().is_some_and(|facts| facts.low < 0.0))
         });
         let classes: Vec<String> = classes.map(str::to_owned).collect();
         parts.extend(bounds.map(|(low, high)| format!("in {low}..{high}")));
@@ -289,7 +369,10 @@ impl Facts {
                 {
                     parts.clear();
                 }
-                parts.extend(self.bit_pattern().map(|bits| format!("0b{}", shortened(&bits))));
+                parts.extend(
+                    self.bit_pattern()
+                        .map(|bits| format!("0b{}", shortened(&bits))),
+                );
             } else if by_range.allows(0) && !facts.allows(0) {
                 parts.push("not zero".to_owned());
             }
@@ -303,7 +386,11 @@ impl Facts {
 fn shortened(bits: &str) -> String {
     let first = &bits[..1];
     let rest = bits.trim_start_matches(first);
-    if bits.len() - rest.len() > 8 { format!("{first}…{first}{rest}") } else { bits.to_owned() }
+    if bits.len() - rest.len() > 8 {
+        format!("{first}…{first}{rest}")
+    } else {
+        bits.to_owned()
+    }
 }
 
 struct Transfer;

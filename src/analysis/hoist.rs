@@ -14,16 +14,23 @@ pub fn hoist(arena: &mut Arena, root: Id, varying: &[&str], may_round: bool) -> 
     for id in arena.walk(regrouped).into_iter().rev() {
         // A broadcast has no text to name, so its scalar is named.
         if varies[id] || (is_largest[id] && arena.op(id) == Op::Splat) {
-            arena.args(id).iter().for_each(|&arg| is_largest[arg] = !varies[arg]);
+            arena
+                .args(id)
+                .iter()
+                .for_each(|&arg| is_largest[arg] = !varies[arg]);
         }
     }
-    (name_parts(arena, regrouped, "k", |id| is_largest[id]), regrouped)
+    (
+        name_parts(arena, regrouped, "k", |id| is_largest[id]),
+        regrouped,
+    )
 }
 
 fn varying_parts(arena: &Arena, root: Id, varying: &[&str]) -> Table<bool> {
     let mut varies = Table::<bool>::default();
     for id in arena.walk(root) {
-        let is_named = matches!(arena.op(id), Op::Var | Op::Recurrence) && varying.contains(&arena.name(id));
+        let is_named =
+            matches!(arena.op(id), Op::Var | Op::Recurrence) && varying.contains(&arena.name(id));
         varies[id] = is_named || arena.args(id).iter().any(|&arg| varies[arg]);
     }
     varies
@@ -36,7 +43,9 @@ fn chain_of(arena: &Arena, id: Id, may_round: bool) -> Option<Op> {
     match arena.op(id) {
         Op::Add | Op::Sub if is_ring => Some(Op::Add),
         Op::Mul if is_ring => Some(Op::Mul),
-        op @ (Op::And | Op::Or | Op::Xor | Op::LogicAnd | Op::LogicOr | Op::Min | Op::Max) => Some(op),
+        op @ (Op::And | Op::Or | Op::Xor | Op::LogicAnd | Op::LogicOr | Op::Min | Op::Max) => {
+            Some(op)
+        }
         _ => None,
     }
 }
@@ -47,28 +56,42 @@ fn regroup(arena: &mut Arena, root: Id, varies: &Table<bool>, may_round: bool) -
     for &id in &order {
         let chain = chain_of(arena, id, may_round).filter(|_| varies[id]);
         for &arg in arena.args(id) {
-            is_inner_link[arg] |=
-                chain.is_some() && varies[arg] && uses[arg] == 1 && chain_of(arena, arg, may_round) == chain;
+            is_inner_link[arg] |= chain.is_some()
+                && varies[arg]
+                && uses[arg] == 1
+                && chain_of(arena, arg, may_round) == chain;
         }
     }
     let mut results = FxHashMap::<Id, Id>::default();
     for &id in &order {
         let args: Ids = arena.args(id).iter().map(|arg| results[arg]).collect();
         let mut result = arena.with_args(id, &args);
-        if let Some(op) = chain_of(arena, id, may_round).filter(|_| varies[id] && !is_inner_link[id]) {
+        if let Some(op) =
+            chain_of(arena, id, may_round).filter(|_| varies[id] && !is_inner_link[id])
+        {
             let (mut moving, mut fixed, mut pending) = (Vec::new(), Vec::new(), vec![(id, false)]);
             while let Some((next, is_subtracted)) = pending.pop() {
                 match arena.args(next) {
-                    &[a, b] if next == id || is_inner_link[next] => {
-                        pending.extend([(b, is_subtracted ^ (arena.op(next) == Op::Sub)), (a, is_subtracted)])
+                    &[a, b] if next == id || is_inner_link[next] => pending.extend([
+                        (b, is_subtracted ^ (arena.op(next) == Op::Sub)),
+                        (a, is_subtracted),
+                    ]),
+                    _ => if varies[next] {
+                        &mut moving
+                    } else {
+                        &mut fixed
                     }
-                    _ => if varies[next] { &mut moving } else { &mut fixed }.push((results[&next], is_subtracted)),
+                    .push((results[&next], is_subtracted)),
                 }
             }
             if fixed.len() > 1 {
                 moving.push(join(arena, op, fixed));
                 let (joined, is_subtracted) = join(arena, op, moving);
-                result = if is_subtracted { arena.apply(Op::Neg, &[joined]) } else { joined };
+                result = if is_subtracted {
+                    arena.apply(Op::Neg, &[joined])
+                } else {
+                    joined
+                };
             }
         }
         results.insert(id, result);
@@ -78,12 +101,18 @@ fn regroup(arena: &mut Arena, root: Id, varies: &Table<bool>, may_round: bool) -
 
 /// The operands joined by `op`, and whether the whole is subtracted, as it is where all of them are.
 fn join(arena: &mut Arena, op: Op, mut operands: Vec<(Id, bool)>) -> (Id, bool) {
-    let first_added = operands.iter().position(|&(_, is_subtracted)| !is_subtracted).unwrap_or(0);
+    let first_added = operands
+        .iter()
+        .position(|&(_, is_subtracted)| !is_subtracted)
+        .unwrap_or(0);
     let (first, is_subtracted) = operands.remove(first_added);
     (
-        operands
-            .into_iter()
-            .fold(first, |chain, (id, own)| arena.apply(if own == is_subtracted { op } else { Op::Sub }, &[chain, id])),
+        operands.into_iter().fold(first, |chain, (id, own)| {
+            arena.apply(
+                if own == is_subtracted { op } else { Op::Sub },
+                &[chain, id],
+            )
+        }),
         is_subtracted,
     )
 }

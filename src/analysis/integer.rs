@@ -21,13 +21,23 @@ fn low_bits(count: u32) -> u64 {
 }
 
 fn hull(values: impl IntoIterator<Item = i128>) -> Range {
-    values.into_iter().fold((i128::MAX, i128::MIN), |(low, high), value| (low.min(value), high.max(value)))
+    values
+        .into_iter()
+        .fold((i128::MAX, i128::MIN), |(low, high), value| {
+            (low.min(value), high.max(value))
+        })
 }
 
 impl IntFacts {
     pub fn unknown(width: u32) -> IntFacts {
         let top = (low_bits(width) >> 1) as i64;
-        IntFacts { zeros: 0, ones: 0, unsigned: (0, low_bits(width)), signed: (!top, top), width: width as u8 }
+        IntFacts {
+            zeros: 0,
+            ones: 0,
+            unsigned: (0, low_bits(width)),
+            signed: (!top, top),
+            width: width as u8,
+        }
     }
 
     pub fn exactly(value: Value) -> IntFacts {
@@ -48,8 +58,12 @@ impl IntFacts {
     }
 
     pub fn with_bits(width: u32, zeros: u64, ones: u64) -> Option<IntFacts> {
-        IntFacts { zeros: zeros & low_bits(width), ones: ones & low_bits(width), ..IntFacts::unknown(width) }
-            .normalized()
+        IntFacts {
+            zeros: zeros & low_bits(width),
+            ones: ones & low_bits(width),
+            ..IntFacts::unknown(width)
+        }
+        .normalized()
     }
 
     pub fn width(&self) -> u32 {
@@ -89,8 +103,14 @@ impl IntFacts {
         IntFacts {
             zeros: self.zeros | other.zeros,
             ones: self.ones | other.ones,
-            unsigned: (self.unsigned.0.max(other.unsigned.0), self.unsigned.1.min(other.unsigned.1)),
-            signed: (self.signed.0.max(other.signed.0), self.signed.1.min(other.signed.1)),
+            unsigned: (
+                self.unsigned.0.max(other.unsigned.0),
+                self.unsigned.1.min(other.unsigned.1),
+            ),
+            signed: (
+                self.signed.0.max(other.signed.0),
+                self.signed.1.min(other.signed.1),
+            ),
             width: self.width,
         }
         .normalized()
@@ -101,8 +121,14 @@ impl IntFacts {
         IntFacts {
             zeros: self.zeros & other.zeros,
             ones: self.ones & other.ones,
-            unsigned: (self.unsigned.0.min(other.unsigned.0), self.unsigned.1.max(other.unsigned.1)),
-            signed: (self.signed.0.min(other.signed.0), self.signed.1.max(other.signed.1)),
+            unsigned: (
+                self.unsigned.0.min(other.unsigned.0),
+                self.unsigned.1.max(other.unsigned.1),
+            ),
+            signed: (
+                self.signed.0.min(other.signed.0),
+                self.signed.1.max(other.signed.1),
+            ),
             width: self.width,
         }
     }
@@ -117,8 +143,10 @@ impl IntFacts {
             self.unsigned.0 + u64::from(self.unsigned.0 == bits),
             self.unsigned.1 - u64::from(self.unsigned.1 == bits),
         );
-        self.signed =
-            (self.signed.0 + i64::from(self.signed.0 == signed), self.signed.1 - i64::from(self.signed.1 == signed));
+        self.signed = (
+            self.signed.0 + i64::from(self.signed.0 == signed),
+            self.signed.1 - i64::from(self.signed.1 == signed),
+        );
         self.normalized()
     }
 
@@ -128,7 +156,10 @@ impl IntFacts {
 
     /// Adds that the value is one of the whole numbers in `range`, wrapped.
     fn narrowed(mut self, (low, high): Range) -> IntFacts {
-        if high.checked_sub(low).is_some_and(|span| (0..=self.mask().into()).contains(&span)) {
+        if high
+            .checked_sub(low)
+            .is_some_and(|span| (0..=self.mask().into()).contains(&span))
+        {
             let (first, last) = (low as u64 & self.mask(), high as u64 & self.mask());
             if first <= last {
                 self.unsigned = (self.unsigned.0.max(first), self.unsigned.1.min(last));
@@ -142,7 +173,10 @@ impl IntFacts {
     }
 
     fn known(mut self, zeros: u64, ones: u64) -> IntFacts {
-        (self.zeros, self.ones) = (self.zeros | zeros & self.mask(), self.ones | ones & self.mask());
+        (self.zeros, self.ones) = (
+            self.zeros | zeros & self.mask(),
+            self.ones | ones & self.mask(),
+        );
         self
     }
 
@@ -157,7 +191,10 @@ impl IntFacts {
         for _ in 0..2 {
             let before = self;
             let possible = !self.zeros & mask;
-            self.unsigned = (self.unsigned.0.max(self.ones), self.unsigned.1.min(possible));
+            self.unsigned = (
+                self.unsigned.0.max(self.ones),
+                self.unsigned.1.min(possible),
+            );
             let lowest = self.extend_sign(self.ones | possible & sign);
             let highest = self.extend_sign(possible & !sign | self.ones & sign);
             self.signed = (self.signed.0.max(lowest), self.signed.1.min(highest));
@@ -168,7 +205,10 @@ impl IntFacts {
             if self.signed.1 >= 0 && self.unsigned.0 > self.signed.1 as u64 {
                 self.signed.1 = -1;
             }
-            if self.zeros & self.ones != 0 || self.unsigned.0 > self.unsigned.1 || self.signed.0 > self.signed.1 {
+            if self.zeros & self.ones != 0
+                || self.unsigned.0 > self.unsigned.1
+                || self.signed.0 > self.signed.1
+            {
                 return None;
             }
             self = self.narrowed(self.range(true)).narrowed(self.range(false));
@@ -178,7 +218,9 @@ impl IntFacts {
                 break;
             }
         }
-        (self.zeros & self.ones == 0 && self.unsigned.0 <= self.unsigned.1 && self.signed.0 <= self.signed.1)
+        (self.zeros & self.ones == 0
+            && self.unsigned.0 <= self.unsigned.1
+            && self.signed.0 <= self.signed.1)
             .then_some(self)
     }
 
@@ -212,8 +254,10 @@ pub fn exact_range(op: Op, (a0, a1): Range, (b0, b1): Range) -> Option<Range> {
         Op::Mul | Op::Min | Op::Max | Op::Sign | Op::Shl | Op::Shr => corners(b0, b1),
         Op::Div | Op::FloorDiv => {
             let pieces = [(b0, b1.min(-1)), (b0.max(0), b1.min(0)), (b0.max(1), b1)];
-            let ranges =
-                pieces.into_iter().filter(|(low, high)| low <= high).filter_map(|(low, high)| corners(low, high));
+            let ranges = pieces
+                .into_iter()
+                .filter(|(low, high)| low <= high)
+                .filter_map(|(low, high)| corners(low, high));
             Some(hull(ranges.flat_map(|(low, high)| [low, high])))
         }
         Op::Rem => {
@@ -230,18 +274,26 @@ pub fn transfer(op: Op, operand: Scalar, result: Scalar, a: IntFacts, b: IntFact
     let (width, signed) = (result.bits(), operand.is_signed());
     let unknown = IntFacts::unknown(width);
     let ranged = |facts: IntFacts, op: Op, signed: bool| {
-        exact_range(op, a.range(signed), b.range(signed)).map_or(facts, |range| facts.narrowed(range))
+        exact_range(op, a.range(signed), b.range(signed))
+            .map_or(facts, |range| facts.narrowed(range))
     };
     let both_ranges = |facts: IntFacts| ranged(ranged(facts, op, true), op, false);
     let facts = match op {
         Op::Add => both_ranges(sum_bits(a, b, false)),
         Op::Sub => both_ranges(sum_bits(a, b.not(), true)),
-        Op::Neg => both_ranges(sum_bits(a.not(), IntFacts::exactly(Value::zero(result)), true)),
+        Op::Neg => both_ranges(sum_bits(
+            a.not(),
+            IntFacts::exactly(Value::zero(result)),
+            true,
+        )),
         Op::Mul => both_ranges(product_bits(a, b)),
         Op::Not => return a.not(),
         Op::And | Op::LogicAnd => and(a, b),
         Op::Or | Op::LogicOr => and(a.not(), b.not()).settled().not(),
-        Op::Xor => unknown.known(a.zeros & b.zeros | a.ones & b.ones, a.zeros & b.ones | a.ones & b.zeros),
+        Op::Xor => unknown.known(
+            a.zeros & b.zeros | a.ones & b.ones,
+            a.zeros & b.ones | a.ones & b.zeros,
+        ),
         Op::Shl | Op::Shr | Op::Rotl | Op::Rotr => return shift(op, signed, a, b),
         Op::Min | Op::Max => ranged(a.join(b), op, signed),
         Op::Div | Op::FloorDiv | Op::Sign => ranged(unknown, op, signed),
@@ -249,32 +301,60 @@ pub fn transfer(op: Op, operand: Scalar, result: Scalar, a: IntFacts, b: IntFact
         Op::Rem | Op::Mod => {
             // Taking away multiples of the divisor leaves the bits below its lowest one.
             let kept = low_bits(b.trailing_zeros());
-            ranged(unknown.known(a.zeros & kept, if b.allows(0) { 0 } else { a.ones & kept }), op, signed)
+            ranged(
+                unknown.known(a.zeros & kept, if b.allows(0) { 0 } else { a.ones & kept }),
+                op,
+                signed,
+            )
         }
         Op::AddSat | Op::SubSat => {
             let plain = if op == Op::AddSat { Op::Add } else { Op::Sub };
             let clamp = |value: i128| value.clamp(result.least(), result.greatest());
-            exact_range(plain, a.range(signed), b.range(signed))
-                .map_or(unknown, |(low, high)| unknown.narrowed((clamp(low), clamp(high))))
+            exact_range(plain, a.range(signed), b.range(signed)).map_or(unknown, |(low, high)| {
+                unknown.narrowed((clamp(low), clamp(high)))
+            })
         }
         Op::MulHi => exact_range(Op::Mul, a.range(signed), b.range(signed))
-            .map_or(unknown, |(low, high)| unknown.narrowed((low >> width, high >> width))),
+            .map_or(unknown, |(low, high)| {
+                unknown.narrowed((low >> width, high >> width))
+            }),
         Op::Popcount => {
             let least = a.ones.count_ones().max(u32::from(!a.allows(0)));
             unknown.narrowed((least.into(), (width - a.zeros.count_ones()).into()))
         }
-        Op::Clz => {
-            unknown.narrowed(hull([a.unsigned.0, a.unsigned.1].map(|end| (end.leading_zeros() - (64 - width)).into())))
-        }
-        Op::Ctz => unknown
-            .narrowed((a.trailing_zeros().into(), a.ones.trailing_zeros().min(width - u32::from(!a.allows(0))).into())),
-        Op::BitReverse => unknown.known(a.zeros.reverse_bits() >> (64 - width), a.ones.reverse_bits() >> (64 - width)),
+        Op::Clz => unknown.narrowed(hull(
+            [a.unsigned.0, a.unsigned.1].map(|end| (end.leading_zeros() - (64 - width)).into()),
+        )),
+        Op::Ctz => unknown.narrowed((
+            a.trailing_zeros().into(),
+            a.ones
+                .trailing_zeros()
+                .min(width - u32::from(!a.allows(0)))
+                .into(),
+        )),
+        Op::BitReverse => unknown.known(
+            a.zeros.reverse_bits() >> (64 - width),
+            a.ones.reverse_bits() >> (64 - width),
+        ),
         Op::Cast | Op::Bitcast => {
-            let extend = |bits: u64| if signed { a.extend_sign(bits) as u64 } else { bits };
+            let extend = |bits: u64| {
+                if signed {
+                    a.extend_sign(bits) as u64
+                } else {
+                    bits
+                }
+            };
             let facts = unknown
-                .known(extend(a.zeros) | if signed { 0 } else { !a.mask() }, extend(a.ones))
+                .known(
+                    extend(a.zeros) | if signed { 0 } else { !a.mask() },
+                    extend(a.ones),
+                )
                 .narrowed(a.range(signed));
-            if width <= a.width() { facts.narrowed(a.range(!signed)) } else { facts }
+            if width <= a.width() {
+                facts.narrowed(a.range(!signed))
+            } else {
+                facts
+            }
         }
         _ => return unknown,
     };
@@ -311,7 +391,8 @@ fn sum_bits(a: IntFacts, b: IntFacts, carry: bool) -> IntFacts {
 
 fn product_bits(a: IntFacts, b: IntFacts) -> IntFacts {
     let known_low = |facts: IntFacts| (facts.zeros | facts.ones).trailing_ones();
-    let known = low_bits((known_low(a) + b.trailing_zeros()).min(known_low(b) + a.trailing_zeros()));
+    let known =
+        low_bits((known_low(a) + b.trailing_zeros()).min(known_low(b) + a.trailing_zeros()));
     let product = a.ones.wrapping_mul(b.ones);
     IntFacts::unknown(a.width()).known(!product & known, product & known)
 }
@@ -328,29 +409,50 @@ fn shift(op: Op, signed: bool, a: IntFacts, count: IntFacts) -> IntFacts {
         let rotated = |bits: u64, left: u32| bits << left | bits >> ((width - left) % width);
         match op {
             Op::Shl => (a.zeros << count | low_bits(count), a.ones << count),
-            Op::Shr if signed => ((a.extend_sign(a.zeros) >> count) as u64, (a.extend_sign(a.ones) >> count) as u64),
+            Op::Shr if signed => (
+                (a.extend_sign(a.zeros) >> count) as u64,
+                (a.extend_sign(a.ones) >> count) as u64,
+            ),
             Op::Shr => (a.zeros >> count | !(a.mask() >> count), a.ones >> count),
             _ => {
-                let left = if op == Op::Rotl { count } else { (width - count) % width };
+                let left = if op == Op::Rotl {
+                    count
+                } else {
+                    (width - count) % width
+                };
                 (rotated(a.zeros, left), rotated(a.ones, left))
             }
         }
     };
     let low = u64::from(width - 1);
     let is_possible = |&own: &u64| {
-        if count.unsigned.1 <= low { count.allows(own) } else { own & count.zeros == 0 && count.ones & low & !own == 0 }
+        if count.unsigned.1 <= low {
+            count.allows(own)
+        } else {
+            own & count.zeros == 0 && count.ones & low & !own == 0
+        }
     };
-    let candidates = count.constant().map_or(0..=low, |count| count & low..=count & low);
+    let candidates = count
+        .constant()
+        .map_or(0..=low, |count| count & low..=count & low);
     let (mut zeros, mut ones, mut counts) = (!0, !0, None);
     for count in candidates.filter(is_possible) {
         let (own_zeros, own_ones) = moved(count as u32);
         (zeros, ones) = (zeros & own_zeros, ones & own_ones);
-        counts = Some((counts.map_or(count.into(), |(least, _)| least), count.into()));
+        counts = Some((
+            counts.map_or(count.into(), |(least, _)| least),
+            count.into(),
+        ));
     }
     let Some(counts) = counts else { return unknown };
     let ranged = |facts: IntFacts, signed: bool| {
         exact_range(op, a.range(signed), counts).map_or(facts, |range| facts.narrowed(range))
     };
     let facts = ranged(unknown.known(zeros, ones), signed);
-    if op == Op::Shl { ranged(facts, !signed) } else { facts }.settled()
+    if op == Op::Shl {
+        ranged(facts, !signed)
+    } else {
+        facts
+    }
+    .settled()
 }

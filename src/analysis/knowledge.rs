@@ -67,7 +67,11 @@ pub(super) enum Reach {
 
 impl<K, V> Default for Stated<K, V> {
     fn default() -> Self {
-        Stated { global: FxHashMap::default(), scoped: FxHashMap::default(), trail: Vec::new() }
+        Stated {
+            global: FxHashMap::default(),
+            scoped: FxHashMap::default(),
+            trail: Vec::new(),
+        }
     }
 }
 
@@ -79,9 +83,11 @@ impl<K: Clone + Eq + Hash, V: Copy> Stated<K, V> {
     /// The statements about `key` that hold within `reach`.
     pub fn get(&self, key: &K, reach: Reach) -> impl Iterator<Item = V> + use<K, V> {
         let scoped = match reach {
-            Reach::Scope { floor, .. } => {
-                self.scoped.get(key).filter(|(depth, _)| *depth >= floor).map(|&(_, value)| value)
-            }
+            Reach::Scope { floor, .. } => self
+                .scoped
+                .get(key)
+                .filter(|(depth, _)| *depth >= floor)
+                .map(|&(_, value)| value),
             Reach::Everywhere => None,
         };
         self.global.get(key).copied().into_iter().chain(scoped)
@@ -90,7 +96,9 @@ impl<K: Clone + Eq + Hash, V: Copy> Stated<K, V> {
     pub fn set(&mut self, key: K, value: V, reach: Reach) {
         match reach {
             Reach::Everywhere => drop(self.global.insert(key, value)),
-            Reach::Scope { depth, .. } => self.trail.push((key.clone(), self.scoped.insert(key, (depth, value)))),
+            Reach::Scope { depth, .. } => self
+                .trail
+                .push((key.clone(), self.scoped.insert(key, (depth, value)))),
         }
     }
 
@@ -113,17 +121,32 @@ impl Knowledge {
 
     /// Opens a scope that sees no other, for a part that is used in several places.
     pub fn enter_shared(&mut self) {
-        self.open(Scope { floor: self.scopes.len() + 1, ..Scope::default() });
+        self.open(Scope {
+            floor: self.scopes.len() + 1,
+            ..Scope::default()
+        });
     }
 
     fn open(&mut self, scope: Scope) {
         self.scopes_opened += 1;
-        let trail_lengths = [self.stated.trail.len(), self.exact.trail.len(), self.relations.trail.len()];
-        self.scopes.push(Scope { serial: self.scopes_opened, trail_lengths, ..scope });
+        let trail_lengths = [
+            self.stated.trail.len(),
+            self.exact.trail.len(),
+            self.relations.trail.len(),
+        ];
+        self.scopes.push(Scope {
+            serial: self.scopes_opened,
+            trail_lengths,
+            ..scope
+        });
     }
 
     pub fn leave(&mut self) {
-        if let Some(Scope { trail_lengths: [stated, exact, relations], .. }) = self.scopes.pop() {
+        if let Some(Scope {
+            trail_lengths: [stated, exact, relations],
+            ..
+        }) = self.scopes.pop()
+        {
             self.stated.undo_to(stated);
             self.exact.undo_to(exact);
             self.relations.undo_to(relations);
@@ -162,7 +185,10 @@ impl Knowledge {
     pub(super) fn here(&self) -> Reach {
         self.scopes
             .last()
-            .map_or(Reach::Everywhere, |scope| Reach::Scope { depth: self.scopes.len(), floor: scope.floor })
+            .map_or(Reach::Everywhere, |scope| Reach::Scope {
+                depth: self.scopes.len(),
+                floor: scope.floor,
+            })
     }
 
     pub(super) fn note_statement(&mut self) {
@@ -189,8 +215,13 @@ impl Knowledge {
         };
         if met.domain != known.domain {
             self.stated.set(id, met, self.here());
-            let breaks = |all, (input, value)| all | u8::from(!met.allows(Value::from_int(met.scalar, value))) << input;
-            let broken = self.samples.of(arena, id, self.excluded_here()).map(|values| values.fold(0, breaks));
+            let breaks = |all, (input, value)| {
+                all | u8::from(!met.allows(Value::from_int(met.scalar, value))) << input
+            };
+            let broken = self
+                .samples
+                .of(arena, id, self.excluded_here())
+                .map(|values| values.fold(0, breaks));
             self.exclude(broken);
             self.note_statement();
             match self.scopes.last() {
@@ -211,7 +242,10 @@ impl Knowledge {
 
     /// Sets aside the samples that break a statement; all of them, if that cannot be told.
     fn exclude(&mut self, broken: Option<Excluded>) {
-        *self.scopes.last_mut().map_or(&mut self.excluded, |scope| &mut scope.excluded) |= broken.unwrap_or(!0);
+        *self
+            .scopes
+            .last_mut()
+            .map_or(&mut self.excluded, |scope| &mut scope.excluded) |= broken.unwrap_or(!0);
     }
 
     fn excluded_here(&self) -> Excluded {
@@ -225,9 +259,18 @@ impl Knowledge {
 
     /// Whether the two are equal at each sample at which a condition has this truth. An equation that no sample
     /// meets says nothing, and gives false.
-    pub fn are_seen_to_agree(&mut self, arena: &Arena, [a, b]: [Id; 2], (condition, truth): (Id, bool)) -> bool {
-        let Some(values) = self.samples.of(arena, condition, 0) else { return false };
-        let elsewhere = values.fold(0, |all, (input, value)| all | u8::from((value != 0) != truth) << input);
+    pub fn are_seen_to_agree(
+        &mut self,
+        arena: &Arena,
+        [a, b]: [Id; 2],
+        (condition, truth): (Id, bool),
+    ) -> bool {
+        let Some(values) = self.samples.of(arena, condition, 0) else {
+            return false;
+        };
+        let elsewhere = values.fold(0, |all, (input, value)| {
+            all | u8::from((value != 0) != truth) << input
+        });
         let [below, equal, above] = self.samples.orders(arena, a, b, elsewhere);
         !below && !above && (equal || !matches!(arena.op(condition), Op::Eq | Op::Ne))
     }
@@ -252,11 +295,14 @@ impl Knowledge {
     }
 
     pub(super) fn is_seen_below(&mut self, arena: &Arena, sum: &Linear, least: i128) -> bool {
-        self.samples.goes_below(arena, sum, least, self.excluded_here())
+        self.samples
+            .goes_below(arena, sum, least, self.excluded_here())
     }
 
     pub(super) fn is_seen_to_wrap(&mut self, arena: &Arena, id: Id) -> bool {
-        self.samples.wraps_at(arena, id).is_some_and(|wrapping| wrapping & !self.excluded_here() != 0)
+        self.samples
+            .wraps_at(arena, id)
+            .is_some_and(|wrapping| wrapping & !self.excluded_here() != 0)
     }
 
     /// Carries what was stated of `old` over to `new`, which has the same value here.
@@ -309,8 +355,11 @@ impl Knowledge {
             _ if depth == 0 || arena.op(id) == Op::Const => return self.global_facts(arena, id),
             _ => {}
         }
-        let args: SmallVec<[Facts; 3]> =
-            arena.args(id).iter().map(|&arg| self.scoped_facts(arena, arg, depth - 1)).collect();
+        let args: SmallVec<[Facts; 3]> = arena
+            .args(id)
+            .iter()
+            .map(|&arg| self.scoped_facts(arena, arg, depth - 1))
+            .collect();
         let facts = self.work_out(arena, id, &args, self.here());
         self.in_scope[id] = Some((serial, facts));
         facts
@@ -320,38 +369,61 @@ impl Knowledge {
         let (node, operands) = (arena[id], arena.args(id));
         let scalar = node.ty.scalar;
         let mut facts = match node.op {
-            Op::Const => return arena.value(id).map_or(Facts::unknown(scalar), Facts::exactly),
-            Op::Splat | Op::Swizzle | Op::Vec | Op::Any | Op::All => {
-                args.iter().copied().reduce(Facts::join).unwrap_or(Facts::unknown(scalar))
+            Op::Const => {
+                return arena
+                    .value(id)
+                    .map_or(Facts::unknown(scalar), Facts::exactly);
             }
+            Op::Splat | Op::Swizzle | Op::Vec | Op::Any | Op::All => args
+                .iter()
+                .copied()
+                .reduce(Facts::join)
+                .unwrap_or(Facts::unknown(scalar)),
             Op::MixedCompare => {
-                let range = |at: usize| arena.int_value(operands[at]).map_or(args[at].range(), |value| (value, value));
-                Facts::of_truth(integer::compare_ranges(node.comparison(), range(0), range(1)))
-                    .resting_on(args[0].rests_on | args[1].rests_on)
+                let range = |at: usize| {
+                    arena
+                        .int_value(operands[at])
+                        .map_or(args[at].range(), |value| (value, value))
+                };
+                Facts::of_truth(integer::compare_ranges(
+                    node.comparison(),
+                    range(0),
+                    range(1),
+                ))
+                .resting_on(args[0].rests_on | args[1].rests_on)
             }
             Op::Recurrence if scalar.is_int() => {
-                let step_zeros =
-                    args[1..].iter().filter_map(Facts::int).map(|step| step.trailing_zeros()).min().unwrap_or(0);
+                let step_zeros = args[1..]
+                    .iter()
+                    .filter_map(Facts::int)
+                    .map(|step| step.trailing_zeros())
+                    .min()
+                    .unwrap_or(0);
                 let fixed = 1u64.checked_shl(step_zeros).unwrap_or(0).wrapping_sub(1);
-                let start = args[0]
-                    .int()
-                    .and_then(|start| IntFacts::with_bits(scalar.bits(), start.zeros & fixed, start.ones & fixed));
-                args.iter()
-                    .fold(start.map_or(Facts::unknown(scalar), |start| Facts::of_int(scalar, start)), |facts, arg| {
-                        facts.resting_on(arg.rests_on)
-                    })
+                let start = args[0].int().and_then(|start| {
+                    IntFacts::with_bits(scalar.bits(), start.zeros & fixed, start.ones & fixed)
+                });
+                args.iter().fold(
+                    start.map_or(Facts::unknown(scalar), |start| Facts::of_int(scalar, start)),
+                    |facts, arg| facts.resting_on(arg.rests_on),
+                )
             }
             Op::Dot | Op::Recurrence => Facts::unknown(scalar),
-            op if op.is_lanewise() && !args.is_empty() => {
-                Facts::transfer(op, scalar, args, operands.len() > 1 && operands[0] == operands[1])
-            }
+            op if op.is_lanewise() && !args.is_empty() => Facts::transfer(
+                op,
+                scalar,
+                args,
+                operands.len() > 1 && operands[0] == operands[1],
+            ),
             _ => Facts::unknown(scalar),
         };
         if Hazard::can_overflow(node.op, scalar) && self.exact.get(&id, reach).next().is_some() {
             let (first, last) = (args[0], args[args.len() - 1]);
             if let Some((low, high)) = integer::exact_range(node.op, first.range(), last.range()) {
-                let unwrapped =
-                    IntFacts::between(scalar.bits(), (low.max(scalar.least()), high.min(scalar.greatest())));
+                let unwrapped = IntFacts::between(
+                    scalar.bits(),
+                    (low.max(scalar.least()), high.min(scalar.greatest())),
+                );
                 facts = facts
                     .meet(
                         Facts::of_int(scalar, unwrapped)
@@ -360,12 +432,17 @@ impl Knowledge {
                     .unwrap_or(facts);
             }
         }
-        self.stated.get(&id, reach).fold(facts, |facts, stated| facts.meet(stated).unwrap_or(facts))
+        self.stated
+            .get(&id, reach)
+            .fold(facts, |facts, stated| facts.meet(stated).unwrap_or(facts))
     }
 
     /// The facts of `id`, with all that [`Knowledge::decide`] can add for a condition.
     pub fn decided_facts(&mut self, arena: &Arena, id: Id) -> Facts {
-        match (arena.ty(id) == Type::BOOL).then(|| self.decide(arena, id)).flatten() {
+        match (arena.ty(id) == Type::BOOL)
+            .then(|| self.decide(arena, id))
+            .flatten()
+        {
             Some((truth, rests_on)) => Facts::of_truth(Some(truth)).resting_on(rests_on),
             None => self.facts(arena, id),
         }
@@ -376,15 +453,24 @@ impl Knowledge {
         self.decide_within(arena, condition, SCOPED_DEPTH)
     }
 
-    fn decide_within(&mut self, arena: &Arena, condition: Id, depth: u32) -> Option<(bool, Assumptions)> {
+    fn decide_within(
+        &mut self,
+        arena: &Arena,
+        condition: Id,
+        depth: u32,
+    ) -> Option<(bool, Assumptions)> {
         let facts = self.facts(arena, condition);
         if let Some(truth) = facts.truth() {
             return Some((truth, facts.rests_on));
         }
-        match (arena.op(condition), arena.args(condition), depth.checked_sub(1)?) {
-            (Op::Not, &[inner], depth) => {
-                self.decide_within(arena, inner, depth).map(|(truth, rests_on)| (!truth, rests_on))
-            }
+        match (
+            arena.op(condition),
+            arena.args(condition),
+            depth.checked_sub(1)?,
+        ) {
+            (Op::Not, &[inner], depth) => self
+                .decide_within(arena, inner, depth)
+                .map(|(truth, rests_on)| (!truth, rests_on)),
             (op @ (Op::LogicAnd | Op::LogicOr), &[first, second], depth) => {
                 let decisive = op == Op::LogicOr;
                 let first_known = self.decide_within(arena, first, depth);
@@ -402,7 +488,9 @@ impl Knowledge {
                     _ => None,
                 }
             }
-            (Op::Eq, _, _) if super::shapes::holds(arena, condition) => Some((true, Assumptions::NONE)),
+            (Op::Eq, _, _) if super::shapes::holds(arena, condition) => {
+                Some((true, Assumptions::NONE))
+            }
             (op, &[a, b], _) if op.is_comparison() => self.compare_linearly(arena, op, a, b),
             _ => None,
         }

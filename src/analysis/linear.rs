@@ -38,7 +38,11 @@ pub fn decompose(arena: &Arena, id: Id) -> Option<Parts> {
     let scalar = arena.scalar(id);
     let sum = |terms: &[(Id, i128)], constant: i128| {
         let count = terms.len();
-        Some(Parts { terms: std::array::from_fn(|at| terms.get(at).copied().unwrap_or((id, 0))), count, constant })
+        Some(Parts {
+            terms: std::array::from_fn(|at| terms.get(at).copied().unwrap_or((id, 0))),
+            count,
+            constant,
+        })
     };
     let constant = |id: Id| arena.int_value(id).map(|value| scalar.signed().wrap(value));
     match (arena.op(id), arena.args(id)) {
@@ -48,8 +52,19 @@ pub fn decompose(arena: &Arena, id: Id) -> Option<Parts> {
         (Op::Sub, &[a, b]) => sum(&[(a, 1), (b, -1)], 0),
         (Op::Neg, &[a]) => sum(&[(a, -1)], 0),
         (Op::Not, &[a]) => sum(&[(a, -1)], -1),
-        (Op::Mul, &[a, b]) => sum(&[constant(b).map(|factor| (a, factor)).or_else(|| Some((b, constant(a)?)))?], 0),
-        (Op::Shl, &[a, count]) => sum(&[(a, 1 << (arena.value(count)?.bits as u32 & (scalar.bits() - 1)))], 0),
+        (Op::Mul, &[a, b]) => sum(
+            &[constant(b)
+                .map(|factor| (a, factor))
+                .or_else(|| Some((b, constant(a)?)))?],
+            0,
+        ),
+        (Op::Shl, &[a, count]) => sum(
+            &[(
+                a,
+                1 << (arena.value(count)?.bits as u32 & (scalar.bits() - 1)),
+            )],
+            0,
+        ),
         _ => None,
     }
 }
@@ -57,13 +72,19 @@ pub fn decompose(arena: &Arena, id: Id) -> Option<Parts> {
 // A derived `clone` would copy the terms one by one.
 impl Clone for Linear {
     fn clone(&self) -> Linear {
-        Linear { terms: Terms::from_slice(&self.terms), constant: self.constant }
+        Linear {
+            terms: Terms::from_slice(&self.terms),
+            constant: self.constant,
+        }
     }
 }
 
 impl Linear {
     pub fn term(id: Id) -> Linear {
-        Linear { terms: smallvec::smallvec![(id, 1)], constant: 0 }
+        Linear {
+            terms: smallvec::smallvec![(id, 1)],
+            constant: 0,
+        }
     }
 
     /// A sum that equals `id` modulo its width. It is `id` alone where the sum would be too long.
@@ -74,14 +95,23 @@ impl Linear {
         let mut sum = Linear::default();
         for _ in 0..MOST_OPERATIONS {
             let Some((next, factor)) = pending.pop() else {
-                sum.terms.iter_mut().for_each(|(_, factor)| *factor = scalar.signed().wrap(*factor));
+                sum.terms
+                    .iter_mut()
+                    .for_each(|(_, factor)| *factor = scalar.signed().wrap(*factor));
                 sum.terms.retain(|(_, factor)| *factor != 0);
-                sum.constant = if sum.terms.is_empty() { scalar } else { scalar.signed() }.wrap(sum.constant);
+                sum.constant = if sum.terms.is_empty() {
+                    scalar
+                } else {
+                    scalar.signed()
+                }
+                .wrap(sum.constant);
                 return sum.checked().unwrap_or_else(|| Linear::term(id));
             };
             match decompose(arena, next) {
                 Some(parts) => {
-                    sum.constant = sum.constant.wrapping_add(parts.constant.wrapping_mul(factor));
+                    sum.constant = sum
+                        .constant
+                        .wrapping_add(parts.constant.wrapping_mul(factor));
                     for &(part, own) in parts.terms().iter().rev() {
                         pending.push((part, scalar.signed().wrap(own.wrapping_mul(factor))));
                     }
@@ -100,8 +130,11 @@ impl Linear {
     }
 
     fn checked(self) -> Option<Linear> {
-        let is_small =
-            self.terms.len() <= MOST_TERMS && self.terms.iter().all(|(_, factor)| factor.abs() <= LARGEST_FACTOR);
+        let is_small = self.terms.len() <= MOST_TERMS
+            && self
+                .terms
+                .iter()
+                .all(|(_, factor)| factor.abs() <= LARGEST_FACTOR);
         (is_small && self.constant.unsigned_abs() <= LARGEST_CONSTANT as u128).then_some(self)
     }
 
@@ -113,7 +146,9 @@ impl Linear {
             self.add_term(id, own * factor);
         }
         self.terms.retain(|(_, factor)| *factor != 0);
-        self.constant = self.constant.checked_add(other.constant.checked_mul(factor)?)?;
+        self.constant = self
+            .constant
+            .checked_add(other.constant.checked_mul(factor)?)?;
         self.checked()
     }
 
@@ -136,7 +171,10 @@ impl Linear {
 
     /// The greatest common divisor of the factors; 1 if there are none.
     pub fn common_factor(&self) -> i128 {
-        self.terms.iter().fold(0, |common, &(_, factor)| gcd(common, factor.abs())).max(1)
+        self.terms
+            .iter()
+            .fold(0, |common, &(_, factor)| gcd(common, factor.abs()))
+            .max(1)
     }
 }
 

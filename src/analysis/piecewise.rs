@@ -40,15 +40,24 @@ pub struct Subject {
 /// Each integer under `root` that every path to a variable leads through, nearest first.
 pub fn subjects(arena: &Arena, root: Id) -> SmallVec<[Subject; 2]> {
     let is_open = |id: Id| {
-        arena.op(id).needs_only_operands() && is_whole(arena.scalar(arena.arg(id, 0))) && is_whole(arena.scalar(id))
+        arena.op(id).needs_only_operands()
+            && is_whole(arena.scalar(arena.arg(id, 0)))
+            && is_whole(arena.scalar(id))
     };
     let (mut found, mut operations, mut frontier): (_, SmallVec<_>, SmallVec<[Id; 8]>) =
         (SmallVec::new(), SmallVec::new(), smallvec![root]);
     // Users have greater ids than their operands, so the greatest is under none of the others.
     while let Some(at) = (0..frontier.len()).max_by_key(|&at| frontier[at]) {
         let id = frontier.swap_remove(at);
-        if frontier.is_empty() && id != root && arena.scalar(id).is_machine_int() && !arena.is_sign_cast(id) {
-            found.push(Subject { id, operations: operations.clone() });
+        if frontier.is_empty()
+            && id != root
+            && arena.scalar(id).is_machine_int()
+            && !arena.is_sign_cast(id)
+        {
+            found.push(Subject {
+                id,
+                operations: operations.clone(),
+            });
         }
         if !is_open(id) || operations.len() == MOST_OPERATIONS || arena.ty(id).is_vector() {
             break;
@@ -59,7 +68,12 @@ pub fn subjects(arena: &Arena, root: Id) -> SmallVec<[Subject; 2]> {
                 frontier.push(arg);
             }
         }
-        if frontier.iter().filter(|&&id| arena.op(id) == Op::Var).count() > 1 {
+        if frontier
+            .iter()
+            .filter(|&&id| arena.op(id) == Op::Var)
+            .count()
+            > 1
+        {
             break;
         }
     }
@@ -72,7 +86,11 @@ fn is_whole(scalar: Scalar) -> bool {
 
 impl Line {
     pub fn constant(value: i128) -> Line {
-        Line { slope: 0, offset: value, divisor: 1 }
+        Line {
+            slope: 0,
+            offset: value,
+            divisor: 1,
+        }
     }
 
     pub fn at(self, x: i128) -> i128 {
@@ -86,15 +104,28 @@ impl Line {
     }
 
     fn negated(self) -> Line {
-        Line { slope: -self.slope, offset: self.divisor - 1 - self.offset, ..self }
+        Line {
+            slope: -self.slope,
+            offset: self.divisor - 1 - self.offset,
+            ..self
+        }
     }
 
     fn plus(self, other: Line) -> Result<Line, Obstacle> {
-        let (a, b) = if other.divisor == 1 { (self, other) } else { (other, self) };
+        let (a, b) = if other.divisor == 1 {
+            (self, other)
+        } else {
+            (other, self)
+        };
         if b.divisor != 1 {
             return Err(Obstacle::NoLine);
         }
-        Line { slope: a.slope + b.slope * a.divisor, offset: a.offset + b.offset * a.divisor, ..a }.checked()
+        Line {
+            slope: a.slope + b.slope * a.divisor,
+            offset: a.offset + b.offset * a.divisor,
+            ..a
+        }
+        .checked()
     }
 
     fn shifted(self, by: i128) -> Result<Line, Obstacle> {
@@ -105,13 +136,23 @@ impl Line {
         if self.divisor != 1 || factor.abs() > LARGEST_SLOPE {
             return Err(Obstacle::NoLine);
         }
-        Line { slope: self.slope * factor, offset: self.offset * factor, ..self }.checked()
+        Line {
+            slope: self.slope * factor,
+            offset: self.offset * factor,
+            ..self
+        }
+        .checked()
     }
 
     fn checked(self) -> Result<Line, Obstacle> {
-        let is_small =
-            self.slope.abs() <= LARGEST_SLOPE && self.offset.abs() <= LARGEST_OFFSET && self.divisor <= LARGEST_SLOPE;
-        if is_small { Ok(self) } else { Err(Obstacle::NoLine) }
+        let is_small = self.slope.abs() <= LARGEST_SLOPE
+            && self.offset.abs() <= LARGEST_OFFSET
+            && self.divisor <= LARGEST_SLOPE;
+        if is_small {
+            Ok(self)
+        } else {
+            Err(Obstacle::NoLine)
+        }
     }
 }
 
@@ -172,8 +213,15 @@ impl Span {
     fn is_less(self, a: Line, b: Line) -> Result<bool, Obstacle> {
         match b.plus(a.negated()) {
             Ok(difference) => self.reaches(difference, 1),
-            Err(_) if (a.slope, a.divisor) == (b.slope, b.divisor) && a.offset >= b.offset => Ok(false),
-            Err(_) if (a.slope, a.divisor) == (b.slope, b.divisor) && a.offset + a.divisor <= b.offset => Ok(true),
+            Err(_) if (a.slope, a.divisor) == (b.slope, b.divisor) && a.offset >= b.offset => {
+                Ok(false)
+            }
+            Err(_)
+                if (a.slope, a.divisor) == (b.slope, b.divisor)
+                    && a.offset + a.divisor <= b.offset =>
+            {
+                Ok(true)
+            }
             Err(_) if self.range(a).1 < self.range(b).0 => Ok(true),
             Err(_) if self.range(a).0 >= self.range(b).1 => Ok(false),
             Err(obstacle) => Err(obstacle),
@@ -182,7 +230,11 @@ impl Span {
 
     fn floored(self, line: Line, divisor: i128) -> Result<Line, Obstacle> {
         if divisor <= LARGEST_SLOPE {
-            Line { divisor: line.divisor * divisor, ..line }.checked()
+            Line {
+                divisor: line.divisor * divisor,
+                ..line
+            }
+            .checked()
         } else {
             self.block(line, divisor).map(Line::constant)
         }
@@ -194,15 +246,27 @@ impl Span {
         } else {
             self.floored(line.negated(), divisor.abs())?.negated()
         };
-        Ok(if divisor < 0 { quotient.negated() } else { quotient })
+        Ok(if divisor < 0 {
+            quotient.negated()
+        } else {
+            quotient
+        })
     }
 
     /// A bitwise operation with a constant is a line wherever the constant's bits are all alike below those that are fixed.
     fn bitwise(self, op: Op, line: Line, constant: i128) -> Result<Line, Obstacle> {
-        let alike = if constant & 1 == 0 { constant.trailing_zeros() } else { constant.trailing_ones() }.min(65);
+        let alike = if constant & 1 == 0 {
+            constant.trailing_zeros()
+        } else {
+            constant.trailing_ones()
+        }
+        .min(65);
         let (size, low_ones) = (1 << alike, constant & 1 == 1);
         let base = self.block(line, size)? * size;
-        let (start, rest) = (eval::exact(op, base, constant).unwrap_or(0), line.shifted(-base)?);
+        let (start, rest) = (
+            eval::exact(op, base, constant).unwrap_or(0),
+            line.shifted(-base)?,
+        );
         match (op, low_ones) {
             (Op::And, false) | (Op::Or, true) => Ok(Line::constant(start)),
             (Op::Xor, true) => rest.negated().shifted(start),
@@ -210,9 +274,20 @@ impl Span {
         }
     }
 
-    fn apply(self, op: Op, result: Scalar, operand: Scalar, args: &[Line]) -> Result<Line, Obstacle> {
-        let (a, b, truth) = (args[0], args[args.len() - 1], |holds: bool| Line::constant(holds.into()));
-        let (constant, count) = ((b.slope == 0).then_some(b.offset), b.offset as u32 & (operand.bits() - 1));
+    fn apply(
+        self,
+        op: Op,
+        result: Scalar,
+        operand: Scalar,
+        args: &[Line],
+    ) -> Result<Line, Obstacle> {
+        let (a, b, truth) = (args[0], args[args.len() - 1], |holds: bool| {
+            Line::constant(holds.into())
+        });
+        let (constant, count) = (
+            (b.slope == 0).then_some(b.offset),
+            b.offset as u32 & (operand.bits() - 1),
+        );
         let line = match (op, constant) {
             (Op::Select, _) => {
                 if self.reaches(a, 1)? {
@@ -233,7 +308,9 @@ impl Span {
             (Op::Shr, Some(_)) => self.floored(a, 1 << count)?,
             (Op::Div, Some(divisor)) if divisor != 0 => self.truncated(a, divisor)?,
             (Op::FloorDiv, Some(divisor)) if divisor > 0 => self.floored(a, divisor)?,
-            (Op::Rem | Op::Mod, Some(divisor)) if divisor > 0 && (op == Op::Mod || self.reaches(a, 0)?) => {
+            (Op::Rem | Op::Mod, Some(divisor))
+                if divisor > 0 && (op == Op::Mod || self.reaches(a, 0)?) =>
+            {
                 a.shifted(-self.block(a, divisor)? * divisor)?
             }
             (Op::And | Op::Or | Op::Xor, Some(constant)) => self.bitwise(op, a, constant)?,
@@ -251,22 +328,33 @@ impl Span {
                     a.negated()
                 }
             }
-            (Op::AddSat | Op::SubSat, _) => match a.plus(if op == Op::AddSat { b } else { b.negated() })? {
-                sum if !self.reaches(sum, result.least())? => Line::constant(result.least()),
-                sum if self.reaches(sum, result.greatest() + 1)? => Line::constant(result.greatest()),
-                sum => sum,
-            },
-            (Op::Sign, _) => Line::constant(i128::from(self.reaches(a, 0)?) + i128::from(self.reaches(a, 1)?) - 1),
+            (Op::AddSat | Op::SubSat, _) => {
+                match a.plus(if op == Op::AddSat { b } else { b.negated() })? {
+                    sum if !self.reaches(sum, result.least())? => Line::constant(result.least()),
+                    sum if self.reaches(sum, result.greatest() + 1)? => {
+                        Line::constant(result.greatest())
+                    }
+                    sum => sum,
+                }
+            }
+            (Op::Sign, _) => Line::constant(
+                i128::from(self.reaches(a, 0)?) + i128::from(self.reaches(a, 1)?) - 1,
+            ),
             (Op::Clz, _)
-                if self.range(a).0 >= 0 && self.range(a).0.leading_zeros() == self.range(a).1.leading_zeros() =>
+                if self.range(a).0 >= 0
+                    && self.range(a).0.leading_zeros() == self.range(a).1.leading_zeros() =>
             {
-                Line::constant(eval::apply(op, result, &[Value::from_int(operand, a.at(self.from))]).int())
+                Line::constant(
+                    eval::apply(op, result, &[Value::from_int(operand, a.at(self.from))]).int(),
+                )
             }
             (Op::Lt, _) => truth(self.is_less(a, b)?),
             (Op::Gt, _) => truth(self.is_less(b, a)?),
             (Op::Le, _) => truth(!self.is_less(b, a)?),
             (Op::Ge, _) => truth(!self.is_less(a, b)?),
-            (Op::Eq | Op::Ne, _) => truth((self.is_less(a, b)? || self.is_less(b, a)?) == (op == Op::Ne)),
+            (Op::Eq | Op::Ne, _) => {
+                truth((self.is_less(a, b)? || self.is_less(b, a)?) == (op == Op::Ne))
+            }
             (Op::Cast | Op::Bitcast, _) if result != Scalar::Bool => a,
             _ => return Err(Obstacle::NoLine),
         };
@@ -275,7 +363,11 @@ impl Span {
             line = self.wrapped(line, result)?;
             (low, high) = self.range(line);
         }
-        Ok(if low == high { Line::constant(low) } else { line })
+        Ok(if low == high {
+            Line::constant(low)
+        } else {
+            line
+        })
     }
 }
 
@@ -283,58 +375,102 @@ impl Subject {
     /// The root as a function of the subject, on the values that `known` allows, from the least on.
     pub fn function(&self, arena: &Arena, known: &Facts) -> Option<Vec<Stretch>> {
         let (least, greatest) = known.range();
-        let (mut stretches, mut pending): (_, SmallVec<[Span; 8]>) =
-            (Vec::new(), smallvec![Span { from: least, to: greatest }]);
+        let (mut stretches, mut pending): (_, SmallVec<[Span; 8]>) = (
+            Vec::new(),
+            smallvec![Span {
+                from: least,
+                to: greatest
+            }],
+        );
         while let Some(span) = pending.pop() {
             match self.line(arena, span) {
-                Ok(line) => stretches.push(Stretch { from: span.from, to: span.to, line }),
+                Ok(line) => stretches.push(Stretch {
+                    from: span.from,
+                    to: span.to,
+                    line,
+                }),
                 Err(Obstacle::BreaksAt(at)) if stretches.len() + pending.len() < MOST_STRETCHES => {
                     pending.extend([Span { from: at, ..span }, Span { to: at - 1, ..span }])
                 }
-                Err(_) if greatest - least < FEW_VALUES => self.try_each(arena, span, known, &mut stretches)?,
+                Err(_) if greatest - least < FEW_VALUES => {
+                    self.try_each(arena, span, known, &mut stretches)?
+                }
                 Err(_) => return None,
             }
         }
         // Known low bits leave only every so many values.
-        let (stride, rest) = known
-            .int()
-            .map_or((1, 0), |bits| (1i128 << (bits.zeros | bits.ones).trailing_ones(), i128::from(bits.ones)));
+        let (stride, rest) = known.int().map_or((1, 0), |bits| {
+            (
+                1i128 << (bits.zeros | bits.ones).trailing_ones(),
+                i128::from(bits.ones),
+            )
+        });
         stretches.retain_mut(|stretch| {
             (stretch.from, stretch.to) = (
                 stretch.from + ((rest - stretch.from) & (stride - 1)),
                 stretch.to - ((stretch.to - rest) & (stride - 1)),
             );
             stretch.from < stretch.to
-                || (stretch.from == stretch.to && known.allows(Value::from_int(known.scalar, stretch.from)))
+                || (stretch.from == stretch.to
+                    && known.allows(Value::from_int(known.scalar, stretch.from)))
         });
         Some(stretches).filter(|stretches| !stretches.is_empty())
     }
 
     /// Adds a stretch for each value of `span` that `known` allows.
-    fn try_each(&self, arena: &Arena, span: Span, known: &Facts, stretches: &mut Vec<Stretch>) -> Option<()> {
+    fn try_each(
+        &self,
+        arena: &Arena,
+        span: Span,
+        known: &Facts,
+        stretches: &mut Vec<Stretch>,
+    ) -> Option<()> {
         let is_allowed = |&x: &i128| known.allows(Value::from_int(known.scalar, x));
-        let inputs: Vec<i64> = (span.from..=span.to).filter(is_allowed).map(|x| x as i64).collect();
-        let results = columns::run(arena, self.operations.iter().rev().copied(), &[(self.id, &inputs)])?;
+        let inputs: Vec<i64> = (span.from..=span.to)
+            .filter(is_allowed)
+            .map(|x| x as i64)
+            .collect();
+        let results = columns::run(
+            arena,
+            self.operations.iter().rev().copied(),
+            &[(self.id, &inputs)],
+        )?;
         let result = arena.scalar(self.operations[0]);
         stretches.extend(inputs.iter().zip(results).map(|(&x, value)| {
             let x = columns::number(x, known.scalar);
-            Stretch { from: x, to: x, line: Line::constant(columns::number(value, result)) }
+            Stretch {
+                from: x,
+                to: x,
+                line: Line::constant(columns::number(value, result)),
+            }
         }));
         Some(())
     }
 
     fn line(&self, arena: &Arena, span: Span) -> Result<Line, Obstacle> {
-        let own =
-            if span.from == span.to { Line::constant(span.from) } else { Line { slope: 1, offset: 0, divisor: 1 } };
+        let own = if span.from == span.to {
+            Line::constant(span.from)
+        } else {
+            Line {
+                slope: 1,
+                offset: 0,
+                divisor: 1,
+            }
+        };
         let mut lines = [own; MOST_OPERATIONS];
         for (at, &id) in self.operations.iter().enumerate().rev() {
-            let line_of = |&arg: &Id| match self.operations[at..].iter().position(|&operation| operation == arg) {
+            let line_of = |&arg: &Id| match self.operations[at..]
+                .iter()
+                .position(|&operation| operation == arg)
+            {
                 Some(later) => lines[at + later],
                 None => arena.int_value(arg).map_or(own, Line::constant),
             };
             let (op, scalar, operands) = (arena.op(id), arena.scalar(id), arena.args(id));
             let mut args = [own; 3];
-            args.iter_mut().zip(operands).for_each(|(line, arg)| *line = line_of(arg));
+            args.iter_mut()
+                .zip(operands)
+                .for_each(|(line, arg)| *line = line_of(arg));
             let args = args.get(..operands.len()).ok_or(Obstacle::NoLine)?;
             lines[at] = if args.iter().all(|line| line.slope == 0) {
                 let mut values = [Value::zero(scalar); 3];

@@ -36,7 +36,9 @@ impl Samples {
 
     /// Whether `id` has two values.
     pub fn varies(&mut self, arena: &Arena, id: Id, excluded: Excluded) -> bool {
-        let (Some(row), Some(first)) = (self.row(arena, id), inputs(excluded).next()) else { return false };
+        let (Some(row), Some(first)) = (self.row(arena, id), inputs(excluded).next()) else {
+            return false;
+        };
         inputs(excluded).any(|input| row[input] != row[first])
     }
 
@@ -45,7 +47,8 @@ impl Samples {
         let mut seen = [false; 3];
         if let (Some(first), Some(second)) = (self.row(arena, a).copied(), self.row(arena, b)) {
             for input in inputs(excluded) {
-                let order = number(first[input], arena.scalar(a)).cmp(&number(second[input], arena.scalar(b)));
+                let order = number(first[input], arena.scalar(a))
+                    .cmp(&number(second[input], arena.scalar(b)));
                 seen[(order as i8 + 1) as usize] = true;
             }
         }
@@ -53,10 +56,18 @@ impl Samples {
     }
 
     /// Whether `sum` is less than `least` at some input.
-    pub fn goes_below(&mut self, arena: &Arena, sum: &Linear, least: i128, excluded: Excluded) -> bool {
+    pub fn goes_below(
+        &mut self,
+        arena: &Arena,
+        sum: &Linear,
+        least: i128,
+        excluded: Excluded,
+    ) -> bool {
         let mut totals = [sum.constant; COUNT];
         for &(id, factor) in &sum.terms {
-            let (Some(row), scalar) = (self.row(arena, id), arena.scalar(id)) else { return false };
+            let (Some(row), scalar) = (self.row(arena, id), arena.scalar(id)) else {
+                return false;
+            };
             for (total, &value) in totals.iter_mut().zip(row) {
                 *total += number(value, scalar) * factor;
             }
@@ -67,9 +78,13 @@ impl Samples {
     /// The inputs at which the operation `id` wraps; `None` if that cannot be told.
     pub fn wraps_at(&mut self, arena: &Arena, id: Id) -> Option<Excluded> {
         let (op, args) = (arena.op(id), arena.args(id));
-        let (own, first, last) =
-            (*self.row(arena, id)?, self.rows[args.first()?.index()]?, self.rows[args.last()?.index()]?);
-        let [scalar, of_first, of_last] = [id, args[0], args[args.len() - 1]].map(|id| arena.scalar(id));
+        let (own, first, last) = (
+            *self.row(arena, id)?,
+            self.rows[args.first()?.index()]?,
+            self.rows[args.last()?.index()]?,
+        );
+        let [scalar, of_first, of_last] =
+            [id, args[0], args[args.len() - 1]].map(|id| arena.scalar(id));
         let wraps = |input: usize| {
             let (a, b) = (number(first[input], of_first), number(last[input], of_last));
             let exact = match op {
@@ -92,8 +107,12 @@ impl Samples {
 
     fn extend_to(&mut self, arena: &Arena, id: Id) {
         const USUAL_NODES: usize = 128;
-        self.rows.reserve(USUAL_NODES.saturating_sub(self.rows.len()));
-        for next in arena.ids_from(self.rows.len()).take_while(|&next| next <= id) {
+        self.rows
+            .reserve(USUAL_NODES.saturating_sub(self.rows.len()));
+        for next in arena
+            .ids_from(self.rows.len())
+            .take_while(|&next| next <= id)
+        {
             self.rows.push(self.work_out(arena, next));
         }
     }
@@ -109,9 +128,15 @@ impl Samples {
             (Op::Const, _) => row.fill(arena.int_value(id)? as i64),
             (Op::Var, _) => row = variable(node.detail, scalar),
             (op, count @ 1..=3) if op.needs_only_operands() => {
-                let mut operands = [Column { scalar, values: &[] }; 3];
+                let mut operands = [Column {
+                    scalar,
+                    values: &[],
+                }; 3];
                 for (operand, &arg) in operands.iter_mut().zip(args) {
-                    *operand = Column { scalar: arena.scalar(arg), values: self.rows[arg.index()].as_ref()? };
+                    *operand = Column {
+                        scalar: arena.scalar(arg),
+                        values: self.rows[arg.index()].as_ref()?,
+                    };
                 }
                 columns::apply(op, scalar, &operands[..count], &mut row);
             }
@@ -133,7 +158,11 @@ fn variable(name: u32, scalar: Scalar) -> Row {
     let mut row: Row = std::array::from_fn(|input| {
         state = (state ^ state >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let spare = 64 - SIZES[input];
-        if input < NEVER_NEGATIVE { (state >> spare) as i64 } else { state as i64 >> spare }
+        if input < NEVER_NEGATIVE {
+            (state >> spare) as i64
+        } else {
+            state as i64 >> spare
+        }
     });
     row[COUNT - 1] = row[COUNT - 1].wrapping_add(scalar.signed().greatest() as i64);
     columns::wrap(&mut row, scalar);

@@ -26,17 +26,34 @@ pub fn can_be_named(arena: &Arena, id: Id) -> bool {
 }
 
 /// Names each node under `root` for which `is_named` holds, with `prefix` and a number.
-pub fn name_parts(arena: &mut Arena, root: Id, prefix: &str, is_named: impl Fn(Id) -> bool) -> Program {
+pub fn name_parts(
+    arena: &mut Arena,
+    root: Id,
+    prefix: &str,
+    is_named: impl Fn(Id) -> bool,
+) -> Program {
     let (mut definitions, mut numbers) = (Vec::new(), 1..);
     let result = arena.transform(root, |arena, old, new| {
-        let name =
-            || numbers.by_ref().map(|number: u64| format!("{prefix}{number}")).find(|name| !arena.knows_name(name));
-        let Some(name) = (is_named(old) && can_be_named(arena, old)).then(name).flatten() else { return new };
+        let name = || {
+            numbers
+                .by_ref()
+                .map(|number: u64| format!("{prefix}{number}"))
+                .find(|name| !arena.knows_name(name))
+        };
+        let Some(name) = (is_named(old) && can_be_named(arena, old))
+            .then(name)
+            .flatten()
+        else {
+            return new;
+        };
         let variable = arena.variable(&name, arena.ty(old));
         definitions.push((variable, new));
         variable
     });
-    Program { definitions, result }
+    Program {
+        definitions,
+        result,
+    }
 }
 
 /// Names what is computed more than once.

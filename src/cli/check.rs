@@ -58,31 +58,50 @@ impl Flags {
 }
 
 fn shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text.split_once('/').and_then(|(own, all)| Some((own.parse().ok()?, all.parse().ok()?)));
-    numbers.filter(|(own, all)| (1..=*all).contains(own)).ok_or_else(|| "write I/N, with I from 1 to N".to_owned())
+    let numbers = text
+        .split_once('/')
+        .and_then(|(own, all)| Some((own.parse().ok()?, all.parse().ok()?)));
+    numbers
+        .filter(|(own, all)| (1..=*all).contains(own))
+        .ok_or_else(|| "write I/N, with I from 1 to N".to_owned())
 }
 
 pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(), Stop> {
-    let baseline = flags.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default();
+    let baseline = flags
+        .baseline
+        .as_deref()
+        .map(read_baseline)
+        .transpose()?
+        .unwrap_or_default();
     if !flags.files.is_empty() {
         session.rules = RuleSet::new(false);
     }
     for path in &flags.files {
-        let (text, _) =
-            Files.read(path, None).map_err(|error| Stop::refused(format!("cannot read {path}: {error}")))?;
+        let (text, _) = Files
+            .read(path, None)
+            .map_err(|error| Stop::refused(format!("cannot read {path}: {error}")))?;
         session.rules.keep_namesakes_apart();
         session
-            .load_rules(path, &text, &mut |session, report| output.report(session, &report))
+            .load_rules(path, &text, &mut |session, report| {
+                output.report(session, &report)
+            })
             .map_err(Stop::Refused)?;
     }
     let mut subjects = session.subjects();
     let tuple_lints = crate::session::checking::tuple_lints(&mut subjects, &session.cancel);
     let subjects = chosen(flags, &session, subjects)?;
-    let (tuples, rules): (Vec<_>, Vec<_>) =
-        subjects.iter().map(|subject| subject.rule).partition(|&rule| session.rules.info(rule).dialect.is_some());
-    let mut lints = rewrite::lints(&session.rules, &rules, &session.cancel).map_err(Stop::Refused)?;
+    let (tuples, rules): (Vec<_>, Vec<_>) = subjects
+        .iter()
+        .map(|subject| subject.rule)
+        .partition(|&rule| session.rules.info(rule).dialect.is_some());
+    let mut lints =
+        rewrite::lints(&session.rules, &rules, &session.cancel).map_err(Stop::Refused)?;
     let is_chosen = |lint: &Lint| {
-        let at_fault = if lint.kind == LintKind::Cycle { &lint.rules[..] } else { &lint.rules[lint.rules.len() - 1..] };
+        let at_fault = if lint.kind == LintKind::Cycle {
+            &lint.rules[..]
+        } else {
+            &lint.rules[lint.rules.len() - 1..]
+        };
         at_fault.iter().any(|rule| tuples.contains(rule))
     };
     lints.extend(tuple_lints.into_iter().filter(is_chosen));
@@ -91,39 +110,57 @@ pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(
     let (mut tally, is_quiet) = (Tally::default(), session.settings.is_quiet);
     let mut failures = 0;
     prove_all(&session, &subjects, |subject, proof| {
-        let (object, verdict) = (Value::from(json::checked(subject, &proof)), proof.outcome.verdict);
+        let (object, verdict) = (
+            Value::from(json::checked(subject, &proof)),
+            proof.outcome.verdict,
+        );
         let is_known = !flags.accepts(verdict) && is_in(&baseline, &object);
         tally.add(verdict);
-        lints.extend(
-            subject
-                .vacuity(&proof)
-                .filter(|own| lints.iter().all(|lint: &Lint| (lint.kind, &lint.rules) != (own.kind, &own.rules))),
-        );
+        lints.extend(subject.vacuity(&proof).filter(|own| {
+            lints
+                .iter()
+                .all(|lint: &Lint| (lint.kind, &lint.rules) != (own.kind, &own.rules))
+        }));
         failures += usize::from(!flags.accepts(verdict) && !is_known);
         output.has_failure |= failures > 0;
         if let Some(error) = &proof.outcome.solver_error {
             output.complain(
                 &Diagnostic::new(
                     Span::default(),
-                    format!("the outside solver failed on {}: {error}", subject.info.name),
+                    format!(
+                        "the outside solver failed on {}: {error}",
+                        subject.info.name
+                    ),
                 ),
                 Severity::Warning,
                 None,
             );
         }
         if let Some(triage) = proof.triage.as_ref().filter(|_| !output.is_json) {
-            classes.entry(triage.class).or_default().push((subject.clone(), proof, is_known));
+            classes
+                .entry(triage.class)
+                .or_default()
+                .push((subject.clone(), proof, is_known));
         } else if output.is_json || !is_quiet || verdict != Verdict::Proved {
-            write(output, &object, |page| text::checked(page, subject, &proof, is_known));
+            write(output, &object, |page| {
+                text::checked(page, subject, &proof, is_known)
+            });
         }
         output.flush()
     })?;
     for (&class, members) in &mut classes {
         // What no mark repairs comes first.
-        members.sort_by_key(|(_, proof, _)| proof.triage.as_ref().is_some_and(|triage| !triage.marks.is_empty()));
+        members.sort_by_key(|(_, proof, _)| {
+            proof
+                .triage
+                .as_ref()
+                .is_some_and(|triage| !triage.marks.is_empty())
+        });
         let mut page = output.page();
         text::class_heading(&mut page, class, members.len());
-        members.iter().for_each(|(subject, proof, is_known)| text::checked(&mut page, subject, proof, *is_known));
+        members.iter().for_each(|(subject, proof, is_known)| {
+            text::checked(&mut page, subject, proof, *is_known)
+        });
         output.write(&page.finish());
     }
     if !classes.is_empty() {
@@ -133,14 +170,28 @@ pub fn run(flags: &Flags, mut session: Session, output: &mut Output) -> Result<(
         let object = Value::from(json::lint(lint, &session.rules));
         let is_known = is_in(&baseline, &object);
         output.has_failure |= flags.deny_lints && !is_known;
-        write(output, &object, |page| text::lint(page, lint, &session.rules, is_known));
+        write(output, &object, |page| {
+            text::lint(page, lint, &session.rules, is_known)
+        });
     }
-    write(output, &json::summary(&tally).into(), |page| text::summary(page, &tally, lints.len()));
+    write(output, &json::summary(&tally).into(), |page| {
+        text::summary(page, &tally, lints.len())
+    });
     if let Some(required) = flags.require.filter(|_| failures > 0 && !output.is_json) {
-        let verdict = required.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-        let message = format!("--require {verdict} is not met by {}", counted(failures, "rule"));
+        let verdict = required
+            .to_possible_value()
+            .map(|value| value.get_name().to_owned())
+            .unwrap_or_default();
+        let message = format!(
+            "--require {verdict} is not met by {}",
+            counted(failures, "rule")
+        );
         output.flush()?;
-        output.complain(&Diagnostic::new(Span::default(), message), Severity::Error, None);
+        output.complain(
+            &Diagnostic::new(Span::default(), message),
+            Severity::Error,
+            None,
+        );
     }
     Ok(())
 }
@@ -160,7 +211,10 @@ fn chosen(flags: &Flags, session: &Session, subjects: Vec<Subject>) -> Result<Ve
         let found = picked_by(word, &session.rules, &subjects);
         if found.is_empty() {
             let error = Diagnostic::new(Span::default(), format!("--only {word} picks no rule"));
-            return Err(Stop::Refused(error.suggest(word, session.rules.ids().map(|rule| session.rules.name(rule)))));
+            return Err(Stop::Refused(error.suggest(
+                word,
+                session.rules.ids().map(|rule| session.rules.name(rule)),
+            )));
         }
         named.extend(found);
     }
@@ -176,16 +230,35 @@ fn chosen(flags: &Flags, session: &Session, subjects: Vec<Subject>) -> Result<Ve
 /// The rules that one word of `--only` picks. Mesa's main pass has its file's name, so passes come before topics.
 fn picked_by(word: &str, rules: &RuleSet, subjects: &[Subject]) -> Vec<RuleId> {
     let (first, last) = word.split_once('-').unwrap_or((word, word));
-    let lines = first.parse().ok().zip(last.parse().ok()).map(|(first, last): (usize, usize)| first..=last);
+    let lines = first
+        .parse()
+        .ok()
+        .zip(last.parse().ok())
+        .map(|(first, last): (usize, usize)| first..=last);
     let tests: [&dyn Fn(&RuleInfo) -> bool; 4] = [
         &|info| info.name == word,
         &|info| info.pass == word || info.pass.strip_prefix("nir_opt_algebraic_") == Some(word),
-        &|info| lines.as_ref().is_some_and(|lines| lines.contains(&info.line)),
-        &|info| info.dialect.is_some() && mesa::read(&info.text, 0).is_ok_and(|transform| transform.has_opcode(word)),
+        &|info| {
+            lines
+                .as_ref()
+                .is_some_and(|lines| lines.contains(&info.line))
+        },
+        &|info| {
+            info.dialect.is_some()
+                && mesa::read(&info.text, 0).is_ok_and(|transform| transform.has_opcode(word))
+        },
     ];
-    let picked =
-        tests.map(|test| subjects.iter().filter(move |subject| test(&subject.info)).map(|subject| subject.rule));
-    picked.into_iter().map(Vec::from_iter).find(|found| !found.is_empty()).unwrap_or_else(|| rules.select(word))
+    let picked = tests.map(|test| {
+        subjects
+            .iter()
+            .filter(move |subject| test(&subject.info))
+            .map(|subject| subject.rule)
+    });
+    picked
+        .into_iter()
+        .map(Vec::from_iter)
+        .find(|found| !found.is_empty())
+        .unwrap_or_else(|| rules.select(word))
 }
 
 /// Proves the rules on all cores, and hands each proof to `take` in the rules' order.
@@ -202,7 +275,8 @@ fn prove_all(
         .build()
         .map_err(|error| Stop::refused(format!("cannot start threads: {error}")))?;
     let bar = ProgressBar::new(subjects.len() as u64).with_style(
-        ProgressStyle::with_template("{bar:40} {pos}/{len} rules, {elapsed}").unwrap_or(ProgressStyle::default_bar()),
+        ProgressStyle::with_template("{bar:40} {pos}/{len} rules, {elapsed}")
+            .unwrap_or(ProgressStyle::default_bar()),
     );
     let (sender, proofs) = mpsc::channel();
     let finished = std::thread::scope(|scope| {
@@ -213,7 +287,15 @@ fn prove_all(
             };
             sender.send((at, proof)).ok()
         };
-        scope.spawn(move || pool.install(|| subjects.iter().enumerate().par_bridge().try_for_each_with(sender, check)));
+        scope.spawn(move || {
+            pool.install(|| {
+                subjects
+                    .iter()
+                    .enumerate()
+                    .par_bridge()
+                    .try_for_each_with(sender, check)
+            })
+        });
         let (mut waiting, mut next) = (BTreeMap::new(), 0);
         let finished = proofs.into_iter().try_for_each(|(at, proof)| {
             bar.inc(1);
@@ -246,13 +328,20 @@ fn is_in(baseline: &BTreeSet<String>, object: &Value) -> bool {
 
 fn read_baseline(path: &str) -> Result<BTreeSet<String>, Stop> {
     let help = format!("make one with `pleat check --json FILE… > {path}`");
-    let refused = |message: String| Stop::Refused(Diagnostic::new(Span::default(), message).help(&help));
-    let (text, _) =
-        Files.read(path, None).map_err(|error| refused(format!("cannot read the baseline {path}: {error}")))?;
-    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let refused =
+        |message: String| Stop::Refused(Diagnostic::new(Span::default(), message).help(&help));
+    let (text, _) = Files
+        .read(path, None)
+        .map_err(|error| refused(format!("cannot read the baseline {path}: {error}")))?;
+    let lines = text
+        .lines()
+        .zip(1..)
+        .filter(|(line, _)| !line.trim().is_empty());
     let objects = lines.map(|(line, number): (_, usize)| {
         serde_json::from_str::<Value>(line)
             .map_err(|_| refused(format!("line {number} of the baseline {path} is not JSON")))
     });
-    objects.filter_map(|object| object.map(|object| identity(&object)).transpose()).collect()
+    objects
+        .filter_map(|object| object.map(|object| identity(&object)).transpose())
+        .collect()
 }

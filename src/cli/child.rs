@@ -10,10 +10,12 @@ pub fn spawn(command: &mut Command) -> io::Result<Child> {
         use std::os::unix::process::CommandExt;
         // SAFETY: between `fork` and `exec` this makes one system call, and allocates nothing.
         unsafe {
-            command.pre_exec(|| match libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) {
-                0 => Ok(()),
-                _ => Err(io::Error::last_os_error()),
-            });
+            command.pre_exec(
+                || match libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) {
+                    0 => Ok(()),
+                    _ => Err(io::Error::last_os_error()),
+                },
+            );
         }
     }
     command.spawn()

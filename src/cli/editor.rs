@@ -16,8 +16,10 @@ use std::rc::Rc;
 
 /// Past this length a line is typed at no key, so that pasting stays quick.
 const LONGEST_HINTED: usize = 2_000;
-const KEYWORDS: [&str; 15] =
-    ["let", "in", "as", "if", "assuming", "and", "or", "not", "rule", "pass", "given", "at", "wrt", "with", "vs"];
+const KEYWORDS: [&str; 15] = [
+    "let", "in", "as", "if", "assuming", "and", "or", "not", "rule", "pass", "given", "at", "wrt",
+    "with", "vs",
+];
 const CONSTANTS: [&str; 4] = ["true", "false", "inf", "nan"];
 
 pub struct Helper {
@@ -29,7 +31,11 @@ pub struct Helper {
 
 impl Helper {
     pub fn new(session: Rc<RefCell<Session>>) -> Helper {
-        Helper { session, paths: FilenameCompleter::new(), is_entered: Cell::new(false) }
+        Helper {
+            session,
+            paths: FilenameCompleter::new(),
+            is_entered: Cell::new(false),
+        }
     }
 }
 
@@ -41,56 +47,100 @@ fn is_word_char(c: char) -> bool {
 
 /// The statement that `text` ends in.
 fn last_statement(text: &str) -> &str {
-    text.rsplit([';', '\n']).next().unwrap_or_default().trim_start()
+    text.rsplit([';', '\n'])
+        .next()
+        .unwrap_or_default()
+        .trim_start()
 }
 
 impl Completer for Helper {
     type Candidate = Pair;
 
-    fn complete(&self, line: &str, position: usize, context: &Context) -> Result<(usize, Vec<Pair>)> {
+    fn complete(
+        &self,
+        line: &str,
+        position: usize,
+        context: &Context,
+    ) -> Result<(usize, Vec<Pair>)> {
         let (session, statement) = (self.session.borrow(), last_statement(&line[..position]));
-        let (command, rest) = statement.strip_prefix(':').map_or((None, statement), |rest| {
-            rest.split_once(' ').map_or((None, statement), |(name, rest)| (commands::find(name), rest))
-        });
-        let rules = || session.rules.ids().map(|rule| session.rules.name(rule).to_owned());
-        let owned = |words: &mut dyn Iterator<Item = &str>| words.map(str::to_owned).collect::<Vec<_>>();
+        let (command, rest) = statement
+            .strip_prefix(':')
+            .map_or((None, statement), |rest| {
+                rest.split_once(' ')
+                    .map_or((None, statement), |(name, rest)| {
+                        (commands::find(name), rest)
+                    })
+            });
+        let rules = || {
+            session
+                .rules
+                .ids()
+                .map(|rule| session.rules.name(rule).to_owned())
+        };
+        let owned =
+            |words: &mut dyn Iterator<Item = &str>| words.map(str::to_owned).collect::<Vec<_>>();
         let assumptions = || owned(&mut Assumption::ALL.into_iter().map(Assumption::name));
         let (is_label, words): (bool, Vec<String>) = match command.map(|command| command.takes) {
-            None if statement.starts_with(':') => {
-                (true, commands::all().map(|command| format!(":{}", command.name())).collect())
-            }
+            None if statement.starts_with(':') => (
+                true,
+                commands::all()
+                    .map(|command| format!(":{}", command.name()))
+                    .collect(),
+            ),
             Some(Takes::Path) => return self.paths.complete(line, position, context),
             Some(Takes::Nothing) => (true, Vec::new()),
             Some(Takes::Rules) => (true, rules().chain(session.rules.groups()).collect()),
-            Some(Takes::RuleThenExpression) if !rest.trim_start().contains(' ') => (true, rules().collect()),
-            Some(Takes::Assumptions) => (true, [assumptions(), vec!["off".to_owned()]].concat()),
-            Some(Takes::Options) => {
-                (true, session.rules.known_options().into_iter().chain(["off".to_owned()]).collect())
+            Some(Takes::RuleThenExpression) if !rest.trim_start().contains(' ') => {
+                (true, rules().collect())
             }
+            Some(Takes::Assumptions) => (true, [assumptions(), vec!["off".to_owned()]].concat()),
+            Some(Takes::Options) => (
+                true,
+                session
+                    .rules
+                    .known_options()
+                    .into_iter()
+                    .chain(["off".to_owned()])
+                    .collect(),
+            ),
             Some(Takes::HelpTopic) => (true, owned(&mut commands::topics())),
             Some(Takes::Words(words)) => (true, owned(&mut words.iter().copied())),
-            _ if rest.contains(" disable ") || rest.contains(" enable ") => (true, rules().collect()),
+            _ if rest.contains(" disable ") || rest.contains(" enable ") => {
+                (true, rules().collect())
+            }
             _ if rest.contains(" assuming ") || rest.contains(" with ") => (true, assumptions()),
             _ => (
                 false,
-                owned(&mut session.names().chain(Scalar::ALL.map(Scalar::name)).chain(CONSTANTS))
-                    .into_iter()
-                    .chain(function_names().map(|name| format!("{name}(")))
-                    .collect(),
+                owned(
+                    &mut session
+                        .names()
+                        .chain(Scalar::ALL.map(Scalar::name))
+                        .chain(CONSTANTS),
+                )
+                .into_iter()
+                .chain(function_names().map(|name| format!("{name}(")))
+                .collect(),
             ),
         };
         let start = line[..position]
-            .trim_end_matches(|c: char| is_word_char(c) || (is_label && matches!(c, '-' | ':' | '.')))
+            .trim_end_matches(|c: char| {
+                is_word_char(c) || (is_label && matches!(c, '-' | ':' | '.'))
+            })
             .len();
-        let mut found: Vec<String> =
-            words.into_iter().filter(|word| word.starts_with(&line[start..position])).collect();
+        let mut found: Vec<String> = words
+            .into_iter()
+            .filter(|word| word.starts_with(&line[start..position]))
+            .collect();
         found.sort();
         found.dedup();
         Ok((
             start,
             found
                 .into_iter()
-                .map(|word| Pair { display: word.trim_end_matches('(').to_owned(), replacement: word })
+                .map(|word| Pair {
+                    display: word.trim_end_matches('(').to_owned(),
+                    replacement: word,
+                })
                 .collect(),
         ))
     }
@@ -115,8 +165,10 @@ impl Hinter for Helper {
     fn hint(&self, line: &str, position: usize, _: &Context) -> Option<TypeHint> {
         let session = self.session.borrow();
         // Earlier statements of the line have not run, and may change the types.
-        let is_plain = position == line.len() && line.len() <= LONGEST_HINTED && !line.contains([';', '#']);
-        let is_word = line.trim().chars().all(is_word_char) && !session.names().any(|name| name == line.trim());
+        let is_plain =
+            position == line.len() && line.len() <= LONGEST_HINTED && !line.contains([';', '#']);
+        let is_word = line.trim().chars().all(is_word_char)
+            && !session.names().any(|name| name == line.trim());
         let ty = (is_plain && !is_word).then(|| session.type_hint(line))??;
         Some(TypeHint(format!("  : {ty}")))
     }
@@ -125,8 +177,15 @@ impl Hinter for Helper {
 impl Validator for Helper {
     fn validate(&self, context: &mut ValidationContext) -> Result<ValidationResult> {
         let mut splitter = Session::splitter();
-        context.input().split('\n').for_each(|line| splitter.push_line(line, &mut Vec::new()));
-        Ok(if splitter.is_open() { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+        context
+            .input()
+            .split('\n')
+            .for_each(|line| splitter.push_line(line, &mut Vec::new()));
+        Ok(if splitter.is_open() {
+            ValidationResult::Incomplete
+        } else {
+            ValidationResult::Valid(None)
+        })
     }
 }
 
@@ -136,7 +195,11 @@ impl Highlighter for Helper {
         let (mut painted, mut at) = (String::new(), 0);
         while at < line.len() {
             let (length, style) = token(line, at);
-            let style = if pair.is_some_and(|pair| pair.contains(&at)) { Style::Marked } else { style };
+            let style = if pair.is_some_and(|pair| pair.contains(&at)) {
+                Style::Marked
+            } else {
+                style
+            };
             painted.push_str(&style.paint(&line[at..at + length]).to_string());
             at += length;
         }
@@ -156,8 +219,12 @@ impl Highlighter for Helper {
 /// The length and the style of the piece of `line` that starts at `at`.
 fn token(line: &str, at: usize) -> (usize, Style) {
     let rest = &line[at..];
-    let span = |from: usize, is_part: fn(char) -> bool| rest.len() - rest[from..].trim_start_matches(is_part).len();
-    let Some(first) = rest.chars().next() else { return (0, Style::Plain) };
+    let span = |from: usize, is_part: fn(char) -> bool| {
+        rest.len() - rest[from..].trim_start_matches(is_part).len()
+    };
+    let Some(first) = rest.chars().next() else {
+        return (0, Style::Plain);
+    };
     match first {
         '#' => (span(0, |c| c != '\n'), Style::Faint),
         ':' if last_statement(&line[..at]).is_empty() => (span(1, is_word_char), Style::Name),
@@ -184,11 +251,14 @@ fn matching_brackets(line: &str, cursor: usize) -> Option<[usize; 2]> {
         match byte {
             b'(' | b'[' | b'{' => open.push(at),
             b')' | b']' | b'}' => {
-                let Some(pair) = open.pop().map(|start| [start, at]) else { continue };
+                let Some(pair) = open.pop().map(|start| [start, at]) else {
+                    continue;
+                };
                 if pair.contains(&cursor) {
                     return Some(pair);
                 }
-                before_cursor = before_cursor.or(pair.iter().any(|end| end + 1 == cursor).then_some(pair));
+                before_cursor =
+                    before_cursor.or(pair.iter().any(|end| end + 1 == cursor).then_some(pair));
             }
             _ => {}
         }

@@ -17,8 +17,9 @@ pub struct Files;
 
 impl Host for Files {
     fn read(&self, path: &str, beside: Option<&str>) -> io::Result<(String, String)> {
-        let neighbour =
-            beside.and_then(|file| Some(Path::new(file).parent()?.join(path))).filter(|neighbour| neighbour.exists());
+        let neighbour = beside
+            .and_then(|file| Some(Path::new(file).parent()?.join(path)))
+            .filter(|neighbour| neighbour.exists());
         let path = neighbour.unwrap_or_else(|| with_home(path));
         Ok((read_text(File::open(&path)?, FILE_LIMIT)?, identity(&path)))
     }
@@ -29,14 +30,20 @@ impl Host for Files {
 
     fn run_python(&self, program: &str, argument: &str, cancel: &Cancel) -> io::Result<String> {
         let folder = tempfile::tempdir()?;
-        let [script, answer, complaints] = ["stand_in.py", "answer", "complaints"].map(|name| folder.path().join(name));
+        let [script, answer, complaints] =
+            ["stand_in.py", "answer", "complaints"].map(|name| folder.path().join(name));
         fs::write(&script, program)?;
         let mut python = Command::new("python3");
         // `-B` keeps compiled modules out of the user's checkout.
         python.arg("-B").arg(&script).arg(argument).arg(&answer);
-        python.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&complaints)?);
+        python
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(&complaints)?);
         let mut child = super::child::spawn(&mut python).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => io::Error::other("python3 is not installed, or not on the PATH"),
+            io::ErrorKind::NotFound => {
+                io::Error::other("python3 is not installed, or not on the PATH")
+            }
             _ => io::Error::other(format!("python3 does not start: {error}")),
         })?;
         let status = loop {
@@ -49,22 +56,35 @@ impl Host for Files {
                 break status;
             }
         };
-        File::open(&answer).and_then(|file| read_text(file, FILE_LIMIT)).map_err(|_| {
-            let said = File::open(&complaints).and_then(|file| read_text(file, FILE_LIMIT)).unwrap_or_default();
-            let last = said.lines().last().map(|line| format!(": {line}")).unwrap_or_default();
-            io::Error::other(format!("python3 ended without an answer ({status}){last}"))
-        })
+        File::open(&answer)
+            .and_then(|file| read_text(file, FILE_LIMIT))
+            .map_err(|_| {
+                let said = File::open(&complaints)
+                    .and_then(|file| read_text(file, FILE_LIMIT))
+                    .unwrap_or_default();
+                let last = said
+                    .lines()
+                    .last()
+                    .map(|line| format!(": {line}"))
+                    .unwrap_or_default();
+                io::Error::other(format!("python3 ended without an answer ({status}){last}"))
+            })
     }
 }
 
 /// A name that is the same for every path to a file.
 pub fn identity(path: &Path) -> String {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()).to_string_lossy().into_owned()
+    fs::canonicalize(path)
+        .unwrap_or_else(|_| path.to_owned())
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// No shell has expanded a `~` that was typed at the prompt.
 fn with_home(path: &str) -> PathBuf {
-    path.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.into())
+    path.strip_prefix("~/")
+        .and_then(|rest| Some(dirs::home_dir()?.join(rest)))
+        .unwrap_or_else(|| path.into())
 }
 
 /// Writes a new file beside `path` and renames it, so that a failure leaves what was there.
@@ -75,16 +95,23 @@ pub fn write_whole(path: &Path, contents: &[u8], may_replace: bool) -> io::Resul
     if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
         return Err(io::Error::other("it is not a plain file"));
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     if let Some(earlier) = earlier {
         file.as_file().set_permissions(earlier.permissions())?;
     }
     file.as_file_mut().write_all(contents)?;
     file.as_file().sync_all()?;
-    if may_replace { file.persist(path) } else { file.persist_noclobber(path) }
-        .map(drop)
-        .map_err(|failure| failure.error)
+    if may_replace {
+        file.persist(path)
+    } else {
+        file.persist_noclobber(path)
+    }
+    .map(drop)
+    .map_err(|failure| failure.error)
 }
 
 /// Renames a damaged file, so that it is neither used nor lost, and returns its new path.

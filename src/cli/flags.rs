@@ -30,7 +30,12 @@ pub struct Flags {
     #[arg(value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     files: Vec<String>,
     /// Statements to run
-    #[arg(short = 'e', long = "execute", value_name = "STATEMENTS", allow_hyphen_values = true)]
+    #[arg(
+        short = 'e',
+        long = "execute",
+        value_name = "STATEMENTS",
+        allow_hyphen_values = true
+    )]
     statements: Vec<String>,
     /// One JSON object a line for each answer or failure
     #[arg(long, global = true)]
@@ -119,8 +124,16 @@ fn assumption(name: &str) -> Result<Assumption, String> {
 }
 
 fn budget(name: &str) -> Result<Budget, String> {
-    let found = BUDGETS.iter().find(|(own, _)| *own == name).map(|&(_, budget)| budget);
-    found.ok_or_else(|| format!("write {}", crate::diagnostic::listed(BUDGETS.map(|(name, _)| name), "or")))
+    let found = BUDGETS
+        .iter()
+        .find(|(own, _)| *own == name)
+        .map(|&(_, budget)| budget);
+    found.ok_or_else(|| {
+        format!(
+            "write {}",
+            crate::diagnostic::listed(BUDGETS.map(|(name, _)| name), "or")
+        )
+    })
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -142,10 +155,18 @@ impl Flags {
             std::process::exit(flags.describe_itself());
         }
         let positions = |name: &str| matches.indices_of(name).into_iter().flatten();
-        let files = flags.files.iter().map(|path| if path == "-" { Input::Stdin } else { Input::File(path.clone()) });
+        let files = flags.files.iter().map(|path| {
+            if path == "-" {
+                Input::Stdin
+            } else {
+                Input::File(path.clone())
+            }
+        });
         let statements = flags.statements.iter().cloned().map(Input::Statements);
-        let mut inputs: Vec<(usize, Input)> =
-            positions("files").zip(files).chain(positions("statements").zip(statements)).collect();
+        let mut inputs: Vec<(usize, Input)> = positions("files")
+            .zip(files)
+            .chain(positions("statements").zip(statements))
+            .collect();
         inputs.sort_by_key(|(position, _)| *position);
         (flags, inputs.into_iter().map(|(_, input)| input).collect())
     }
@@ -161,9 +182,9 @@ impl Flags {
             None => clap_mangen::Man::new(Flags::command()).render(&mut text),
         };
         match made.and_then(|()| io::stdout().write_all(&text)) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Flags::command().error(clap::error::ErrorKind::Io, error).exit()
-            }
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Flags::command()
+                .error(clap::error::ErrorKind::Io, error)
+                .exit(),
             _ => 0,
         }
     }

@@ -37,11 +37,17 @@ pub struct Flags {
 
 pub fn run(flags: &Flags, _: Session, output: &mut Output) -> Result<(), Stop> {
     let source = read_lesson(&flags.exercises, output)?;
-    let (exercises, path): (Vec<&Exercise>, _) = (source.lesson.exercises().collect(), &*source.path);
-    let origin = Origin { host, file: &source.key };
+    let (exercises, path): (Vec<&Exercise>, _) =
+        (source.lesson.exercises().collect(), &*source.path);
+    let origin = Origin {
+        host,
+        file: &source.key,
+    };
     if exercises.is_empty() {
         let error = Diagnostic::new(Span::default(), format!("{path} holds no exercise"));
-        return Err(Stop::Refused(error.help("the exercises come first: pleat grade EXERCISES ANSWERS")));
+        return Err(Stop::Refused(
+            error.help("the exercises come first: pleat grade EXERCISES ANSWERS"),
+        ));
     }
     if flags.check {
         check(&exercises, origin, path, output);
@@ -49,8 +55,8 @@ pub fn run(flags: &Flags, _: Session, output: &mut Output) -> Result<(), Stop> {
     }
     let mut questions = Vec::new();
     for exercise in &exercises {
-        let judge =
-            Judge::new(exercise, origin, Default::default()).map_err(|fault| refuse_at(&fault, path, output))?;
+        let judge = Judge::new(exercise, origin, Default::default())
+            .map_err(|fault| refuse_at(&fault, path, output))?;
         questions.push(judge.question());
     }
     if flags.sheet {
@@ -58,7 +64,11 @@ pub fn run(flags: &Flags, _: Session, output: &mut Output) -> Result<(), Stop> {
         return Ok(());
     }
     let (mut class, mut unread) = (Vec::new(), Vec::new());
-    for (student, text) in flags.answers.iter().flat_map(|path| read_all(path, &source.key)) {
+    for (student, text) in flags
+        .answers
+        .iter()
+        .flat_map(|path| read_all(path, &source.key))
+    {
         match text {
             Ok(text) => class.push((student, Answers::read(&text, &exercises))),
             Err(error) => unread.push(format!("cannot read {student}: {error}")),
@@ -66,11 +76,21 @@ pub fn run(flags: &Flags, _: Session, output: &mut Output) -> Result<(), Stop> {
     }
     let scores = teach::grade(&exercises, class, origin);
     if output.is_json {
-        scores.iter().flat_map(grades::json).for_each(|object| output.write_json(&object));
+        scores
+            .iter()
+            .flat_map(grades::json)
+            .for_each(|object| output.write_json(&object));
     } else if flags.csv {
         output.write(&grades::csv(&scores).map_err(|error| Stop::CannotWrite(error.into()))?);
-        for (student, note) in scores.iter().flat_map(|score| score.notes.iter().map(|note| (&score.student, note))) {
-            output.complain(&Diagnostic::new(Span::default(), format!("{student}: {note}")), Severity::Warning, None);
+        for (student, note) in scores
+            .iter()
+            .flat_map(|score| score.notes.iter().map(|note| (&score.student, note)))
+        {
+            output.complain(
+                &Diagnostic::new(Span::default(), format!("{student}: {note}")),
+                Severity::Warning,
+                None,
+            );
         }
     } else {
         let mut page = output.page();
@@ -79,11 +99,18 @@ pub fn run(flags: &Flags, _: Session, output: &mut Output) -> Result<(), Stop> {
     }
     // One file that cannot be read does not keep the others from their marks.
     output.flush()?;
-    if unread.is_empty() { Ok(()) } else { Err(Stop::refused(unread.join("; "))) }
+    if unread.is_empty() {
+        Ok(())
+    } else {
+        Err(Stop::refused(unread.join("; ")))
+    }
 }
 
 fn check(exercises: &[&Exercise], origin: Origin, path: &str, output: &mut Output) {
-    let faults: Vec<_> = exercises.iter().flat_map(|exercise| teach::check(exercise, origin)).collect();
+    let faults: Vec<_> = exercises
+        .iter()
+        .flat_map(|exercise| teach::check(exercise, origin))
+        .collect();
     for fault in &faults {
         if output.is_json {
             let mut object = json::failure(&fault.diagnostic.full_message());
@@ -91,7 +118,11 @@ fn check(exercises: &[&Exercise], origin: Origin, path: &str, output: &mut Outpu
             (object["line"], object["column"]) = (line.into(), column.into());
             output.write_json(&object);
         } else {
-            output.complain(&fault.diagnostic, Severity::Error, Some((&fault.place, path)));
+            output.complain(
+                &fault.diagnostic,
+                Severity::Error,
+                Some((&fault.place, path)),
+            );
         }
     }
     output.has_failure |= !faults.is_empty();
@@ -99,7 +130,11 @@ fn check(exercises: &[&Exercise], origin: Origin, path: &str, output: &mut Outpu
         output
             .write_json(&serde_json::json!({"kind": "checked", "exercises": exercises.len(), "faults": faults.len()}));
     } else {
-        output.write(&format!("{}, {}\n", counted(exercises.len(), "exercise"), counted(faults.len(), "fault")));
+        output.write(&format!(
+            "{}, {}\n",
+            counted(exercises.len(), "exercise"),
+            counted(faults.len(), "fault")
+        ));
     }
 }
 
@@ -109,18 +144,29 @@ fn read_all(path: &Path, exercises: &str) -> Vec<(String, io::Result<String>)> {
     if !path.is_dir() {
         return vec![(name(path), read_answers(path))];
     }
-    let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries =
+        fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = match entries {
         Ok(paths) => paths,
         Err(error) => return vec![(name(path), Err(error))],
     };
-    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
+    paths.retain(|path| {
+        !path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    });
     paths.retain(|path| path.is_symlink() || files::identity(path) != exercises);
     if paths.is_empty() {
-        return vec![(name(path), Err(io::Error::other("the folder holds no answers")))];
+        return vec![(
+            name(path),
+            Err(io::Error::other("the folder holds no answers")),
+        )];
     }
     paths.sort();
-    paths.iter().map(|path| (name(path), read_answers(path))).collect()
+    paths
+        .iter()
+        .map(|path| (name(path), read_answers(path)))
+        .collect()
 }
 
 /// What a student hands in could be a link to someone else's file, or a pipe that never ends.
@@ -134,7 +180,9 @@ fn read_answers(path: &Path) -> io::Result<String> {
         } else {
             "no plain file"
         };
-        return Err(io::Error::other(format!("it is {what}, and answers are read from plain files only")));
+        return Err(io::Error::other(format!(
+            "it is {what}, and answers are read from plain files only"
+        )));
     }
     let text = read_text(File::open(path)?, ANSWERS_LIMIT)?;
     if text.contains('\0') || text.starts_with("%PDF") || text.starts_with("{\\rtf") {

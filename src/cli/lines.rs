@@ -52,8 +52,12 @@ impl<R: Read> Lines<R> {
         self.raw.extend(&chunk[..length]);
         let bytes = self.decode(length == 0);
         for piece in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
-            let is_second_half = std::mem::replace(&mut self.is_after_return, piece.ends_with(b"\r")) && piece == b"\n";
-            let content = piece.strip_suffix(b"\n").or_else(|| piece.strip_suffix(b"\r"));
+            let is_second_half =
+                std::mem::replace(&mut self.is_after_return, piece.ends_with(b"\r"))
+                    && piece == b"\n";
+            let content = piece
+                .strip_suffix(b"\n")
+                .or_else(|| piece.strip_suffix(b"\r"));
             if self.line.len() <= LINE_LIMIT {
                 self.line.extend(content.unwrap_or(piece));
             }
@@ -70,17 +74,29 @@ impl<R: Read> Lines<R> {
     fn decode(&mut self, is_at_end: bool) -> Vec<u8> {
         if self.encoding == Encoding::Unknown {
             self.encoding = match self.raw[..] {
-                [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => Encoding::Utf16 { is_big_endian: false },
-                [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => Encoding::Utf16 { is_big_endian: true },
-                [_] | [0, ..] | [_, 0, ..] if self.raw.len() < 4 && !is_at_end && self.raw != b"\n" => {
+                [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => Encoding::Utf16 {
+                    is_big_endian: false,
+                },
+                [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => Encoding::Utf16 {
+                    is_big_endian: true,
+                },
+                [_] | [0, ..] | [_, 0, ..]
+                    if self.raw.len() < 4 && !is_at_end && self.raw != b"\n" =>
+                {
                     return Vec::new();
                 }
                 _ => Encoding::Bytes,
             };
         }
-        let Encoding::Utf16 { is_big_endian } = self.encoding else { return std::mem::take(&mut self.raw) };
+        let Encoding::Utf16 { is_big_endian } = self.encoding else {
+            return std::mem::take(&mut self.raw);
+        };
         let unit = |pair: &[u8]| {
-            if is_big_endian { u16::from_be_bytes([pair[0], pair[1]]) } else { u16::from_le_bytes([pair[0], pair[1]]) }
+            if is_big_endian {
+                u16::from_be_bytes([pair[0], pair[1]])
+            } else {
+                u16::from_le_bytes([pair[0], pair[1]])
+            }
         };
         let mut units: Vec<u16> = self.raw.chunks_exact(2).map(unit).collect();
         units.pop_if(|last| !is_at_end && (0xd800..0xdc00).contains(last));
@@ -110,24 +126,42 @@ fn with_latin_1(bytes: &[u8]) -> String {
         0x80..0xa0 => '\u{fffd}',
         _ => char::from(byte),
     };
-    bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(character))).collect()
+    bytes
+        .utf8_chunks()
+        .flat_map(|chunk| {
+            chunk
+                .valid()
+                .chars()
+                .chain(chunk.invalid().iter().map(character))
+        })
+        .collect()
 }
 
 /// All of `source`, with `\n` after each line.
 pub fn read_text(source: impl Read, limit: usize) -> io::Result<String> {
-    let (mut reader, mut lines, mut text, mut has_more) =
-        (Lines::new(source.take(limit as u64 + 1)), Vec::new(), String::new(), true);
+    let (mut reader, mut lines, mut text, mut has_more) = (
+        Lines::new(source.take(limit as u64 + 1)),
+        Vec::new(),
+        String::new(),
+        true,
+    );
     while has_more {
         has_more = reader.read(&mut lines)?;
         for line in lines.drain(..) {
             let Line::Text(line) = line else {
-                return Err(io::Error::other(format!("a line passes the limit of {} MiB", LINE_LIMIT >> 20)));
+                return Err(io::Error::other(format!(
+                    "a line passes the limit of {} MiB",
+                    LINE_LIMIT >> 20
+                )));
             };
             text.extend([&line, "\n"]);
         }
     }
     if reader.source.limit() == 0 {
-        Err(io::Error::other(format!("it passes the limit of {} MiB", limit >> 20)))
+        Err(io::Error::other(format!(
+            "it passes the limit of {} MiB",
+            limit >> 20
+        )))
     } else {
         Ok(text)
     }
@@ -149,9 +183,12 @@ mod tests {
     #[test]
     fn every_encoding_and_line_ending_gives_the_same_lines() {
         let plain = "x × 2\n\n# déjà 𝑥\ny\n";
-        for text in
-            [plain.to_owned(), plain.replace('\n', "\r\n"), plain.replace('\n', "\r"), plain.trim_end().to_owned()]
-        {
+        for text in [
+            plain.to_owned(),
+            plain.replace('\n', "\r\n"),
+            plain.replace('\n', "\r"),
+            plain.trim_end().to_owned(),
+        ] {
             for text in [format!("\u{feff}{text}"), text] {
                 let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
                 let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
@@ -161,6 +198,9 @@ mod tests {
                 }
             }
         }
-        assert_eq!(read_text(&b"x \xd7 2 # d\xe9j\xe0"[..], 1000).unwrap(), "x × 2 # déjà\n");
+        assert_eq!(
+            read_text(&b"x \xd7 2 # d\xe9j\xe0"[..], 1000).unwrap(),
+            "x × 2 # déjà\n"
+        );
     }
 }

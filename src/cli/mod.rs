@@ -47,9 +47,10 @@ pub fn main() -> ExitCode {
         Ok(()) => status,
         // The reader has seen all that it wanted.
         Err(Stop::CannotWrite(error)) if error.kind() == io::ErrorKind::BrokenPipe => status,
-        Err(Stop::CannotWrite(error)) => {
-            output.refuse(&Diagnostic::new(Span::default(), format!("cannot write the output: {error}")))
-        }
+        Err(Stop::CannotWrite(error)) => output.refuse(&Diagnostic::new(
+            Span::default(),
+            format!("cannot write the output: {error}"),
+        )),
         Err(Stop::Refused(reason)) => output.refuse(&reason),
     })
 }
@@ -70,21 +71,33 @@ fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop>
     if inputs.is_empty() && io::stdin().is_terminal() {
         return repl::run(session, output);
     }
-    script::run(&mut session, if inputs.is_empty() { &[Input::Stdin] } else { inputs }, output)
+    script::run(
+        &mut session,
+        if inputs.is_empty() {
+            &[Input::Stdin]
+        } else {
+            inputs
+        },
+        output,
+    )
 }
 
 /// The session that the flags describe.
 fn session(flags: &Flags, output: &mut Output) -> Result<Session, Stop> {
     let mut session = Session::new(flags.settings(), flags.rule_set(), Rc::new(Files));
     if let Some(kind) = flags.solver {
-        session.solver =
-            Some(std::sync::Arc::new(solver::Solver::find(kind, session.cancel.clone()).map_err(Stop::refused)?));
+        session.solver = Some(std::sync::Arc::new(
+            solver::Solver::find(kind, session.cancel.clone()).map_err(Stop::refused)?,
+        ));
     }
     for path in &flags.rules {
-        let (text, _) =
-            Files.read(path, None).map_err(|error| Stop::refused(format!("cannot read {path}: {error}")))?;
+        let (text, _) = Files
+            .read(path, None)
+            .map_err(|error| Stop::refused(format!("cannot read {path}: {error}")))?;
         session
-            .load_rules(path, &text, &mut |session, report| output.report(session, &report))
+            .load_rules(path, &text, &mut |session, report| {
+                output.report(session, &report)
+            })
             .map_err(Stop::Refused)?;
     }
     for name in &flags.option {

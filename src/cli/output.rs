@@ -44,12 +44,15 @@ impl Output {
         let is_wanted = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             && env::var_os("TERM").is_none_or(|name| name != "dumb");
         let colours = |is_terminal: bool| {
-            flags.color == ColorChoice::Always || (flags.color == ColorChoice::Auto && is_wanted && is_terminal)
+            flags.color == ColorChoice::Always
+                || (flags.color == ColorChoice::Auto && is_wanted && is_terminal)
         };
         let is_terminal = io::stdout().is_terminal();
         // The pages decide for themselves, and `colored` must not second-guess them.
         colored::control::set_override(true);
-        let columns = env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let columns = env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse().ok());
         Output {
             stdout: BufWriter::with_capacity(1 << 16, io::stdout()),
             is_json: flags.json,
@@ -98,7 +101,9 @@ impl Output {
 
     /// An error if something could not be written.
     pub fn check(&mut self) -> Result<(), Stop> {
-        self.write_error.take().map_or(Ok(()), |error| Err(Stop::CannotWrite(error)))
+        self.write_error
+            .take()
+            .map_or(Ok(()), |error| Err(Stop::CannotWrite(error)))
     }
 
     /// Flushes, and keeps any error for the next check.
@@ -138,12 +143,19 @@ impl Output {
     }
 
     fn export(&self, export: &Export, session: &Session) -> Answered<Answer> {
-        let (path, error) = (&export.path, |message: String| Diagnostic::new(Span::default(), message));
+        let (path, error) = (&export.path, |message: String| {
+            Diagnostic::new(Span::default(), message)
+        });
         let format = Format::of_file(path).map_err(error)?;
         let section = self.last_trace.section(session).ok_or_else(|| {
-            error("there is no trace to export yet".to_owned()).help("simplify an expression or draw its `:tree` first")
+            error("there is no trace to export yet".to_owned())
+                .help("simplify an expression or draw its `:tree` first")
         })?;
-        match Files.write(path, &handout::document(format, &section), export.may_replace) {
+        match Files.write(
+            path,
+            &handout::document(format, &section),
+            export.may_replace,
+        ) {
             Ok(()) => Ok(Answer::Done(format!("wrote {path}"))),
             Err(failure) if failure.kind() == io::ErrorKind::AlreadyExists => {
                 Err(error(format!("{path} exists already")).help("add --force to replace it"))
@@ -155,15 +167,31 @@ impl Output {
     pub fn report(&mut self, session: &Session, report: &Report) {
         if let Ok(Answer::Picture(Picture::Export(export))) = &report.answer {
             let (statement, source) = (report.statement.clone(), report.source.clone());
-            let answer = self.export(export, session).map_err(|error| Diagnostic { span: statement.span(), ..error });
-            return self.report(session, &Report { statement, source, answer, warnings: Vec::new() });
+            let answer = self.export(export, session).map_err(|error| Diagnostic {
+                span: statement.span(),
+                ..error
+            });
+            return self.report(
+                session,
+                &Report {
+                    statement,
+                    source,
+                    answer,
+                    warnings: Vec::new(),
+                },
+            );
         }
         self.has_failure |= report.is_failure();
         if self.is_json {
-            return json::objects(report, session).iter().for_each(|object| self.write_json(object));
+            return json::objects(report, session)
+                .iter()
+                .for_each(|object| self.write_json(object));
         }
         let place = Some((&report.statement, &*report.source));
-        report.warnings.iter().for_each(|warning| self.complain(warning, Severity::Warning, place));
+        report
+            .warnings
+            .iter()
+            .for_each(|warning| self.complain(warning, Severity::Warning, place));
         if self.is_handout() {
             self.write_section(&Section::of(report, session));
         }
@@ -194,7 +222,12 @@ impl Output {
         (self.needs_gap, self.has_answers) = (is_long, true);
     }
 
-    pub fn complain(&mut self, diagnostic: &Diagnostic, severity: Severity, place: Option<(&RawStatement, &str)>) {
+    pub fn complain(
+        &mut self,
+        diagnostic: &Diagnostic,
+        severity: Severity,
+        place: Option<(&RawStatement, &str)>,
+    ) {
         // Both streams may lead to one terminal, so what came before goes first.
         self.send();
         let screen = Screen {

@@ -30,7 +30,13 @@ pub fn run(session: Session, output: &mut Output) -> Result<(), Stop> {
     page.put(Style::Strong, concat!("pleat ", env!("CARGO_PKG_VERSION")))
         .plain("   :help lists the commands, Ctrl-D leaves. Try:")
         .end();
-    page.tab(2).put(Style::Literal, "x: f32; n: i16; abs(fromreal(n)) * 1.0 + x * (3 - 2)").end().end();
+    page.tab(2)
+        .put(
+            Style::Literal,
+            "x: f32; n: i16; abs(fromreal(n)) * 1.0 + x * (3 - 2)",
+        )
+        .end()
+        .end();
     if !output.is_json && !session.borrow().settings.is_quiet {
         output.write(&page.finish());
     }
@@ -38,7 +44,10 @@ pub fn run(session: Session, output: &mut Output) -> Result<(), Stop> {
     let mut source = Source::default();
     loop {
         let depth = session.borrow().stepping_depth();
-        let Some(text) = prompt.read(&depth.map_or("» ".to_owned(), |depth| format!("step {depth} » ")), output)?
+        let Some(text) = prompt.read(
+            &depth.map_or("» ".to_owned(), |depth| format!("step {depth} » ")),
+            output,
+        )?
         else {
             break;
         };
@@ -52,10 +61,23 @@ pub fn run(session: Session, output: &mut Output) -> Result<(), Stop> {
 }
 
 /// Runs what was typed or pasted. While stepping, a bare Enter is `:next` and a bare number `:apply`.
-pub fn run_typed(session: &mut Session, text: &str, source: &mut Source, output: &mut Output) -> ControlFlow<()> {
+pub fn run_typed(
+    session: &mut Session,
+    text: &str,
+    source: &mut Source,
+    output: &mut Output,
+) -> ControlFlow<()> {
     let text = match text.trim() {
-        "" if session.stepping_depth().is_some() => if session.has_moves() { ":next" } else { ":stop" }.to_owned(),
-        number if session.stepping_depth().is_some() && number.bytes().all(|byte| byte.is_ascii_digit()) => {
+        "" if session.stepping_depth().is_some() => if session.has_moves() {
+            ":next"
+        } else {
+            ":stop"
+        }
+        .to_owned(),
+        number
+            if session.stepping_depth().is_some()
+                && number.bytes().all(|byte| byte.is_ascii_digit()) =>
+        {
             format!(":apply {number}")
         }
         _ => text.to_owned(),
@@ -72,12 +94,15 @@ pub fn run_typed(session: &mut Session, text: &str, source: &mut Source, output:
 }
 
 fn run_start_up_file(session: &mut Session, output: &mut Output) {
-    let Some(path) =
-        dirs::config_dir().map(|folder| folder.join("pleat").join("init.pleat")).filter(|path| path.exists())
+    let Some(path) = dirs::config_dir()
+        .map(|folder| folder.join("pleat").join("init.pleat"))
+        .filter(|path| path.exists())
     else {
         return;
     };
-    match session.load(&path.to_string_lossy(), &mut |session, report| output.report(session, &report)) {
+    match session.load(&path.to_string_lossy(), &mut |session, report| {
+        output.report(session, &report)
+    }) {
         Ok(_) => session.mark_start(),
         Err(error) => output.complain(&error, Severity::Warning, None),
     }
@@ -85,8 +110,13 @@ fn run_start_up_file(session: &mut Session, output: &mut Output) {
 
 impl Prompt {
     pub fn new(session: &Rc<RefCell<Session>>, output: &mut Output) -> Result<Prompt, Stop> {
-        let no_terminal = |error: ReadlineError| Stop::refused(format!("cannot use the terminal: {error}"));
-        let colours = if output.is_coloured { ColorMode::Forced } else { ColorMode::Disabled };
+        let no_terminal =
+            |error: ReadlineError| Stop::refused(format!("cannot use the terminal: {error}"));
+        let colours = if output.is_coloured {
+            ColorMode::Forced
+        } else {
+            ColorMode::Disabled
+        };
         let config = Config::builder()
             .max_history_size(HISTORY_LENGTH)
             .map_err(no_terminal)?
@@ -97,11 +127,16 @@ impl Prompt {
         editor.set_helper(Some(Helper::new(session.clone())));
         let cancel = session.borrow().cancel.clone();
         if let Err(error) = ctrlc::set_handler(move || cancel.set(true)) {
-            warn(output, format!("Ctrl-C will end pleat, and not only the work in hand: {error}"));
+            warn(
+                output,
+                format!("Ctrl-C will end pleat, and not only the work in hand: {error}"),
+            );
         }
         output.is_interactive = true;
-        let mut prompt =
-            Prompt { editor, history: dirs::data_dir().map(|folder| folder.join("pleat").join("history")) };
+        let mut prompt = Prompt {
+            editor,
+            history: dirs::data_dir().map(|folder| folder.join("pleat").join("history")),
+        };
         prompt.load_history(output);
         Ok(prompt)
     }
@@ -116,24 +151,39 @@ impl Prompt {
                     return Ok(Some(text));
                 }
                 Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => {}
-                Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
-                    warn(output, "that was not UTF-8, so the line is dropped".to_owned())
+                Err(ReadlineError::Io(error))
+                    if error.kind() == std::io::ErrorKind::InvalidData =>
+                {
+                    warn(
+                        output,
+                        "that was not UTF-8, so the line is dropped".to_owned(),
+                    )
                 }
                 Err(ReadlineError::Eof) => return Ok(None),
-                Err(error) => return Err(Stop::refused(format!("cannot read from the terminal: {error}"))),
+                Err(error) => {
+                    return Err(Stop::refused(format!(
+                        "cannot read from the terminal: {error}"
+                    )));
+                }
             }
         }
     }
 
     fn load_history(&mut self, output: &mut Output) {
-        let Some(path) = self.history.clone().filter(|path| path.exists()) else { return };
+        let Some(path) = self.history.clone().filter(|path| path.exists()) else {
+            return;
+        };
         match self.editor.load_history(&path) {
             Ok(()) => {}
             Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
                 match super::files::set_aside(&path) {
-                    Ok(kept) => {
-                        warn(output, format!("the history was damaged, and is set aside as {}", kept.display()))
-                    }
+                    Ok(kept) => warn(
+                        output,
+                        format!(
+                            "the history was damaged, and is set aside as {}",
+                            kept.display()
+                        ),
+                    ),
                     Err(error) => self.give_up_history(output, &error),
                 }
             }
@@ -146,22 +196,42 @@ impl Prompt {
         if text.trim().is_empty() || !self.editor.add_history_entry(text).unwrap_or(false) {
             return;
         }
-        let Some(path) = self.history.clone() else { return };
+        let Some(path) = self.history.clone() else {
+            return;
+        };
         let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
         // Appending to a file that exists takes a lock; creating one would not.
-        let file = folder.and_then(|()| std::fs::File::options().append(true).create(true).open(&path));
-        if let Err(error) = file.map_err(ReadlineError::Io).and_then(|_| self.editor.append_history(&path)) {
+        let file = folder.and_then(|()| {
+            std::fs::File::options()
+                .append(true)
+                .create(true)
+                .open(&path)
+        });
+        if let Err(error) = file
+            .map_err(ReadlineError::Io)
+            .and_then(|_| self.editor.append_history(&path))
+        {
             self.give_up_history(output, &error);
         }
     }
 
     fn give_up_history(&mut self, output: &mut Output, error: &dyn std::fmt::Display) {
         if let Some(path) = self.history.take() {
-            warn(output, format!("history is not kept: cannot use {}: {error}", path.display()));
+            warn(
+                output,
+                format!(
+                    "history is not kept: cannot use {}: {error}",
+                    path.display()
+                ),
+            );
         }
     }
 }
 
 fn warn(output: &mut Output, message: String) {
-    output.complain(&Diagnostic::new(Span::default(), message), Severity::Warning, None);
+    output.complain(
+        &Diagnostic::new(Span::default(), message),
+        Severity::Warning,
+        None,
+    );
 }

@@ -26,7 +26,9 @@ pub fn run(session: &mut Session, inputs: &[Input], output: &mut Output) -> Resu
             Input::Statements(text) => stream(session, text.as_bytes(), "", output)?,
             Input::File(path) => {
                 let file = File::open(path).map_err(|error| unreadable(path, &error))?;
-                session.within_file(&files::identity(Path::new(path)), |session| stream(session, file, path, output))?
+                session.within_file(&files::identity(Path::new(path)), |session| {
+                    stream(session, file, path, output)
+                })?
             }
         };
         if flow.is_break() {
@@ -38,8 +40,11 @@ pub fn run(session: &mut Session, inputs: &[Input], output: &mut Output) -> Resu
 
 fn unreadable(path: &str, error: &io::Error) -> Stop {
     let fault = Diagnostic::new(Span::default(), format!("cannot read {path}: {error}"));
-    let is_file_name = path.chars().all(|c| c.is_alphanumeric() || "._-/\\".contains(c));
-    let is_statement = path.contains([':', ';']) || syntax::parse_statement(path, &mut Tree::default()).is_ok();
+    let is_file_name = path
+        .chars()
+        .all(|c| c.is_alphanumeric() || "._-/\\".contains(c));
+    let is_statement =
+        path.contains([':', ';']) || syntax::parse_statement(path, &mut Tree::default()).is_ok();
     Stop::Refused(if is_statement && !is_file_name {
         fault.help(format!("to run it as a statement, write pleat -e '{path}'"))
     } else {
@@ -48,20 +53,29 @@ fn unreadable(path: &str, error: &io::Error) -> Stop {
 }
 
 /// Runs all of `reader`. It breaks off at `:quit`.
-fn stream(session: &mut Session, reader: impl Read, name: &str, output: &mut Output) -> Result<ControlFlow<()>, Stop> {
-    let (mut reader, mut splitter, mut source) = (Lines::new(reader), Session::splitter(), Source::file(name));
+fn stream(
+    session: &mut Session,
+    reader: impl Read,
+    name: &str,
+    output: &mut Output,
+) -> Result<ControlFlow<()>, Stop> {
+    let (mut reader, mut splitter, mut source) =
+        (Lines::new(reader), Session::splitter(), Source::file(name));
     let (mut lines, mut statements, mut has_more) = (Vec::new(), Vec::new(), true);
     while has_more {
         // Whoever writes the input may be waiting for the answers so far.
         output.flush()?;
-        has_more = reader
-            .read(&mut lines)
-            .map_err(|error| unreadable(if name.is_empty() { "the input" } else { name }, &error))?;
+        has_more = reader.read(&mut lines).map_err(|error| {
+            unreadable(if name.is_empty() { "the input" } else { name }, &error)
+        })?;
         for line in lines.drain(..) {
             match line {
                 Line::Text(text) => splitter.push_line(&text, &mut statements),
                 Line::TooLong => splitter.skip_line(
-                    format!("the line passes the limit of {} MiB, and a statement's is 16 MiB", LINE_LIMIT >> 20),
+                    format!(
+                        "the line passes the limit of {} MiB, and a statement's is 16 MiB",
+                        LINE_LIMIT >> 20
+                    ),
                     &mut statements,
                 ),
             }

@@ -31,8 +31,12 @@ impl Solver {
     pub fn find(kind: Kind, cancel: Cancel) -> Result<Solver, String> {
         let (program, arguments, time_limit): (_, &[_], fn(u64) -> String) = match kind {
             Kind::Z3 => ("z3", &["-smt2", "-in"], |seconds| format!("-T:{seconds}")),
-            Kind::Cvc5 => ("cvc5", &["--lang=smt2", "--fp-exp"], |seconds| format!("--tlimit={seconds}000")),
-            Kind::Bitwuzla => ("bitwuzla", &["--lang", "smt2"], |seconds| format!("--time-limit={seconds}000")),
+            Kind::Cvc5 => ("cvc5", &["--lang=smt2", "--fp-exp"], |seconds| {
+                format!("--tlimit={seconds}000")
+            }),
+            Kind::Bitwuzla => ("bitwuzla", &["--lang", "smt2"], |seconds| {
+                format!("--time-limit={seconds}000")
+            }),
         };
         match Command::new(program)
             .arg("--version")
@@ -43,11 +47,18 @@ impl Solver {
         {
             Ok(mut child) => drop(child.kill().and_then(|()| child.wait())),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Err(format!("the solver {program} is not installed, or not on the PATH"));
+                return Err(format!(
+                    "the solver {program} is not installed, or not on the PATH"
+                ));
             }
             Err(error) => return Err(format!("cannot start the solver {program}: {error}")),
         }
-        Ok(Solver { program, arguments, time_limit, cancel })
+        Ok(Solver {
+            program,
+            arguments,
+            time_limit,
+            cancel,
+        })
     }
 
     /// Files stand in for pipes, so that a solver which reads or writes nothing cannot block us.
@@ -56,15 +67,23 @@ impl Solver {
         input.write_all(script.as_bytes())?;
         input.rewind()?;
         let mut command = Command::new(self.program);
-        command.args(self.arguments).arg((self.time_limit)(limit.as_secs().min(LONGEST_RUN) + 2));
-        command.stdin(input).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        command
+            .args(self.arguments)
+            .arg((self.time_limit)(limit.as_secs().min(LONGEST_RUN) + 2));
+        command
+            .stdin(input)
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?);
         let mut child = super::child::spawn(&mut command)?;
         let start = Instant::now();
         let status = loop {
             if let Some(status) = child.wait_timeout(Duration::from_millis(50))? {
                 break status;
             }
-            if self.cancel.is_set() || start.elapsed() > limit || output.metadata()?.len() > LONGEST_ANSWER {
+            if self.cancel.is_set()
+                || start.elapsed() > limit
+                || output.metadata()?.len() > LONGEST_ANSWER
+            {
                 child.kill().and_then(|()| child.wait())?;
                 return Ok("unknown".to_owned());
             }
@@ -73,7 +92,9 @@ impl Solver {
         output.rewind()?;
         output.take(LONGEST_ANSWER).read_to_end(&mut printed)?;
         if printed.is_empty() {
-            Err(io::Error::other(format!("it ended without an answer ({status})")))
+            Err(io::Error::other(format!(
+                "it ended without an answer ({status})"
+            )))
         } else {
             Ok(String::from_utf8_lossy(&printed).into_owned())
         }
@@ -82,6 +103,7 @@ impl Solver {
 
 impl OutsideSolver for Solver {
     fn run(&self, script: &str, limit: Duration) -> Result<String, String> {
-        self.answer(script, limit).map_err(|error| format!("{}: {error}", self.program))
+        self.answer(script, limit)
+            .map_err(|error| format!("{}: {error}", self.program))
     }
 }

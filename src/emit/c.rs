@@ -19,7 +19,11 @@ const HELPERS: [(Op, &str, &str); 5] = [
         "clz(uint64_t x, int width)",
         "uint64_t n = 0;\n    while (width-- && !(x >> width & 1)) n++;\n    return n;",
     ),
-    (Op::Ctz, "ctz(uint64_t x, int width)", "int n = 0;\n    while (n < width && !(x >> n & 1)) n++;\n    return n;"),
+    (
+        Op::Ctz,
+        "ctz(uint64_t x, int width)",
+        "int n = 0;\n    while (n < width && !(x >> n & 1)) n++;\n    return n;",
+    ),
     (
         Op::BitReverse,
         "bitreverse(uint64_t x, int width)",
@@ -38,7 +42,11 @@ pub fn type_name(scalar: Scalar) -> String {
         Scalar::F16 => "_Float16".to_owned(),
         Scalar::F32 => "float".to_owned(),
         Scalar::F64 => "double".to_owned(),
-        _ => format!("{}int{}_t", if scalar.is_signed() { "" } else { "u" }, scalar.bits()),
+        _ => format!(
+            "{}int{}_t",
+            if scalar.is_signed() { "" } else { "u" },
+            scalar.bits()
+        ),
     }
 }
 
@@ -47,7 +55,9 @@ fn literal(value: Value) -> String {
     if scalar.is_float() {
         let text = match value.float() {
             float if float.is_nan() => "NAN".to_owned(),
-            float if float.is_infinite() => format!("{}INFINITY", if float < 0.0 { "-" } else { "" }),
+            float if float.is_infinite() => {
+                format!("{}INFINITY", if float < 0.0 { "-" } else { "" })
+            }
             float if scalar == Scalar::F32 => return format!("({:?}f)", float as f32),
             float => format!("{float:?}"),
         };
@@ -56,7 +66,10 @@ fn literal(value: Value) -> String {
     match value.int() {
         _ if scalar == Scalar::Bool => value.is_true().to_string(),
         int if int == scalar.least() && int < 0 => format!("INT{}_MIN", scalar.bits()),
-        int if scalar.bits() == 64 => format!("{}INT64_C({int})", if scalar.is_signed() { "" } else { "U" }),
+        int if scalar.bits() == 64 => format!(
+            "{}INT64_C({int})",
+            if scalar.is_signed() { "" } else { "U" }
+        ),
         int => format!("{int}{}", if scalar == Scalar::U32 { "u" } else { "" }),
     }
 }
@@ -64,13 +77,28 @@ fn literal(value: Value) -> String {
 pub fn write(function: &Function) -> String {
     let mut text = "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n\n".to_owned();
     write_declarations(function, &mut text);
-    function.comments.iter().for_each(|comment| _ = writeln!(text, "// {comment}"));
-    if function.operations().any(|id| function.arena.scalar(id).is_float()) {
+    function
+        .comments
+        .iter()
+        .for_each(|comment| _ = writeln!(text, "// {comment}"));
+    if function
+        .operations()
+        .any(|id| function.arena.scalar(id).is_float())
+    {
         text += "// Compile with -ffp-contract=off, so that nothing is fused.\n";
     }
     let _ = writeln!(text, "{} {{", signature(function));
-    let mut body = Body { function, words: FxHashMap::default(), temporaries: 0, depth: 1, text };
-    function.body.iter().for_each(|&statement| body.write(statement));
+    let mut body = Body {
+        function,
+        words: FxHashMap::default(),
+        temporaries: 0,
+        depth: 1,
+        text,
+    };
+    function
+        .body
+        .iter()
+        .for_each(|&statement| body.write(statement));
     match function.results[..] {
         [only] => body.line(format!("return {};", body.word(only))),
         _ => function
@@ -86,7 +114,10 @@ pub fn write(function: &Function) -> String {
 fn write_declarations(function: &Function, text: &mut String) {
     let arena = &function.arena;
     for (op, head, body) in HELPERS {
-        if function.operations().any(|id| arena.op(id) == op && (op != Op::MulHi || arena.scalar(id).bits() == 64)) {
+        if function
+            .operations()
+            .any(|id| arena.op(id) == op && (op != Op::MulHi || arena.scalar(id).bits() == 64))
+        {
             let guard = format!("PLEAT_{}", op.spelling().to_uppercase());
             let _ = writeln!(
                 text,
@@ -95,19 +126,36 @@ fn write_declarations(function: &Function, text: &mut String) {
         }
     }
     let prototype = |id: Id| {
-        let types = arena.args(id)[1..].iter().map(|&arg| type_name(arena.scalar(arg))).collect();
-        format!("{} {}({});\n\n", type_name(arena.scalar(id)), arena.name(arena.arg(id, 0)), parameter_list(types))
+        let types = arena.args(id)[1..]
+            .iter()
+            .map(|&arg| type_name(arena.scalar(arg)))
+            .collect();
+        format!(
+            "{} {}({});\n\n",
+            type_name(arena.scalar(id)),
+            arena.name(arena.arg(id, 0)),
+            parameter_list(types)
+        )
     };
     let calls = function.operations().filter(|&id| arena.op(id) == Op::Call);
     text.extend(calls.map(prototype).collect::<BTreeSet<_>>());
 }
 
 fn parameter_list(parameters: Vec<String>) -> String {
-    if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") }
+    if parameters.is_empty() {
+        "void".to_owned()
+    } else {
+        parameters.join(", ")
+    }
 }
 
 fn signature(function: &Function) -> String {
-    let Function { arena, name, results, .. } = function;
+    let Function {
+        arena,
+        name,
+        results,
+        ..
+    } = function;
     let parameter = |&(id, element): &(Id, Option<Scalar>)| match element {
         Some(element) => format!("const {} *{}", type_name(element), arena.name(id)),
         None => format!("{} {}", type_name(arena.scalar(id)), arena.name(id)),
@@ -142,14 +190,23 @@ impl Body<'_> {
 
     fn line(&mut self, line: String) {
         const DEEPEST_INDENT: usize = 16;
-        let _ = writeln!(self.text, "{}{line}", "    ".repeat(self.depth.min(DEEPEST_INDENT)));
+        let _ = writeln!(
+            self.text,
+            "{}{line}",
+            "    ".repeat(self.depth.min(DEEPEST_INDENT))
+        );
     }
 
     /// The declaration of a new temporary for `id`.
     fn declare(&mut self, id: Id) -> String {
         self.temporaries += 1;
-        self.words.insert(id, format!("{}{}", self.function.prefix, self.temporaries));
-        format!("{} {}", type_name(self.function.arena.scalar(id)), self.word(id))
+        self.words
+            .insert(id, format!("{}{}", self.function.prefix, self.temporaries));
+        format!(
+            "{} {}",
+            type_name(self.function.arena.scalar(id)),
+            self.word(id)
+        )
     }
 
     fn write(&mut self, statement: Statement) {
@@ -157,7 +214,12 @@ impl Body<'_> {
         match statement {
             Statement::Compute(id) => {
                 let args: Vec<String> = arena.args(id).iter().map(|&arg| self.word(arg)).collect();
-                let value = operation(arena.op(id), arena.scalar(id), arena.scalar(arena.arg(id, 0)), &args);
+                let value = operation(
+                    arena.op(id),
+                    arena.scalar(id),
+                    arena.scalar(arena.arg(id, 0)),
+                    &args,
+                );
                 let declaration = self.declare(id);
                 self.line(format!("{declaration} = {value};"));
             }
@@ -184,15 +246,34 @@ impl Body<'_> {
 }
 
 fn operation(op: Op, result: Scalar, operand: Scalar, args: &[String]) -> String {
-    let (a, b, own, symbol, width) = (&args[0], &args[args.len() - 1], type_name(result), op.spelling(), result.bits());
+    let (a, b, own, symbol, width) = (
+        &args[0],
+        &args[args.len() - 1],
+        type_name(result),
+        op.spelling(),
+        result.bits(),
+    );
     // Unsigned arithmetic wraps, as long as it is not promoted to `int`.
-    let wrapping = if width == 64 { "(uint64_t)" } else { "(uint32_t)" };
-    let library = |name: &str| format!("{name}{}({})", if result == Scalar::F32 { "f" } else { "" }, args.join(", "));
+    let wrapping = if width == 64 {
+        "(uint64_t)"
+    } else {
+        "(uint32_t)"
+    };
+    let library = |name: &str| {
+        format!(
+            "{name}{}({})",
+            if result == Scalar::F32 { "f" } else { "" },
+            args.join(", ")
+        )
+    };
     match op {
         Op::Select => format!("{a} ? {} : {b}", args[1]),
         Op::Index => format!("{a}[{b}]"),
         Op::Call => format!("{a}({})", args[1..].join(", ")),
-        Op::Bitcast => format!("(union {{ {} from; {own} to; }}){{{a}}}.to", type_name(operand)),
+        Op::Bitcast => format!(
+            "(union {{ {} from; {own} to; }}){{{a}}}.to",
+            type_name(operand)
+        ),
         Op::Cast if operand.is_float() && result.is_int() => {
             let [least, greatest] = [Value::least(result), Value::greatest(result)].map(literal);
             format!(
@@ -217,17 +298,32 @@ fn operation(op: Op, result: Scalar, operand: Scalar, args: &[String]) -> String
         Op::Add | Op::Sub | Op::Mul => format!("({own})({wrapping}{a} {symbol} {wrapping}{b})"),
         Op::Shl => format!("({own})({wrapping}{a} << {b})"),
         Op::Neg => format!("({own})-{wrapping}{a}"),
-        Op::Not => format!("{}{a}", if result == Scalar::Bool { "!".to_owned() } else { format!("({own})~") }),
+        Op::Not => format!(
+            "{}{a}",
+            if result == Scalar::Bool {
+                "!".to_owned()
+            } else {
+                format!("({own})~")
+            }
+        ),
         Op::Abs => format!("{a} < 0 ? ({own})-{wrapping}{a} : {a}"),
-        Op::Min | Op::Max => format!("{a} {} {b} ? {a} : {b}", if op == Op::Min { '<' } else { '>' }),
+        Op::Min | Op::Max => format!(
+            "{a} {} {b} ? {a} : {b}",
+            if op == Op::Min { '<' } else { '>' }
+        ),
         Op::MulHi if width < 64 => {
-            format!("({own})(({}int64_t){a} * {b} >> {width})", if result.is_signed() { "" } else { "u" })
+            format!(
+                "({own})(({}int64_t){a} * {b} >> {width})",
+                if result.is_signed() { "" } else { "u" }
+            )
         }
         Op::MulHi if result.is_signed() => {
             format!("({own})(pleat_mulhi({a}, {b}) - ({a} < 0 ? {b} : 0) - ({b} < 0 ? {a} : 0))")
         }
         Op::MulHi => format!("pleat_mulhi({a}, {b})"),
-        Op::Popcount | Op::Clz | Op::Ctz | Op::BitReverse => format!("({own})pleat_{symbol}({a}, {width})"),
+        Op::Popcount | Op::Clz | Op::Ctz | Op::BitReverse => {
+            format!("({own})pleat_{symbol}({a}, {width})")
+        }
         _ => format!("{a} {symbol} {b}"),
     }
 }

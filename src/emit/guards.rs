@@ -34,7 +34,9 @@ pub fn has_guarded_read(arena: &Arena, root: Id) -> bool {
     let reading = reading(arena, &nodes);
     nodes.into_iter().any(|id| {
         let mut operands = arena.args(id).iter().enumerate();
-        operands.any(|(position, operand)| arena.op(id).guard_of(position).is_some() && reading.contains(operand))
+        operands.any(|(position, operand)| {
+            arena.op(id).guard_of(position).is_some() && reading.contains(operand)
+        })
     })
 }
 
@@ -43,7 +45,9 @@ pub fn has_guarded_read(arena: &Arena, root: Id) -> bool {
 pub fn with_short_circuits(arena: &mut Arena, root: Id) -> Id {
     let reading = reading(arena, &arena.walk(root));
     arena.transform(root, |arena, old, new| {
-        let (&[a, b], Scalar::Bool) = (arena.args(new), arena.scalar(new)) else { return new };
+        let (&[a, b], Scalar::Bool) = (arena.args(new), arena.scalar(new)) else {
+            return new;
+        };
         let reads = [0, 1].map(|position| reading.contains(&arena.arg(old, position)));
         let (first, second) = match (arena.op(new), reads) {
             (Op::LogicAnd | Op::LogicOr, [_, true]) | (Op::And | Op::Or, [false, true]) => (a, b),
@@ -52,12 +56,24 @@ pub fn with_short_circuits(arena: &mut Arena, root: Id) -> Id {
         };
         let is_and = matches!(arena.op(new), Op::And | Op::LogicAnd);
         let decided = arena.int(arena.ty(new), (!is_and).into());
-        arena.apply(Op::Select, &if is_and { [first, second, decided] } else { [first, decided, second] })
+        arena.apply(
+            Op::Select,
+            &if is_and {
+                [first, second, decided]
+            } else {
+                [first, decided, second]
+            },
+        )
     })
 }
 
 /// The claim that code for `result` makes only reads that code for `input` makes. `None` if they have too many.
-pub fn reads_no_more(mut arena: Arena, result: Id, input: Id, condition: Option<Id>) -> Option<TypedClaim> {
+pub fn reads_no_more(
+    mut arena: Arena,
+    result: Id,
+    input: Id,
+    condition: Option<Id>,
+) -> Option<TypedClaim> {
     let made = reads_of(&mut arena, result, Op::Any);
     let allowed = reads_of(&mut arena, input, Op::All);
     if made.len() * allowed.len() > MOST_PAIRS {
@@ -90,12 +106,21 @@ fn reads_of(arena: &mut Arena, root: Id, over_lanes: Op) -> Vec<(Id, Id)> {
             let mut when = own;
             if let Some(wanted) = arena.op(id).guard_of(position) {
                 let guard = arena.arg(id, 0);
-                let guard = if wanted { guard } else { arena.apply(Op::Not, &[guard]) };
-                let guard =
-                    if arena.ty(guard).is_vector() { arena.node(over_lanes, Type::BOOL, &[guard]) } else { guard };
+                let guard = if wanted {
+                    guard
+                } else {
+                    arena.apply(Op::Not, &[guard])
+                };
+                let guard = if arena.ty(guard).is_vector() {
+                    arena.node(over_lanes, Type::BOOL, &[guard])
+                } else {
+                    guard
+                };
                 when = arena.apply(Op::And, &[own, guard]);
             }
-            let either = evaluated.get(&operand).map_or(when, |&earlier| arena.apply(Op::Or, &[earlier, when]));
+            let either = evaluated
+                .get(&operand)
+                .map_or(when, |&earlier| arena.apply(Op::Or, &[earlier, when]));
             evaluated.insert(operand, either);
         }
     }

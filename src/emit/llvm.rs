@@ -49,38 +49,87 @@ struct Writer<'a> {
 pub fn write(function: &Function) -> String {
     let arena = &function.arena;
     let (words, lines, declarations, block, branches) = Default::default();
-    let mut writer = Writer { arena, words, lines, declarations, prefix: &function.prefix, block, branches };
-    function.body.iter().for_each(|&statement| writer.write(statement));
-    let (scalar, is_single) = (arena.scalar(function.results[0]), function.results.len() == 1);
+    let mut writer = Writer {
+        arena,
+        words,
+        lines,
+        declarations,
+        prefix: &function.prefix,
+        block,
+        branches,
+    };
+    function
+        .body
+        .iter()
+        .for_each(|&statement| writer.write(statement));
+    let (scalar, is_single) = (
+        arena.scalar(function.results[0]),
+        function.results.len() == 1,
+    );
     for (at, &id) in function.results.iter().enumerate().filter(|_| !is_single) {
         let value = if scalar == Scalar::Bool {
-            format!("i8 {}", writer.line(format!("zext {} to i8", writer.typed(id))))
+            format!(
+                "i8 {}",
+                writer.line(format!("zext {} to i8", writer.typed(id)))
+            )
         } else {
             writer.typed(id)
         };
-        let place = writer.line(format!("getelementptr i8, ptr %out, i64 {}", at * scalar.bits().div_ceil(8) as usize));
+        let place = writer.line(format!(
+            "getelementptr i8, ptr %out, i64 {}",
+            at * scalar.bits().div_ceil(8) as usize
+        ));
         writer.lines.push(format!("store {value}, ptr {place}"));
     }
     let parameter = |&(id, element): &(Id, Option<Scalar>)| {
         element.map_or_else(
-            || format!("{} {}", type_name(arena.scalar(id)), extension(arena.scalar(id))),
+            || {
+                format!(
+                    "{} {}",
+                    type_name(arena.scalar(id)),
+                    extension(arena.scalar(id))
+                )
+            },
             |_| "ptr ".to_owned(),
         ) + &writer.word(id)
     };
-    let parameters: Vec<String> =
-        function.parameters.iter().map(parameter).chain((!is_single).then(|| "ptr %out".to_owned())).collect();
+    let parameters: Vec<String> = function
+        .parameters
+        .iter()
+        .map(parameter)
+        .chain((!is_single).then(|| "ptr %out".to_owned()))
+        .collect();
     let (result, returned) = if is_single {
-        (format!("{}{}", extension(scalar), type_name(scalar)), writer.typed(function.results[0]))
+        (
+            format!("{}{}", extension(scalar), type_name(scalar)),
+            writer.typed(function.results[0]),
+        )
     } else {
         ("void".to_owned(), "void".to_owned())
     };
-    let mut text: String = function.comments.iter().map(|comment| format!("; {comment}\n")).collect();
-    let _ = writeln!(text, "define {result} @{}({}) {{", function.name, parameters.join(", "));
+    let mut text: String = function
+        .comments
+        .iter()
+        .map(|comment| format!("; {comment}\n"))
+        .collect();
+    let _ = writeln!(
+        text,
+        "define {result} @{}({}) {{",
+        function.name,
+        parameters.join(", ")
+    );
     for line in &writer.lines {
-        let _ = writeln!(text, "{}{line}", if line.ends_with(':') { "" } else { "  " });
+        let _ = writeln!(
+            text,
+            "{}{line}",
+            if line.ends_with(':') { "" } else { "  " }
+        );
     }
     let _ = writeln!(text, "  ret {returned}\n}}");
-    writer.declarations.iter().for_each(|declaration| _ = writeln!(text, "declare {declaration}"));
+    writer
+        .declarations
+        .iter()
+        .for_each(|declaration| _ = writeln!(text, "declare {declaration}"));
     text
 }
 
@@ -94,7 +143,9 @@ impl Writer<'_> {
             Statement::If(choice) => {
                 let number = self.lines.len() + 1;
                 let condition = self.typed(self.arena.arg(choice, 0));
-                self.lines.push(format!("br {condition}, label %then.{number}, label %else.{number}"));
+                self.lines.push(format!(
+                    "br {condition}, label %then.{number}, label %else.{number}"
+                ));
                 self.start_block(format!("then.{number}"));
                 self.branches.push((number, String::new()));
             }
@@ -108,7 +159,10 @@ impl Writer<'_> {
                 let (number, first) = self.branches.pop().unwrap_or_default();
                 let second = self.end_arm(self.arena.arg(choice, 2), number);
                 self.start_block(format!("end.{number}"));
-                let word = self.line(format!("phi {} {first}, {second}", type_name(self.arena.scalar(choice))));
+                let word = self.line(format!(
+                    "phi {} {first}, {second}",
+                    type_name(self.arena.scalar(choice))
+                ));
                 self.words.insert(choice, word);
             }
         }
@@ -146,18 +200,37 @@ impl Writer<'_> {
 
     /// A call of `callee` on `args`, with a last argument that says whether some input is poison if `has_flag`.
     fn call(&mut self, callee: &str, result: Scalar, args: &[Id], has_flag: bool) -> String {
-        let extended = |scalar: Scalar| if callee.starts_with("llvm.") { "" } else { extension(scalar) };
+        let extended = |scalar: Scalar| {
+            if callee.starts_with("llvm.") {
+                ""
+            } else {
+                extension(scalar)
+            }
+        };
         let types: Vec<String> = args
             .iter()
             .map(|&arg| self.arena.scalar(arg))
             .map(|scalar| format!("{} {}", type_name(scalar), extended(scalar)))
             .chain(has_flag.then(|| "i1 ".to_owned()))
             .collect();
-        let values = args.iter().map(|&arg| self.word(arg)).chain(["false".to_owned()]);
-        let operands: Vec<String> = types.iter().zip(values).map(|(ty, value)| format!("{ty}{value}")).collect();
+        let values = args
+            .iter()
+            .map(|&arg| self.word(arg))
+            .chain(["false".to_owned()]);
+        let operands: Vec<String> = types
+            .iter()
+            .zip(values)
+            .map(|(ty, value)| format!("{ty}{value}"))
+            .collect();
         let head = format!("{}{} @{callee}", extended(result), type_name(result));
-        self.declarations
-            .insert(format!("{head}({})", types.iter().map(|ty| ty.trim_end()).collect::<Vec<_>>().join(", ")));
+        self.declarations.insert(format!(
+            "{head}({})",
+            types
+                .iter()
+                .map(|ty| ty.trim_end())
+                .collect::<Vec<_>>()
+                .join(", ")
+        ));
         self.line(format!("call {head}({})", operands.join(", ")))
     }
 
@@ -170,41 +243,75 @@ impl Writer<'_> {
             self.typed(args[0]),
             self.word(args[args.len() - 1]),
         );
-        let suffix = |scalar: Scalar| if scalar.is_float() { scalar.to_string() } else { type_name(scalar) };
+        let suffix = |scalar: Scalar| {
+            if scalar.is_float() {
+                scalar.to_string()
+            } else {
+                type_name(scalar)
+            }
+        };
         let intrinsic = |writer: &mut Self, name: &str, has_flag: bool| {
-            writer.call(&format!("llvm.{name}.{}", suffix(result)), result, args, has_flag)
+            writer.call(
+                &format!("llvm.{name}.{}", suffix(result)),
+                result,
+                args,
+                has_flag,
+            )
         };
         let library = |writer: &mut Self, name: &str| {
-            writer.call(&format!("{name}{}", if result == Scalar::F32 { "f" } else { "" }), result, args, false)
+            writer.call(
+                &format!("{name}{}", if result == Scalar::F32 { "f" } else { "" }),
+                result,
+                args,
+                false,
+            )
         };
         let name = format!("{op:?}").to_lowercase();
         let instruction = match op {
-            Op::Select => format!("select {a}, {}, {}", self.typed(args[1]), self.typed(args[2])),
+            Op::Select => format!(
+                "select {a}, {}, {}",
+                self.typed(args[1]),
+                self.typed(args[2])
+            ),
             Op::Call => return self.call(arena.name(args[0]), result, &args[1..], false),
             Op::Index => {
-                let is_narrow = arena.scalar(args[1]).is_unsigned() && arena.scalar(args[1]).bits() < 64;
+                let is_narrow =
+                    arena.scalar(args[1]).is_unsigned() && arena.scalar(args[1]).bits() < 64;
                 let index = if is_narrow {
-                    format!("i64 {}", self.line(format!("zext {} to i64", self.typed(args[1]))))
+                    format!(
+                        "i64 {}",
+                        self.line(format!("zext {} to i64", self.typed(args[1])))
+                    )
                 } else {
                     self.typed(args[1])
                 };
                 format!(
                     "load {ty}, ptr {}",
-                    self.line(format!("getelementptr {ty}, ptr {}, {index}", self.word(args[0])))
+                    self.line(format!(
+                        "getelementptr {ty}, ptr {}, {index}",
+                        self.word(args[0])
+                    ))
                 )
             }
             Op::Cast | Op::Bitcast if type_name(operand) == ty => return b,
             Op::Bitcast => format!("bitcast {a} to {ty}"),
             Op::Cast if operand.is_float() && result.is_int() => {
                 return self.call(
-                    &format!("llvm.fpto{}i.sat.{ty}.{operand}", if result.is_signed() { "s" } else { "u" }),
+                    &format!(
+                        "llvm.fpto{}i.sat.{ty}.{operand}",
+                        if result.is_signed() { "s" } else { "u" }
+                    ),
                     result,
                     args,
                     false,
                 );
             }
             Op::Cast => {
-                let kind = match (operand.is_float(), result.is_float(), operand.bits() < result.bits()) {
+                let kind = match (
+                    operand.is_float(),
+                    result.is_float(),
+                    operand.bits() < result.bits(),
+                ) {
                     (true, _, is_wider) => (if is_wider { "fpext" } else { "fptrunc" }).to_owned(),
                     (_, true, _) => format!("{sign}itofp"),
                     (_, _, true) => (if operand.is_signed() { "sext" } else { "zext" }).to_owned(),
@@ -213,23 +320,42 @@ impl Writer<'_> {
                 format!("{kind} {a} to {ty}")
             }
             _ if op.is_comparison() && operand.is_float() => {
-                format!("fcmp {}{name} {a}, {b}", if op == Op::Ne { "u" } else { "o" })
+                format!(
+                    "fcmp {}{name} {a}, {b}",
+                    if op == Op::Ne { "u" } else { "o" }
+                )
             }
             _ if op.is_comparison() => {
-                format!("icmp {}{name} {a}, {b}", if matches!(op, Op::Eq | Op::Ne) { "" } else { sign })
+                format!(
+                    "icmp {}{name} {a}, {b}",
+                    if matches!(op, Op::Eq | Op::Ne) {
+                        ""
+                    } else {
+                        sign
+                    }
+                )
             }
-            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem if result.is_float() => format!("f{name} {a}, {b}"),
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem if result.is_float() => {
+                format!("f{name} {a}, {b}")
+            }
             Op::Neg if result.is_float() => format!("fneg {a}"),
             Op::Abs if args.len() == 2 => return library(self, "hypot"),
             Op::Tan | Op::Atan => return library(self, &name),
             Op::Abs | Op::Round if result.is_float() => {
-                return intrinsic(self, if op == Op::Abs { "fabs" } else { "nearbyint" }, false);
+                return intrinsic(
+                    self,
+                    if op == Op::Abs { "fabs" } else { "nearbyint" },
+                    false,
+                );
             }
             _ if result.is_float() => return intrinsic(self, &name, false),
             Op::Neg => format!("sub {ty} 0, {b}"),
             Op::Not => format!("xor {a}, -1"),
             Op::Div | Op::Rem => format!("{sign}{name} {a}, {b}"),
-            Op::Shr => format!("{}shr {a}, {b}", if operand.is_signed() { "a" } else { "l" }),
+            Op::Shr => format!(
+                "{}shr {a}, {b}",
+                if operand.is_signed() { "a" } else { "l" }
+            ),
             Op::Min | Op::Max => return intrinsic(self, &format!("{sign}{name}"), false),
             Op::Abs | Op::Clz | Op::Ctz => {
                 return intrinsic(
@@ -245,14 +371,24 @@ impl Writer<'_> {
                 );
             }
             Op::Popcount | Op::BitReverse => {
-                return intrinsic(self, if op == Op::Popcount { "ctpop" } else { &name }, false);
+                return intrinsic(
+                    self,
+                    if op == Op::Popcount { "ctpop" } else { &name },
+                    false,
+                );
             }
             Op::MulHi => {
-                let (wide, widen) =
-                    (format!("i{}", 2 * result.bits()), if operand.is_signed() { "sext" } else { "zext" });
-                let [a, b] = [args[0], args[1]].map(|arg| self.line(format!("{widen} {} to {wide}", self.typed(arg))));
+                let (wide, widen) = (
+                    format!("i{}", 2 * result.bits()),
+                    if operand.is_signed() { "sext" } else { "zext" },
+                );
+                let [a, b] = [args[0], args[1]]
+                    .map(|arg| self.line(format!("{widen} {} to {wide}", self.typed(arg))));
                 let product = self.line(format!("mul {wide} {a}, {b}"));
-                format!("trunc {wide} {} to {ty}", self.line(format!("lshr {wide} {product}, {}", result.bits())))
+                format!(
+                    "trunc {wide} {} to {ty}",
+                    self.line(format!("lshr {wide} {product}, {}", result.bits()))
+                )
             }
             _ => format!("{name} {a}, {b}"),
         };

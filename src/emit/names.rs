@@ -21,7 +21,10 @@ const MATH_FUNCTIONS: [(&str, &str); 7] = [
          log10 log1p log2 logb nearbyint nextdown nextup pow10 rint round roundeven significand sin sinh sqrt tan tanh \
          tgamma trunc y0 y1",
     ),
-    ("fff", "atan2 copysign drem fdim fmax fmin fmod hypot nextafter pow remainder scalb"),
+    (
+        "fff",
+        "atan2 copysign drem fdim fmax fmin fmod hypot nextafter pow remainder scalb",
+    ),
     ("ffff", "fma"),
     ("fif", "ldexp scalbn"),
     ("iff", "jn yn"),
@@ -38,7 +41,8 @@ const MATH_FUNCTIONS: [(&str, &str); 7] = [
 const LIBRARY_FUNCTIONS: &str = "abort abs calloc exit ffs free index labs llabs malloc memcmp memmove memset printf putchar \
     puts rand realloc strcmp strcpy strlen";
 
-const MACRO_PREFIXES: &str = "FP_ HUGE MATH_ERR M_ PLEAT_ PTRDIFF_ SIG_ATOMIC_ SIZE_ SNAN WCHAR_ WINT_ _ pleat_";
+const MACRO_PREFIXES: &str =
+    "FP_ HUGE MATH_ERR M_ PLEAT_ PTRDIFF_ SIG_ATOMIC_ SIZE_ SNAN WCHAR_ WINT_ _ pleat_";
 
 fn is_among(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)
@@ -46,28 +50,41 @@ fn is_among(words: &str, name: &str) -> bool {
 
 /// The ports of the function of `<math.h>` that has this name, and its float type unless that is `long double`.
 fn math_function(name: &str) -> Option<(&'static str, Option<Scalar>)> {
-    [("", Some(Scalar::F64)), ("f", Some(Scalar::F32)), ("l", None)].into_iter().find_map(|(ending, float)| {
+    [
+        ("", Some(Scalar::F64)),
+        ("f", Some(Scalar::F32)),
+        ("l", None),
+    ]
+    .into_iter()
+    .find_map(|(ending, float)| {
         let stem = name.strip_suffix(ending)?;
-        MATH_FUNCTIONS.iter().find(|(_, names)| is_among(names, stem)).map(|&(ports, _)| (ports, float))
+        MATH_FUNCTIONS
+            .iter()
+            .find(|(_, names)| is_among(names, stem))
+            .map(|&(ports, _)| (ports, float))
     })
 }
 
 /// A keyword, or a macro or a type of the headers.
 fn is_reserved(name: &str) -> bool {
-    let is_limit =
-        name.trim_start_matches('U').starts_with("INT") && name.contains('_') && !name.contains(char::is_lowercase);
+    let is_limit = name.trim_start_matches('U').starts_with("INT")
+        && name.contains('_')
+        && !name.contains(char::is_lowercase);
     is_among(KEYWORDS, name)
         || is_among("NAN INFINITY MAXFLOAT", name)
         || is_limit
         || name.ends_with("_t")
-        || MACRO_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+        || MACRO_PREFIXES
+            .split(' ')
+            .any(|prefix| name.starts_with(prefix))
 }
 
 /// Why the emitted function cannot be called `name`, if it cannot.
 pub fn objection_to_name(name: &str, target: Target) -> Option<&'static str> {
     if !name.is_ascii() || name.starts_with(|c: char| c.is_ascii_digit()) {
         Some("a name in C has only ASCII letters, digits and `_`")
-    } else if math_function(name).is_some() || is_among(LIBRARY_FUNCTIONS, name) || name == "memcpy" {
+    } else if math_function(name).is_some() || is_among(LIBRARY_FUNCTIONS, name) || name == "memcpy"
+    {
         Some("the C library has a function of that name, which this one would replace")
     } else if target == Target::C && (is_reserved(name) || name == "main") {
         Some("C reserves that name")
@@ -77,7 +94,8 @@ pub fn objection_to_name(name: &str, target: Target) -> Option<&'static str> {
 }
 
 fn is_numbered(name: &str, prefix: &str) -> bool {
-    name.strip_prefix(prefix).is_some_and(|digits| digits.parse::<u64>().is_ok())
+    name.strip_prefix(prefix)
+        .is_some_and(|digits| digits.parse::<u64>().is_ok())
 }
 
 /// What a name stands for. A loop may share its name with a variable.
@@ -106,7 +124,12 @@ impl Names {
         library_calls.sort_unstable();
         library_calls.dedup();
         let taken = FxHashSet::from_iter([name.to_owned()]);
-        Names { spellings: FxHashMap::default(), taken, library_calls, changes: Vec::new() }
+        Names {
+            spellings: FxHashMap::default(),
+            taken,
+            library_calls,
+            changes: Vec::new(),
+        }
     }
 
     /// `name` may be a path, such as `p.mass` or `v.0`.
@@ -115,7 +138,10 @@ impl Names {
         if let Some(spelling) = self.spellings.get(&key) {
             return spelling.clone();
         }
-        let mut spelling: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        let mut spelling: String = name
+            .chars()
+            .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+            .collect();
         if self.clashes(&spelling, role) {
             spelling = format!("v_{spelling}_");
         }
@@ -123,7 +149,11 @@ impl Names {
             spelling.push('_');
         }
         if spelling != name.replace('.', "_") {
-            let described = if *role == Role::Loop { format!("the iteration of {name}") } else { name.to_owned() };
+            let described = if *role == Role::Loop {
+                format!("the iteration of {name}")
+            } else {
+                name.to_owned()
+            };
             self.changes.push((described, spelling.clone()));
         }
         self.spellings.insert(key, spelling.clone());
@@ -136,7 +166,8 @@ impl Names {
         let clashes_in_role = match role {
             Role::Value | Role::Loop => {
                 let looks_like_macro = name.len() > 2 && !name.contains(char::is_lowercase);
-                let is_operation = Op::function(stem).is_some() || is_among("fabs fmod hypot nearbyint", stem);
+                let is_operation =
+                    Op::function(stem).is_some() || is_among("fabs fmod hypot nearbyint", stem);
                 looks_like_macro || is_operation || is_numbered(name, "t")
             }
             Role::Array => is_called,
@@ -144,7 +175,13 @@ impl Names {
             Role::Function(types) => {
                 is_called
                     || math_function(name).is_some_and(|(ports, float)| {
-                        let port = |letter: char| if letter == 'i' { Some(Scalar::I32) } else { float };
+                        let port = |letter: char| {
+                            if letter == 'i' {
+                                Some(Scalar::I32)
+                            } else {
+                                float
+                            }
+                        };
                         !ports.chars().map(port).eq(types.iter().copied().map(Some))
                     })
             }

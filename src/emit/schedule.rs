@@ -44,9 +44,20 @@ pub fn schedule(arena: &Arena, results: &[Id]) -> Result<Vec<Statement>, String>
     let nodes = arena.walk_until(results, |_| false);
     let missing = reading(arena, &nodes);
     let is_plain_operation = |id: &Id| !arena.args(*id).is_empty() && !missing.contains(id);
-    let statements = nodes.iter().copied().filter(is_plain_operation).map(Statement::Compute).collect();
+    let statements = nodes
+        .iter()
+        .copied()
+        .filter(is_plain_operation)
+        .map(Statement::Compute)
+        .collect();
     let tasks = results.iter().rev().copied().map(Task::Provide).collect();
-    let mut scheduler = Scheduler { arena, missing, arms: Vec::new(), tasks, statements };
+    let mut scheduler = Scheduler {
+        arena,
+        missing,
+        arms: Vec::new(),
+        tasks,
+        statements,
+    };
     while let Some(task) = scheduler.tasks.pop() {
         scheduler.run(task);
         if scheduler.statements.len() > MOST_GROWTH * nodes.len() {
@@ -67,14 +78,22 @@ impl Scheduler<'_> {
                 self.tasks.push(Task::Branch(id));
                 // What both arms need is computed before the branch.
                 if let Some([_, then, otherwise]) = self.arena.as_op(id, Op::Select) {
-                    let in_other: FxHashSet<Id> = self.always_needed(otherwise).into_iter().collect();
+                    let in_other: FxHashSet<Id> =
+                        self.always_needed(otherwise).into_iter().collect();
                     if !in_other.is_empty() {
-                        self.plan(self.always_needed(then).into_iter().filter(|id| in_other.contains(id)).collect());
+                        self.plan(
+                            self.always_needed(then)
+                                .into_iter()
+                                .filter(|id| in_other.contains(id))
+                                .collect(),
+                        );
                     }
                 }
             }
             Task::Branch(id) => match self.arena.as_op(id, Op::Select) {
-                Some([_, then, otherwise]) if self.missing.contains(&then) || self.missing.contains(&otherwise) => {
+                Some([_, then, otherwise])
+                    if self.missing.contains(&then) || self.missing.contains(&otherwise) =>
+                {
                     self.tasks.extend([
                         Task::Write(Statement::End(id)),
                         Task::Provide(otherwise),
@@ -90,7 +109,8 @@ impl Scheduler<'_> {
     }
 
     fn plan(&mut self, nodes: Vec<Id>) {
-        self.tasks.extend(nodes.into_iter().rev().map(Task::Operation));
+        self.tasks
+            .extend(nodes.into_iter().rev().map(Task::Operation));
     }
 
     /// The missing nodes that evaluating `root` reaches past no guard, operands first.
@@ -100,7 +120,11 @@ impl Scheduler<'_> {
         while let Some(id) = pending.pop() {
             if self.missing.contains(&id) && found.insert(id) {
                 let args = self.arena.args(id);
-                pending.extend(if self.arena.op(id) == Op::Select { &args[..1] } else { args });
+                pending.extend(if self.arena.op(id) == Op::Select {
+                    &args[..1]
+                } else {
+                    args
+                });
             }
         }
         let mut found: Vec<Id> = found.into_iter().collect();
@@ -117,7 +141,10 @@ impl Scheduler<'_> {
             Statement::If(_) | Statement::Else(_) => self.arms.push(Vec::new()),
             Statement::Compute(id) | Statement::End(id) => {
                 self.missing.remove(&id);
-                self.arms.last_mut().into_iter().for_each(|arm| arm.push(id));
+                self.arms
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|arm| arm.push(id));
             }
         }
     }

@@ -12,7 +12,11 @@ pub struct Column<'a> {
 
 /// The number that an entry of a column stands for.
 pub fn number(entry: i64, scalar: Scalar) -> i128 {
-    if scalar == Scalar::U64 { (entry as u64).into() } else { entry.into() }
+    if scalar == Scalar::U64 {
+        (entry as u64).into()
+    } else {
+        entry.into()
+    }
 }
 
 /// Wraps each of `values` into `scalar`.
@@ -20,9 +24,13 @@ pub fn number(entry: i64, scalar: Scalar) -> i128 {
 pub fn wrap(values: &mut [i64], scalar: Scalar) {
     let spare = 64 - scalar.bits();
     if scalar.is_signed() {
-        values.iter_mut().for_each(|value| *value = *value << spare >> spare);
+        values
+            .iter_mut()
+            .for_each(|value| *value = *value << spare >> spare);
     } else {
-        values.iter_mut().for_each(|value| *value &= (u64::MAX >> spare) as i64);
+        values
+            .iter_mut()
+            .for_each(|value| *value &= (u64::MAX >> spare) as i64);
     }
 }
 
@@ -30,7 +38,10 @@ pub fn wrap(values: &mut [i64], scalar: Scalar) {
 #[inline]
 pub fn apply(op: Op, result: Scalar, operands: &[Column], out: &mut [i64]) {
     let (operand, length) = (operands[0].scalar, out.len());
-    let (a, b) = (&operands[0].values[..length], &operands[operands.len() - 1].values[..length]);
+    let (a, b) = (
+        &operands[0].values[..length],
+        &operands[operands.len() - 1].values[..length],
+    );
     let (is_ordered_as_i64, low_bits) = (operand != Scalar::U64, i64::from(operand.bits() - 1));
     macro_rules! each {
         ($operation:expr) => {
@@ -50,7 +61,13 @@ pub fn apply(op: Op, result: Scalar, operands: &[Column], out: &mut [i64]) {
         Op::Ne => each!(|a, b| i64::from(a != b)),
         Op::Cast if result != Scalar::Bool => out.copy_from_slice(a),
         Op::Shl => each!(|a, b| a << (b & low_bits)),
-        Op::Select => (0..length).for_each(|at| out[at] = if a[at] != 0 { operands[1].values[at] } else { b[at] }),
+        Op::Select => (0..length).for_each(|at| {
+            out[at] = if a[at] != 0 {
+                operands[1].values[at]
+            } else {
+                b[at]
+            }
+        }),
         Op::Shr if is_ordered_as_i64 => each!(|a, b| a >> (b & low_bits)),
         Op::Min if is_ordered_as_i64 => each!(i64::min),
         Op::Max if is_ordered_as_i64 => each!(i64::max),
@@ -58,19 +75,29 @@ pub fn apply(op: Op, result: Scalar, operands: &[Column], out: &mut [i64]) {
         Op::Le if is_ordered_as_i64 => each!(|a, b| i64::from(a <= b)),
         Op::Gt if is_ordered_as_i64 => each!(|a, b| i64::from(a > b)),
         Op::Ge if is_ordered_as_i64 => each!(|a, b| i64::from(a >= b)),
-        Op::Div if is_ordered_as_i64 => each!(|a: i64, b| if b == 0 { 0 } else { a.wrapping_div(b) }),
-        Op::Rem if is_ordered_as_i64 => each!(|a: i64, b| if b == 0 { 0 } else { a.wrapping_rem(b) }),
+        Op::Div if is_ordered_as_i64 => {
+            each!(|a: i64, b| if b == 0 { 0 } else { a.wrapping_div(b) })
+        }
+        Op::Rem if is_ordered_as_i64 => {
+            each!(|a: i64, b| if b == 0 { 0 } else { a.wrapping_rem(b) })
+        }
         _ => one_by_one(op, result, operands, out),
     }
     wrap(out, result);
 }
 
 /// The column of the last of `operations`. They come operands first, and rest on `inputs` and constants alone.
-pub fn run(arena: &Arena, operations: impl ExactSizeIterator<Item = Id>, inputs: &[(Id, &[i64])]) -> Option<Vec<i64>> {
+pub fn run(
+    arena: &Arena,
+    operations: impl ExactSizeIterator<Item = Id>,
+    inputs: &[(Id, &[i64])],
+) -> Option<Vec<i64>> {
     let length = inputs.first()?.1.len();
     let mut ids: SmallVec<[Id; 32]> = inputs.iter().map(|&(id, _)| id).collect();
     let mut table = Vec::with_capacity((ids.len() + 2 * operations.len()) * length);
-    inputs.iter().for_each(|(_, values)| table.extend_from_slice(values));
+    inputs
+        .iter()
+        .for_each(|(_, values)| table.extend_from_slice(values));
     for id in operations.filter(|&id| arena.op(id) != Op::Const) {
         let (args, mut starts) = (arena.args(id), [0; 3]);
         for (start, &arg) in starts.get_mut(..args.len())?.iter_mut().zip(args) {
@@ -83,9 +110,16 @@ pub fn run(arena: &Arena, operations: impl ExactSizeIterator<Item = Id>, inputs:
         }
         table.resize(table.len() + length, 0);
         let (earlier, out) = table.split_at_mut(ids.len() * length);
-        let column =
-            |at: usize| Column { scalar: arena.scalar(*args.get(at).unwrap_or(&id)), values: &earlier[starts[at]..] };
-        apply(arena.op(id), arena.scalar(id), &[0, 1, 2].map(column)[..args.len()], out);
+        let column = |at: usize| Column {
+            scalar: arena.scalar(*args.get(at).unwrap_or(&id)),
+            values: &earlier[starts[at]..],
+        };
+        apply(
+            arena.op(id),
+            arena.scalar(id),
+            &[0, 1, 2].map(column)[..args.len()],
+            out,
+        );
         ids.push(id);
     }
     table.drain(..table.len() - length);
@@ -110,19 +144,35 @@ mod tests {
     fn entries(scalar: Scalar) -> Vec<i64> {
         let ends = [scalar.signed().least(), scalar.signed().greatest()].map(|end| end as i64);
         let near = [0, 7, 8, 32, 64, 0x5a5a_1234_8765_4321, ends[0], ends[1]];
-        let mut entries: Vec<i64> = near.iter().flat_map(|near| (-2..=2).map(|by| near.wrapping_add(by))).collect();
+        let mut entries: Vec<i64> = near
+            .iter()
+            .flat_map(|near| (-2..=2).map(|by| near.wrapping_add(by)))
+            .collect();
         wrap(&mut entries, scalar);
         entries
     }
 
     fn assert_agrees(op: Op, result: Scalar, scalars: &[Scalar]) {
         let count = entries(result).len();
-        let stride = |position: usize| if position + 1 == scalars.len() { 1 } else { count - position };
+        let stride = |position: usize| {
+            if position + 1 == scalars.len() {
+                1
+            } else {
+                count - position
+            }
+        };
         let values: Vec<Vec<i64>> = (scalars.iter().map(|&scalar| entries(scalar)).enumerate())
-            .map(|(position, own)| (0..count * count).map(|at| own[at / stride(position) % count]).collect())
+            .map(|(position, own)| {
+                (0..count * count)
+                    .map(|at| own[at / stride(position) % count])
+                    .collect()
+            })
             .collect();
-        let operands: Vec<Column> =
-            scalars.iter().zip(&values).map(|(&scalar, values)| Column { scalar, values }).collect();
+        let operands: Vec<Column> = scalars
+            .iter()
+            .zip(&values)
+            .map(|(&scalar, values)| Column { scalar, values })
+            .collect();
         let (mut found, mut expected) = (vec![0; count * count], vec![0; count * count]);
         apply(op, result, &operands, &mut found);
         one_by_one(op, result, &operands, &mut expected);
@@ -134,9 +184,19 @@ mod tests {
     fn columns_agree_with_the_evaluator() {
         use Op::*;
         for scalar in Kinds::BITS.scalars() {
-            let on_two = [Add, Sub, Mul, Div, Rem, And, Or, Xor, Min, Max, Eq, Ne, Lt, Le, Gt, Ge];
+            let on_two = [
+                Add, Sub, Mul, Div, Rem, And, Or, Xor, Min, Max, Eq, Ne, Lt, Le, Gt, Ge,
+            ];
             for op in on_two.into_iter().filter(|op| op.domain().has(scalar)) {
-                assert_agrees(op, if op.is_comparison() { Scalar::Bool } else { scalar }, &[scalar, scalar]);
+                assert_agrees(
+                    op,
+                    if op.is_comparison() {
+                        Scalar::Bool
+                    } else {
+                        scalar
+                    },
+                    &[scalar, scalar],
+                );
             }
             for op in [Neg, Not].into_iter().filter(|op| op.domain().has(scalar)) {
                 assert_agrees(op, scalar, &[scalar]);
@@ -144,7 +204,10 @@ mod tests {
             assert_agrees(Select, scalar, &[Scalar::Bool, scalar, scalar]);
             for other in Kinds::BITS.scalars() {
                 assert_agrees(Cast, other, &[scalar]);
-                for op in [Shl, Shr].into_iter().filter(|_| scalar.is_int() && other.is_int()) {
+                for op in [Shl, Shr]
+                    .into_iter()
+                    .filter(|_| scalar.is_int() && other.is_int())
+                {
                     assert_agrees(op, scalar, &[scalar, other]);
                 }
             }

@@ -7,9 +7,10 @@ pub(super) fn apply(op: Op, args: &[Value]) -> Value {
     match op {
         Op::Real => real,
         Op::Imag => imag,
-        Op::Abs if real.scalar == Scalar::F32 => {
-            Value::from_float(real.scalar, libm::hypotf(real.float() as f32, imag.float() as f32).into())
-        }
+        Op::Abs if real.scalar == Scalar::F32 => Value::from_float(
+            real.scalar,
+            libm::hypotf(real.float() as f32, imag.float() as f32).into(),
+        ),
         Op::Abs => Value::from_float(real.scalar, libm::hypot(real.float(), imag.float())),
         Op::Pow => power(args[0], args[1]),
         _ => unreachable!("{op:?} is no operation on complex numbers"),
@@ -22,13 +23,20 @@ fn power(base: Value, exponent: Value) -> Value {
     let ((a, b), (c, d)) = (floats(base), floats(exponent));
     if d == 0.0 && c.fract() == 0.0 && c.abs() <= u64::MAX as f64 {
         let product = whole_power(base, c.abs() as u64);
-        return if c < 0.0 { super::apply(Op::Div, scalar, &[Value::whole(scalar, 1), product]) } else { product };
+        return if c < 0.0 {
+            super::apply(Op::Div, scalar, &[Value::whole(scalar, 1), product])
+        } else {
+            product
+        };
     }
     if a == 0.0 && b == 0.0 && c > 0.0 {
         return Value::zero(scalar);
     }
     let (log_size, angle) = (libm::log(libm::hypot(a, b)), libm::atan2(b, a));
-    let (size, angle) = (libm::exp(c * log_size - d * angle), d * log_size + c * angle);
+    let (size, angle) = (
+        libm::exp(c * log_size - d * angle),
+        d * log_size + c * angle,
+    );
     let part = |value: f64| Value::from_float(scalar.part(), size * value);
     Value::from_parts(part(libm::cos(angle)), part(libm::sin(angle)))
 }

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 
 /// The edge values of a type, simplest first.
 pub fn edge_values(scalar: Scalar) -> &'static [Value] {
-    static TABLES: [OnceLock<Vec<Value>>; Scalar::ALL.len()] = [const { OnceLock::new() }; Scalar::ALL.len()];
+    static TABLES: [OnceLock<Vec<Value>>; Scalar::ALL.len()] =
+        [const { OnceLock::new() }; Scalar::ALL.len()];
     TABLES[scalar as usize].get_or_init(|| {
         let mut unique = Vec::new();
         for value in list_edges(scalar) {
@@ -21,12 +22,30 @@ pub fn edge_values(scalar: Scalar) -> &'static [Value] {
 fn list_edges(scalar: Scalar) -> Vec<Value> {
     if scalar.is_complex() {
         let parts = &edge_values(scalar.part())[..11];
-        return parts.iter().flat_map(|&imag| parts.iter().map(move |&real| Value::from_parts(real, imag))).collect();
+        return parts
+            .iter()
+            .flat_map(|&imag| parts.iter().map(move |&real| Value::from_parts(real, imag)))
+            .collect();
     }
     if scalar.is_float() {
-        let (greatest, tiniest) = (Value::greatest(scalar).float(), Value::from_bits(scalar, 1).float());
+        let (greatest, tiniest) = (
+            Value::greatest(scalar).float(),
+            Value::from_bits(scalar, 1).float(),
+        );
         let last_exact = f64::from(scalar.precision()).exp2();
-        let plain = [0.0, 1.0, -0.0, -1.0, 2.0, 3.0, 0.1, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, greatest];
+        let plain = [
+            0.0,
+            1.0,
+            -0.0,
+            -1.0,
+            2.0,
+            3.0,
+            0.1,
+            f64::INFINITY,
+            f64::NEG_INFINITY,
+            f64::NAN,
+            greatest,
+        ];
         let sizes = [
             0.5,
             2.0,
@@ -73,7 +92,10 @@ fn list_edges(scalar: Scalar) -> Vec<Value> {
         top - 2,
         0x5555_5555_5555_5555,
     ];
-    values.into_iter().map(|value| Value::from_int(scalar, value)).collect()
+    values
+        .into_iter()
+        .map(|value| Value::from_int(scalar, value))
+        .collect()
 }
 
 /// One round of SplitMix64: nearby seeds give unrelated bits, the same on every machine.
@@ -96,9 +118,10 @@ pub fn pick(scalar: Scalar, seed: u64) -> Value {
         3 | 4 => Value::whole(scalar, small),
         5 if scalar.is_float() => Value::from_float(scalar, f64::from(small) / 7.0),
         5 => Value::from_bits(scalar, 1 << (bits % u64::from(scalar.bits()))),
-        6 if scalar.is_int() => {
-            Value::from_bits(scalar, (u128::from(bits) & scalar.mask()) >> ((choice >> 8) % u64::from(scalar.bits())))
-        }
+        6 if scalar.is_int() => Value::from_bits(
+            scalar,
+            (u128::from(bits) & scalar.mask()) >> ((choice >> 8) % u64::from(scalar.bits())),
+        ),
         _ => Value::from_bits(scalar, bits.into()),
     }
 }
@@ -115,10 +138,22 @@ pub struct Trials<'a> {
 impl<'a> Trials<'a> {
     pub fn new(arena: &'a Arena, roots: &[Id]) -> Trials<'a> {
         let order = arena.walk_until(roots, |_| false);
-        let variables = order.iter().copied().filter(|&id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0).collect();
-        let constants =
-            order.iter().filter_map(|&id| arena.value(id)).filter(|value| !value.scalar.is_complex()).collect();
-        Trials { arena, order, variables, constants }
+        let variables = order
+            .iter()
+            .copied()
+            .filter(|&id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0)
+            .collect();
+        let constants = order
+            .iter()
+            .filter_map(|&id| arena.value(id))
+            .filter(|value| !value.scalar.is_complex())
+            .collect();
+        Trials {
+            arena,
+            order,
+            variables,
+            constants,
+        }
     }
 
     pub fn variables(&self) -> &[Id] {
@@ -131,21 +166,34 @@ impl<'a> Trials<'a> {
     }
 
     /// The first of `count` inputs for which `wanted` holds, with its evaluation.
-    pub fn find(&self, count: usize, mut wanted: impl FnMut(&Evaluation) -> bool) -> Option<(Environment, Evaluation)> {
+    pub fn find(
+        &self,
+        count: usize,
+        mut wanted: impl FnMut(&Evaluation) -> bool,
+    ) -> Option<(Environment, Evaluation)> {
         let in_order = self.edge_combinations().take(count / 2);
-        in_order.chain((0..).map(|seed| self.seeded(seed))).take(count).find_map(|inputs| {
-            let evaluation = Evaluation::run(self.arena, &self.order, &inputs).ok()?;
-            wanted(&evaluation).then_some((inputs, evaluation))
-        })
+        in_order
+            .chain((0..).map(|seed| self.seeded(seed)))
+            .take(count)
+            .find_map(|inputs| {
+                let evaluation = Evaluation::run(self.arena, &self.order, &inputs).ok()?;
+                wanted(&evaluation).then_some((inputs, evaluation))
+            })
     }
 
     /// All combinations of the first edge value, then those that need the second, and so on.
     fn edge_combinations(&self) -> impl Iterator<Item = Environment> + '_ {
-        let edges: Vec<&[Value]> = self.variables.iter().map(|&id| edge_values(self.arena.scalar(id))).collect();
+        let edges: Vec<&[Value]> = self
+            .variables
+            .iter()
+            .map(|&id| edge_values(self.arena.scalar(id)))
+            .collect();
         let levels = edges.iter().map(|edges| edges.len()).max().unwrap_or(1);
         (0..levels).flat_map(move |level| {
             let edges = edges.clone();
-            let total = edges.iter().fold(1usize, |total, edges| total.saturating_mul(edges.len().min(level + 1)));
+            let total = edges.iter().fold(1usize, |total, edges| {
+                total.saturating_mul(edges.len().min(level + 1))
+            });
             (0..total).filter_map(move |number| {
                 let (mut rest, mut is_new) = (number, level == 0);
                 let inputs = self.environment(number as u64, |at, lanes| {
@@ -166,8 +214,9 @@ impl<'a> Trials<'a> {
             let scalar = self.arena.scalar(self.variables[at]);
             let mut lane = || {
                 state = mix(state);
-                let borrowed =
-                    earlier.get((state >> 16) as usize % earlier.len().max(1)).filter(|_| state.is_multiple_of(4));
+                let borrowed = earlier
+                    .get((state >> 16) as usize % earlier.len().max(1))
+                    .filter(|_| state.is_multiple_of(4));
                 let value = match borrowed {
                     Some(&other) => neighbour(super::convert(other, scalar), state >> 8),
                     None => pick(scalar, state),
@@ -180,12 +229,18 @@ impl<'a> Trials<'a> {
     }
 
     fn environment(&self, seed: u64, mut value_of: impl FnMut(usize, u8) -> Lanes) -> Environment {
-        let variables =
-            self.variables.iter().enumerate().map(|(at, &id)| (id, value_of(at, self.arena.ty(id).lanes))).collect();
+        let variables = self
+            .variables
+            .iter()
+            .enumerate()
+            .map(|(at, &id)| (id, value_of(at, self.arena.ty(id).lanes)))
+            .collect();
         let iteration = |index: u32| (index, mix(seed ^ u64::from(index) << 32) % (seed % 40 + 1));
         Environment {
             variables,
-            iterations: (0..self.arena.loops().len() as u32).map(iteration).collect(),
+            iterations: (0..self.arena.loops().len() as u32)
+                .map(iteration)
+                .collect(),
             opaque_seed: Some(seed),
             cancel: None,
         }
@@ -194,6 +249,12 @@ impl<'a> Trials<'a> {
 
 /// `value` itself, the value next to it, or its complement.
 fn neighbour(value: Value, choice: u64) -> Value {
-    let bits = [value.bits, value.bits, value.bits.wrapping_add(1), value.bits.wrapping_sub(1), !value.bits];
+    let bits = [
+        value.bits,
+        value.bits,
+        value.bits.wrapping_add(1),
+        value.bits.wrapping_sub(1),
+        !value.bits,
+    ];
     Value::from_bits(value.scalar, bits[(choice % 5) as usize])
 }

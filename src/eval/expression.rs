@@ -14,9 +14,14 @@ pub type Lanes = SmallVec<[Value; 1]>;
 pub fn literal_lanes(arena: &Arena, id: Id) -> Option<Lanes> {
     match arena.value(id) {
         Some(value) => Some(smallvec![value; arena.ty(id).lanes.into()]),
-        None if arena.is_literal(id) => {
-            Some(arena.args(id).iter().filter_map(|&part| literal_lanes(arena, part)).flatten().collect())
-        }
+        None if arena.is_literal(id) => Some(
+            arena
+                .args(id)
+                .iter()
+                .filter_map(|&part| literal_lanes(arena, part))
+                .flatten()
+                .collect(),
+        ),
         None => None,
     }
 }
@@ -26,7 +31,11 @@ pub fn lanes_to_node(arena: &mut Arena, lanes: &[Value]) -> Id {
     let parts: Ids = lanes.iter().map(|&lane| arena.constant(lane, 1)).collect();
     match parts[..] {
         [only] => only,
-        _ => arena.node(Op::Vec, crate::ir::Type::new(lanes[0].scalar, lanes.len() as u8), &parts),
+        _ => arena.node(
+            Op::Vec,
+            crate::ir::Type::new(lanes[0].scalar, lanes.len() as u8),
+            &parts,
+        ),
     }
 }
 
@@ -45,17 +54,30 @@ pub fn apply_node(arena: &Arena, id: Id, args: &[&[Value]]) -> Option<(Lanes, Op
         Op::Const => literal_lanes(arena, id)?,
         Op::Splat => smallvec![args[0][0]; lanes],
         Op::Vec => args.iter().flat_map(|part| part.iter().copied()).collect(),
-        Op::Swizzle => Swizzle(node.detail).lanes(node.ty.lanes).map(|lane| args[0][usize::from(lane)]).collect(),
+        Op::Swizzle => Swizzle(node.detail)
+            .lanes(node.ty.lanes)
+            .map(|lane| args[0][usize::from(lane)])
+            .collect(),
         Op::Any => smallvec![Value::from_bool(args[0].iter().any(|lane| lane.is_true()))],
         Op::All => smallvec![Value::from_bool(args[0].iter().all(|lane| lane.is_true()))],
         Op::Dot => {
-            let products = args[0].iter().zip(args[1]).map(|(&a, &b)| apply(Op::Mul, scalar, &[a, b]));
+            let products = args[0]
+                .iter()
+                .zip(args[1])
+                .map(|(&a, &b)| apply(Op::Mul, scalar, &[a, b]));
             smallvec![products.reduce(|sum, product| apply(Op::Add, scalar, &[sum, product]))?]
         }
         op => (0..lanes)
             .map(|lane| {
                 let operands: SmallVec<[Value; 3]> = args.iter().map(|arg| arg[lane]).collect();
-                compute(if op == Op::MixedCompare { node.comparison() } else { op }, &operands)
+                compute(
+                    if op == Op::MixedCompare {
+                        node.comparison()
+                    } else {
+                        op
+                    },
+                    &operands,
+                )
             })
             .collect(),
     };
@@ -93,9 +115,12 @@ pub struct Evaluation {
 impl Evaluation {
     /// Evaluates `order`, which lists operands first, as [`Arena::walk`] does.
     pub fn run(arena: &Arena, order: &[Id], inputs: &Environment) -> Result<Evaluation, Stopped> {
-        let mut done = Evaluation { values: FxHashMap::with_capacity_and_hasher(order.len(), FxBuildHasher) };
+        let mut done = Evaluation {
+            values: FxHashMap::with_capacity_and_hasher(order.len(), FxBuildHasher),
+        };
         for &id in order {
-            let args: SmallVec<[&[Value]; 3]> = arena.args(id).iter().map(|&arg| done.value(arg)).collect();
+            let args: SmallVec<[&[Value]; 3]> =
+                arena.args(id).iter().map(|&arg| done.value(arg)).collect();
             let lanes = match apply_node(arena, id, &args) {
                 Some((lanes, _)) => lanes,
                 None => read_input(arena, id, &args, inputs)?,
@@ -116,13 +141,21 @@ impl Evaluation {
     }
 }
 
-fn read_input(arena: &Arena, id: Id, args: &[&[Value]], inputs: &Environment) -> Result<Lanes, Stopped> {
+fn read_input(
+    arena: &Arena,
+    id: Id,
+    args: &[&[Value]],
+    inputs: &Environment,
+) -> Result<Lanes, Stopped> {
     let node = arena[id];
     if let Some(value) = inputs.variables.get(&id) {
         return Ok(value.clone());
     }
     if node.op == Op::Recurrence {
-        let iteration = *inputs.iterations.get(&node.detail).ok_or(Stopped::Unknown(id))?;
+        let iteration = *inputs
+            .iterations
+            .get(&node.detail)
+            .ok_or(Stopped::Unknown(id))?;
         let lane_value = |lane: usize| {
             if inputs.cancel.as_ref().is_some_and(Cancel::is_set) {
                 return Err(Stopped::Interrupted);
@@ -133,19 +166,29 @@ fn read_input(arena: &Arena, id: Id, args: &[&[Value]], inputs: &Environment) ->
         return (0..node.ty.lanes.into()).map(lane_value).collect();
     }
     let is_value_variable = node.op == Op::Var && node.ty.lanes > 0;
-    let seed = inputs.opaque_seed.filter(|_| !is_value_variable).ok_or(Stopped::Unknown(id))?;
-    let name = if matches!(node.op, Op::Var | Op::Field) { arena.name(id) } else { "" };
+    let seed = inputs
+        .opaque_seed
+        .filter(|_| !is_value_variable)
+        .ok_or(Stopped::Unknown(id))?;
+    let name = if matches!(node.op, Op::Var | Op::Field) {
+        arena.name(id)
+    } else {
+        ""
+    };
     // Operands that some assumption counts as equal must read the same element.
-    let keys = args
-        .iter()
-        .flat_map(|arg| arg.iter())
-        .map(|&value| apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)]).bits as u64);
-    let key = name.bytes().map(u64::from).chain(keys).fold(seed, |key, part| super::edges::mix(key ^ part));
+    let keys = args.iter().flat_map(|arg| arg.iter()).map(|&value| {
+        apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)]).bits as u64
+    });
+    let key = name
+        .bytes()
+        .map(u64::from)
+        .chain(keys)
+        .fold(seed, |key, part| super::edges::mix(key ^ part));
     Ok(match node.ty.lanes {
         0 => smallvec![Value::from_bits(Scalar::U64, key.into())],
-        lanes => {
-            (0..lanes).map(|lane| super::edges::pick(node.ty.scalar, FxBuildHasher.hash_one((key, lane)))).collect()
-        }
+        lanes => (0..lanes)
+            .map(|lane| super::edges::pick(node.ty.scalar, FxBuildHasher.hash_one((key, lane))))
+            .collect(),
     })
 }
 
@@ -165,33 +208,52 @@ pub fn fold(arena: &mut Arena, id: Id) -> Option<(Id, Option<Hazard>)> {
         && ty.lanes == 1
         && let (Some(a), Some(b)) = (arena.value(a), arena.value(b))
     {
-        return Some((arena.constant(apply(op, ty.scalar, &[a, b]), 1), Hazard::of(op, ty.scalar, &[a, b])));
+        return Some((
+            arena.constant(apply(op, ty.scalar, &[a, b]), 1),
+            Hazard::of(op, ty.scalar, &[a, b]),
+        ));
     }
     let mut operands = SmallVec::<[Lanes; 3]>::new();
     for &arg in args {
         operands.push(literal_lanes(arena, arg)?);
     }
-    let (lanes, hazard) =
-        apply_node(arena, id, &operands.iter().map(|lanes| &lanes[..]).collect::<SmallVec<[_; 3]>>())?;
+    let (lanes, hazard) = apply_node(
+        arena,
+        id,
+        &operands
+            .iter()
+            .map(|lanes| &lanes[..])
+            .collect::<SmallVec<[_; 3]>>(),
+    )?;
     Some((lanes_to_node(arena, &lanes), hazard))
 }
 
 /// `root` with every operation on literals computed.
 pub fn fold_all(arena: &mut Arena, root: Id) -> Id {
-    arena.transform(root, |arena, _, id| fold(arena, id).map_or(id, |(literal, _)| literal))
+    arena.transform(root, |arena, _, id| {
+        fold(arena, id).map_or(id, |(literal, _)| literal)
+    })
 }
 
 /// `id` on other operands. A weak constant that has become a literal takes its type here, as a written one does in typing.
 pub fn rebuild(arena: &mut Arena, id: Id, args: &[Id]) -> Id {
     let rebuilt = arena.with_args(id, args);
-    if arena.op(rebuilt) == Op::Settle { fold(arena, rebuilt).map_or(rebuilt, |(literal, _)| literal) } else { rebuilt }
+    if arena.op(rebuilt) == Op::Settle {
+        fold(arena, rebuilt).map_or(rebuilt, |(literal, _)| literal)
+    } else {
+        rebuilt
+    }
 }
 
 /// `root` with each node for which `replacement` has one replaced.
 pub fn substitute(arena: &mut Arena, root: Id, replacement: impl Fn(Id) -> Option<Id>) -> Id {
     let mut results = FxHashMap::<Id, Id>::default();
     for id in arena.walk_until(&[root], |id| replacement(id).is_some()) {
-        let args: Ids = arena.args(id).iter().map(|&arg| replacement(arg).unwrap_or_else(|| results[&arg])).collect();
+        let args: Ids = arena
+            .args(id)
+            .iter()
+            .map(|&arg| replacement(arg).unwrap_or_else(|| results[&arg]))
+            .collect();
         results.insert(id, rebuild(arena, id, &args));
     }
     replacement(root).unwrap_or_else(|| results[&root])

@@ -28,7 +28,9 @@ pub fn exact(op: Op, a: i128, b: i128) -> Option<i128> {
         Op::Xor => Some(a ^ b),
         Op::Shl | Op::Shr if b < 0 => None,
         Op::Shl if a == 0 => Some(0),
-        Op::Shl => a.checked_shl(b.try_into().ok()?).filter(|shifted| shifted >> b == a),
+        Op::Shl => a
+            .checked_shl(b.try_into().ok()?)
+            .filter(|shifted| shifted >> b == a),
         Op::Shr => Some(a >> b.min(127)),
         _ => None,
     }

@@ -11,7 +11,8 @@ mod recurrence;
 mod zero_signs;
 
 pub use expression::{
-    Environment, Evaluation, Lanes, Stopped, fold, fold_all, lanes_to_node, literal_lanes, rebuild, substitute,
+    Environment, Evaluation, Lanes, Stopped, fold, fold_all, lanes_to_node, literal_lanes, rebuild,
+    substitute,
 };
 pub use integer::exact;
 pub use recurrence::{FLOAT_ITERATION_LIMIT, binomial, binomials, inverse};
@@ -77,15 +78,23 @@ impl Hazard {
         }
         let (first, last) = (args[0], args[args.len() - 1]);
         match op {
-            Op::Div | Op::Rem | Op::FloorDiv | Op::Mod if last.bits == 0 => Some(Hazard::DivisionByZero),
-            Op::Shl | Op::Shr if !result.is_weak() && !(0..result.bits().into()).contains(&last.int()) => {
+            Op::Div | Op::Rem | Op::FloorDiv | Op::Mod if last.bits == 0 => {
+                Some(Hazard::DivisionByZero)
+            }
+            Op::Shl | Op::Shr
+                if !result.is_weak() && !(0..result.bits().into()).contains(&last.int()) =>
+            {
                 Some(Hazard::OversizedShift)
             }
-            Op::Cast if first.scalar.is_float() && (first.float().is_nan() || !result.holds(first.float() as i128)) => {
+            Op::Cast
+                if first.scalar.is_float()
+                    && (first.float().is_nan() || !result.holds(first.float() as i128)) =>
+            {
                 Some(Hazard::OutOfRange)
             }
             _ if Hazard::can_overflow(op, result) => {
-                let fits = exact(op, first.int(), last.int()).is_some_and(|value| result.holds(value));
+                let fits =
+                    exact(op, first.int(), last.int()).is_some_and(|value| result.holds(value));
                 (!fits).then_some(Hazard::SignedOverflow)
             }
             _ => None,
@@ -96,12 +105,19 @@ impl Hazard {
     pub fn can_overflow(op: Op, result: Scalar) -> bool {
         result.is_signed()
             && !result.is_weak()
-            && matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Neg | Op::Abs)
+            && matches!(
+                op,
+                Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Neg | Op::Abs
+            )
     }
 
     /// The assumption that rules the hazard out.
     pub fn excluded_by(self) -> Assumption {
-        if self == Hazard::SignedOverflow { Assumption::NoOverflow } else { Assumption::NoUndefined }
+        if self == Hazard::SignedOverflow {
+            Assumption::NoOverflow
+        } else {
+            Assumption::NoUndefined
+        }
     }
 
     /// What the user is told. Wrapping is the ordinary meaning of an integer operation, and draws no warning.
@@ -109,7 +125,9 @@ impl Hazard {
         match self {
             Hazard::DivisionByZero => Some("division by zero, which gives 0"),
             Hazard::OversizedShift => Some("oversized shift: the count is taken modulo the width"),
-            Hazard::OutOfRange => Some("conversion out of range: the result saturates, and NaN gives 0"),
+            Hazard::OutOfRange => {
+                Some("conversion out of range: the result saturates, and NaN gives 0")
+            }
             Hazard::SignedOverflow => None,
         }
     }

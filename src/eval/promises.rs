@@ -17,19 +17,26 @@ impl Evaluation {
     /// Whether anything is promised about `root` on this input, by a user who assumes `assumptions`.
     pub fn keeps(&self, arena: &Arena, root: Id, assumptions: Assumptions) -> bool {
         let assumptions = assumptions.implied();
-        self.evaluated_lanes(arena, root).into_iter().all(|(id, lane)| {
-            let value = self.value(id)[lane];
-            let breaks_a_promise = (assumptions.has(Assumption::NoNan) && value.any_float(f64::is_nan))
-                || (assumptions.has(Assumption::NoInf) && value.any_float(f64::is_infinite))
-                || self.hazard(arena, id, lane).is_some_and(|hazard| assumptions.has(hazard.excluded_by()));
-            !breaks_a_promise && !self.reads_nan_bits(arena, id, lane)
-        })
+        self.evaluated_lanes(arena, root)
+            .into_iter()
+            .all(|(id, lane)| {
+                let value = self.value(id)[lane];
+                let breaks_a_promise = (assumptions.has(Assumption::NoNan)
+                    && value.any_float(f64::is_nan))
+                    || (assumptions.has(Assumption::NoInf) && value.any_float(f64::is_infinite))
+                    || self
+                        .hazard(arena, id, lane)
+                        .is_some_and(|hazard| assumptions.has(hazard.excluded_by()));
+                !breaks_a_promise && !self.reads_nan_bits(arena, id, lane)
+            })
     }
 
     /// The hazards under `root`, leaving out what C would not evaluate.
     pub fn hazards(&self, arena: &Arena, root: Id) -> Vec<(Id, Hazard)> {
         let lanes = self.evaluated_lanes(arena, root).into_iter();
-        let mut found: Vec<_> = lanes.filter_map(|(id, lane)| Some((id, self.hazard(arena, id, lane)?))).collect();
+        let mut found: Vec<_> = lanes
+            .filter_map(|(id, lane)| Some((id, self.hazard(arena, id, lane)?)))
+            .collect();
         found.dedup();
         found
     }
@@ -38,7 +45,11 @@ impl Evaluation {
         if !arena.op(id).needs_only_operands() {
             return None;
         }
-        let operands: SmallVec<[Value; 3]> = arena.args(id).iter().map(|&arg| self.value(arg)[lane]).collect();
+        let operands: SmallVec<[Value; 3]> = arena
+            .args(id)
+            .iter()
+            .map(|&arg| self.value(arg)[lane])
+            .collect();
         Hazard::of(arena.op(id), arena.scalar(id), &operands)
     }
 
@@ -59,7 +70,12 @@ impl Evaluation {
         for id in arena.walk(root).into_iter().rev() {
             let lanes = self.value(id).len();
             let mask = masks[&id] & !(ALL_LANES << lanes);
-            evaluated.extend((0..lanes).rev().filter(|lane| mask >> lane & 1 == 1).map(|lane| (id, lane)));
+            evaluated.extend(
+                (0..lanes)
+                    .rev()
+                    .filter(|lane| mask >> lane & 1 == 1)
+                    .map(|lane| (id, lane)),
+            );
             for (position, &operand) in arena.args(id).iter().enumerate() {
                 *masks.entry(operand).or_default() |= self.operand_lanes(arena, id, mask, position);
             }
@@ -74,12 +90,19 @@ impl Evaluation {
         let args = arena.args(id);
         if let Some(wanted) = node.op.guard_of(position) {
             let guards = self.value(args[0]).iter().enumerate();
-            let chosen: LaneMask = guards.map(|(lane, guard)| LaneMask::from(guard.is_true() == wanted) << lane).sum();
+            let chosen: LaneMask = guards
+                .map(|(lane, guard)| LaneMask::from(guard.is_true() == wanted) << lane)
+                .sum();
             return mask & chosen;
         }
         match node.op {
             _ if mask == 0 => 0,
-            Op::Vec => mask >> args[..position].iter().map(|&part| self.value(part).len()).sum::<usize>(),
+            Op::Vec => {
+                mask >> args[..position]
+                    .iter()
+                    .map(|&part| self.value(part).len())
+                    .sum::<usize>()
+            }
             // A lane that the swizzle drops is computed all the same.
             Op::Swizzle => {
                 let mut read = 0;

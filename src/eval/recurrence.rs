@@ -9,9 +9,14 @@ pub const FLOAT_ITERATION_LIMIT: u64 = 10_000_000;
 pub(super) fn at(terms: &[Value], iteration: u64) -> Option<Value> {
     let scalar = terms[0].scalar;
     if scalar.is_int() {
-        let products =
-            terms.iter().zip(binomials(iteration)).map(|(term, factor)| (term.bits as u64).wrapping_mul(factor));
-        return Some(Value::from_bits(scalar, products.fold(0, u64::wrapping_add).into()));
+        let products = terms
+            .iter()
+            .zip(binomials(iteration))
+            .map(|(term, factor)| (term.bits as u64).wrapping_mul(factor));
+        return Some(Value::from_bits(
+            scalar,
+            products.fold(0, u64::wrapping_add).into(),
+        ));
     }
     if iteration.saturating_mul(terms.len() as u64 - 1) > FLOAT_ITERATION_LIMIT {
         return None;
@@ -41,7 +46,9 @@ pub fn binomials(n: u64) -> impl Iterator<Item = u64> {
         }
         if k > 0 {
             let factor = n - (k - 1);
-            odd = odd.wrapping_mul(factor >> factor.trailing_zeros()).wrapping_mul(inverse(k >> k.trailing_zeros()));
+            odd = odd
+                .wrapping_mul(factor >> factor.trailing_zeros())
+                .wrapping_mul(inverse(k >> k.trailing_zeros()));
             twos = twos + factor.trailing_zeros() - k.trailing_zeros();
         }
         odd.checked_shl(twos).unwrap_or(0)
@@ -50,7 +57,9 @@ pub fn binomials(n: u64) -> impl Iterator<Item = u64> {
 
 /// The inverse of an odd number modulo 2⁶⁴. Each of Newton's steps doubles the bits that are right.
 pub fn inverse(odd: u64) -> u64 {
-    (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))))
+    (0..5).fold(odd, |guess, _| {
+        guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess)))
+    })
 }
 
 #[cfg(test)]
@@ -61,12 +70,18 @@ mod tests {
     #[test]
     fn the_closed_form_equals_running_the_loop_under_wrap_around() {
         for scalar in [Scalar::U8, Scalar::I16, Scalar::I64] {
-            let start = [77, -3, 0x1234_5678_9abc_def1, 129, -128].map(|term| Value::from_int(scalar, term));
+            let start = [77, -3, 0x1234_5678_9abc_def1, 129, -128]
+                .map(|term| Value::from_int(scalar, term));
             let mut running = start;
             for iteration in 0..3000 {
-                assert_eq!(at(&start, iteration), Some(running[0]), "{scalar} at {iteration}");
+                assert_eq!(
+                    at(&start, iteration),
+                    Some(running[0]),
+                    "{scalar} at {iteration}"
+                );
                 for k in 1..running.len() {
-                    running[k - 1] = Value::from_bits(scalar, running[k - 1].bits + running[k].bits);
+                    running[k - 1] =
+                        Value::from_bits(scalar, running[k - 1].bits + running[k].bits);
                 }
             }
         }
@@ -75,6 +90,9 @@ mod tests {
     #[test]
     fn binomials_of_huge_counts_are_right() {
         let n = u64::MAX - 5;
-        assert_eq!(binomial(n, 2), (u128::from(n) * u128::from(n - 1) / 2) as u64);
+        assert_eq!(
+            binomial(n, 2),
+            (u128::from(n) * u128::from(n - 1) / 2) as u64
+        );
     }
 }

@@ -14,20 +14,29 @@ const MOST_COMBINATIONS: usize = 256;
 
 impl Evaluation {
     /// Whether `result` has a value that `original` allows. All NaNs are equal. Where that cannot be told, it does.
-    pub fn allows(&self, arena: &Arena, original: Id, result: Id, assumptions: Assumptions) -> bool {
+    pub fn allows(
+        &self,
+        arena: &Arena,
+        original: Id,
+        result: Id,
+        assumptions: Assumptions,
+    ) -> bool {
         if !assumptions.implied().has(Assumption::NoSignedZero) {
             let canonical = |id: Id| self.value(id).iter().map(|lane| lane.canonical());
             return canonical(original).eq(canonical(result));
         }
         let found = without_zero_signs(self.value(result));
         found == without_zero_signs(self.value(original))
-            || self.possible_values(arena, original).is_none_or(|possible| possible.contains(&found))
+            || self
+                .possible_values(arena, original)
+                .is_none_or(|possible| possible.contains(&found))
     }
 
     fn possible_values(&self, arena: &Arena, root: Id) -> Option<Vec<Lanes>> {
         let mut sets = FxHashMap::<Id, Vec<Lanes>>::default();
         for id in arena.walk(root) {
-            let mut operands: Vec<Vec<Lanes>> = arena.args(id).iter().map(|arg| sets[arg].clone()).collect();
+            let mut operands: Vec<Vec<Lanes>> =
+                arena.args(id).iter().map(|arg| sets[arg].clone()).collect();
             if let Some(position) = arena.op(id).shows_zero_sign() {
                 operands[position] = with_both_zeros(&operands[position])?;
             }
@@ -72,10 +81,17 @@ fn with_both_zeros(values: &[Lanes]) -> Option<Vec<Lanes>> {
 fn either_sign(value: Value) -> Vec<Value> {
     if value.scalar.is_complex() {
         let (real, imag) = value.parts();
-        let with_real = |real: Value| either_sign(imag).into_iter().map(move |imag| Value::from_parts(real, imag));
+        let with_real = |real: Value| {
+            either_sign(imag)
+                .into_iter()
+                .map(move |imag| Value::from_parts(real, imag))
+        };
         either_sign(real).into_iter().flat_map(with_real).collect()
     } else if value.any_float(|float| float == 0.0) {
-        vec![Value::from_float(value.scalar, 0.0), Value::from_float(value.scalar, -0.0)]
+        vec![
+            Value::from_float(value.scalar, 0.0),
+            Value::from_float(value.scalar, -0.0),
+        ]
     } else {
         vec![value]
     }
@@ -88,7 +104,11 @@ fn combinations<T: Clone>(sets: &[Vec<T>]) -> Option<Vec<Vec<T>>> {
         if all.len() * set.len() > MOST_COMBINATIONS {
             return None;
         }
-        let extended = |start: &Vec<T>| set.iter().map(|next| [start, std::slice::from_ref(next)].concat()).collect();
+        let extended = |start: &Vec<T>| {
+            set.iter()
+                .map(|next| [start, std::slice::from_ref(next)].concat())
+                .collect()
+        };
         all = all.iter().flat_map::<Vec<Vec<T>>, _>(extended).collect();
     }
     Some(all)

@@ -45,7 +45,13 @@ impl Swizzle {
     pub const LETTERS: &str = "xyzw";
 
     pub fn new(lanes: impl IntoIterator<Item = u8>) -> Swizzle {
-        Swizzle(lanes.into_iter().zip(0..8).map(|(lane, at)| u32::from(lane) << (4 * at)).sum())
+        Swizzle(
+            lanes
+                .into_iter()
+                .zip(0..8)
+                .map(|(lane, at)| u32::from(lane) << (4 * at))
+                .sum(),
+        )
     }
 
     pub fn lanes(self, count: u8) -> impl Iterator<Item = u8> + Clone {
@@ -70,7 +76,11 @@ impl Arena {
     pub const MAX_LOOPS: usize = 64;
 
     pub fn with_capacity(nodes: usize) -> Arena {
-        Arena { nodes: Vec::with_capacity(nodes), shared: HashTable::with_capacity(nodes), ..Arena::default() }
+        Arena {
+            nodes: Vec::with_capacity(nodes),
+            shared: HashTable::with_capacity(nodes),
+            ..Arena::default()
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -111,13 +121,21 @@ impl Arena {
     pub fn operands(&self, id: Id) -> Ids {
         match self[id] {
             Node { arity: SPILLED, .. } => Ids::from_slice(self.args(id)),
-            Node { arity, slots: [a, b, c], .. } => Ids::from_buf_and_len([a, b, c, c], arity.into()),
+            Node {
+                arity,
+                slots: [a, b, c],
+                ..
+            } => Ids::from_buf_and_len([a, b, c, c], arity.into()),
         }
     }
 
     /// The operands of `id`, if it is an `op` with `N` of them.
     pub fn as_op<const N: usize>(&self, id: Id, op: Op) -> Option<[Id; N]> {
-        if self.op(id) == op { self.args(id).try_into().ok() } else { None }
+        if self.op(id) == op {
+            self.args(id).try_into().ok()
+        } else {
+            None
+        }
     }
 
     /// A constant's value, which all of its lanes have.
@@ -125,16 +143,26 @@ impl Arena {
     pub fn value(&self, id: Id) -> Option<Value> {
         let node = &self[id];
         (node.op == Op::Const).then(|| {
-            let bits =
-                node.slots.iter().rev().fold(u128::from(node.detail), |bits, slot| bits << 32 | u128::from(slot.0));
-            Value { scalar: node.ty.scalar, bits }
+            let bits = node
+                .slots
+                .iter()
+                .rev()
+                .fold(u128::from(node.detail), |bits, slot| {
+                    bits << 32 | u128::from(slot.0)
+                });
+            Value {
+                scalar: node.ty.scalar,
+                bits,
+            }
         })
     }
 
     /// The number that a constant integer or `bool` stands for.
     #[inline]
     pub fn int_value(&self, id: Id) -> Option<i128> {
-        self.value(id).filter(|value| value.scalar.is_int() || value.scalar == Scalar::Bool).map(Value::int)
+        self.value(id)
+            .filter(|value| value.scalar.is_int() || value.scalar == Scalar::Bool)
+            .map(Value::int)
     }
 
     /// A constant, or a vector of them.
@@ -167,7 +195,11 @@ impl Arena {
     /// The name of a variable, a field or a recurrence's loop.
     pub fn name(&self, id: Id) -> &str {
         let node = &self[id];
-        let names = if node.op == Op::Recurrence { &self.loops } else { &self.names };
+        let names = if node.op == Op::Recurrence {
+            &self.loops
+        } else {
+            &self.names
+        };
         &names[node.detail as usize]
     }
 
@@ -187,7 +219,11 @@ impl Arena {
 
     /// The number of the loop called `name`, or `None` past [`Arena::MAX_LOOPS`].
     pub fn intern_loop(&mut self, name: &str) -> Option<u32> {
-        let index = self.loops.iter().position(|known| **known == *name).unwrap_or(self.loops.len());
+        let index = self
+            .loops
+            .iter()
+            .position(|known| **known == *name)
+            .unwrap_or(self.loops.len());
         if index == self.loops.len() && index < Arena::MAX_LOOPS {
             self.loops.push(name.into());
         }
@@ -236,14 +272,24 @@ impl Arena {
     /// An operation whose result has its first operand's type, or is a comparison's.
     pub fn apply(&mut self, op: Op, args: &[Id]) -> Id {
         let ty = self.ty(args[usize::from(op == Op::Select)]);
-        self.node(op, if op.is_comparison() { ty.with(Scalar::Bool) } else { ty }, args)
+        self.node(
+            op,
+            if op.is_comparison() {
+                ty.with(Scalar::Bool)
+            } else {
+                ty
+            },
+            args,
+        )
     }
 
     /// Builds a node. This never simplifies; it only gives each literal and each broadcast one form,
     /// since their different forms are all written alike.
     pub fn detailed(&mut self, op: Op, ty: Type, detail: u32, args: &[Id]) -> Id {
         match (op, args) {
-            (Op::Vec, [first, ..]) if args.len() == usize::from(ty.lanes) && args.iter().all(|arg| arg == first) => {
+            (Op::Vec, [first, ..])
+                if args.len() == usize::from(ty.lanes) && args.iter().all(|arg| arg == first) =>
+            {
                 return self.node(Op::Splat, ty, &[*first]);
             }
             (Op::Splat, &[lane]) => {
@@ -258,7 +304,13 @@ impl Arena {
             }
             _ => {}
         }
-        let mut node = Node { op, ty, detail, arity: args.len() as u8, slots: [Id(0); INLINE_OPERANDS] };
+        let mut node = Node {
+            op,
+            ty,
+            detail,
+            arity: args.len() as u8,
+            slots: [Id(0); INLINE_OPERANDS],
+        };
         if args.len() <= INLINE_OPERANDS {
             node.slots = std::array::from_fn(|at| args.get(at).copied().unwrap_or(Id(0)));
         } else {
@@ -267,7 +319,9 @@ impl Arena {
         let id = self.share(node);
         if !self.loops.is_empty() {
             let own = if op == Op::Recurrence { 1 << detail } else { 0 };
-            self.varies_in[id] = args.iter().fold(own, |loops, &arg| loops | self.varies_in[arg]);
+            self.varies_in[id] = args
+                .iter()
+                .fold(own, |loops, &arg| loops | self.varies_in[arg]);
         }
         id
     }
@@ -283,14 +337,26 @@ impl Arena {
 
     /// The operation `op` on these operands, if it exists.
     pub fn find(&self, op: Op, ty: Type, args: &[Id]) -> Option<Id> {
-        let mut node = Node { op, ty, detail: 0, arity: args.len() as u8, slots: [Id(0); INLINE_OPERANDS] };
+        let mut node = Node {
+            op,
+            ty,
+            detail: 0,
+            arity: args.len() as u8,
+            slots: [Id(0); INLINE_OPERANDS],
+        };
         node.slots.get_mut(..args.len())?.copy_from_slice(args);
-        self.shared.find(FxBuildHasher.hash_one(node), |&known| self[known] == node).copied()
+        self.shared
+            .find(FxBuildHasher.hash_one(node), |&known| self[known] == node)
+            .copied()
     }
 
     /// `id` converted to `scalar`, with no node where it has that type already.
     pub fn cast(&mut self, id: Id, scalar: Scalar) -> Id {
-        if self.scalar(id) == scalar { id } else { self.node(Op::Cast, self.ty(id).with(scalar), &[id]) }
+        if self.scalar(id) == scalar {
+            id
+        } else {
+            self.node(Op::Cast, self.ty(id).with(scalar), &[id])
+        }
     }
 
     /// The bits of the integer `id`, read as `scalar` of the same width, through at most one cast.
@@ -307,7 +373,11 @@ impl Arena {
 
     /// `id` in every one of `lanes` lanes, unless it is a vector already.
     pub fn broadcast(&mut self, id: Id, lanes: u8) -> Id {
-        if self.ty(id).lanes == lanes { id } else { self.node(Op::Splat, Type::new(self.scalar(id), lanes), &[id]) }
+        if self.ty(id).lanes == lanes {
+            id
+        } else {
+            self.node(Op::Splat, Type::new(self.scalar(id), lanes), &[id])
+        }
     }
 
     /// Every node under `root` once: operands first, left to right.
@@ -319,7 +389,10 @@ impl Arena {
     pub fn walk_until(&self, roots: &[Id], mut is_outside: impl FnMut(Id) -> bool) -> Vec<Id> {
         const USUAL_SIZE: usize = 28;
         let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_SIZE, FxBuildHasher);
-        let (mut order, mut stack) = (Vec::with_capacity(USUAL_SIZE), Vec::with_capacity(USUAL_SIZE));
+        let (mut order, mut stack) = (
+            Vec::with_capacity(USUAL_SIZE),
+            Vec::with_capacity(USUAL_SIZE),
+        );
         stack.extend(roots.iter().rev().map(|&root| (root, false)));
         while let Some((id, operands_done)) = stack.pop() {
             if operands_done {
@@ -335,13 +408,19 @@ impl Arena {
     /// Whether `id` counts as an operation. Variables, literals and casts that keep the bits do not.
     #[inline]
     pub fn is_operation(&self, id: Id) -> bool {
-        let free = matches!(self.op(id), Op::Const | Op::Var | Op::Settle | Op::Splat | Op::Bitcast);
+        let free = matches!(
+            self.op(id),
+            Op::Const | Op::Var | Op::Settle | Op::Splat | Op::Bitcast
+        );
         !(free || self.is_literal(id) || self.is_sign_cast(id))
     }
 
     /// The number of distinct operations under `root`.
     pub fn count_operations(&self, root: Id) -> usize {
-        self.walk(root).into_iter().filter(|&id| self.is_operation(id)).count()
+        self.walk(root)
+            .into_iter()
+            .filter(|&id| self.is_operation(id))
+            .count()
     }
 
     /// The operations that `id` stands for. Fusing saves no work, so `fma` and `lerp` count as what they compute.
@@ -387,7 +466,8 @@ impl Arena {
         }
         let id = Id(nodes.len() as u32);
         nodes.push(node);
-        self.shared.insert_unique(hash, id, |id| FxBuildHasher.hash_one(nodes[id.index()]));
+        self.shared
+            .insert_unique(hash, id, |id| FxBuildHasher.hash_one(nodes[id.index()]));
         id
     }
 }
@@ -404,7 +484,12 @@ impl Index<Id> for Arena {
 impl Hash for Node {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let pair = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
-        let kind = u32::from_le_bytes([self.op as u8, self.ty.scalar as u8, self.ty.lanes, self.arity]);
+        let kind = u32::from_le_bytes([
+            self.op as u8,
+            self.ty.scalar as u8,
+            self.ty.lanes,
+            self.arity,
+        ]);
         state.write_u64(pair(kind, self.slots[0].0));
         state.write_u64(pair(self.slots[1].0, self.detail ^ self.slots[2].0));
     }
@@ -450,6 +535,7 @@ impl<T: Clone> IndexMut<Id> for Table<T> {
 impl<T: Clone> Table<T> {
     #[cold]
     fn grow_to(&mut self, id: Id) {
-        self.values.resize((id.index() + 1).next_multiple_of(64), self.default.clone());
+        self.values
+            .resize((id.index() + 1).next_multiple_of(64), self.default.clone());
     }
 }

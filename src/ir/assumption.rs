@@ -17,17 +17,33 @@ pub enum Assumption {
 use Assumption::*;
 
 impl Assumption {
-    pub const ALL: [Assumption; 6] = [NoNan, NoInf, NoSignedZero, RealMath, NoOverflow, NoUndefined];
+    pub const ALL: [Assumption; 6] = [
+        NoNan,
+        NoInf,
+        NoSignedZero,
+        RealMath,
+        NoOverflow,
+        NoUndefined,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["no-nan", "no-inf", "no-signed-zero", "real-math", "no-overflow", "no-undefined"][self as usize]
+        [
+            "no-nan",
+            "no-inf",
+            "no-signed-zero",
+            "real-math",
+            "no-overflow",
+            "no-undefined",
+        ][self as usize]
     }
 
     pub fn meaning(self) -> &'static str {
         match self {
             NoNan => "No input, and no value that the expression computes, is NaN.",
             NoInf => "No input, and no value that the expression computes, is infinite.",
-            NoSignedZero => "-0.0 and 0.0 count as equal: each zero of the expression may have either sign.",
+            NoSignedZero => {
+                "-0.0 and 0.0 count as equal: each zero of the expression may have either sign."
+            }
             RealMath => {
                 "Floats behave as real numbers, so rounding may change. Implies no-nan, no-inf and no-signed-zero."
             }
@@ -40,7 +56,9 @@ impl Assumption {
 
     pub fn from_name(name: &str) -> Option<Assumption> {
         let name = name.replace('_', "-");
-        Assumption::ALL.into_iter().find(|assumption| assumption.name().eq_ignore_ascii_case(&name))
+        Assumption::ALL
+            .into_iter()
+            .find(|assumption| assumption.name().eq_ignore_ascii_case(&name))
     }
 }
 
@@ -65,11 +83,17 @@ impl Assumptions {
 
     /// The set with all that its members imply.
     pub fn implied(self) -> Assumptions {
-        if self.has(RealMath) { self | NoNan | NoInf | NoSignedZero } else { self }
+        if self.has(RealMath) {
+            self | NoNan | NoInf | NoSignedZero
+        } else {
+            self
+        }
     }
 
     pub fn iter(self) -> impl Iterator<Item = Assumption> {
-        Assumption::ALL.into_iter().filter(move |&assumption| self.has(assumption))
+        Assumption::ALL
+            .into_iter()
+            .filter(move |&assumption| self.has(assumption))
     }
 
     pub fn names(self) -> Vec<&'static str> {

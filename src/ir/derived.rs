@@ -23,7 +23,10 @@ pub fn expand<M: Machine>(
     result: Scalar,
     args: &[M::Word],
 ) -> Option<M::Word> {
-    let mut at = Typed { machine, scalar: operand.part() };
+    let mut at = Typed {
+        machine,
+        scalar: operand.part(),
+    };
     if operand.is_complex() {
         return complex(&mut at, op, result, args);
     }
@@ -63,8 +66,11 @@ pub fn expand<M: Machine>(
         }
         (Op::Pack, &[low, high]) => {
             at.scalar = result;
-            let (low, high, half) =
-                (at.op(Op::Cast, &[low]), at.op(Op::Cast, &[high]), at.whole(operand.bits() as i32));
+            let (low, high, half) = (
+                at.op(Op::Cast, &[low]),
+                at.op(Op::Cast, &[high]),
+                at.whole(operand.bits() as i32),
+            );
             let raised = at.op(Op::Shl, &[high, half]);
             at.op(Op::Or, &[low, raised])
         }
@@ -79,19 +85,32 @@ pub fn expand<M: Machine>(
 }
 
 /// Complex arithmetic on the parts. `abs`, `**` and taking parts are core operations.
-fn complex<M: Machine>(at: &mut Typed<M>, op: Op, result: Scalar, args: &[M::Word]) -> Option<M::Word> {
-    if !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Neg | Op::Conj | Op::Eq | Op::Ne | Op::Cast) {
+fn complex<M: Machine>(
+    at: &mut Typed<M>,
+    op: Op,
+    result: Scalar,
+    args: &[M::Word],
+) -> Option<M::Word> {
+    if !matches!(
+        op,
+        Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Neg | Op::Conj | Op::Eq | Op::Ne | Op::Cast
+    ) {
         return None;
     }
     let mut parts = |z: M::Word| (at.op(Op::Real, &[z]), at.op(Op::Imag, &[z]));
     let ((a, b), (c, d)) = (parts(args[0]), parts(args[args.len() - 1]));
     let parts = match op {
         Op::Add | Op::Sub => [at.op(op, &[a, c]), at.op(op, &[b, d])],
-        Op::Mul => [at.products(Op::Sub, [a, c], [b, d]), at.products(Op::Add, [a, d], [b, c])],
+        Op::Mul => [
+            at.products(Op::Sub, [a, c], [b, d]),
+            at.products(Op::Add, [a, d], [b, c]),
+        ],
         Op::Div => smith_quotient(at, [a, b], [c, d]),
         Op::Neg => [at.op(op, &[a]), at.op(op, &[b])],
         Op::Conj => [a, at.op(Op::Neg, &[b])],
-        Op::Cast if result.is_complex() => [a, b].map(|part| at.machine.apply(op, result.part(), &[part])),
+        Op::Cast if result.is_complex() => {
+            [a, b].map(|part| at.machine.apply(op, result.part(), &[part]))
+        }
         _ => {
             let tests = if op == Op::Cast {
                 [a, b].map(|part| at.test(op, &[part]))
@@ -105,15 +124,29 @@ fn complex<M: Machine>(at: &mut Typed<M>, op: Op, result: Scalar, args: &[M::Wor
 }
 
 /// Smith's method divides through by the divisor's larger part, so that no square overflows.
-fn smith_quotient<M: Machine>(at: &mut Typed<M>, [a, b]: [M::Word; 2], [c, d]: [M::Word; 2]) -> [M::Word; 2] {
+fn smith_quotient<M: Machine>(
+    at: &mut Typed<M>,
+    [a, b]: [M::Word; 2],
+    [c, d]: [M::Word; 2],
+) -> [M::Word; 2] {
     let sizes = [at.op(Op::Abs, &[c]), at.op(Op::Abs, &[d])];
     let wide = at.test(Op::Ge, &sizes);
-    let (large, small) = (at.op(Op::Select, &[wide, c, d]), at.op(Op::Select, &[wide, d, c]));
+    let (large, small) = (
+        at.op(Op::Select, &[wide, c, d]),
+        at.op(Op::Select, &[wide, d, c]),
+    );
     let ratio = at.op(Op::Div, &[small, large]);
-    let [a_scaled, b_scaled, small_scaled] = [a, b, small].map(|part| at.op(Op::Mul, &[part, ratio]));
+    let [a_scaled, b_scaled, small_scaled] =
+        [a, b, small].map(|part| at.op(Op::Mul, &[part, ratio]));
     let divisor = at.op(Op::Add, &[large, small_scaled]);
-    let real = [at.op(Op::Add, &[a, b_scaled]), at.op(Op::Add, &[a_scaled, b])];
-    let imag = [at.op(Op::Sub, &[b, a_scaled]), at.op(Op::Sub, &[b_scaled, a])];
+    let real = [
+        at.op(Op::Add, &[a, b_scaled]),
+        at.op(Op::Add, &[a_scaled, b]),
+    ];
+    let imag = [
+        at.op(Op::Sub, &[b, a_scaled]),
+        at.op(Op::Sub, &[b_scaled, a]),
+    ];
     [real, imag].map(|[if_wide, if_tall]| {
         let dividend = at.op(Op::Select, &[wide, if_wide, if_tall]);
         at.op(Op::Div, &[dividend, divisor])

@@ -226,7 +226,10 @@ impl Op {
     }
 
     pub fn functions() -> impl Iterator<Item = Op> {
-        Op::ALL.iter().copied().filter(|&op| matches!(op.notation(), Notation::Function(_)) || op == Op::Vec)
+        Op::ALL
+            .iter()
+            .copied()
+            .filter(|&op| matches!(op.notation(), Notation::Function(_)) || op == Op::Vec)
     }
 
     /// The number of operands, where it is fixed.
@@ -243,7 +246,20 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Add | Mul | And | Or | Xor | LogicAnd | LogicOr | Eq | Ne | Min | Max | Fma | MulHi | AddSat | Dot
+            Add | Mul
+                | And
+                | Or
+                | Xor
+                | LogicAnd
+                | LogicOr
+                | Eq
+                | Ne
+                | Min
+                | Max
+                | Fma
+                | MulHi
+                | AddSat
+                | Dot
         )
     }
 
@@ -265,7 +281,13 @@ impl Op {
     /// The comparison that holds on integers exactly when this one does not.
     pub fn negated(self) -> Option<Op> {
         const OPPOSITES: [(Op, Op); 3] = [(Op::Eq, Op::Ne), (Op::Lt, Op::Ge), (Op::Le, Op::Gt)];
-        OPPOSITES.iter().find_map(|&(a, b)| if self == a { Some(b) } else { (self == b).then_some(a) })
+        OPPOSITES.iter().find_map(|&(a, b)| {
+            if self == a {
+                Some(b)
+            } else {
+                (self == b).then_some(a)
+            }
+        })
     }
 
     /// Whether signed and unsigned operands of the same bits give the same bits.

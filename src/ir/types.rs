@@ -31,7 +31,9 @@ use Scalar::*;
 
 impl Scalar {
     /// The types that a variable can have.
-    pub const ALL: [Scalar; 14] = [Bool, I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64, Complex64, Complex128];
+    pub const ALL: [Scalar; 14] = [
+        Bool, I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64, Complex64, Complex128,
+    ];
 
     pub fn name(self) -> &'static str {
         const NAMES: [&str; 17] = [
@@ -58,20 +60,25 @@ impl Scalar {
 
     /// NumPy's names, where they are not pleat's, in the order of the types.
     pub const NUMPY_NAMES: [&str; 12] = [
-        "bool_", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32",
-        "float64",
+        "bool_", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+        "float16", "float32", "float64",
     ];
 
     /// Reads pleat's and NumPy's spellings, in any case.
     pub fn from_name(name: &str) -> Option<Scalar> {
         let spells = |spelling: &str| spelling.eq_ignore_ascii_case(name);
         Scalar::ALL.into_iter().find(|&scalar| {
-            spells(scalar.name()) || Scalar::NUMPY_NAMES.get(scalar as usize).is_some_and(|long| spells(long))
+            spells(scalar.name())
+                || Scalar::NUMPY_NAMES
+                    .get(scalar as usize)
+                    .is_some_and(|long| spells(long))
         })
     }
 
     pub fn bits(self) -> u32 {
-        const BITS: [u32; 17] = [1, 8, 16, 32, 64, 8, 16, 32, 64, 16, 32, 64, 64, 128, 128, 64, 128];
+        const BITS: [u32; 17] = [
+            1, 8, 16, 32, 64, 8, 16, 32, 64, 16, 32, 64, 64, 128, 128, 64, 128,
+        ];
         BITS[self as usize]
     }
 
@@ -115,12 +122,18 @@ impl Scalar {
     }
 
     pub fn int(signed: bool, bits: u32) -> Option<Scalar> {
-        let family = if signed { [I8, I16, I32, I64] } else { [U8, U16, U32, U64] };
+        let family = if signed {
+            [I8, I16, I32, I64]
+        } else {
+            [U8, U16, U32, U64]
+        };
         family.into_iter().find(|scalar| scalar.bits() == bits)
     }
 
     pub fn float(bits: u32) -> Option<Scalar> {
-        [F16, F32, F64].into_iter().find(|scalar| scalar.bits() == bits)
+        [F16, F32, F64]
+            .into_iter()
+            .find(|scalar| scalar.bits() == bits)
     }
 
     /// The signed integer type of the same width; any other type stays.
@@ -157,7 +170,11 @@ impl Scalar {
 
     /// The smallest complex type that holds this type.
     pub fn complex(self) -> Scalar {
-        if self.is_weak() { WeakComplex } else { self.promote(Complex64) }
+        if self.is_weak() {
+            WeakComplex
+        } else {
+            self.promote(Complex64)
+        }
     }
 
     /// The bits that a value of this type occupies, all set.
@@ -167,7 +184,11 @@ impl Scalar {
 
     /// The least value of an integer type or `bool`.
     pub fn least(self) -> i128 {
-        if self.is_signed() { -1 << (self.bits() - 1) } else { 0 }
+        if self.is_signed() {
+            -1 << (self.bits() - 1)
+        } else {
+            0
+        }
     }
 
     /// The greatest value of an integer type or `bool`.
@@ -207,7 +228,11 @@ impl Scalar {
         } else if high.is_unsigned() {
             Scalar::int(true, low.bits().max(high.bits() * 2)).unwrap_or(F64)
         } else {
-            let needed = if low.is_int() { (low.bits() * 2).min(64) } else { low.bits() };
+            let needed = if low.is_int() {
+                (low.bits() * 2).min(64)
+            } else {
+                low.bits()
+            };
             let part = Scalar::float(needed.max(high.part().bits())).unwrap_or(F64);
             match (high.is_complex(), part) {
                 (false, _) => part,
@@ -256,7 +281,10 @@ impl Kinds {
     ];
 
     pub fn from_name(name: &str) -> Option<Kinds> {
-        Kinds::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, kinds)| kinds)
+        Kinds::NAMED
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|&(_, kinds)| kinds)
     }
 
     pub fn has(self, scalar: Scalar) -> bool {
@@ -268,7 +296,9 @@ impl Kinds {
     }
 
     pub fn scalars(self) -> impl Iterator<Item = Scalar> {
-        Scalar::ALL.into_iter().filter(move |&scalar| self.has(scalar))
+        Scalar::ALL
+            .into_iter()
+            .filter(move |&scalar| self.has(scalar))
     }
 
     /// The set in words, for messages.
@@ -304,9 +334,15 @@ pub struct Type {
 }
 
 impl Type {
-    pub const BOOL: Type = Type { scalar: Bool, lanes: 1 };
+    pub const BOOL: Type = Type {
+        scalar: Bool,
+        lanes: 1,
+    };
     /// An array, record or function: a node that can be read from, but has no value of its own.
-    pub const AGGREGATE: Type = Type { scalar: Bool, lanes: 0 };
+    pub const AGGREGATE: Type = Type {
+        scalar: Bool,
+        lanes: 0,
+    };
     pub const LANE_COUNTS: [u8; 5] = [2, 3, 4, 8, 16];
 
     pub fn new(scalar: Scalar, lanes: u8) -> Type {
@@ -329,7 +365,10 @@ impl Type {
     pub fn from_name(name: &str) -> Option<Type> {
         Scalar::from_name(name).map(Type::from).or_else(|| {
             let (scalar, lanes) = name.rsplit_once(['x', 'X'])?;
-            let lanes = lanes.parse().ok().filter(|lanes| Type::LANE_COUNTS.contains(lanes))?;
+            let lanes = lanes
+                .parse()
+                .ok()
+                .filter(|lanes| Type::LANE_COUNTS.contains(lanes))?;
             Some(Type::new(Scalar::from_name(scalar)?, lanes))
         })
     }
@@ -343,7 +382,11 @@ impl From<Scalar> for Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if self.is_vector() { write!(out, "{}x{}", self.scalar, self.lanes) } else { self.scalar.fmt(out) }
+        if self.is_vector() {
+            write!(out, "{}x{}", self.scalar, self.lanes)
+        } else {
+            self.scalar.fmt(out)
+        }
     }
 }
 
@@ -372,7 +415,10 @@ impl fmt::Display for Declared {
             Declared::Value(ty) => ty.fmt(out),
             Declared::Array(element) => write!(out, "{element}[]"),
             Declared::Record(fields) => {
-                let fields: Vec<String> = fields.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
+                let fields: Vec<String> = fields
+                    .iter()
+                    .map(|(name, ty)| format!("{name}: {ty}"))
+                    .collect();
                 write!(out, "{{{}}}", fields.join(", "))
             }
             Declared::Function(signature) => {
@@ -403,7 +449,11 @@ mod tests {
             (Bool, U8, U8),
         ];
         for (a, b, expected) in table {
-            assert_eq!((a.promote(b), b.promote(a)), (expected, expected), "{a} with {b}");
+            assert_eq!(
+                (a.promote(b), b.promote(a)),
+                (expected, expected),
+                "{a} with {b}"
+            );
         }
     }
 

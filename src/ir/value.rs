@@ -13,11 +13,17 @@ pub struct Value {
 
 impl Value {
     pub fn from_bits(scalar: Scalar, bits: u128) -> Value {
-        Value { scalar, bits: bits & scalar.mask() }
+        Value {
+            scalar,
+            bits: bits & scalar.mask(),
+        }
     }
 
     pub fn from_bool(value: bool) -> Value {
-        Value { scalar: Scalar::Bool, bits: value.into() }
+        Value {
+            scalar: Scalar::Bool,
+            bits: value.into(),
+        }
     }
 
     /// Wraps `value` into an integer type.
@@ -40,13 +46,19 @@ impl Value {
 
     /// Joins two floats of one type.
     pub fn from_parts(real: Value, imag: Value) -> Value {
-        Value { scalar: real.scalar.complex(), bits: real.bits | imag.bits << real.scalar.bits() }
+        Value {
+            scalar: real.scalar.complex(),
+            bits: real.bits | imag.bits << real.scalar.bits(),
+        }
     }
 
     /// A small whole number, in any type.
     pub fn whole(scalar: Scalar, value: i32) -> Value {
         if scalar.is_complex() {
-            Value::from_parts(Value::whole(scalar.part(), value), Value::zero(scalar.part()))
+            Value::from_parts(
+                Value::whole(scalar.part(), value),
+                Value::zero(scalar.part()),
+            )
         } else if scalar.is_float() {
             Value::from_float(scalar, value.into())
         } else {
@@ -97,7 +109,10 @@ impl Value {
     /// The real and the imaginary part of a complex value.
     pub fn parts(self) -> (Value, Value) {
         let part = self.scalar.part();
-        (Value::from_bits(part, self.bits), Value::from_bits(part, self.bits >> part.bits()))
+        (
+            Value::from_bits(part, self.bits),
+            Value::from_bits(part, self.bits >> part.bits()),
+        )
     }
 
     /// The bit that holds a float's or an integer's sign.

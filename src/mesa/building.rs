@@ -49,7 +49,17 @@ impl<'a> Builder<'a> {
         reading: Reading,
     ) -> Result<Builder<'a>> {
         let (arena, values, operands, zeros, widened) = Default::default();
-        let mut builder = Builder { transform, facts, sizes, reading, arena, values, operands, zeros, widened };
+        let mut builder = Builder {
+            transform,
+            facts,
+            sizes,
+            reading,
+            arena,
+            values,
+            operands,
+            zeros,
+            widened,
+        };
         for (at, node) in transform.nodes.iter().enumerate() {
             let operands = builder.operands_of(at);
             let whole = match (&node.form, facts[at].opcode) {
@@ -58,7 +68,10 @@ impl<'a> Builder<'a> {
                 _ => Ok(builder.variable(at)),
             };
             let value = whole.map(|whole| builder.lanes_read(at, whole));
-            builder.values.push(value.map_err(|error| Diagnostic { span: node.span, ..error })?);
+            builder.values.push(value.map_err(|error| Diagnostic {
+                span: node.span,
+                ..error
+            })?);
             builder.operands.push(operands);
         }
         Ok(builder)
@@ -66,7 +79,9 @@ impl<'a> Builder<'a> {
 
     /// Builds the operation at `at` again, on its sources' present values.
     pub fn rebuild(&mut self, at: At) -> Result<()> {
-        let Some(opcode) = self.facts[at].opcode else { return Ok(()) };
+        let Some(opcode) = self.facts[at].opcode else {
+            return Ok(());
+        };
         let operands = self.operands_of(at);
         let whole = self.operation(at, opcode, &operands)?;
         self.values[at] = self.lanes_read(at, whole);
@@ -74,7 +89,11 @@ impl<'a> Builder<'a> {
     }
 
     fn integer_base(&self, at: At) -> Base {
-        if self.facts[at].is_signed.unwrap_or(self.reading.is_signed) { Base::Int } else { Base::Uint }
+        if self.facts[at].is_signed.unwrap_or(self.reading.is_signed) {
+            Base::Int
+        } else {
+            Base::Uint
+        }
     }
 
     fn held_as(&self, at: At) -> Base {
@@ -94,10 +113,16 @@ impl<'a> Builder<'a> {
             Literal::Float(value) => Value::from_float(holder(Base::Float, size, 1).scalar, value),
         };
         let constant = self.arena.constant(value, lanes);
-        if !(self.reading.has_either_zero && at <= self.transform.search && literal == Literal::Float(0.0)) {
+        if !(self.reading.has_either_zero
+            && at <= self.transform.search
+            && literal == Literal::Float(0.0))
+        {
             return constant;
         }
-        let zero = self.arena.variable(&format!("zero{}", self.zeros.len() + 1), self.arena.ty(constant));
+        let zero = self.arena.variable(
+            &format!("zero{}", self.zeros.len() + 1),
+            self.arena.ty(constant),
+        );
         let is_zero = self.arena.apply(Op::Eq, &[zero, constant]);
         let is_zero = self.over_lanes(Op::All, is_zero);
         self.zeros.push(is_zero);
@@ -109,7 +134,12 @@ impl<'a> Builder<'a> {
         let lanes = if self.reading.has_hidden_lanes {
             matched_lanes(self.transform, self.facts, at)
         } else {
-            let uses = self.transform.searched().iter().zip(self.facts).filter(|(node, _)| node.variable() == name);
+            let uses = self
+                .transform
+                .searched()
+                .iter()
+                .zip(self.facts)
+                .filter(|(node, _)| node.variable() == name);
             uses.map(|(_, own)| own.lanes).max()
         };
         let ty = holder(self.held_as(at), self.sizes[at], lanes.unwrap_or(1));
@@ -120,8 +150,10 @@ impl<'a> Builder<'a> {
     fn lanes_read(&mut self, at: At, whole: Id) -> Id {
         let ty = self.arena.ty(whole);
         let node = &self.transform.nodes[at];
-        let is_replicated =
-            self.facts[at].opcode.is_some_and(|opcode| opcode.result.lanes.is_none()) && !ty.is_vector();
+        let is_replicated = self.facts[at]
+            .opcode
+            .is_some_and(|opcode| opcode.result.lanes.is_none())
+            && !ty.is_vector();
         let source = |lane: u8| match node.swizzle[..] {
             _ if is_replicated => 0,
             [] => lane,
@@ -130,17 +162,29 @@ impl<'a> Builder<'a> {
         };
         let mut lanes: Vec<u8> = (0..self.facts[at].lanes).map(source).collect();
         if !self.reading.has_hidden_lanes {
-            lanes.iter_mut().filter(|lane| **lane >= ty.lanes).for_each(|lane| *lane = 0);
+            lanes
+                .iter_mut()
+                .filter(|lane| **lane >= ty.lanes)
+                .for_each(|lane| *lane = 0);
         }
         let read = Type::new(ty.scalar, lanes.len() as u8);
         if lanes.iter().copied().eq(0..ty.lanes) {
             return whole;
         }
         if ty.is_vector() && lanes.len() <= 4 && lanes.iter().all(|&lane| lane < ty.lanes.min(4)) {
-            return self.arena.detailed(Op::Swizzle, read, Swizzle::new(lanes).0, &[whole]);
+            return self
+                .arena
+                .detailed(Op::Swizzle, read, Swizzle::new(lanes).0, &[whole]);
         }
-        let parts: Ids = lanes.iter().map(|&lane| self.lane(at, whole, lane)).collect();
-        if read.is_vector() { self.arena.node(Op::Vec, read, &parts) } else { parts[0] }
+        let parts: Ids = lanes
+            .iter()
+            .map(|&lane| self.lane(at, whole, lane))
+            .collect();
+        if read.is_vector() {
+            self.arena.node(Op::Vec, read, &parts)
+        } else {
+            parts[0]
+        }
     }
 
     /// Past the lanes that a variable matched, NIR reads lane 0 of the vector that they came from, which may hold anything.
@@ -158,18 +202,22 @@ impl<'a> Builder<'a> {
             }
             hidden
         } else if ty.is_vector() {
-            self.arena.detailed(Op::Swizzle, ty.lane(), Swizzle::new([lane]).0, &[whole])
+            self.arena
+                .detailed(Op::Swizzle, ty.lane(), Swizzle::new([lane]).0, &[whole])
         } else {
             whole
         }
     }
 
     fn operands_of(&mut self, at: At) -> Ids {
-        let (node, Some(opcode)) = (&self.transform.nodes[at], self.facts[at].opcode) else { return Ids::new() };
+        let (node, Some(opcode)) = (&self.transform.nodes[at], self.facts[at].opcode) else {
+            return Ids::new();
+        };
         let sources = || node.sources().iter().copied().zip(&opcode.sources);
         let mut of_any_size = sources().filter(|(_, port)| port.size.is_none());
         let stays_boolean = (opcode.is("logic") || opcode.result.base.is_none())
-            && of_any_size.all(|(source, _)| self.arena.scalar(self.values[source]) == Scalar::Bool);
+            && of_any_size
+                .all(|(source, _)| self.arena.scalar(self.values[source]) == Scalar::Bool);
         let operand = |(source, port): (At, &super::opcodes::Port)| {
             let base = match port.base {
                 _ if stays_boolean => Base::Bool,
@@ -189,7 +237,10 @@ impl<'a> Builder<'a> {
     pub fn read_as(&mut self, at: At, base: Base) -> Id {
         let (mut id, size) = (self.values[at], self.sizes[at]);
         let own = self.arena.ty(id);
-        let (wanted, int) = (holder(base, size.max(8), own.lanes), holder(Base::Int, size.max(8), own.lanes));
+        let (wanted, int) = (
+            holder(base, size.max(8), own.lanes),
+            holder(Base::Int, size.max(8), own.lanes),
+        );
         if own == wanted {
             return id;
         }
@@ -239,7 +290,8 @@ impl<'a> Builder<'a> {
     fn operation(&mut self, at: At, opcode: &Opcode, operands: &[Id]) -> Result<Id> {
         let function = self.function(at, opcode);
         let mut call = format!("{function}({})", PARAMETERS[..operands.len()].join(", "));
-        if let (Some(text), Some(condition)) = (past_the_end(&function), undefined_when(&function)) {
+        if let (Some(text), Some(condition)) = (past_the_end(&function), undefined_when(&function))
+        {
             let is_past = templates::build(&mut self.arena, condition, operands)?;
             if self.arena.int_value(is_past) == Some(1) {
                 text.clone_into(&mut call);
@@ -256,7 +308,11 @@ impl<'a> Builder<'a> {
 
     /// `Op::All` or `Op::Any` of a condition's lanes.
     pub fn over_lanes(&mut self, op: Op, condition: Id) -> Id {
-        if self.arena.ty(condition).is_vector() { self.folded(op, Type::BOOL, &[condition]) } else { condition }
+        if self.arena.ty(condition).is_vector() {
+            self.folded(op, Type::BOOL, &[condition])
+        } else {
+            condition
+        }
     }
 
     /// How both sides are read, so that they have one type.
@@ -274,7 +330,9 @@ impl<'a> Builder<'a> {
     /// The two sides, with one type.
     pub fn sides(&mut self) -> (Id, Id) {
         let base = self.common_base();
-        [self.transform.search, self.transform.replacement()].map(|root| self.read_as(root, base)).into()
+        [self.transform.search, self.transform.replacement()]
+            .map(|root| self.read_as(root, base))
+            .into()
     }
 
     /// What `#` and the helpers ask. With `is_about_values`, only what bears on the rule's truth.
@@ -285,7 +343,8 @@ impl<'a> Builder<'a> {
                 && self.facts[at].is_tested
             {
                 let helpers = node.conditions.iter().filter_map(|name| Helper::find(name));
-                let must_be_constant = *is_constant || helpers.clone().any(|helper| helper.needs_constant);
+                let must_be_constant =
+                    *is_constant || helpers.clone().any(|helper| helper.needs_constant);
                 // Any value can be a constant, and a free term in its place would only waste the search's inputs.
                 let (variable, is_given) = (self.variable(at), must_be_constant && is_about_values);
                 let is_constant = if is_given {
@@ -294,7 +353,8 @@ impl<'a> Builder<'a> {
                     self.arena.node(Op::IsConst, Type::BOOL, &[variable])
                 };
                 conditions.extend(must_be_constant.then_some(is_constant));
-                for helper in helpers.filter(|helper| !(is_about_values && helper.is_about_shape())) {
+                for helper in helpers.filter(|helper| !(is_about_values && helper.is_about_shape()))
+                {
                     conditions.push(self.test(at, helper, is_constant)?);
                 }
             } else if node.opcode().is_some() && !is_about_values {
@@ -304,7 +364,11 @@ impl<'a> Builder<'a> {
                     let wraps = self.over_lanes(Op::Any, wraps);
                     conditions.push(self.folded(Op::Not, Type::BOOL, &[wraps]));
                 }
-                for test in node.conditions.iter().filter_map(|name| helpers::on_operation(name)) {
+                for test in node
+                    .conditions
+                    .iter()
+                    .filter_map(|name| helpers::on_operation(name))
+                {
                     let operation = self.arena.under_sign_casts(self.values[at]);
                     conditions.push(templates::build(&mut self.arena, test, &[operation])?);
                 }
@@ -317,11 +381,27 @@ impl<'a> Builder<'a> {
     fn test(&mut self, at: At, helper: &Helper, is_constant: Id) -> Result<Id> {
         let (base, test) = helper.test(self.facts[at].used_as.unwrap_or(Base::Uint));
         let variable = self.variable(at);
-        let value = if helper.is_about_shape() { variable } else { self.read_as(at, base) };
+        let value = if helper.is_about_shape() {
+            variable
+        } else {
+            self.read_as(at, base)
+        };
         let holds = templates::build(&mut self.arena, test, &[value])?;
-        let holds =
-            self.arena.transform(holds, |arena, _, id| if arena.op(id) == Op::IsConst { is_constant } else { id });
-        Ok(self.over_lanes(if helper.name == helpers::ANY_LANE { Op::Any } else { Op::All }, holds))
+        let holds = self.arena.transform(holds, |arena, _, id| {
+            if arena.op(id) == Op::IsConst {
+                is_constant
+            } else {
+                id
+            }
+        });
+        Ok(self.over_lanes(
+            if helper.name == helpers::ANY_LANE {
+                Op::Any
+            } else {
+                Op::All
+            },
+            holds,
+        ))
     }
 
     pub fn options(&mut self, formula: &Formula) -> Id {
@@ -337,7 +417,11 @@ impl<'a> Builder<'a> {
             Formula::All(parts) | Formula::Any(parts) => {
                 let is_all = matches!(formula, Formula::All(_));
                 let parts: Vec<Id> = parts.iter().map(|part| self.options(part)).collect();
-                let joined = join(&mut self.arena, if is_all { Op::LogicAnd } else { Op::LogicOr }, parts);
+                let joined = join(
+                    &mut self.arena,
+                    if is_all { Op::LogicAnd } else { Op::LogicOr },
+                    parts,
+                );
                 joined.unwrap_or_else(|| self.arena.int(Type::BOOL, is_all.into()))
             }
         }
@@ -355,5 +439,6 @@ pub fn join(arena: &mut Arena, op: Op, parts: impl IntoIterator<Item = Id>) -> O
             _ => {}
         }
     }
-    kept.into_iter().reduce(|joined, part| arena.apply(op, &[joined, part]))
+    kept.into_iter()
+        .reduce(|joined, part| arena.apply(op, &[joined, part]))
 }

@@ -13,7 +13,15 @@ use nom::{IResult, Parser};
 
 const DEPTH_LIMIT: usize = 50;
 /// Loosest first. Signs bind between the last two.
-const LEVELS: [&[&str]; 7] = [&["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "/"], &["**"]];
+const LEVELS: [&[&str]; 7] = [
+    &["|"],
+    &["^"],
+    &["&"],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/"],
+    &["**"],
+];
 const POWER: usize = LEVELS.len() - 1;
 
 /// A constant that fits in 64 bits, with either sign.
@@ -27,32 +35,49 @@ fn binary(input: &str, loosest: usize, depth: usize) -> IResult<&str, Literal> {
     if depth > DEPTH_LIMIT {
         return Err(refusal());
     }
-    let signed =
-        map_opt((one_of("-+~"), blank, |input| binary(input, POWER, depth + 1)), |(sign, _, operand)| {
-            match (sign, operand) {
-                ('-', Literal::Float(value)) => Some(Literal::Float(-value)),
-                ('-', Literal::Int(value)) => value.checked_neg().map(Literal::Int),
-                ('~', Literal::Int(value)) => Some(Literal::Int(!value)),
-                _ => (sign == '+').then_some(operand),
-            }
-        });
-    let bracketed = delimited((char('('), blank), |input| binary(input, 0, depth + 1), (blank, char(')')));
+    let signed = map_opt(
+        (one_of("-+~"), blank, |input| {
+            binary(input, POWER, depth + 1)
+        }),
+        |(sign, _, operand)| match (sign, operand) {
+            ('-', Literal::Float(value)) => Some(Literal::Float(-value)),
+            ('-', Literal::Int(value)) => value.checked_neg().map(Literal::Int),
+            ('~', Literal::Int(value)) => Some(Literal::Int(!value)),
+            _ => (sign == '+').then_some(operand),
+        },
+    );
+    let bracketed = delimited(
+        (char('('), blank),
+        |input| binary(input, 0, depth + 1),
+        (blank, char(')')),
+    );
     let (mut rest, mut left) = alt((signed, bracketed, atom)).parse(input)?;
     loop {
         let (next, _) = blank(rest)?;
-        let mut operators =
-            LEVELS.iter().enumerate().rev().flat_map(|(level, own)| own.iter().map(move |op| (level, *op)));
-        let Some((level, op)) = operators.find(|(_, op)| next.starts_with(op)).filter(|&(level, _)| level >= loosest)
+        let mut operators = LEVELS
+            .iter()
+            .enumerate()
+            .rev()
+            .flat_map(|(level, own)| own.iter().map(move |op| (level, *op)));
+        let Some((level, op)) = operators
+            .find(|(_, op)| next.starts_with(op))
+            .filter(|&(level, _)| level >= loosest)
         else {
             return Ok((rest, left));
         };
-        let (after, right) = binary(blank(&next[op.len()..])?.0, (level + 1).min(POWER), depth + 1)?;
+        let (after, right) = binary(
+            blank(&next[op.len()..])?.0,
+            (level + 1).min(POWER),
+            depth + 1,
+        )?;
         (rest, left) = (after, compute(op, left, right).ok_or_else(refusal)?);
     }
 }
 
 fn atom(input: &str) -> IResult<&str, Literal> {
-    let spelt = map_opt(delimited(tag("float("), string, char(')')), |text| text.parse().ok().map(Literal::Float));
+    let spelt = map_opt(delimited(tag("float("), string, char(')')), |text| {
+        text.parse().ok().map(Literal::Float)
+    });
     let named = map_opt(preceded(opt(tag("math.")), word), |name| match name {
         "True" | "False" => Some(Literal::Bool(name == "True")),
         "NAN" | "nan" => Some(Literal::Float(f64::NAN)),
@@ -61,16 +86,22 @@ fn atom(input: &str) -> IResult<&str, Literal> {
         _ => None,
     });
     let float = map_opt(recognize_float, |text: &str| {
-        text.parse().ok().filter(|_| text.contains(['.', 'e', 'E'])).map(Literal::Float)
+        text.parse()
+            .ok()
+            .filter(|_| text.contains(['.', 'e', 'E']))
+            .map(Literal::Float)
     });
     let integer = map_opt(word, |text| {
         let text = text.replace('_', "").to_lowercase();
         let mut prefixed = [("0x", 16), ("0o", 8), ("0b", 2), ("", 10)].into_iter();
-        let (digits, radix) = prefixed.find_map(|(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)))?;
+        let (digits, radix) =
+            prefixed.find_map(|(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)))?;
         i128::from_str_radix(digits, radix).ok().map(Literal::Int)
     });
     // nom takes a float with no digits after its `e` for a failure that ends all parsing.
-    alt((spelt, named, float, integer)).parse(input).map_err(|_| nom::Err::Error(Error::new(input, ErrorKind::Digit)))
+    alt((spelt, named, float, integer))
+        .parse(input)
+        .map_err(|_| nom::Err::Error(Error::new(input, ErrorKind::Digit)))
 }
 
 fn compute(op: &str, left: Literal, right: Literal) -> Option<Literal> {

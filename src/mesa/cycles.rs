@@ -19,11 +19,23 @@ const WORK_LIMIT: u32 = 20_000;
 /// The rules of each loop in one pass, by their positions in `entries`.
 pub fn cycles(entries: &[&Entry], cancel: &Cancel) -> BTreeSet<BTreeSet<usize>> {
     let mut by_opcode = FxHashMap::<&str, Vec<(usize, &Entry)>>::default();
-    for (position, &entry) in entries.iter().enumerate().filter(|(_, entry)| entry.can_match()) {
-        by_opcode.entry(entry.family(entry.transform.search)).or_default().push((position, entry));
+    for (position, &entry) in entries
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| entry.can_match())
+    {
+        by_opcode
+            .entry(entry.family(entry.transform.search))
+            .or_default()
+            .push((position, entry));
     }
-    let starts = entries.iter().take_while(|_| !cancel.is_set()).filter(|entry| entry.can_match());
-    starts.filter_map(|start| Shader::new(start).run(&by_opcode)).collect()
+    let starts = entries
+        .iter()
+        .take_while(|_| !cancel.is_set())
+        .filter(|entry| entry.can_match());
+    starts
+        .filter_map(|start| Shader::new(start).run(&by_opcode))
+        .collect()
 }
 
 /// The position of an instruction in its [`Shader`].
@@ -66,12 +78,18 @@ struct Match {
 
 impl Match {
     fn bound(&self, rule: &Entry, name: Option<&str>) -> Option<Instruction> {
-        self.pairs.iter().find(|&&(at, _)| rule.transform.nodes[at].variable() == name).map(|&(_, found)| found)
+        self.pairs
+            .iter()
+            .find(|&&(at, _)| rule.transform.nodes[at].variable() == name)
+            .map(|&(_, found)| found)
     }
 
     fn sizes<'e>(&self, rule: &'e Entry, shader: &Shader) -> Option<&'e [u32]> {
-        let fits =
-            |sizes: &&Vec<u32>| self.pairs.iter().all(|&(at, found)| sizes[at] == shader.definitions[found].size);
+        let fits = |sizes: &&Vec<u32>| {
+            self.pairs
+                .iter()
+                .all(|&(at, found)| sizes[at] == shader.definitions[found].size)
+        };
         rule.inference.sizings.iter().find(fits).map(Vec::as_slice)
     }
 }
@@ -80,20 +98,35 @@ fn literal_bits(literal: Literal, size: u32) -> u64 {
     let bits = match literal {
         Literal::Bool(value) => u64::from(value).wrapping_neg(),
         Literal::Int(value) => value as u64,
-        Literal::Float(value) => Value::from_float(Scalar::float(size).unwrap_or(Scalar::F64), value).bits as u64,
+        Literal::Float(value) => {
+            Value::from_float(Scalar::float(size).unwrap_or(Scalar::F64), value).bits as u64
+        }
     };
     bits & u64::MAX >> (64 - size)
 }
 
 impl<'a> Shader<'a> {
     fn new(start: &'a Entry) -> Shader<'a> {
-        Shader { start, definitions: Vec::new(), shared: FxHashMap::default(), uses: FxHashMap::default() }
+        Shader {
+            start,
+            definitions: Vec::new(),
+            shared: FxHashMap::default(),
+            uses: FxHashMap::default(),
+        }
     }
 
     /// The rules that loop, if it is sure that some do.
-    fn run(mut self, by_opcode: &FxHashMap<&str, Vec<(usize, &'a Entry)>>) -> Option<BTreeSet<usize>> {
+    fn run(
+        mut self,
+        by_opcode: &FxHashMap<&str, Vec<(usize, &'a Entry)>>,
+    ) -> Option<BTreeSet<usize>> {
         let start = self.start;
-        let mut root = self.build(start, start.transform.search, &start.inference.sizings[0], &Match::default())?;
+        let mut root = self.build(
+            start,
+            start.transform.search,
+            &start.inference.sizings[0],
+            &Match::default(),
+        )?;
         let mut roots = Vec::new();
         let mut fired = Vec::new();
         while fired.len() < MOST_STEPS {
@@ -103,14 +136,23 @@ impl<'a> Shader<'a> {
             roots.push(root);
             let order = self.count_uses(root);
             let (site, position, rule, found) = order.iter().find_map(|&site| {
-                let Kind::Operation { family, .. } = self.definitions[site].kind else { return None };
+                let Kind::Operation { family, .. } = self.definitions[site].kind else {
+                    return None;
+                };
                 let mut candidates = by_opcode.get(family)?.iter();
-                candidates.find_map(|&(position, rule)| Some((site, position, rule, self.fires(rule, site, root)?)))
+                candidates.find_map(|&(position, rule)| {
+                    Some((site, position, rule, self.fires(rule, site, root)?))
+                })
             })?;
             if found.is_unsure {
                 return None;
             }
-            let replacement = self.build(rule, rule.transform.replacement(), found.sizes(rule, &self)?, &found)?;
+            let replacement = self.build(
+                rule,
+                rule.transform.replacement(),
+                found.sizes(rule, &self)?,
+                &found,
+            )?;
             root = self.replace(&order, site, replacement);
             fired.push(position);
         }
@@ -135,11 +177,19 @@ impl<'a> Shader<'a> {
     }
 
     /// The first of `order`, with `replacement` in place of `site`.
-    fn replace(&mut self, order: &[Instruction], site: Instruction, replacement: Instruction) -> Instruction {
+    fn replace(
+        &mut self,
+        order: &[Instruction],
+        site: Instruction,
+        replacement: Instruction,
+    ) -> Instruction {
         let mut changed = FxHashMap::from_iter([(site, replacement)]);
         for &user in order.iter().rev().filter(|&&user| user > site) {
             let mut definition = self.definitions[user].clone();
-            definition.sources.iter_mut().for_each(|source| *source = changed.get(source).copied().unwrap_or(*source));
+            definition
+                .sources
+                .iter_mut()
+                .for_each(|source| *source = changed.get(source).copied().unwrap_or(*source));
             changed.insert(user, self.define(definition));
         }
         changed[&order[0]]
@@ -147,45 +197,77 @@ impl<'a> Shader<'a> {
 
     fn define(&mut self, mut definition: Definition<'a>) -> Instruction {
         if let Kind::Operation { family, .. } = definition.kind
-            && definition.sources.iter().all(|&source| self.is_constant(source))
+            && definition
+                .sources
+                .iter()
+                .all(|&source| self.is_constant(source))
         {
             definition.kind = Kind::Folded(family);
         }
         let definitions = &mut self.definitions;
-        *self.shared.entry(definition).or_insert_with_key(|definition| {
-            definitions.push(definition.clone());
-            definitions.len() - 1
-        })
+        *self
+            .shared
+            .entry(definition)
+            .or_insert_with_key(|definition| {
+                definitions.push(definition.clone());
+                definitions.len() - 1
+            })
     }
 
     /// The tuple at `at`, on what `found` binds. `None` for a swizzle, since lanes are not followed here.
-    fn build(&mut self, rule: &'a Entry, at: At, sizes: &[u32], found: &Match) -> Option<Instruction> {
+    fn build(
+        &mut self,
+        rule: &'a Entry,
+        at: At,
+        sizes: &[u32],
+        found: &Match,
+    ) -> Option<Instruction> {
         let node = &rule.transform.nodes[at];
         if !node.swizzle.is_empty() {
             return None;
         }
         let kind = match &node.form {
-            Form::Variable { name, .. } if at <= rule.transform.search => Kind::Input(rule.transform.first_use(name)?),
+            Form::Variable { name, .. } if at <= rule.transform.search => {
+                Kind::Input(rule.transform.first_use(name)?)
+            }
             Form::Variable { name, .. } => return found.bound(rule, Some(name)),
             Form::Literal(literal) => Kind::Literal(literal_bits(*literal, sizes[at])),
             Form::Operation { exactness, .. } => {
                 let is_exact = *exactness == Exactness::Exact || self.matched_exact(rule, found);
-                Kind::Operation { family: rule.family(at), is_exact }
+                Kind::Operation {
+                    family: rule.family(at),
+                    is_exact,
+                }
             }
         };
-        let sources = node.sources().iter().map(|&source| self.build(rule, source, sizes, found));
+        let sources = node
+            .sources()
+            .iter()
+            .map(|&source| self.build(rule, source, sizes, found));
         let sources = sources.collect::<Option<_>>()?;
-        Some(self.define(Definition { kind, size: sizes[at], sources }))
+        Some(self.define(Definition {
+            kind,
+            size: sizes[at],
+            sources,
+        }))
     }
 
     fn input(&self, instruction: Instruction) -> Option<&'a Node> {
-        let Kind::Input(at) = self.definitions[instruction].kind else { return None };
+        let Kind::Input(at) = self.definitions[instruction].kind else {
+            return None;
+        };
         Some(&self.start.transform.nodes[at])
     }
 
     fn is_constant(&self, instruction: Instruction) -> bool {
         match self.definitions[instruction].kind {
-            Kind::Input(at) => matches!(self.start.transform.nodes[at].form, Form::Variable { is_constant: true, .. }),
+            Kind::Input(at) => matches!(
+                self.start.transform.nodes[at].form,
+                Form::Variable {
+                    is_constant: true,
+                    ..
+                }
+            ),
             Kind::Literal(_) | Kind::Folded(_) => true,
             Kind::Operation { .. } => false,
         }
@@ -202,7 +284,9 @@ impl<'a> Shader<'a> {
     fn fires(&self, rule: &Entry, site: Instruction, root: Instruction) -> Option<Match> {
         let goals = vec![(rule.transform.search, site)];
         let mut found = self.solve(rule, root, Match::default(), goals, &mut { WORK_LIMIT })?;
-        if rule.transform.searched().iter().any(Node::is_inexact) && self.matched_exact(rule, &found) {
+        if rule.transform.searched().iter().any(Node::is_inexact)
+            && self.matched_exact(rule, &found)
+        {
             return None;
         }
         let Some(formula) = rule.transform.options() else {
@@ -210,8 +294,15 @@ impl<'a> Shader<'a> {
             return Some(found);
         };
         let asked = self.start.transform.options();
-        let demands = asked.as_ref().map(|formula| formula.demands()).unwrap_or_default();
-        let values: Vec<_> = formula.names().into_iter().map(|name| (name, demands.contains(&(name, true)))).collect();
+        let demands = asked
+            .as_ref()
+            .map(|formula| formula.demands())
+            .unwrap_or_default();
+        let values: Vec<_> = formula
+            .names()
+            .into_iter()
+            .map(|name| (name, demands.contains(&(name, true))))
+            .collect();
         formula.follows_from(&values).then_some(found)
     }
 
@@ -224,7 +315,12 @@ impl<'a> Shader<'a> {
         work_left: &mut u32,
     ) -> Option<Match> {
         while let Some((at, instruction)) = goals.pop() {
-            let Some(left) = work_left.checked_sub(1) else { return Some(Match { is_unsure: true, ..found }) };
+            let Some(left) = work_left.checked_sub(1) else {
+                return Some(Match {
+                    is_unsure: true,
+                    ..found
+                });
+            };
             *work_left = left;
             match self.accepts(rule, at, instruction, root, &found) {
                 Some(true) => found.pairs.push((at, instruction)),
@@ -236,7 +332,10 @@ impl<'a> Shader<'a> {
             }
             let sources = rule.transform.nodes[at].sources().iter().copied();
             let mut operands = self.definitions[instruction].sources.clone();
-            if rule.inference.facts[at].opcode.is_some_and(|opcode| opcode.is("commutes")) {
+            if rule.inference.facts[at]
+                .opcode
+                .is_some_and(|opcode| opcode.is("commutes"))
+            {
                 let mut in_order = goals.clone();
                 in_order.extend(sources.clone().zip(operands.iter().copied()).rev());
                 if let Some(found) = self.solve(rule, root, found.clone(), in_order, work_left) {
@@ -261,21 +360,37 @@ impl<'a> Shader<'a> {
         let node = &rule.transform.nodes[at];
         let Definition { kind, size, .. } = &self.definitions[instruction];
         match (&node.form, kind) {
-            (Form::Operation { .. }, Kind::Operation { family, .. }) if *family == rule.family(at) => {
-                let verdicts = node.conditions.iter().map(|name| self.operation_meets(name, instruction, root));
+            (Form::Operation { .. }, Kind::Operation { family, .. })
+                if *family == rule.family(at) =>
+            {
+                let verdicts = node
+                    .conditions
+                    .iter()
+                    .map(|name| self.operation_meets(name, instruction, root));
                 all(verdicts.chain([node.swizzle.is_empty().then_some(true)]))
             }
             // Whether 0.0 matches -0.0 depends on the version.
             (Form::Literal(literal), Kind::Literal(bits)) => {
                 let difference = literal_bits(*literal, *size) ^ bits;
-                (difference != 1 << (size - 1) || *literal != Literal::Float(0.0)).then_some(difference == 0)
+                (difference != 1 << (size - 1) || *literal != Literal::Float(0.0))
+                    .then_some(difference == 0)
             }
             (Form::Literal(_), Kind::Folded(_)) => None,
-            (Form::Variable { name, is_constant, base }, _) => match found.bound(rule, Some(name)) {
+            (
+                Form::Variable {
+                    name,
+                    is_constant,
+                    base,
+                },
+                _,
+            ) => match found.bound(rule, Some(name)) {
                 Some(earlier) => Some(earlier == instruction),
                 None if *is_constant && !self.is_constant(instruction) => Some(false),
                 None => {
-                    let verdicts = node.conditions.iter().map(|name| self.value_meets(name, instruction));
+                    let verdicts = node
+                        .conditions
+                        .iter()
+                        .map(|name| self.value_meets(name, instruction));
                     all(verdicts.chain(base.map(|base| self.has_base(base, instruction))))
                 }
             },
@@ -283,12 +398,22 @@ impl<'a> Shader<'a> {
         }
     }
 
-    fn operation_meets(&self, condition: &str, instruction: Instruction, root: Instruction) -> Option<bool> {
-        let is_asked_of_root =
-            instruction == root && self.start.transform.nodes[self.start.transform.search].has(condition);
+    fn operation_meets(
+        &self,
+        condition: &str,
+        instruction: Instruction,
+        root: Instruction,
+    ) -> Option<bool> {
+        let is_asked_of_root = instruction == root
+            && self.start.transform.nodes[self.start.transform.search].has(condition);
         match condition {
             "is_used_once" => Some(self.uses[&instruction] == 1),
-            _ if is_asked_of_root || condition == "many-comm-expr" || FLOAT_MARKS.contains(&condition) => Some(true),
+            _ if is_asked_of_root
+                || condition == "many-comm-expr"
+                || FLOAT_MARKS.contains(&condition) =>
+            {
+                Some(true)
+            }
             _ => None,
         }
     }
@@ -306,12 +431,18 @@ impl<'a> Shader<'a> {
     }
 
     fn has_base(&self, wanted: Base, instruction: Instruction) -> Option<bool> {
-        Some(matches!(self.input(instruction)?.form, Form::Variable { base: Some(base), .. } if base == wanted))
+        Some(
+            matches!(self.input(instruction)?.form, Form::Variable { base: Some(base), .. } if base == wanted),
+        )
     }
 }
 
 /// Whether all hold, where that can be told.
 fn all(verdicts: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     let verdicts: Vec<Option<bool>> = verdicts.collect();
-    if verdicts.contains(&Some(false)) { Some(false) } else { verdicts.into_iter().try_fold(true, |_, own| own) }
+    if verdicts.contains(&Some(false)) {
+        Some(false)
+    } else {
+        verdicts.into_iter().try_fold(true, |_, own| own)
+    }
 }

@@ -26,9 +26,14 @@ pub fn expression(arena: &Arena, root: Id) -> Result<String> {
 }
 
 /// A claim as rules, one for each set of its types that NIR can say in one, and why some types are left out if any are.
-pub fn rules(typings: &[TypedClaim], assuming: Assumptions) -> Result<(Vec<Transform>, Option<String>)> {
-    let written: Vec<Result<Transform>> =
-        typings.iter().filter_map(|claim| rule(claim, assuming).transpose()).collect();
+pub fn rules(
+    typings: &[TypedClaim],
+    assuming: Assumptions,
+) -> Result<(Vec<Transform>, Option<String>)> {
+    let written: Vec<Result<Transform>> = typings
+        .iter()
+        .filter_map(|claim| rule(claim, assuming).transpose())
+        .collect();
     let obstacle = written.iter().find_map(|rule| rule.as_ref().err().cloned());
     let mut sized: Vec<&Transform> = written.iter().flatten().collect();
     if sized.is_empty() {
@@ -43,12 +48,17 @@ pub fn rules(typings: &[TypedClaim], assuming: Assumptions) -> Result<(Vec<Trans
         // The sizes may go if the claim stands for each one that NIR would then allow.
         let is_claimed = |sizes: &Vec<u32>| {
             let mut variant = own.clone();
-            variant.nodes.iter_mut().zip(sizes).for_each(|(node, &size)| node.size = node.size.and(Some(size)));
+            variant
+                .nodes
+                .iter_mut()
+                .zip(sizes)
+                .for_each(|(node, &size)| node.size = node.size.and(Some(size)));
             texts.contains(&variant.to_string())
         };
         let is_general = infer(&general, &Dialect::default()).is_ok_and(|found| {
             found.sizings.iter().all(|sizes| {
-                sizes.contains(&1) && !own.nodes.iter().any(|node| node.size == Some(1)) || is_claimed(sizes)
+                sizes.contains(&1) && !own.nodes.iter().any(|node| node.size == Some(1))
+                    || is_claimed(sizes)
             })
         });
         let chosen = if is_general { general } else { own.clone() };
@@ -72,12 +82,23 @@ fn rule(claim: &TypedClaim, assuming: Assumptions) -> Result<Option<Transform>> 
     if assuming.has(Assumption::RealMath) {
         *exactness = Exactness::Inexact;
     }
-    if let Some(unmarked) = assuming.iter().find(|assumption| MARKS.iter().all(|(_, own)| own != assumption)) {
+    if let Some(unmarked) = assuming
+        .iter()
+        .find(|assumption| MARKS.iter().all(|(_, own)| own != assumption))
+    {
         return Err(format!("NIR has no mark for {}", unmarked.name()));
     }
-    let marking = Marking::everywhere(&writer.transform, &Dialect::default(), assuming.without(Assumption::RealMath));
+    let marking = Marking::everywhere(
+        &writer.transform,
+        &Dialect::default(),
+        assuming.without(Assumption::RealMath),
+    );
     writer.transform = marking.applied_to(&writer.transform);
-    let (mut arena, mut pending, mut conditions) = (claim.arena.clone(), Vec::from_iter(claim.condition), Vec::new());
+    let (mut arena, mut pending, mut conditions) = (
+        claim.arena.clone(),
+        Vec::from_iter(claim.condition),
+        Vec::new(),
+    );
     while let Some(id) = pending.pop() {
         match arena.as_op(id, Op::LogicAnd) {
             Some([first, second]) => pending.extend([second, first]),
@@ -101,7 +122,11 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(arena: &'a Arena) -> Writer<'a> {
-        Writer { arena, transform: Transform::default(), origins: Vec::new() }
+        Writer {
+            arena,
+            transform: Transform::default(),
+            origins: Vec::new(),
+        }
     }
 
     fn push(&mut self, node: Node, origin: Id) -> Result<At> {
@@ -114,7 +139,11 @@ impl<'a> Writer<'a> {
 
     fn call(&mut self, opcode: &str, sources: Vec<At>, origin: Id) -> Result<At> {
         self.push(
-            Node::new(Form::Operation { opcode: opcode.to_owned(), exactness: Exactness::Plain, sources }),
+            Node::new(Form::Operation {
+                opcode: opcode.to_owned(),
+                exactness: Exactness::Plain,
+                sources,
+            }),
             origin,
         )
     }
@@ -124,7 +153,10 @@ impl<'a> Writer<'a> {
     }
 
     fn refusal(&self, id: Id) -> String {
-        format!("NIR has no opcode for `{}`", excerpt(&print(self.arena, id)))
+        format!(
+            "NIR has no opcode for `{}`",
+            excerpt(&print(self.arena, id))
+        )
     }
 
     fn value(&mut self, id: Id, depth: usize) -> Result<At> {
@@ -132,7 +164,9 @@ impl<'a> Writer<'a> {
         let id = arena.under_sign_casts(id);
         let (op, scalar, args) = (arena.op(id), arena.scalar(id), arena.args(id));
         if depth > DEPTH_LIMIT {
-            return Err(format!("the tuple passes the limit of {DEPTH_LIMIT} levels"));
+            return Err(format!(
+                "the tuple passes the limit of {DEPTH_LIMIT} levels"
+            ));
         }
         if scalar.is_complex() || args.iter().any(|&arg| arena.scalar(arg).is_complex()) {
             return Err("NIR has no complex numbers".to_owned());
@@ -155,13 +189,19 @@ impl<'a> Writer<'a> {
                 let folded = crate::eval::fold_all(&mut copy, id);
                 let value = copy.value(folded).ok_or_else(|| self.refusal(id))?;
                 self.literal(
-                    if scalar.is_float() { Literal::Float(value.float()) } else { Literal::Int(value.int()) },
+                    if scalar.is_float() {
+                        Literal::Float(value.float())
+                    } else {
+                        Literal::Int(value.int())
+                    },
                     id,
                 )
             }
             Op::Swizzle if arena.op(args[0]) == Op::Var => {
                 let at = self.variable(args[0])?;
-                self.transform.nodes[at].swizzle = Swizzle(arena[id].detail).lanes(arena.ty(id).lanes).collect();
+                self.transform.nodes[at].swizzle = Swizzle(arena[id].detail)
+                    .lanes(arena.ty(id).lanes)
+                    .collect();
                 Ok(at)
             }
             _ => self.operation(id, depth + 1),
@@ -171,11 +211,20 @@ impl<'a> Writer<'a> {
     fn variable(&mut self, id: Id) -> Result<At> {
         let name = self.arena.name(id);
         if !name.chars().all(|c| c.is_ascii_alphabetic()) {
-            return Err(format!("NIR's variables are named with letters only, and `{name}` is not"));
+            return Err(format!(
+                "NIR's variables are named with letters only, and `{name}` is not"
+            ));
         }
         let size = (!self.origins.contains(&id)).then(|| self.arena.scalar(id).bits());
         self.push(
-            Node { size, ..Node::new(Form::Variable { name: name.to_owned(), is_constant: false, base: None }) },
+            Node {
+                size,
+                ..Node::new(Form::Variable {
+                    name: name.to_owned(),
+                    is_constant: false,
+                    base: None,
+                })
+            },
             id,
         )
     }
@@ -183,10 +232,22 @@ impl<'a> Writer<'a> {
     fn operation(&mut self, id: Id, depth: usize) -> Result<At> {
         let (arena, node) = (self.arena, self.arena[id]);
         let (op, result, mut args) = (node.op, node.ty.scalar, arena.operands(id));
-        let own = args.get(usize::from(op == Op::Select)).map_or(result, |&arg| arena.scalar(arg));
+        let own = args
+            .get(usize::from(op == Op::Select))
+            .map_or(result, |&arg| arena.scalar(arg));
         // The opcode for floats, for signed integers and for the rest.
-        let pick = |names: [&'static str; 3]| names[if own.is_float() { 0 } else { 1 + usize::from(!own.is_signed()) }];
-        let prefix = if own == Scalar::Bool { "b" } else { pick(["f", "i", "u"]) };
+        let pick = |names: [&'static str; 3]| {
+            names[if own.is_float() {
+                0
+            } else {
+                1 + usize::from(!own.is_signed())
+            }]
+        };
+        let prefix = if own == Scalar::Bool {
+            "b"
+        } else {
+            pick(["f", "i", "u"])
+        };
         let bits = own.bits();
         if matches!(op, Op::Gt | Op::Le) {
             args.swap(0, 1);
@@ -195,7 +256,14 @@ impl<'a> Writer<'a> {
             Op::Cast if result == Scalar::Bool => {
                 let sources = vec![
                     self.value(args[0], depth)?,
-                    self.literal(if own.is_float() { Literal::Float(0.0) } else { Literal::Int(0) }, id)?,
+                    self.literal(
+                        if own.is_float() {
+                            Literal::Float(0.0)
+                        } else {
+                            Literal::Int(0)
+                        },
+                        id,
+                    )?,
                 ];
                 return self.call(pick(["fneu", "ine", "ine"]), sources, id);
             }
@@ -205,18 +273,32 @@ impl<'a> Writer<'a> {
             }
             Op::Clamp => {
                 let sources = vec![self.value(args[0], depth)?, self.value(args[1], depth)?];
-                let sources =
-                    vec![self.call(pick(["fmax", "imax", "umax"]), sources, id)?, self.value(args[2], depth)?];
+                let sources = vec![
+                    self.call(pick(["fmax", "imax", "umax"]), sources, id)?,
+                    self.value(args[2], depth)?,
+                ];
                 return self.call(pick(["fmin", "imin", "umin"]), sources, id);
             }
             Op::Popcount | Op::Ctz | Op::Clz if op == Op::Ctz || bits != 32 => {
                 let count = self.bit_count(id, depth)?;
-                return if bits == 32 { Ok(count) } else { self.call(&format!("u2u{bits}"), vec![count], id) };
+                return if bits == 32 {
+                    Ok(count)
+                } else {
+                    self.call(&format!("u2u{bits}"), vec![count], id)
+                };
             }
             Op::Cast if result.is_float() => format!("{prefix}2f{}", result.bits()),
-            Op::Cast if own.is_float() => format!("f2{}{}", if result.is_signed() { "i" } else { "u" }, result.bits()),
+            Op::Cast if own.is_float() => format!(
+                "f2{}{}",
+                if result.is_signed() { "i" } else { "u" },
+                result.bits()
+            ),
             Op::Cast => {
-                format!("{prefix}2{}{}", pick(["", "i", if own == Scalar::Bool { "i" } else { "u" }]), result.bits())
+                format!(
+                    "{prefix}2{}{}",
+                    pick(["", "i", if own == Scalar::Bool { "i" } else { "u" }]),
+                    result.bits()
+                )
             }
             Op::Vec if args.len() == usize::from(node.ty.lanes) => format!("vec{}", args.len()),
             Op::Dot if own.is_float() && arena.ty(args[0]).lanes == 2 => "fdot2".to_owned(),
@@ -224,7 +306,11 @@ impl<'a> Writer<'a> {
             Op::UnpackLow => format!("unpack_{bits}_2x{}_split_x", bits / 2),
             Op::UnpackHigh => format!("unpack_{bits}_2x{}_split_y", bits / 2),
             Op::BitReverse if bits != 32 => String::new(),
-            _ => OPCODES.iter().find(|(own, _)| *own == op).map_or("", |&(_, names)| pick(names)).to_owned(),
+            _ => OPCODES
+                .iter()
+                .find(|(own, _)| *own == op)
+                .map_or("", |&(_, names)| pick(names))
+                .to_owned(),
         };
         let opcode = Opcode::find(&name).ok_or_else(|| self.refusal(id))?;
         let mut sources = Vec::new();
@@ -235,8 +321,14 @@ impl<'a> Writer<'a> {
             }
             let at = self.value(arg, depth)?;
             // A shift's count has 32 bits. Only its low ones matter.
-            let is_misfit = port.size == Some(32) && arena.scalar(arg).bits() != 32 && arena.op(arg) != Op::Const;
-            sources.push(if is_misfit { self.call("u2u32", vec![at], id)? } else { at });
+            let is_misfit = port.size == Some(32)
+                && arena.scalar(arg).bits() != 32
+                && arena.op(arg) != Op::Const;
+            sources.push(if is_misfit {
+                self.call("u2u32", vec![at], id)?
+            } else {
+                at
+            });
         }
         self.call(&name, sources, id)
     }
@@ -244,11 +336,16 @@ impl<'a> Writer<'a> {
     /// A count of bits, as NIR's 32-bit result. Its scans give -1 for zero.
     fn bit_count(&mut self, id: Id, depth: usize) -> Result<At> {
         let (op, bits) = (self.arena.op(id), i128::from(self.arena.scalar(id).bits()));
-        let top = (op == Op::Clz).then(|| self.literal(Literal::Int(bits - 1), id)).transpose()?;
+        let top = (op == Op::Clz)
+            .then(|| self.literal(Literal::Int(bits - 1), id))
+            .transpose()?;
         let operand = vec![self.value(self.arena.arg(id, 0), depth)?];
         let sources = match top {
             Some(top) => vec![top, self.call("ufind_msb", operand, id)?],
-            None if op == Op::Ctz => vec![self.call("find_lsb", operand, id)?, self.literal(Literal::Int(bits), id)?],
+            None if op == Op::Ctz => vec![
+                self.call("find_lsb", operand, id)?,
+                self.literal(Literal::Int(bits), id)?,
+            ],
             None => return self.call("bit_count", operand, id),
         };
         self.call(if op == Op::Ctz { "umin" } else { "isub" }, sources, id)
@@ -256,13 +353,18 @@ impl<'a> Writer<'a> {
 
     /// Puts each of a rule's conditions where NIR has a place for it.
     fn place(&mut self, arena: &mut Arena, mut conditions: Vec<Id>) -> Result<()> {
-        let options: Vec<String> = conditions.iter().filter_map(|&id| options_text(arena, id)).collect();
+        let options: Vec<String> = conditions
+            .iter()
+            .filter_map(|&id| options_text(arena, id))
+            .collect();
         conditions.retain(|&id| options_text(arena, id).is_none());
         self.transform.condition = (!options.is_empty()).then(|| options.join(" && "));
         let mut take = |arena: &Arena, wanted: Id| {
             let mut parts = vec![wanted];
-            while let Some((at, halves)) =
-                parts.iter().enumerate().find_map(|(at, &id)| Some((at, arena.as_op::<2>(id, Op::LogicAnd)?)))
+            while let Some((at, halves)) = parts
+                .iter()
+                .enumerate()
+                .find_map(|(at, &id)| Some((at, arena.as_op::<2>(id, Op::LogicAnd)?)))
             {
                 parts.splice(at..=at, halves);
             }
@@ -273,12 +375,17 @@ impl<'a> Writer<'a> {
         for at in 0..=self.transform.search {
             let origin = self.origins[at];
             let user = self.transform.searched().iter().find_map(|user| {
-                Opcode::find(user.opcode()?)?.sources.get(user.sources().iter().position(|&source| source == at)?)
+                Opcode::find(user.opcode()?)?
+                    .sources
+                    .get(user.sources().iter().position(|&source| source == at)?)
             });
-            let (used_as, node) =
-                (user.and_then(|port| port.base).unwrap_or(Base::Uint), &mut self.transform.nodes[at]);
-            let mut states =
-                |text: &str| templates::build(arena, text, &[origin]).is_ok_and(|wanted| take(arena, wanted));
+            let (used_as, node) = (
+                user.and_then(|port| port.base).unwrap_or(Base::Uint),
+                &mut self.transform.nodes[at],
+            );
+            let mut states = |text: &str| {
+                templates::build(arena, text, &[origin]).is_ok_and(|wanted| take(arena, wanted))
+            };
             match &mut node.form {
                 Form::Variable { is_constant, .. } if node.size.is_some() => {
                     *is_constant = states("const(a)");
@@ -292,14 +399,28 @@ impl<'a> Writer<'a> {
                                 // NIR's test is the narrower, since it leaves out the least signed value.
                                 || helper.name == "is_pos_power_of_two" && states("popcount(a) == 1"))
                     };
-                    node.conditions.extend(HELPERS.iter().find(fits).map(|helper| helper.name.to_owned()));
+                    node.conditions.extend(
+                        HELPERS
+                            .iter()
+                            .find(fits)
+                            .map(|helper| helper.name.to_owned()),
+                    );
                 }
-                Form::Operation { .. } if states("used_once(a)") => node.conditions.push("is_used_once".to_owned()),
+                Form::Operation { .. } if states("used_once(a)") => {
+                    node.conditions.push("is_used_once".to_owned())
+                }
                 _ => {}
             }
         }
-        let left: Vec<String> = conditions.iter().map(|&id| format!("`{}`", excerpt(&print(arena, id)))).collect();
-        if left.is_empty() { Ok(()) } else { Err(format!("NIR has no helper for {}", listed(left, "and"))) }
+        let left: Vec<String> = conditions
+            .iter()
+            .map(|&id| format!("`{}`", excerpt(&print(arena, id))))
+            .collect();
+        if left.is_empty() {
+            Ok(())
+        } else {
+            Err(format!("NIR has no helper for {}", listed(left, "and")))
+        }
     }
 }
 
@@ -309,7 +430,9 @@ fn options_text(arena: &Arena, id: Id) -> Option<String> {
     match arena.op(id) {
         Op::OptionIsOn => Some(format!("options->{}", arena.name(id))),
         Op::Not => Some(format!("!{}", part(0)?)),
-        op @ (Op::LogicAnd | Op::LogicOr) => Some(format!("({} {} {})", part(0)?, op.spelling(), part(1)?)),
+        op @ (Op::LogicAnd | Op::LogicOr) => {
+            Some(format!("({} {} {})", part(0)?, op.spelling(), part(1)?))
+        }
         _ => None,
     }
 }

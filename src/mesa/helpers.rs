@@ -11,12 +11,34 @@ pub struct Helper {
     float: &'static str,
 }
 
-const fn by_use(name: &'static str, signed: &'static str, unsigned: &'static str, float: &'static str) -> Helper {
-    Helper { name, needs_constant: false, signed, unsigned, float }
+const fn by_use(
+    name: &'static str,
+    signed: &'static str,
+    unsigned: &'static str,
+    float: &'static str,
+) -> Helper {
+    Helper {
+        name,
+        needs_constant: false,
+        signed,
+        unsigned,
+        float,
+    }
 }
 
-const fn constant(name: &'static str, signed: &'static str, unsigned: &'static str, float: &'static str) -> Helper {
-    Helper { name, needs_constant: true, signed, unsigned, float }
+const fn constant(
+    name: &'static str,
+    signed: &'static str,
+    unsigned: &'static str,
+    float: &'static str,
+) -> Helper {
+    Helper {
+        name,
+        needs_constant: true,
+        signed,
+        unsigned,
+        float,
+    }
 }
 
 const fn unsigned(name: &'static str, test: &'static str) -> Helper {
@@ -37,8 +59,18 @@ const fn shape(name: &'static str, test: &'static str) -> Helper {
 
 /// A range helper lets NaN through, unless its name says `a_number` or `finite`.
 pub const HELPERS: &[Helper] = &[
-    constant("is_pos_power_of_two", "a > 0 && popcount(a) == 1", "popcount(a) == 1", "false"),
-    constant("is_neg_power_of_two", "a < 0 && a != minval(a) && popcount(-a) == 1", "false", "false"),
+    constant(
+        "is_pos_power_of_two",
+        "a > 0 && popcount(a) == 1",
+        "popcount(a) == 1",
+        "false",
+    ),
+    constant(
+        "is_neg_power_of_two",
+        "a < 0 && a != minval(a) && popcount(-a) == 1",
+        "false",
+        "false",
+    ),
     constant("is_odd", "a & 1 == 1", "a & 1 == 1", "false"),
     constant("is_zero_to_one", "false", "false", "a >= 0.0 && a <= 1.0"),
     constant("is_gt_0_and_lt_1", "false", "false", "a > 0.0 && a < 1.0"),
@@ -58,7 +90,10 @@ pub const HELPERS: &[Helper] = &[
     unsigned("is_upper_half_negative_one", "~a >> bitwidth(a) / 2 == 0"),
     unsigned("is_lower_half_negative_one", "~a << bitwidth(a) / 2 == 0"),
     unsigned("is_const_bitmask", "a & (a + 1) == 0 && a != maxval(a)"),
-    unsigned("is_const_bfm", "a != 0 && a != maxval(a) && a & (a + (a & -a)) == 0"),
+    unsigned(
+        "is_const_bfm",
+        "a != 0 && a != maxval(a) && a & (a + (a & -a)) == 0",
+    ),
     unsigned("is_not_uint_zero", "a != 0"),
     unsigned("is_not_uint_max", "a != maxval(a)"),
     signed("is_16_bits", "i64(a) >= -32768 && i64(a) <= 65535"),
@@ -69,7 +104,12 @@ pub const HELPERS: &[Helper] = &[
     float("is_negative_zero", "a == 0.0 && copysign(1.0, a) < 0.0"),
     by_use("is_a_number", "true", "true", "!isnan(a)"),
     by_use("is_finite", "true", "true", "!isnan(a) && !isinf(a)"),
-    by_use("is_finite_not_zero", "a != 0", "a != 0", "!isnan(a) && !isinf(a) && a != 0.0"),
+    by_use(
+        "is_finite_not_zero",
+        "a != 0",
+        "a != 0",
+        "!isnan(a) && !isinf(a) && a != 0.0",
+    ),
     by_use("is_integral", "true", "true", "!(floor(a) < a)"),
     by_use("is_not_zero", "a != 0", "a != 0", "a != 0.0"),
     by_use("is_not_negative", "a >= 0", "true", "!(a < 0.0)"),
@@ -79,24 +119,64 @@ pub const HELPERS: &[Helper] = &[
     by_use("is_le_zero", "a <= 0", "a == 0", "!(a > 0.0)"),
     by_use("is_ne_zero", "a != 0", "a != 0", "a != 0.0"),
     by_use("is_lt_zero", "a < 0", "false", "!(a >= 0.0)"),
-    by_use("is_a_number_not_zero", "a != 0", "a != 0", "!isnan(a) && a != 0.0"),
+    by_use(
+        "is_a_number_not_zero",
+        "a != 0",
+        "a != 0",
+        "!isnan(a) && a != 0.0",
+    ),
     by_use("is_a_number_not_negative", "a >= 0", "true", "a >= 0.0"),
     by_use("is_a_number_not_positive", "a <= 0", "a == 0", "a <= 0.0"),
     by_use("is_a_number_gt_zero", "a > 0", "a != 0", "a > 0.0"),
     by_use("is_a_number_ge_zero", "a >= 0", "true", "a >= 0.0"),
     by_use("is_a_number_le_zero", "a <= 0", "a == 0", "a <= 0.0"),
-    by_use("is_a_number_ne_zero", "a != 0", "a != 0", "!isnan(a) && a != 0.0"),
+    by_use(
+        "is_a_number_ne_zero",
+        "a != 0",
+        "a != 0",
+        "!isnan(a) && a != 0.0",
+    ),
     by_use("is_a_number_lt_zero", "a < 0", "false", "a < 0.0"),
-    by_use("is_a_number_zero_to_one", "false", "false", "a >= 0.0 && a <= 1.0"),
-    by_use("is_a_number_gt_0_and_lt_1", "false", "false", "a > 0.0 && a < 1.0"),
+    by_use(
+        "is_a_number_zero_to_one",
+        "false",
+        "false",
+        "a >= 0.0 && a <= 1.0",
+    ),
+    by_use(
+        "is_a_number_gt_0_and_lt_1",
+        "false",
+        "false",
+        "a > 0.0 && a < 1.0",
+    ),
     by_use("is_a_number_ge_pos_one", "false", "false", "a >= 1.0"),
     by_use("is_ge_pos_one", "false", "false", "!(a < 1.0)"),
     by_use("is_a_number_le_pos_one", "false", "false", "a <= 1.0"),
-    by_use("is_integral_not_negative", "a >= 0", "true", "!(a < 0.0) && !(floor(a) < a)"),
-    by_use("is_not_negative_or_negative_zero", "a >= 0", "true", "isnan(a) || copysign(1.0, a) > 0.0"),
-    by_use("is_a_number_not_negative_or_negative_zero", "a >= 0", "true", "!isnan(a) && copysign(1.0, a) > 0.0"),
+    by_use(
+        "is_integral_not_negative",
+        "a >= 0",
+        "true",
+        "!(a < 0.0) && !(floor(a) < a)",
+    ),
+    by_use(
+        "is_not_negative_or_negative_zero",
+        "a >= 0",
+        "true",
+        "isnan(a) || copysign(1.0, a) > 0.0",
+    ),
+    by_use(
+        "is_a_number_not_negative_or_negative_zero",
+        "a >= 0",
+        "true",
+        "!isnan(a) && copysign(1.0, a) > 0.0",
+    ),
     by_use("is_le_pos_one", "false", "false", "!(a > 1.0)"),
-    by_use("is_not_const_zero", "!const(a) || a != 0", "!const(a) || a != 0", "!const(a) || a != 0.0"),
+    by_use(
+        "is_not_const_zero",
+        "!const(a) || a != 0",
+        "!const(a) || a != 0",
+        "!const(a) || a != 0.0",
+    ),
     shape("is_not_const", "!const(a)"),
     shape("is_not_const_and_not_fsign", "!const(a) && !is_fsign(a)"),
     shape("is_fsign", "is_fsign(a)"),
@@ -142,10 +222,22 @@ impl Helper {
 
     /// How it reads a variable that its opcode reads as `used_as`, and its test.
     pub fn test(&self, used_as: Base) -> (Base, &'static str) {
-        let tests = [(Base::Int, self.signed), (Base::Uint, self.unsigned), (Base::Float, self.float)];
+        let tests = [
+            (Base::Int, self.signed),
+            (Base::Uint, self.unsigned),
+            (Base::Float, self.float),
+        ];
         let mut known = tests.into_iter().filter(|(_, test)| !test.is_empty());
-        let wanted = if used_as == Base::Bool { Base::Uint } else { used_as };
-        known.clone().find(|&(base, _)| base == wanted).or(known.next()).unwrap_or((wanted, "false"))
+        let wanted = if used_as == Base::Bool {
+            Base::Uint
+        } else {
+            used_as
+        };
+        known
+            .clone()
+            .find(|&(base, _)| base == wanted)
+            .or(known.next())
+            .unwrap_or((wanted, "false"))
     }
 
     /// Whether it asks how the value is computed, and not what it is.
@@ -155,9 +247,15 @@ impl Helper {
 }
 
 pub fn on_operation(name: &str) -> Option<&'static str> {
-    ON_OPERATIONS.iter().find(|(own, _)| *own == name).map(|&(_, test)| test)
+    ON_OPERATIONS
+        .iter()
+        .find(|(own, _)| *own == name)
+        .map(|&(_, test)| test)
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    HELPERS.iter().map(|helper| helper.name).chain(ON_OPERATIONS.map(|(name, _)| name))
+    HELPERS
+        .iter()
+        .map(|helper| helper.name)
+        .chain(ON_OPERATIONS.map(|(name, _)| name))
 }

@@ -54,19 +54,37 @@ pub struct Inference {
 }
 
 pub fn infer(transform: &Transform, dialect: &Dialect) -> Result<Inference> {
-    let blank = |at| Ok(Facts { opcode: checked(transform, at)?, lanes: 1, ..Facts::default() });
-    let mut facts: Vec<Facts> = (0..transform.nodes.len()).map(blank).collect::<Result<_>>()?;
+    let blank = |at| {
+        Ok(Facts {
+            opcode: checked(transform, at)?,
+            lanes: 1,
+            ..Facts::default()
+        })
+    };
+    let mut facts: Vec<Facts> = (0..transform.nodes.len())
+        .map(blank)
+        .collect::<Result<_>>()?;
     for (at, node) in transform.searched().iter().enumerate() {
-        facts[at].is_tested =
-            node.variable().is_some_and(|name| dialect.tests_every_use || transform.first_use(name) == Some(at));
+        facts[at].is_tested = node
+            .variable()
+            .is_some_and(|name| dialect.tests_every_use || transform.first_use(name) == Some(at));
     }
     for (at, node) in transform.nodes.iter().enumerate() {
-        let ports = facts[at].opcode.into_iter().flat_map(|opcode| &opcode.sources);
-        node.sources().iter().zip(ports).for_each(|(&source, port)| facts[source].used_as = port.base);
+        let ports = facts[at]
+            .opcode
+            .into_iter()
+            .flat_map(|opcode| &opcode.sources);
+        node.sources()
+            .iter()
+            .zip(ports)
+            .for_each(|(&source, port)| facts[source].used_as = port.base);
     }
     let mut sizes = Sizes::new(transform, dialect);
     sizes.unify(&facts)?;
-    facts.iter_mut().enumerate().for_each(|(at, own)| own.size_class = sizes.class_of(at));
+    facts
+        .iter_mut()
+        .enumerate()
+        .for_each(|(at, own)| own.size_class = sizes.class_of(at));
     choose_holders(transform, &mut facts);
     Ok(Inference {
         by_lanes: super::lanes::choices(transform, &facts, dialect)?,
@@ -80,27 +98,41 @@ fn checked(transform: &Transform, at: At) -> Result<Option<&'static Opcode>> {
     let (node, is_searched) = (&transform.nodes[at], at <= transform.search);
     let fault = |message: String| Diagnostic::new(node.span, message);
     if let Some(size) = node.size.filter(|size| !SIZES.contains(size)) {
-        return Err(fault(format!("NIR has no size of {size} bits")).help("the sizes are 1, 8, 16, 32 and 64"));
+        return Err(fault(format!("NIR has no size of {size} bits"))
+            .help("the sizes are 1, 8, 16, 32 and 64"));
     }
     let is_known = |name: &str| match node.form {
         Form::Variable { .. } => is_searched && Helper::find(name).is_some(),
-        _ => helpers::on_operation(name).is_some() || (!is_searched && helpers::ON_REPLACEMENTS.contains(&name)),
+        _ => {
+            helpers::on_operation(name).is_some()
+                || (!is_searched && helpers::ON_REPLACEMENTS.contains(&name))
+        }
     };
     if let Some(name) = node.conditions.iter().find(|name| !is_known(name)) {
         return Err(match helpers::names().any(|known| known == name) {
             true => fault(format!("the helper `{name}` does not belong here")),
-            false => fault(format!("unknown helper `{}`", excerpt(name))).suggest(name, helpers::names()),
+            false => {
+                fault(format!("unknown helper `{}`", excerpt(name))).suggest(name, helpers::names())
+            }
         });
     }
     match &node.form {
-        Form::Operation { opcode: name, sources, .. } => {
+        Form::Operation {
+            opcode: name,
+            sources,
+            ..
+        } => {
             let unknown = || {
-                fault(format!("unknown opcode `{}`", excerpt(name))).suggest(name, Opcode::all().map(|own| own.name))
+                fault(format!("unknown opcode `{}`", excerpt(name)))
+                    .suggest(name, Opcode::all().map(|own| own.name))
             };
             let opcode = Opcode::find(name).ok_or_else(unknown)?;
             if sources.len() != opcode.sources.len() {
                 let wanted = crate::diagnostic::counted(opcode.sources.len(), "source");
-                return Err(fault(format!("`{name}` takes {wanted}, not {}", sources.len())));
+                return Err(fault(format!(
+                    "`{name}` takes {wanted}, not {}",
+                    sources.len()
+                )));
             }
             Ok(Some(opcode))
         }
@@ -108,16 +140,22 @@ fn checked(transform: &Transform, at: At) -> Result<Option<&'static Opcode>> {
         Form::Variable { name, .. } if transform.first_use(name).is_none() => {
             Err(fault(format!("the variable `{name}` is not in the search")))
         }
-        Form::Variable { is_constant: true, .. } if !is_searched => Err(fault("`#` belongs in the search".to_owned())),
-        Form::Variable { .. } if is_searched && !node.swizzle.is_empty() => {
-            Err(fault("a variable's swizzle belongs in the replacement".to_owned()))
-        }
+        Form::Variable {
+            is_constant: true, ..
+        } if !is_searched => Err(fault("`#` belongs in the search".to_owned())),
+        Form::Variable { .. } if is_searched && !node.swizzle.is_empty() => Err(fault(
+            "a variable's swizzle belongs in the replacement".to_owned(),
+        )),
         _ => Ok(None),
     }
 }
 
 pub fn ports(node: &Node, at: At, opcode: &'static Opcode) -> impl Iterator<Item = (At, Port)> {
-    node.sources().iter().copied().zip(opcode.sources.iter().copied()).chain([(at, opcode.result)])
+    node.sources()
+        .iter()
+        .copied()
+        .zip(opcode.sources.iter().copied())
+        .chain([(at, opcode.result)])
 }
 
 /// NIR's values are bare bits, and pleat's have types. Values that are only passed on take the type of what they meet,
@@ -130,18 +168,25 @@ fn choose_holders(transform: &Transform, facts: &mut [Facts]) {
         let own = facts[at];
         is_condition[at] |= at <= transform.search && own.used_as == Some(Base::Bool);
         match &node.form {
-            Form::Literal(Literal::Float(_)) if own.used_as.is_none() => evidence.push((at, Base::Float)),
+            Form::Literal(Literal::Float(_)) if own.used_as.is_none() => {
+                evidence.push((at, Base::Float))
+            }
             Form::Literal(_) => {}
             Form::Variable { name, base, .. } => {
                 classes.join(at, transform.first_use(name).unwrap_or(at));
-                evidence.extend(base.or(is_condition[at].then_some(Base::Bool)).or(own.used_as).map(|base| (at, base)));
+                evidence.extend(
+                    base.or(is_condition[at].then_some(Base::Bool))
+                        .or(own.used_as)
+                        .map(|base| (at, base)),
+                );
             }
             Form::Operation { .. } => {
                 let Some(opcode) = own.opcode else { continue };
                 evidence.extend(opcode.result.base.or(own.used_as).map(|base| (at, base)));
                 let keeps_booleans = opcode.is("logic") && opcode.result.size.is_none();
                 for (source, port) in ports(node, at, opcode) {
-                    is_condition[source] |= is_condition[at] && (keeps_booleans || port.base.is_none());
+                    is_condition[source] |=
+                        is_condition[at] && (keeps_booleans || port.base.is_none());
                     if port.base.is_none() {
                         classes.join(source, at);
                     }
@@ -150,9 +195,13 @@ fn choose_holders(transform: &Transform, facts: &mut [Facts]) {
         }
     }
     classes.join(transform.search, transform.replacement());
-    let is_boolean_variable = |&&(at, base): &&(At, Base)| base == Base::Bool && at <= transform.search;
-    let booleans: Vec<&str> =
-        evidence.iter().filter(is_boolean_variable).filter_map(|&(at, _)| transform.nodes[at].variable()).collect();
+    let is_boolean_variable =
+        |&&(at, base): &&(At, Base)| base == Base::Bool && at <= transform.search;
+    let booleans: Vec<&str> = evidence
+        .iter()
+        .filter(is_boolean_variable)
+        .filter_map(|&(at, _)| transform.nodes[at].variable())
+        .collect();
     evidence.sort_by_key(|&(at, base)| (at > transform.search, base == Base::Float));
     let mut held = vec![None; facts.len()];
     for (at, base) in evidence {
@@ -160,7 +209,9 @@ fn choose_holders(transform: &Transform, facts: &mut [Facts]) {
     }
     let mut signs = vec![None; facts.len()];
     for (at, node) in transform.searched().iter().enumerate() {
-        let Some(opcode) = facts[at].opcode.filter(|opcode| !opcode.is("signless")) else { continue };
+        let Some(opcode) = facts[at].opcode.filter(|opcode| !opcode.is("signless")) else {
+            continue;
+        };
         for (&source, port) in node.sources().iter().zip(&opcode.sources) {
             if let Some(base @ (Base::Int | Base::Uint)) = port.base {
                 signs[facts[source].size_class].get_or_insert(base == Base::Int);
@@ -168,8 +219,14 @@ fn choose_holders(transform: &Transform, facts: &mut [Facts]) {
         }
     }
     for (at, own) in facts.iter_mut().enumerate() {
-        let is_boolean = transform.nodes[at].variable().is_some_and(|name| booleans.contains(&name));
-        own.held_as = if is_boolean { Some(Base::Bool) } else { held[classes.find(at)] };
+        let is_boolean = transform.nodes[at]
+            .variable()
+            .is_some_and(|name| booleans.contains(&name));
+        own.held_as = if is_boolean {
+            Some(Base::Bool)
+        } else {
+            held[classes.find(at)]
+        };
         own.is_signed = signs[own.size_class];
     }
 }

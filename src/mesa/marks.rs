@@ -20,15 +20,22 @@ impl Marking {
         if needed.has(Assumption::RealMath) {
             return Marking(vec![(transform.search, "~")]);
         }
-        let facts = infer(transform, dialect).map(|found| found.facts).unwrap_or_default();
+        let facts = infer(transform, dialect)
+            .map(|found| found.facts)
+            .unwrap_or_default();
         let mut marking = Vec::new();
         for (at, (node, own)) in transform.searched().iter().zip(facts).enumerate() {
             let Some(opcode) = own.opcode else { continue };
             let passes_floats = opcode.result.base.is_none() && own.held_as == Some(Base::Float);
-            let computes_floats =
-                opcode.sources.iter().chain([&opcode.result]).any(|port| port.base == Some(Base::Float));
+            let computes_floats = opcode
+                .sources
+                .iter()
+                .chain([&opcode.result])
+                .any(|port| port.base == Some(Base::Float));
             if passes_floats || computes_floats {
-                let lacking = MARKS.into_iter().filter(|&(mark, assumption)| needed.has(assumption) && !node.has(mark));
+                let lacking = MARKS
+                    .into_iter()
+                    .filter(|&(mark, assumption)| needed.has(assumption) && !node.has(mark));
                 marking.extend(lacking.map(|(mark, _)| (at, mark)));
             }
         }
@@ -36,8 +43,18 @@ impl Marking {
     }
 
     /// A part of these marks from which none can go, if `repairs` holds of any. The root's are tried first and go last.
-    pub fn fewest(mut self, transform: &Transform, mut repairs: impl FnMut(&Transform) -> bool) -> Option<Marking> {
-        let at_root = Marking(self.0.iter().copied().filter(|&(at, _)| at == transform.search).collect());
+    pub fn fewest(
+        mut self,
+        transform: &Transform,
+        mut repairs: impl FnMut(&Transform) -> bool,
+    ) -> Option<Marking> {
+        let at_root = Marking(
+            self.0
+                .iter()
+                .copied()
+                .filter(|&(at, _)| at == transform.search)
+                .collect(),
+        );
         if !at_root.0.is_empty() && repairs(&at_root.applied_to(transform)) {
             self = at_root;
         } else if at_root.0.len() == self.0.len() || !repairs(&self.applied_to(transform)) {
@@ -70,16 +87,27 @@ impl Marking {
 
     /// Each kind of mark once.
     pub fn names(&self) -> Vec<&'static str> {
-        MARKS.into_iter().map(|(mark, _)| mark).filter(|mark| self.0.iter().any(|(_, own)| own == mark)).collect()
+        MARKS
+            .into_iter()
+            .map(|(mark, _)| mark)
+            .filter(|mark| self.0.iter().any(|(_, own)| own == mark))
+            .collect()
     }
 
     /// "the mark `nnan` on `('flt', a, c)`".
     pub fn describe(&self, transform: &Transform) -> String {
         let on_one = |marks: &[(At, &str)]| {
             let names: Vec<&str> = marks.iter().map(|&(_, mark)| mark).collect();
-            format!("`{}` on `{}`", names.join(","), excerpt(&transform.text(marks[0].0)))
+            format!(
+                "`{}` on `{}`",
+                names.join(","),
+                excerpt(&transform.text(marks[0].0))
+            )
         };
         let noun = if self.0.len() == 1 { "mark" } else { "marks" };
-        format!("the {noun} {}", listed(self.0.chunk_by(|a, b| a.0 == b.0).map(on_one), "and"))
+        format!(
+            "the {noun} {}",
+            listed(self.0.chunk_by(|a, b| a.0 == b.0).map(on_one), "and")
+        )
     }
 }

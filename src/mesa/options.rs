@@ -32,11 +32,18 @@ impl Formula {
         if depths.max() > Some(BRACKET_LIMIT) {
             return None;
         }
-        all_consuming(terminated(any, multispace0)).parse(text).ok().map(|(_, formula)| formula)
+        all_consuming(terminated(any, multispace0))
+            .parse(text)
+            .ok()
+            .map(|(_, formula)| formula)
     }
 
     fn negated(self, is_negated: bool) -> Formula {
-        if is_negated { Formula::Not(self.into()) } else { self }
+        if is_negated {
+            Formula::Not(self.into())
+        } else {
+            self
+        }
     }
 
     /// Each option, with a value that it must have for the formula to hold.
@@ -51,7 +58,10 @@ impl Formula {
             Formula::All(parts) | Formula::Any(parts)
                 if truth == matches!(self, Formula::All(_)) || parts.len() == 1 =>
             {
-                parts.iter().flat_map(|part| part.demands_for(truth)).collect()
+                parts
+                    .iter()
+                    .flat_map(|part| part.demands_for(truth))
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -61,7 +71,9 @@ impl Formula {
         match self {
             Formula::Option(name) => vec![name],
             Formula::Not(inner) => inner.names(),
-            Formula::All(parts) | Formula::Any(parts) => parts.iter().flat_map(Formula::names).collect(),
+            Formula::All(parts) | Formula::Any(parts) => {
+                parts.iter().flat_map(Formula::names).collect()
+            }
         }
     }
 
@@ -72,7 +84,12 @@ impl Formula {
 
     /// Whether it holds wherever these options have these values.
     pub fn follows_from(&self, known: &[(&str, bool)]) -> bool {
-        self.truth(&|name| known.iter().find(|(own, _)| *own == name).map(|&(_, value)| value)) == Some(true)
+        self.truth(&|name| {
+            known
+                .iter()
+                .find(|(own, _)| *own == name)
+                .map(|&(_, value)| value)
+        }) == Some(true)
     }
 
     fn truth(&self, value_of: &dyn Fn(&str) -> Option<bool>) -> Option<bool> {
@@ -81,7 +98,8 @@ impl Formula {
             Formula::Not(inner) => inner.truth(value_of).map(|truth| !truth),
             Formula::All(parts) | Formula::Any(parts) => {
                 let decisive = matches!(self, Formula::Any(_));
-                let truths: Vec<Option<bool>> = parts.iter().map(|part| part.truth(value_of)).collect();
+                let truths: Vec<Option<bool>> =
+                    parts.iter().map(|part| part.truth(value_of)).collect();
                 if truths.contains(&Some(decisive)) {
                     Some(decisive)
                 } else {
@@ -92,37 +110,61 @@ impl Formula {
     }
 }
 
-fn symbol<'a>(text: &'static str) -> impl Parser<&'a str, Output = &'a str, Error = nom::error::Error<&'a str>> {
+fn symbol<'a>(
+    text: &'static str,
+) -> impl Parser<&'a str, Output = &'a str, Error = nom::error::Error<&'a str>> {
     delimited(multispace0, tag(text), multispace0)
 }
 
 fn any(input: &str) -> IResult<&str, Formula> {
     let all = separated_list1(alt((symbol("&&"), symbol("&"))), negation).map(Formula::All);
-    separated_list1(symbol("||"), all).map(Formula::Any).parse(input)
+    separated_list1(symbol("||"), all)
+        .map(Formula::Any)
+        .parse(input)
 }
 
 fn negation(input: &str) -> IResult<&str, Formula> {
-    let (input, marks) = preceded(multispace0, nom::multi::many0_count(symbol("!"))).parse(input)?;
-    let constant = alt((tag("true").map(|_| Formula::All(Vec::new())), tag("false").map(|_| Formula::Any(Vec::new()))));
+    let (input, marks) =
+        preceded(multispace0, nom::multi::many0_count(symbol("!"))).parse(input)?;
+    let constant = alt((
+        tag("true").map(|_| Formula::All(Vec::new())),
+        tag("false").map(|_| Formula::Any(Vec::new())),
+    ));
     let bracketed = delimited(symbol("("), any, symbol(")"));
-    let (rest, formula) = alt((compared_mask, bracketed, mask, float_mode, field_test, constant)).parse(input)?;
+    let (rest, formula) = alt((
+        compared_mask,
+        bracketed,
+        mask,
+        float_mode,
+        field_test,
+        constant,
+    ))
+    .parse(input)?;
     Ok((rest, formula.negated(marks % 2 == 1)))
 }
 
 /// `options->name` or `info->cs.name`, as its last word.
 fn field(input: &str) -> IResult<&str, &str> {
     let path = separated_list1(char('.'), word);
-    map_opt(preceded(alt((tag("options->"), tag("info->"))), path), |path| path.last().copied()).parse(input)
+    map_opt(
+        preceded(alt((tag("options->"), tag("info->"))), path),
+        |path| path.last().copied(),
+    )
+    .parse(input)
 }
 
 fn flag(input: &str) -> IResult<&str, &str> {
-    let is_name = |name: &str| name.contains('_') && !name.starts_with(|c: char| c.is_ascii_digit());
+    let is_name =
+        |name: &str| name.contains('_') && !name.starts_with(|c: char| c.is_ascii_digit());
     terminated(verify(word, is_name), not(alt((tag("->"), tag("("))))).parse(input)
 }
 
 fn flags(input: &str) -> IResult<&str, Vec<&str>> {
-    alt((delimited(symbol("("), separated_list1(symbol("|"), flag), symbol(")")), flag.map(|one| vec![one])))
-        .parse(input)
+    alt((
+        delimited(symbol("("), separated_list1(symbol("|"), flag), symbol(")")),
+        flag.map(|one| vec![one]),
+    ))
+    .parse(input)
 }
 
 fn masked(input: &str) -> IResult<&str, Vec<&str>> {
@@ -135,7 +177,9 @@ fn option(name: &str) -> Formula {
 
 /// `options->mask & (a | b)`
 fn mask(input: &str) -> IResult<&str, Formula> {
-    masked.map(|flags| Formula::Any(flags.into_iter().map(option).collect())).parse(input)
+    masked
+        .map(|flags| Formula::Any(flags.into_iter().map(option).collect()))
+        .parse(input)
 }
 
 /// `==` or `!=`, as whether it is the latter.
@@ -146,21 +190,39 @@ fn inequality(input: &str) -> IResult<&str, bool> {
 /// `(options->mask & (a | b)) == a`
 fn compared_mask(input: &str) -> IResult<&str, Formula> {
     let wanted = alt((char('0').map(|_| Vec::new()), flags));
-    let parts = (delimited(symbol("("), masked, symbol(")")), inequality, wanted);
-    map_opt(parts, |(flags, differs, wanted): (Vec<&str>, bool, Vec<&str>)| {
-        let formula = match (&wanted[..], differs) {
-            ([], true) => Formula::Any(flags.iter().copied().map(option).collect()),
-            _ => Formula::All(flags.iter().map(|flag| option(flag).negated(!wanted.contains(flag))).collect())
+    let parts = (
+        delimited(symbol("("), masked, symbol(")")),
+        inequality,
+        wanted,
+    );
+    map_opt(
+        parts,
+        |(flags, differs, wanted): (Vec<&str>, bool, Vec<&str>)| {
+            let formula = match (&wanted[..], differs) {
+                ([], true) => Formula::Any(flags.iter().copied().map(option).collect()),
+                _ => Formula::All(
+                    flags
+                        .iter()
+                        .map(|flag| option(flag).negated(!wanted.contains(flag)))
+                        .collect(),
+                )
                 .negated(differs),
-        };
-        wanted.iter().all(|flag| flags.contains(flag)).then_some(formula)
-    })
+            };
+            wanted
+                .iter()
+                .all(|flag| flags.contains(flag))
+                .then_some(formula)
+        },
+    )
     .parse(input)
 }
 
 /// `nir_is_denorm_preserve(info->float_controls_execution_mode, 32)`
 fn float_mode(input: &str) -> IResult<&str, Formula> {
-    (preceded(tag("nir_is_"), word), delimited((symbol("("), field, symbol(",")), digit1, symbol(")")))
+    (
+        preceded(tag("nir_is_"), word),
+        delimited((symbol("("), field, symbol(",")), digit1, symbol(")")),
+    )
         .map(|(question, size)| Formula::Option(format!("{question}_{size}")))
         .parse(input)
 }

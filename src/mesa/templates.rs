@@ -29,7 +29,10 @@ thread_local! {
 
 /// `text`, with `operands` for `a`, `b`, `c` and `d`.
 pub fn build(arena: &mut Arena, text: &str, operands: &[Id]) -> Result<Id> {
-    let key = (text.to_owned(), operands.iter().map(|&operand| arena.ty(operand)).collect());
+    let key = (
+        text.to_owned(),
+        operands.iter().map(|&operand| arena.ty(operand)).collect(),
+    );
     let template = match TYPED.with_borrow(|typed| typed.get(&key).cloned()) {
         Some(template) => template,
         None => {
@@ -43,30 +46,51 @@ pub fn build(arena: &mut Arena, text: &str, operands: &[Id]) -> Result<Id> {
 
 impl Template {
     fn new(text: &str, types: &[Type]) -> Result<Template> {
-        let declarations: Declarations =
-            PARAMETERS.iter().zip(types).map(|(name, &ty)| ((*name).to_owned(), Declared::Value(ty))).collect();
+        let declarations: Declarations = PARAMETERS
+            .iter()
+            .zip(types)
+            .map(|(name, &ty)| ((*name).to_owned(), Declared::Value(ty)))
+            .collect();
         let mut tree = Tree::default();
         let (root, _) = syntax::parse_argument(text, 0, &mut tree)?;
-        let mut typer = Typer::run(&tree, &declarations, Setting { is_generic: true, ..Setting::default() })?;
+        let mut typer = Typer::run(
+            &tree,
+            &declarations,
+            Setting {
+                is_generic: true,
+                ..Setting::default()
+            },
+        )?;
         let root = typer.root(root)?;
         let root = eval::fold_all(&mut typer.arena, root);
         let is_expansion = typer.arena.count_operations(root) > 1;
-        Ok(Template { is_expansion, order: typer.arena.walk(root), arena: typer.arena })
+        Ok(Template {
+            is_expansion,
+            order: typer.arena.walk(root),
+            arena: typer.arena,
+        })
     }
 
     fn build(&self, arena: &mut Arena, operands: &[Id]) -> Id {
         let (own, mut built) = (&self.arena, FxHashMap::<Id, Id>::default());
         for &id in &self.order {
-            let (node, args): (_, Ids) = (own[id], own.args(id).iter().map(|arg| built[arg]).collect());
+            let (node, args): (_, Ids) =
+                (own[id], own.args(id).iter().map(|arg| built[arg]).collect());
             let copy = match own.value(id) {
                 Some(value) => arena.constant(value, node.ty.lanes),
-                None if node.op == Op::Var => operands[PARAMETERS.partition_point(|name| *name < own.name(id))],
+                None if node.op == Op::Var => {
+                    operands[PARAMETERS.partition_point(|name| *name < own.name(id))]
+                }
                 None if own.is_sign_cast(id) => with_sign(arena, args[0], node.ty.scalar),
                 None => {
                     let copy = arena.detailed(node.op, node.ty, node.detail, &args);
                     let copy = eval::fold(arena, copy).map_or(copy, |(literal, _)| literal);
                     let copy = with_plain_count(arena, copy);
-                    if self.is_expansion { tidied(arena, copy) } else { copy }
+                    if self.is_expansion {
+                        tidied(arena, copy)
+                    } else {
+                        copy
+                    }
                 }
             };
             built.insert(id, copy);
@@ -83,7 +107,16 @@ fn tidied(arena: &Arena, id: Id) -> Id {
         op @ (Op::LogicAnd | Op::LogicOr) => {
             let decisive = i128::from(op == Op::LogicOr);
             let known = (0..2).find_map(|position| Some((position, constant(position)?)));
-            known.map_or(id, |(position, truth)| arena.arg(id, if truth == decisive { position } else { 1 - position }))
+            known.map_or(id, |(position, truth)| {
+                arena.arg(
+                    id,
+                    if truth == decisive {
+                        position
+                    } else {
+                        1 - position
+                    },
+                )
+            })
         }
         Op::Shl | Op::Shr if constant(1) == Some(0) => arena.arg(id, 0),
         _ => id,

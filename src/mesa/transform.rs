@@ -36,8 +36,16 @@ pub struct Node {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     Literal(Literal),
-    Variable { name: String, is_constant: bool, base: Option<Base> },
-    Operation { opcode: String, exactness: Exactness, sources: Vec<At> },
+    Variable {
+        name: String,
+        is_constant: bool,
+        base: Option<Base>,
+    },
+    Operation {
+        opcode: String,
+        exactness: Exactness,
+        sources: Vec<At>,
+    },
 }
 
 /// The Python type decides how a literal is matched and built, whatever the opcode reads.
@@ -69,8 +77,12 @@ pub enum Base {
 }
 
 impl Base {
-    pub const NAMED: [(&str, Base); 4] =
-        [("int", Base::Int), ("uint", Base::Uint), ("float", Base::Float), ("bool", Base::Bool)];
+    pub const NAMED: [(&str, Base); 4] = [
+        ("int", Base::Int),
+        ("uint", Base::Uint),
+        ("float", Base::Float),
+        ("bool", Base::Bool),
+    ];
 
     pub fn name(self) -> &'static str {
         Base::NAMED[self as usize].0
@@ -78,24 +90,45 @@ impl Base {
 }
 
 pub fn lane_of(letter: char) -> Option<u8> {
-    "xyzw".find(letter).or_else(|| LANE_LETTERS.find(letter)).map(|lane| lane as u8)
+    "xyzw"
+        .find(letter)
+        .or_else(|| LANE_LETTERS.find(letter))
+        .map(|lane| lane as u8)
 }
 
 impl Node {
     pub fn new(form: Form) -> Node {
-        Node { form, size: None, conditions: Vec::new(), swizzle: Vec::new(), span: Span::default() }
+        Node {
+            form,
+            size: None,
+            conditions: Vec::new(),
+            swizzle: Vec::new(),
+            span: Span::default(),
+        }
     }
 
     pub fn sources(&self) -> &[At] {
-        if let Form::Operation { sources, .. } = &self.form { sources } else { &[] }
+        if let Form::Operation { sources, .. } = &self.form {
+            sources
+        } else {
+            &[]
+        }
     }
 
     pub fn opcode(&self) -> Option<&str> {
-        if let Form::Operation { opcode, .. } = &self.form { Some(opcode) } else { None }
+        if let Form::Operation { opcode, .. } = &self.form {
+            Some(opcode)
+        } else {
+            None
+        }
     }
 
     pub fn variable(&self) -> Option<&str> {
-        if let Form::Variable { name, .. } = &self.form { Some(name) } else { None }
+        if let Form::Variable { name, .. } = &self.form {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     pub fn has(&self, condition: &str) -> bool {
@@ -103,19 +136,33 @@ impl Node {
     }
 
     pub fn is_inexact(&self) -> bool {
-        matches!(self.form, Form::Operation { exactness: Exactness::Inexact, .. })
+        matches!(
+            self.form,
+            Form::Operation {
+                exactness: Exactness::Inexact,
+                ..
+            }
+        )
     }
 
     /// What stands between the quotes.
     fn label(&self) -> String {
         let (mut label, base) = match &self.form {
             Form::Literal(_) => return String::new(),
-            Form::Variable { name, is_constant, base } => {
-                (["", "#"][usize::from(*is_constant)].to_owned() + name, *base)
-            }
-            Form::Operation { opcode, exactness, .. } => {
-                (["", "~", "!", ""][*exactness as usize].to_owned() + opcode, None)
-            }
+            Form::Variable {
+                name,
+                is_constant,
+                base,
+            } => (
+                ["", "#"][usize::from(*is_constant)].to_owned() + name,
+                *base,
+            ),
+            Form::Operation {
+                opcode, exactness, ..
+            } => (
+                ["", "~", "!", ""][*exactness as usize].to_owned() + opcode,
+                None,
+            ),
         };
         if base.is_some() || self.size.is_some() {
             label += &format!("@{}", base.map_or("", Base::name));
@@ -124,9 +171,17 @@ impl Node {
         if !self.conditions.is_empty() {
             label += &format!("({})", self.conditions.join(","));
         }
-        let letters = if self.swizzle.iter().all(|&lane| lane < 4) { "xyzw" } else { LANE_LETTERS };
+        let letters = if self.swizzle.iter().all(|&lane| lane < 4) {
+            "xyzw"
+        } else {
+            LANE_LETTERS
+        };
         label.extend(self.swizzle.first().map(|_| '.'));
-        label.extend(self.swizzle.iter().filter_map(|&lane| letters.chars().nth(lane.into())));
+        label.extend(
+            self.swizzle
+                .iter()
+                .filter_map(|&lane| letters.chars().nth(lane.into())),
+        );
         label
     }
 }
@@ -151,7 +206,9 @@ impl Transform {
 
     /// Where a variable first stands.
     pub fn first_use(&self, name: &str) -> Option<At> {
-        self.searched().iter().position(|node| node.variable() == Some(name))
+        self.searched()
+            .iter()
+            .position(|node| node.variable() == Some(name))
     }
 
     /// The tuple at `at`.
@@ -166,10 +223,22 @@ impl Transform {
         match &node.form {
             Form::Literal(literal) => _ = write!(out, "{literal}"),
             // Mesa's file gives these five letters names in Python.
-            Form::Variable { .. } if matches!(&*label, "a" | "b" | "c" | "d" | "e") => out.push_str(&label),
+            Form::Variable { .. } if matches!(&*label, "a" | "b" | "c" | "d" | "e") => {
+                out.push_str(&label)
+            }
             Form::Variable { .. } => _ = write!(out, "'{label}'"),
-            Form::Operation { exactness, sources, .. } => {
-                _ = write!(out, "{}('{label}'", if *exactness == Exactness::Ignored { "ignore_exact" } else { "" });
+            Form::Operation {
+                exactness, sources, ..
+            } => {
+                _ = write!(
+                    out,
+                    "{}('{label}'",
+                    if *exactness == Exactness::Ignored {
+                        "ignore_exact"
+                    } else {
+                        ""
+                    }
+                );
                 for &source in sources {
                     out.push_str(", ");
                     self.write(source, out);
@@ -182,7 +251,12 @@ impl Transform {
 
 impl fmt::Display for Transform {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "({}, {}", self.text(self.search), self.text(self.replacement()))?;
+        write!(
+            out,
+            "({}, {}",
+            self.text(self.search),
+            self.text(self.replacement())
+        )?;
         if let Some(condition) = &self.condition {
             write!(out, ", '{condition}'")?;
         }
@@ -197,7 +271,9 @@ impl fmt::Display for Literal {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Literal::Bool(value) => out.write_str(if value { "True" } else { "False" }),
-            Literal::Int(value) if value >= 255 && value % 10 != 0 || value > 0xffff => write!(out, "{value:#x}"),
+            Literal::Int(value) if value >= 255 && value % 10 != 0 || value > 0xffff => {
+                write!(out, "{value:#x}")
+            }
             Literal::Int(value) => write!(out, "{value}"),
             Literal::Float(value) if value.is_nan() => out.write_str("float('nan')"),
             Literal::Float(value) if value.is_infinite() => write!(out, "float('{value}')"),

@@ -31,7 +31,8 @@ impl Split {
                     terms.constant(node.width, value)
                 }
                 Split::Bits(input, mask, _) if input == old => {
-                    let [chosen, rest] = [mask, !mask].map(|mask| terms.with_constant(Kind::And, copy, mask));
+                    let [chosen, rest] =
+                        [mask, !mask].map(|mask| terms.with_constant(Kind::And, copy, mask));
                     assumed = Some(terms.with_constant(Kind::Eq, chosen, value));
                     terms.with_constant(Kind::Or, rest, value)
                 }
@@ -58,7 +59,9 @@ fn shift_count(node: &Node) -> Option<Term> {
 }
 
 pub fn is_costly(node: &Node) -> bool {
-    node.kind.multiplies_integers() || node.kind.is_float_arithmetic() || node.kind.is_uninterpreted()
+    node.kind.multiplies_integers()
+        || node.kind.is_float_arithmetic()
+        || node.kind.is_uninterpreted()
 }
 
 /// On a select's condition that a costly operation depends on, else on a shift count, else on any select's condition.
@@ -66,7 +69,10 @@ pub fn is_costly(node: &Node) -> bool {
 pub fn structural_split(formula: &Formula) -> Option<Split> {
     let (terms, cone) = (&formula.terms, formula.cone());
     let condition = |cone: &[Term]| {
-        let select = cone.iter().map(|&term| &terms[term]).find(|node| node.kind == Kind::Select && node.width > 1)?;
+        let select = cone
+            .iter()
+            .map(|&term| &terms[term])
+            .find(|node| node.kind == Kind::Select && node.width > 1)?;
         Some(Split::Value(select.args[0], vec![1, 0]))
     };
     let mut counts = cone.iter().filter_map(|&term| shift_count(&terms[term]));
@@ -84,11 +90,21 @@ fn count_split(terms: &Terms, count: Term) -> Option<Split> {
         match node.kind {
             _ if !seen.insert(term) => {}
             Kind::Const(_) => {}
-            Kind::And if terms.value(node.args[1]).is_some_and(|mask| mask & low == 0) => {}
-            Kind::Input(_) if node.width > 1 => return Some(Split::Bits(term, low, (0..=low).collect())),
-            Kind::Not | Kind::And | Kind::Or | Kind::Xor | Kind::Add | Kind::Sub | Kind::Extend(_) | Kind::Truncate => {
-                pending.extend(&node.args)
+            Kind::And
+                if terms
+                    .value(node.args[1])
+                    .is_some_and(|mask| mask & low == 0) => {}
+            Kind::Input(_) if node.width > 1 => {
+                return Some(Split::Bits(term, low, (0..=low).collect()));
             }
+            Kind::Not
+            | Kind::And
+            | Kind::Or
+            | Kind::Xor
+            | Kind::Add
+            | Kind::Sub
+            | Kind::Extend(_)
+            | Kind::Truncate => pending.extend(&node.args),
             _ => return Some(Split::Count(count)),
         }
     }
@@ -96,7 +112,11 @@ fn count_split(terms: &Terms, count: Term) -> Option<Split> {
 }
 
 fn under(formula: &Formula, is_wanted: impl Fn(&Node) -> bool) -> Vec<Term> {
-    let wanted: Vec<Term> = formula.cone().into_iter().filter(|&term| is_wanted(&formula.terms[term])).collect();
+    let wanted: Vec<Term> = formula
+        .cone()
+        .into_iter()
+        .filter(|&term| is_wanted(&formula.terms[term]))
+        .collect();
     formula.terms.cone(&wanted)
 }
 
@@ -111,8 +131,11 @@ pub fn guarded_inputs(formula: &Formula) -> Vec<(Term, Formula)> {
             (Some(a), Some(b)) if a != b => Err(()),
             (a, b) => Ok(a.or(b)),
         };
-        only_input[term.index()] =
-            if is_costly(&terms[term]) { Err(()) } else { terms[term].args.iter().try_fold(own, join) };
+        only_input[term.index()] = if is_costly(&terms[term]) {
+            Err(())
+        } else {
+            terms[term].args.iter().try_fold(own, join)
+        };
     }
     let mut guards = FxHashMap::<Term, Vec<Term>>::default();
     for conjunct in terms.conjuncts(formula.root) {
@@ -120,7 +143,9 @@ pub fn guarded_inputs(formula: &Formula) -> Vec<(Term, Formula)> {
             guards.entry(input).or_default().push(conjunct);
         }
     }
-    let guarded = under(formula, is_costly).into_iter().filter_map(|input| Some((input, guards.remove(&input)?)));
+    let guarded = under(formula, is_costly)
+        .into_iter()
+        .filter_map(|input| Some((input, guards.remove(&input)?)));
     let as_formula = |(input, guards): (Term, Vec<Term>)| {
         let mut terms: Terms = terms.clone();
         let root = terms.all(guards);

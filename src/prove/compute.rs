@@ -28,7 +28,9 @@ pub fn compute(kind: Kind, from: u32, width: u32, args: [u64; 4]) -> u64 {
         Mul => a.wrapping_mul(b),
         MulHigh(Unsigned) => ((u128::from(a) * u128::from(b)) >> from) as u64,
         MulHigh(Signed) => ((i128::from(x) * i128::from(y)) >> from) as u64,
-        ProductFits => (i128::from(x) * i128::from(y) == signed(a.wrapping_mul(b), from).into()).into(),
+        ProductFits => {
+            (i128::from(x) * i128::from(y) == signed(a.wrapping_mul(b), from).into()).into()
+        }
         Div(_) | Rem(_) if b == 0 => 0,
         Div(Unsigned) => a / b,
         Rem(Unsigned) => a % b,
@@ -57,7 +59,10 @@ pub fn compute(kind: Kind, from: u32, width: u32, args: [u64; 4]) -> u64 {
 
 fn through_evaluator(kind: Kind, from: u32, width: u32, args: [u64; 4]) -> u64 {
     let (operand, result) = (float_type(from), float_type(width));
-    let floats = args.map(|bits| Value { scalar: operand, bits: bits.into() });
+    let floats = args.map(|bits| Value {
+        scalar: operand,
+        bits: bits.into(),
+    });
     let apply = |op: Op, result: Scalar, arity: usize| eval::apply(op, result, &floats[..arity]);
     let value = match kind {
         Kind::FAdd => apply(Op::Add, result, 2),
@@ -74,9 +79,15 @@ fn through_evaluator(kind: Kind, from: u32, width: u32, args: [u64; 4]) -> u64 {
         Kind::IsInf => Value::from_bool(floats[0].float().is_infinite()),
         Kind::FConvert => apply(Op::Cast, result, 1),
         Kind::ToInt(sign) => apply(Op::Cast, int_type(sign, width), 1),
-        Kind::FromInt(sign) => eval::convert(Value::from_bits(int_type(sign, from), args[0].into()), result),
+        Kind::FromInt(sign) => eval::convert(
+            Value::from_bits(int_type(sign, from), args[0].into()),
+            result,
+        ),
         Kind::ComplexLibrary(op, part) => {
-            let operands = [Value::from_parts(floats[0], floats[1]), Value::from_parts(floats[2], floats[3])];
+            let operands = [
+                Value::from_parts(floats[0], floats[1]),
+                Value::from_parts(floats[2], floats[3]),
+            ];
             let value = eval::apply(op, operands[0].scalar, &operands[..op.arity().unwrap_or(1)]);
             Value::from_bits(result, value.bits >> (part as u32 * width))
         }
@@ -94,7 +105,8 @@ pub fn evaluate(terms: &Terms, roots: &[Term], model: &Model) -> Vec<u64> {
             Kind::Const(bits) => bits,
             Kind::Input(number) => model.get(number),
             kind => {
-                let args = [0, 1, 2, 3].map(|at| node.args.get(at).map_or(0, |arg| values[arg.index()]));
+                let args =
+                    [0, 1, 2, 3].map(|at| node.args.get(at).map_or(0, |arg| values[arg.index()]));
                 compute(kind, terms.width(node.args[0]), node.width, args)
             }
         };
@@ -130,7 +142,12 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(terms: &Terms, roots: &[Term]) -> Batch {
-        let mut batch = Batch { steps: vec![], columns: vec![], places: vec![0; terms.size()], inputs: vec![] };
+        let mut batch = Batch {
+            steps: vec![],
+            columns: vec![],
+            places: vec![0; terms.size()],
+            inputs: vec![],
+        };
         for (result, term) in terms.cone(roots).into_iter().enumerate() {
             let node = &terms[term];
             batch.places[term.index()] = result;
@@ -138,8 +155,15 @@ impl Batch {
             match (node.kind, node.args.first()) {
                 (Kind::Input(number), _) => batch.inputs.push((number, result)),
                 (kind, Some(&first)) => {
-                    let args = [0, 1, 2, 3].map(|at| batch.places[node.args.get(at).unwrap_or(&first).index()]);
-                    batch.steps.push(Step { kind, from: terms.width(first), width: node.width, args, result });
+                    let args = [0, 1, 2, 3]
+                        .map(|at| batch.places[node.args.get(at).unwrap_or(&first).index()]);
+                    batch.steps.push(Step {
+                        kind,
+                        from: terms.width(first),
+                        width: node.width,
+                        args,
+                        result,
+                    });
                 }
                 _ => {}
             }
@@ -153,7 +177,13 @@ impl Batch {
             Kind::Library(_) | Kind::ComplexLibrary(..) | Kind::FRem | Kind::Binomial(_) => 60,
             kind if kind.is_float_arithmetic() => 30,
             Kind::FWhole(_) | Kind::FConvert | Kind::FromInt(_) | Kind::ToInt(_) => 30,
-            Kind::FLess | Kind::FEq | Kind::FSame | Kind::IsNan | Kind::IsInf | Kind::Div(_) | Kind::Rem(_) => 8,
+            Kind::FLess
+            | Kind::FEq
+            | Kind::FSame
+            | Kind::IsNan
+            | Kind::IsInf
+            | Kind::Div(_)
+            | Kind::Rem(_) => 8,
             _ => 1,
         };
         self.steps.iter().map(cost).sum::<u64>() + 1
@@ -200,6 +230,9 @@ impl Batch {
     }
 
     pub fn model(&self, row: usize) -> Model {
-        self.inputs.iter().map(|&(number, place)| (number, self.columns[place][row])).collect()
+        self.inputs
+            .iter()
+            .map(|&(number, place)| (number, self.columns[place][row]))
+            .collect()
     }
 }

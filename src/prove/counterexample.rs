@@ -32,15 +32,33 @@ impl<'a> Replay<'a> {
     pub fn new(claim: &'a TypedClaim, goal: &'a Goal, assuming: Assumptions) -> Replay<'a> {
         let arena = &claim.arena;
         let order = claim.nodes_with_alternatives();
-        let is_leaf = |&id: &Id| arena.ty(id).lanes > 0 && (arena.op(id) == Op::Var || arena.op(id).is_opaque());
-        Replay { claim, goal, assuming, leaves: order.iter().copied().filter(is_leaf).collect(), order }
+        let is_leaf = |&id: &Id| {
+            arena.ty(id).lanes > 0 && (arena.op(id) == Op::Var || arena.op(id).is_opaque())
+        };
+        Replay {
+            claim,
+            goal,
+            assuming,
+            leaves: order.iter().copied().filter(is_leaf).collect(),
+            order,
+        }
     }
 
     /// Whether the input meets the condition and the promises, and the sides differ on it.
     pub fn refutes(&self, model: &Model) -> bool {
-        let TypedClaim { ref arena, left, right, condition, ref alternatives } = *self.claim;
+        let TypedClaim {
+            ref arena,
+            left,
+            right,
+            condition,
+            ref alternatives,
+        } = *self.claim;
         if self.goal.is_real {
-            let values = exact::evaluate(&self.goal.terms, &self.goal.terms.cone(&[self.goal.failure]), model);
+            let values = exact::evaluate(
+                &self.goal.terms,
+                &self.goal.terms.cone(&[self.goal.failure]),
+                model,
+            );
             return !self.goal.is_loose && exact::is_true(&values, self.goal.failure);
         }
         self.evaluate(model).is_some_and(|run| {
@@ -59,26 +77,47 @@ impl<'a> Replay<'a> {
     }
 
     fn terms_of(&self, nodes: &[Id]) -> Vec<Term> {
-        nodes.iter().flat_map(|id| &self.goal.words[id]).flat_map(Word::parts).collect()
+        nodes
+            .iter()
+            .flat_map(|id| &self.goal.words[id])
+            .flat_map(Word::parts)
+            .collect()
     }
 
     fn evaluate(&self, model: &Model) -> Option<Evaluation> {
         let bits = super::compute::evaluate(&self.goal.terms, &self.terms_of(&self.leaves), model);
         let value = |word: &Word| {
             let parts = word.parts().zip([0, word.scalar.part().bits()]);
-            Value::from_bits(word.scalar, parts.map(|(part, shift)| u128::from(bits[part.index()]) << shift).sum())
+            Value::from_bits(
+                word.scalar,
+                parts
+                    .map(|(part, shift)| u128::from(bits[part.index()]) << shift)
+                    .sum(),
+            )
         };
-        let variables = self.leaves.iter().map(|&id| (id, self.goal.words[&id].iter().map(value).collect())).collect();
-        let inputs =
-            Environment { variables, iterations: self.iterations(model).collect(), opaque_seed: Some(0), cancel: None };
+        let variables = self
+            .leaves
+            .iter()
+            .map(|&id| (id, self.goal.words[&id].iter().map(value).collect()))
+            .collect();
+        let inputs = Environment {
+            variables,
+            iterations: self.iterations(model).collect(),
+            opaque_seed: Some(0),
+            cancel: None,
+        };
         Evaluation::run(&self.claim.arena, &self.order, &inputs).ok()
     }
 
     fn iterations(&self, model: &Model) -> impl Iterator<Item = (u32, u64)> {
-        self.goal.inputs.iter().enumerate().filter_map(|(number, input)| match input.source {
-            Source::Loop(index) => Some((index, model.get(number))),
-            Source::Node { .. } | Source::ZeroSign => None,
-        })
+        self.goal
+            .inputs
+            .iter()
+            .enumerate()
+            .filter_map(|(number, input)| match input.source {
+                Source::Loop(index) => Some((index, model.get(number))),
+                Source::Node { .. } | Source::ZeroSign => None,
+            })
     }
 
     /// Whether reads of the same element gave the same value. Where signs are open, a counterexample may only use a
@@ -87,7 +126,8 @@ impl<'a> Replay<'a> {
         let merges_zeros = self.leaves_signs_open();
         let class = |&value: &Value| match value.scalar.part().is_float() {
             true if merges_zeros => {
-                crate::eval::apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)]).bits as i128
+                crate::eval::apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)]).bits
+                    as i128
             }
             true => value.canonical().bits as i128,
             false => value.int(),
@@ -95,8 +135,15 @@ impl<'a> Replay<'a> {
         let mut elements = FxHashMap::default();
         self.leaves.iter().all(|&id| {
             let (path, operands) = path_of(&self.claim.arena, id);
-            let operands: Vec<i128> = operands.iter().flat_map(|&operand| run.value(operand)).map(class).collect();
-            *elements.entry((path, self.claim.arena.ty(id), operands)).or_insert(run.value(id)) == run.value(id)
+            let operands: Vec<i128> = operands
+                .iter()
+                .flat_map(|&operand| run.value(operand))
+                .map(class)
+                .collect();
+            *elements
+                .entry((path, self.claim.arena.ty(id), operands))
+                .or_insert(run.value(id))
+                == run.value(id)
         })
     }
 
@@ -112,7 +159,9 @@ impl<'a> Replay<'a> {
                 if candidates.is_empty() {
                     continue;
                 }
-                let is_twin = |&other: &usize| inputs[other].scalar == input.scalar && model.get(other) == own;
+                let is_twin = |&other: &usize| {
+                    inputs[other].scalar == input.scalar && model.get(other) == own
+                };
                 let twins: Vec<usize> = (number..inputs.len()).filter(is_twin).collect();
                 'candidates: for candidate in candidates {
                     for group in [&twins[..1], &twins].into_iter().take(twins.len()) {
@@ -121,7 +170,9 @@ impl<'a> Replay<'a> {
                         }
                         tries -= 1;
                         let mut changed = model.clone();
-                        group.iter().for_each(|&member| changed.set(member, candidate.bits as u64));
+                        group
+                            .iter()
+                            .for_each(|&member| changed.set(member, candidate.bits as u64));
                         if self.refutes(&changed) {
                             model = changed;
                             break 'candidates;
@@ -161,9 +212,13 @@ impl<'a> Replay<'a> {
             };
             let shown: Vec<Id> = arena.walk(root).into_iter().filter(is_shown).collect();
             let most = (OBSERVED_NODES / self.order.len()).clamp(1, OBSERVATION_LIMIT);
-            shown[shown.len().saturating_sub(most)..].iter().map(|&id| observe(id)).collect()
+            shown[shown.len().saturating_sub(most)..]
+                .iter()
+                .map(|&id| observe(id))
+                .collect()
         };
-        let is_named = |id: &&Id| arena.op(**id) != Op::Var || !arena.name(**id).starts_with(super::FREE_TERM);
+        let is_named =
+            |id: &&Id| arena.op(**id) != Op::Var || !arena.name(**id).starts_with(super::FREE_TERM);
         let written: FxHashSet<Id> = self.claim.nodes().into_iter().collect();
         let leaves = self.leaves.iter().filter(|id| written.contains(id));
         let mut inputs: Vec<Observation> = leaves.filter(is_named).map(|&id| observe(id)).collect();
@@ -172,7 +227,11 @@ impl<'a> Replay<'a> {
             Observation {
                 hex: None,
                 bits: None,
-                ..observation(arena.loops()[index as usize].to_string(), Scalar::U64.into(), &count)
+                ..observation(
+                    arena.loops()[index as usize].to_string(),
+                    Scalar::U64.into(),
+                    &count,
+                )
             }
         }));
         Some(Counterexample {
@@ -188,28 +247,51 @@ impl<'a> Replay<'a> {
     /// Whether the sides differ by a few last places of the largest value that they compute.
     fn is_within_rounding(&self, values: &[Option<Exact>]) -> bool {
         const LAST_PLACES: f64 = 16.0;
-        let TypedClaim { arena, left, right, .. } = self.claim;
+        let TypedClaim {
+            arena, left, right, ..
+        } = self.claim;
         let numbers = |id: Id| {
-            let terms = self.goal.words.get(&id).into_iter().flatten().flat_map(Word::parts);
+            let terms = self
+                .goal
+                .words
+                .get(&id)
+                .into_iter()
+                .flatten()
+                .flat_map(Word::parts);
             terms.map(|term| match values.get(term.index()) {
                 Some(Some(Exact::Real(real))) => real.nearby_float(),
                 _ => f64::NAN,
             })
         };
-        let computed = self.order.iter().filter(|&&id| !arena.args(id).is_empty() || [*left, *right].contains(&id));
-        let largest = computed.flat_map(|&id| numbers(id)).map(f64::abs).fold(0.0, f64::max);
+        let computed = self
+            .order
+            .iter()
+            .filter(|&&id| !arena.args(id).is_empty() || [*left, *right].contains(&id));
+        let largest = computed
+            .flat_map(|&id| numbers(id))
+            .map(f64::abs)
+            .fold(0.0, f64::max);
         let tolerance = largest * LAST_PLACES / f64::from(arena.scalar(*left).precision()).exp2();
         !self.is_undefined(*right, values)
-            && numbers(*left).zip(numbers(*right)).all(|(a, b)| (a - b).abs() <= tolerance)
+            && numbers(*left)
+                .zip(numbers(*right))
+                .all(|(a, b)| (a - b).abs() <= tolerance)
     }
 
     fn is_undefined(&self, id: Id, values: &[Option<Exact>]) -> bool {
-        self.goal.undefined[&id].iter().any(|&lane| exact::is_true(values, lane))
+        self.goal.undefined[&id]
+            .iter()
+            .any(|&lane| exact::is_true(values, lane))
     }
 
     fn observe_real(&self, id: Id, values: &[Option<Exact>]) -> Observation {
         let (expression, ty) = (print(&self.claim.arena, id), self.claim.arena.ty(id));
-        let has_minus = |term: Term| self.goal.zero_signs.get(&term).is_some_and(|&sign| exact::is_true(values, sign));
+        let has_minus = |term: Term| {
+            self.goal
+                .zero_signs
+                .get(&term)
+                .is_some_and(|&sign| exact::is_true(values, sign))
+        };
         let part_text = |term: Term| match &values[term.index()] {
             Some(Exact::Real(real)) if real.is_zero() && has_minus(term) => "-0.0".to_owned(),
             Some(Exact::Bits(bits)) => value_text(Value::from_bits(ty.scalar, (*bits).into())),
@@ -222,13 +304,24 @@ impl<'a> Replay<'a> {
         } else {
             joined("vec", self.goal.words[&id].iter().map(lane_text).collect())
         };
-        Observation { expression, ty, value, lanes: Vec::new(), hex: None, bits: None }
+        Observation {
+            expression,
+            ty,
+            value,
+            lanes: Vec::new(),
+            hex: None,
+            bits: None,
+        }
     }
 }
 
 /// The only part, or a call of `function` on them all.
 fn joined(function: &str, parts: Vec<String>) -> String {
-    if parts.len() == 1 { parts.concat() } else { format!("{function}({})", parts.join(", ")) }
+    if parts.len() == 1 {
+        parts.concat()
+    } else {
+        format!("{function}({})", parts.join(", "))
+    }
 }
 
 fn observation(expression: String, ty: Type, lanes: &[Value]) -> Observation {
@@ -239,7 +332,8 @@ fn observation(expression: String, ty: Type, lanes: &[Value]) -> Observation {
         false => at > 0 && at.is_multiple_of(8),
     };
     let digit = |at: usize| {
-        [" ", ""][usize::from(!starts_group(at))].to_owned() + ["0", "1"][(bits >> (width - 1 - at)) as usize & 1]
+        [" ", ""][usize::from(!starts_group(at))].to_owned()
+            + ["0", "1"][(bits >> (width - 1 - at)) as usize & 1]
     };
     Observation {
         expression,
@@ -256,9 +350,15 @@ fn simpler_values(value: Value) -> Vec<Value> {
     let scalar = value.scalar;
     let mut simple = Vec::new();
     if scalar.is_int() {
-        let wholes = (0..=8).flat_map(|size| [size, -size]).filter(|&whole| scalar.holds(whole));
+        let wholes = (0..=8)
+            .flat_map(|size| [size, -size])
+            .filter(|&whole| scalar.holds(whole));
         let powers = (3..scalar.bits()).map(|exponent| 1 << exponent);
-        simple.extend(wholes.chain(powers).map(|whole| Value::from_int(scalar, whole)));
+        simple.extend(
+            wholes
+                .chain(powers)
+                .map(|whole| Value::from_int(scalar, whole)),
+        );
     }
     simple.extend(edge_values(scalar));
     if let Some(rank) = simple.iter().position(|&known| known == value) {
@@ -266,14 +366,32 @@ fn simpler_values(value: Value) -> Vec<Value> {
         return simple;
     }
     // Clearing a bit of a float's exponent, or of a negative number, gives nothing simpler to read.
-    let places = if scalar.is_float() { scalar.precision() - 1 } else { scalar.bits() };
+    let places = if scalar.is_float() {
+        scalar.precision() - 1
+    } else {
+        scalar.bits()
+    };
     let truncations = (1..=places).rev().map(|place| value.bits >> place << place);
     let smaller: Vec<u128> = if scalar.is_float() {
         truncations.collect()
     } else {
-        let halves = (1..places).rev().map(|place| (value.int() >> place) as u128);
-        halves.chain((0..places).rev().map(|place| value.bits & !(1 << place)).filter(|_| value.int() > 0)).collect()
+        let halves = (1..places)
+            .rev()
+            .map(|place| (value.int() >> place) as u128);
+        halves
+            .chain(
+                (0..places)
+                    .rev()
+                    .map(|place| value.bits & !(1 << place))
+                    .filter(|_| value.int() > 0),
+            )
+            .collect()
     };
-    simple.extend(smaller.into_iter().map(|bits| Value::from_bits(scalar, bits)).filter(|&smaller| smaller != value));
+    simple.extend(
+        smaller
+            .into_iter()
+            .map(|bits| Value::from_bits(scalar, bits))
+            .filter(|&smaller| smaller != value),
+    );
     simple
 }

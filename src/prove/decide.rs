@@ -41,11 +41,19 @@ pub struct Decider<'a> {
 
 impl<'a> Decider<'a> {
     pub fn new(budget: Budget, cancel: Cancel<'a>) -> Decider<'a> {
-        Decider { budget, cancel, effort: budget.conflicts }
+        Decider {
+            budget,
+            cancel,
+            effort: budget.conflicts,
+        }
     }
 
     /// `general` gives a formula that holds for some input if this one does, and may be easier to rule out.
-    pub fn decide(&mut self, formula: &Formula, general: impl FnOnce() -> Option<Formula>) -> Answer {
+    pub fn decide(
+        &mut self,
+        formula: &Formula,
+        general: impl FnOnce() -> Option<Formula>,
+    ) -> Answer {
         if formula.is_false() {
             return Answer::Never(Method::Structure);
         }
@@ -53,23 +61,24 @@ impl<'a> Decider<'a> {
         if let Some(answer) = self.at_sight(&formula) {
             return answer;
         }
-        if let Some(general) =
-            general().filter(|general| 4 * general.cone().len() <= 3 * formula.cone().len() || formula.has(is_costly))
-        {
+        if let Some(general) = general().filter(|general| {
+            4 * general.cone().len() <= 3 * formula.cone().len() || formula.has(is_costly)
+        }) {
             let general = normalise(&general);
             // The more it has shed, the less hope there is for the formula itself.
             let is_far_smaller = 2 * general.cone().len() <= formula.cone().len();
             let allowance = self.effort / 4 * if is_far_smaller { 3 } else { 1 };
-            let answer =
-                self.at_sight(&general).unwrap_or_else(|| self.within(allowance, |this| this.solve(&general, 0)));
+            let answer = self
+                .at_sight(&general)
+                .unwrap_or_else(|| self.within(allowance, |this| this.solve(&general, 0)));
             if let Answer::Never(_) = answer {
                 return answer;
             }
         }
         match self.solve(&formula, 0) {
-            open @ (Answer::Unsure | Answer::OutOfBudget) => {
-                self.enumerate(&formula, self.budget.enumeration).unwrap_or(open)
-            }
+            open @ (Answer::Unsure | Answer::OutOfBudget) => self
+                .enumerate(&formula, self.budget.enumeration)
+                .unwrap_or(open),
             answer => answer,
         }
     }
@@ -97,9 +106,12 @@ impl<'a> Decider<'a> {
 
     fn solve(&mut self, formula: &Formula, depth: usize) -> Answer {
         if formula.has(|node| node.width == REAL) {
-            return self.by_arithmetic(formula, self.effort).unwrap_or(Answer::OutOfBudget);
+            return self
+                .by_arithmetic(formula, self.effort)
+                .unwrap_or(Answer::OutOfBudget);
         }
-        self.try_each_method(formula, depth).unwrap_or_else(|| self.by_sat(formula, Detail::Full, self.effort))
+        self.try_each_method(formula, depth)
+            .unwrap_or_else(|| self.by_sat(formula, Detail::Full, self.effort))
     }
 
     fn try_each_method(&mut self, formula: &Formula, depth: usize) -> Option<Answer> {
@@ -122,15 +134,25 @@ impl<'a> Decider<'a> {
         }
         // Shifts by constants are only wires, so a solver should not labour at a count that can be split.
         let split = cases::structural_split(formula).filter(|_| depth < SPLIT_DEPTH);
-        let glance = if matches!(split, Some(Split::Bits(..) | Split::Count(_))) { GLANCE / 10 } else { GLANCE };
+        let glance = if matches!(split, Some(Split::Bits(..) | Split::Count(_))) {
+            GLANCE / 10
+        } else {
+            GLANCE
+        };
         let adds = formula.has(|node| matches!(node.kind, Kind::Add | Kind::Sub));
         settled(self.by_sat(formula, Detail::Full, glance.min(self.effort / 2)))
             .or_else(|| (adds && !multiplies).then(|| self.by_arithmetic(formula, glance))?)
             .or_else(|| self.enumerate(formula, self.effort / 8 * OPERATIONS_A_CONFLICT))
             .or_else(|| {
-                let fixed = (depth == 0).then(|| self.input_with_fixed_bits(formula)).flatten();
+                let fixed = (depth == 0)
+                    .then(|| self.input_with_fixed_bits(formula))
+                    .flatten();
                 let split = fixed.or(split)?;
-                let allowance = if depth == 0 { self.effort / 4 * 3 } else { self.effort };
+                let allowance = if depth == 0 {
+                    self.effort / 4 * 3
+                } else {
+                    self.effort
+                };
                 settled(self.within(allowance, |this| this.by_cases(formula, &split, depth)))
             })
     }
@@ -142,7 +164,10 @@ impl<'a> Decider<'a> {
                 return Answer::OutOfBudget;
             }
             let case = normalise(&case);
-            match self.at_sight(&case).unwrap_or_else(|| self.solve(&case, depth + 1)) {
+            match self
+                .at_sight(&case)
+                .unwrap_or_else(|| self.solve(&case, depth + 1))
+            {
                 Answer::Never(_) => {}
                 answer => return answer,
             }
@@ -151,8 +176,9 @@ impl<'a> Decider<'a> {
     }
 
     fn by_arithmetic(&mut self, formula: &Formula, allowance: u64) -> Option<Answer> {
-        let is_impossible =
-            self.within(allowance, |this| arithmetic::is_impossible(formula, &mut this.effort, this.cancel));
+        let is_impossible = self.within(allowance, |this| {
+            arithmetic::is_impossible(formula, &mut this.effort, this.cancel)
+        });
         is_impossible.then_some(Answer::Never(Method::Arithmetic))
     }
 
@@ -164,11 +190,20 @@ impl<'a> Decider<'a> {
             return None;
         }
         let mut batch = Batch::new(&formula.terms, &[formula.root]);
-        let operations =
-            batch.cost().checked_mul(1 << total_bits).filter(|&cost| cost <= limit.min(self.budget.enumeration))?;
+        let operations = batch
+            .cost()
+            .checked_mul(1 << total_bits)
+            .filter(|&cost| cost <= limit.min(self.budget.enumeration))?;
         self.charge(operations / OPERATIONS_A_CONFLICT);
         // Each input is a field of the counter.
-        let mut fields = vec![(0, 0); inputs.iter().map(|(number, _)| number + 1).max().unwrap_or(0)];
+        let mut fields = vec![
+            (0, 0);
+            inputs
+                .iter()
+                .map(|(number, _)| number + 1)
+                .max()
+                .unwrap_or(0)
+        ];
         let mut offset = 0;
         for (number, width) in inputs {
             fields[number] = (offset, mask(width));
@@ -187,16 +222,28 @@ impl<'a> Decider<'a> {
     }
 
     fn circuit(&mut self, formula: &Formula, detail: Detail) -> Option<Blasted> {
-        let limit = self.budget.gates.min((self.effort as usize).saturating_mul(GATES_A_CONFLICT));
+        let limit = self
+            .budget
+            .gates
+            .min((self.effort as usize).saturating_mul(GATES_A_CONFLICT));
         let blasted = blast(formula, detail, |gates| gates > limit || (self.cancel)());
         self.charge(
-            (blasted.as_ref().map_or(limit, |blasted| blasted.circuit.gates().len()) / GATES_A_CONFLICT) as u64,
+            (blasted
+                .as_ref()
+                .map_or(limit, |blasted| blasted.circuit.gates().len())
+                / GATES_A_CONFLICT) as u64,
         );
         blasted
     }
 
     fn by_sat(&mut self, formula: &Formula, detail: Detail, allowance: u64) -> Answer {
-        let Some(Blasted { circuit, conditions, inputs, .. }) = self.circuit(formula, detail) else {
+        let Some(Blasted {
+            circuit,
+            conditions,
+            inputs,
+            ..
+        }) = self.circuit(formula, detail)
+        else {
             return Answer::OutOfBudget;
         };
         if conditions.contains(&Bit::FALSE) {
@@ -207,7 +254,10 @@ impl<'a> Decider<'a> {
             None => Answer::OutOfBudget,
             Some(false) => Answer::Never(Method::Sat),
             Some(true) => {
-                let model = inputs.iter().map(|(number, bits)| (*number, encoding.value(bits))).collect();
+                let model = inputs
+                    .iter()
+                    .map(|(number, bits)| (*number, encoding.value(bits)))
+                    .collect();
                 if holds(&formula.terms, formula.root, &model) {
                     Answer::Holds(model, Method::Sat)
                 } else {
@@ -221,7 +271,9 @@ impl<'a> Decider<'a> {
         let found = cases::guarded_inputs(formula)
             .into_iter()
             .filter_map(|(input, guard)| Some((input, self.values_meeting(&guard)?)));
-        found.min_by_key(|(_, values)| values.len()).map(|(input, values)| Split::Value(input, values))
+        found
+            .min_by_key(|(_, values)| values.len())
+            .map(|(input, values)| Split::Value(input, values))
     }
 
     /// Every value of its one input for which `guard` holds, if they are few.
@@ -242,33 +294,48 @@ impl<'a> Decider<'a> {
 
     /// An input of which a guard fixes many bits, as that of a float that is a power of two does.
     fn input_with_fixed_bits(&mut self, formula: &Formula) -> Option<Split> {
-        cases::guarded_inputs(formula).into_iter().find_map(|(input, guard)| {
-            let (mut encoding, bits) = self.encode_guard(&guard)?;
-            self.within(GLANCE, |this| {
-                encoding.solver.solve(&mut this.effort).filter(|&has_value| has_value)?;
-                let (first, mut fixed) = (encoding.value(&bits), mask(bits.len() as u32));
-                while fixed.count_ones() >= MANY_BITS {
-                    encoding.demand_any(&differing(&bits, first, fixed));
-                    if !encoding.solver.solve(&mut this.effort)? {
-                        return Some(Split::Bits(input, fixed, vec![first & fixed]));
+        cases::guarded_inputs(formula)
+            .into_iter()
+            .find_map(|(input, guard)| {
+                let (mut encoding, bits) = self.encode_guard(&guard)?;
+                self.within(GLANCE, |this| {
+                    encoding
+                        .solver
+                        .solve(&mut this.effort)
+                        .filter(|&has_value| has_value)?;
+                    let (first, mut fixed) = (encoding.value(&bits), mask(bits.len() as u32));
+                    while fixed.count_ones() >= MANY_BITS {
+                        encoding.demand_any(&differing(&bits, first, fixed));
+                        if !encoding.solver.solve(&mut this.effort)? {
+                            return Some(Split::Bits(input, fixed, vec![first & fixed]));
+                        }
+                        fixed &= !(encoding.value(&bits) ^ first);
                     }
-                    fixed &= !(encoding.value(&bits) ^ first);
-                }
-                None
+                    None
+                })
             })
-        })
     }
 
     /// A solver that holds `guard`, and the bits of its one input.
     fn encode_guard(&mut self, guard: &Formula) -> Option<(Encoding<Batsat<'a>>, Bits)> {
-        let Blasted { circuit, conditions, mut inputs, .. } = self.circuit(guard, Detail::Full)?;
+        let Blasted {
+            circuit,
+            conditions,
+            mut inputs,
+            ..
+        } = self.circuit(guard, Detail::Full)?;
         let (_, bits) = inputs.pop()?;
-        Some((Encoding::new(Batsat::new(self.cancel), &circuit, &conditions, &bits), bits))
+        Some((
+            Encoding::new(Batsat::new(self.cancel), &circuit, &conditions, &bits),
+            bits,
+        ))
     }
 }
 
 /// For each bit that `mask` selects, the condition that it differs from that of `value`.
 fn differing(bits: &Bits, value: u64, mask: u64) -> Bits {
     let selected = bits.iter().zip(0..).filter(|(_, at)| mask >> at & 1 == 1);
-    selected.map(|(bit, at)| bit.negated_if(value >> at & 1 == 1)).collect()
+    selected
+        .map(|(bit, at)| bit.negated_if(value >> at & 1 == 1))
+        .collect()
 }

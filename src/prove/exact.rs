@@ -23,7 +23,10 @@ pub struct Real {
 
 impl From<BigRational> for Real {
     fn from(value: BigRational) -> Real {
-        Real { low: value.clone(), high: value }
+        Real {
+            low: value.clone(),
+            high: value,
+        }
     }
 }
 
@@ -33,7 +36,10 @@ impl Real {
     }
 
     fn spanning(values: &[BigRational]) -> Option<Real> {
-        Some(Real { low: values.iter().min()?.clone(), high: values.iter().max()?.clone() })
+        Some(Real {
+            low: values.iter().min()?.clone(),
+            high: values.iter().max()?.clone(),
+        })
     }
 
     fn exact(&self) -> Option<&BigRational> {
@@ -45,7 +51,9 @@ impl Real {
     }
 
     fn is_small(&self) -> bool {
-        [&self.low, &self.high].iter().all(|end| end.numer().bits() + end.denom().bits() <= SIZE_LIMIT)
+        [&self.low, &self.high]
+            .iter()
+            .all(|end| end.numer().bits() + end.denom().bits() <= SIZE_LIMIT)
     }
 
     fn times(&self, other: &Real) -> Option<Real> {
@@ -62,14 +70,20 @@ impl Real {
 
     fn over(&self, other: &Real) -> Option<Real> {
         if other.low.is_positive() || other.high.is_negative() {
-            self.times(&Real { low: other.high.recip(), high: other.low.recip() })
+            self.times(&Real {
+                low: other.high.recip(),
+                high: other.low.recip(),
+            })
         } else {
             None
         }
     }
 
     fn floats(&self) -> Option<[f64; 2]> {
-        Some([self.low.to_f64()?.next_down(), self.high.to_f64()?.next_up()])
+        Some([
+            self.low.to_f64()?.next_down(),
+            self.high.to_f64()?.next_up(),
+        ])
     }
 
     fn around(low: f64, high: f64) -> Option<Real> {
@@ -119,7 +133,11 @@ pub enum Exact {
 pub fn evaluate(terms: &Terms, cone: &[Term], model: &Model) -> Vec<Option<Exact>> {
     let mut values = vec![None; terms.size()];
     for &term in cone {
-        let args: Vec<Option<&Exact>> = terms[term].args.iter().map(|arg| values[arg.index()].as_ref()).collect();
+        let args: Vec<Option<&Exact>> = terms[term]
+            .args
+            .iter()
+            .map(|arg| values[arg.index()].as_ref())
+            .collect();
         let is_small = |value: &Exact| !matches!(value, Exact::Real(real) if !real.is_small());
         values[term.index()] = apply(terms, term, &args, model).filter(is_small);
     }
@@ -153,16 +171,26 @@ fn apply(terms: &Terms, term: Term, args: &[Option<&Exact>], model: &Model) -> O
         (Kind::Const(bits), _) => Some(Exact::Bits(bits)),
         (Kind::Input(number), _) => Some(Exact::Bits(model.get(number))),
         (Kind::ToReal, _) => float(Value::from_bits(float_type(from), bits[0].into()).float()),
-        (Kind::FromInt(sign), _) => Some(Exact::Real(Real::whole(int_type(sign, from).wrap(bits[0].into())))),
+        (Kind::FromInt(sign), _) => Some(Exact::Real(Real::whole(
+            int_type(sign, from).wrap(bits[0].into()),
+        ))),
         (kind, []) => Some(Exact::Bits(compute(kind, from, node.width, bits))),
-        (Kind::FLess, [a, b]) => (a.high < b.low || a.low >= b.high).then(|| Exact::Bits((a.high < b.low).into())),
-        (Kind::FEq | Kind::FSame, [a, b]) if a.high < b.low || b.high < a.low => Some(Exact::Bits(0)),
+        (Kind::FLess, [a, b]) => {
+            (a.high < b.low || a.low >= b.high).then(|| Exact::Bits((a.high < b.low).into()))
+        }
+        (Kind::FEq | Kind::FSame, [a, b]) if a.high < b.low || b.high < a.low => {
+            Some(Exact::Bits(0))
+        }
         (Kind::FEq | Kind::FSame, [a, b]) => a.exact().and(b.exact()).map(|_| Exact::Bits(1)),
         (Kind::ToInt(sign), [a]) => {
             let scalar = int_type(sign, node.width);
-            let [low, high] =
-                [&a.low, &a.high].map(|end| end.to_integer().clamp(scalar.least().into(), scalar.greatest().into()));
-            (low == high).then_some(Exact::Bits(Value::from_int(scalar, low.to_i128()?).bits as u64))
+            let [low, high] = [&a.low, &a.high].map(|end| {
+                end.to_integer()
+                    .clamp(scalar.least().into(), scalar.greatest().into())
+            });
+            (low == high).then_some(Exact::Bits(
+                Value::from_int(scalar, low.to_i128()?).bits as u64,
+            ))
         }
         (kind, [a, ..]) => operation(kind, a, reals[reals.len() - 1]).map(Exact::Real),
     }
@@ -170,19 +198,38 @@ fn apply(terms: &Terms, term: Term, args: &[Option<&Exact>], model: &Model) -> O
 
 fn operation(kind: Kind, a: &Real, b: &Real) -> Option<Real> {
     match kind {
-        Kind::FNeg => Some(Real { low: -&a.high, high: -&a.low }),
-        Kind::FAbs => {
-            Real::spanning(&[a.low.abs(), a.high.abs(), BigRational::zero().clamp(a.low.clone(), a.high.clone()).abs()])
-        }
+        Kind::FNeg => Some(Real {
+            low: -&a.high,
+            high: -&a.low,
+        }),
+        Kind::FAbs => Real::spanning(&[
+            a.low.abs(),
+            a.high.abs(),
+            BigRational::zero()
+                .clamp(a.low.clone(), a.high.clone())
+                .abs(),
+        ]),
         Kind::FAdd => Some(match (a.exact(), b.exact()) {
             (Some(a), Some(b)) => (a + b).into(),
-            _ => Real { low: &a.low + &b.low, high: &a.high + &b.high },
+            _ => Real {
+                low: &a.low + &b.low,
+                high: &a.high + &b.high,
+            },
         }),
         Kind::FMul => a.times(b),
         Kind::FDiv => a.over(b),
-        Kind::FWhole(op) => Some(Real { low: rounded(op, &a.low), high: rounded(op, &a.high) }),
-        Kind::FSqrt => a.exact().and_then(rational_root).or_else(|| a.through_rising(f64::sqrt)),
-        Kind::Library(op) => a.exact().and_then(|a| rational_result(op, a)).or_else(|| library(op, a, b)),
+        Kind::FWhole(op) => Some(Real {
+            low: rounded(op, &a.low),
+            high: rounded(op, &a.high),
+        }),
+        Kind::FSqrt => a
+            .exact()
+            .and_then(rational_root)
+            .or_else(|| a.through_rising(f64::sqrt)),
+        Kind::Library(op) => a
+            .exact()
+            .and_then(|a| rational_result(op, a))
+            .or_else(|| library(op, a, b)),
         _ => None,
     }
 }
@@ -191,7 +238,9 @@ fn rounded(op: Op, value: &BigRational) -> BigRational {
     match op {
         Op::Floor => value.floor(),
         Op::Ceil => value.ceil(),
-        Op::Round if *value.denom() != BigInt::from(2) || value.round().numer().is_even() => value.round(),
+        Op::Round if *value.denom() != BigInt::from(2) || value.round().numer().is_even() => {
+            value.round()
+        }
         _ => value.trunc(),
     }
 }
@@ -202,22 +251,29 @@ fn rational_root(value: &BigRational) -> Option<Real> {
 }
 
 fn rational_result(op: Op, a: &BigRational) -> Option<Real> {
-    let is_power_of_two = |whole: &BigInt| whole.is_positive() && whole.magnitude().count_ones() == 1;
+    let is_power_of_two =
+        |whole: &BigInt| whole.is_positive() && whole.magnitude().count_ones() == 1;
     match op {
         Op::Sin | Op::Tan | Op::Atan if a.is_zero() => Some(Real::whole(0)),
         Op::Exp | Op::Cos if a.is_zero() => Some(Real::whole(1)),
         Op::Log if a.is_one() => Some(Real::whole(0)),
-        Op::Exp2 if a.is_integer() => Some(BigRational::from(BigInt::from(2)).pow(a.numer().to_i8()?.into()).into()),
-        Op::Log2 if is_power_of_two(a.numer()) && is_power_of_two(a.denom()) => {
-            Some(Real::whole(i128::from(a.numer().bits()) - i128::from(a.denom().bits())))
-        }
+        Op::Exp2 if a.is_integer() => Some(
+            BigRational::from(BigInt::from(2))
+                .pow(a.numer().to_i8()?.into())
+                .into(),
+        ),
+        Op::Log2 if is_power_of_two(a.numer()) && is_power_of_two(a.denom()) => Some(Real::whole(
+            i128::from(a.numer().bits()) - i128::from(a.denom().bits()),
+        )),
         _ => None,
     }
 }
 
 fn library(op: Op, a: &Real, b: &Real) -> Option<Real> {
-    let whole_exponent =
-        b.exact().filter(|exponent| exponent.is_integer()).and_then(|exponent| exponent.numer().to_i8());
+    let whole_exponent = b
+        .exact()
+        .filter(|exponent| exponent.is_integer())
+        .and_then(|exponent| exponent.numer().to_i8());
     match (op, a.exact(), whole_exponent) {
         (Op::Exp, ..) => a.through_rising(libm::exp),
         (Op::Exp2, ..) => a.through_rising(libm::exp2),
@@ -230,7 +286,10 @@ fn library(op: Op, a: &Real, b: &Real) -> Option<Real> {
         (Op::Pow, Some(base), Some(exponent)) if !base.is_zero() || exponent >= 0 => {
             Some(base.pow(exponent.into()).into())
         }
-        (Op::Pow, ..) => a.through_rising(libm::log)?.times(b)?.through_rising(libm::exp),
+        (Op::Pow, ..) => a
+            .through_rising(libm::log)?
+            .times(b)?
+            .through_rising(libm::exp),
         _ => None,
     }
 }

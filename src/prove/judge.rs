@@ -46,8 +46,12 @@ impl Finding {
 
     pub fn message(&self) -> Option<String> {
         match self {
-            Finding::Vacuous => Some("no input can meet the condition and the assumptions".to_owned()),
-            Finding::Untested => Some("no input was found that meets the condition and the assumptions".to_owned()),
+            Finding::Vacuous => {
+                Some("no input can meet the condition and the assumptions".to_owned())
+            }
+            Finding::Untested => {
+                Some("no input was found that meets the condition and the assumptions".to_owned())
+            }
             Finding::Unsupported(what) => Some(format!("the prover has no model of {what}")),
             _ => None,
         }
@@ -67,11 +71,22 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(settings: &'a Settings<'a>) -> Judge<'a> {
-        Judge { settings, answers: FxHashMap::default(), solver_error: None, tested: 0, is_of_floats: false }
+        Judge {
+            settings,
+            answers: FxHashMap::default(),
+            solver_error: None,
+            tested: 0,
+            is_of_floats: false,
+        }
     }
 
     /// With no budget, only searches.
-    pub fn judge(&mut self, claim: &TypedClaim, assuming: Assumptions, budget: Option<Budget>) -> Finding {
+    pub fn judge(
+        &mut self,
+        claim: &TypedClaim,
+        assuming: Assumptions,
+        budget: Option<Budget>,
+    ) -> Finding {
         self.tested = 0;
         self.is_of_floats = false;
         let finding = self.judge_as_stated(claim, assuming, budget, None);
@@ -80,14 +95,24 @@ impl<'a> Judge<'a> {
         }
         // `real-math` allows rounding to change and does not demand it, so what is right of floats stays right.
         let tested = self.tested;
-        let of_floats = self.judge_as_stated(claim, assuming.implied().without(Assumption::RealMath), budget, None);
+        let of_floats = self.judge_as_stated(
+            claim,
+            assuming.implied().without(Assumption::RealMath),
+            budget,
+            None,
+        );
         match (finding, of_floats) {
             (_, of_floats @ Finding::Proved(_))
-            | (Finding::Unsupported(_) | Finding::Vacuous | Finding::Untested, of_floats @ Finding::Tested) => {
+            | (
+                Finding::Unsupported(_) | Finding::Vacuous | Finding::Untested,
+                of_floats @ Finding::Tested,
+            ) => {
                 self.is_of_floats = true;
                 of_floats
             }
-            (Finding::Refuted(..), Finding::Tested | Finding::Untested) if budget.is_none() => Finding::Tested,
+            (Finding::Refuted(..), Finding::Tested | Finding::Untested) if budget.is_none() => {
+                Finding::Tested
+            }
             // A solver's input for floats may meet a narrow condition that the search among real numbers missed.
             (Finding::Tested | Finding::Untested, Finding::Refuted(model, _)) => {
                 self.judge_as_stated(claim, assuming, budget, Some(model))
@@ -114,15 +139,26 @@ impl<'a> Judge<'a> {
             Err(what) => return Finding::Unsupported(what),
         };
         goal.is_loose |= !choices.is_complete;
-        let (replay, Settings { cancel, budget: Budget { samples, .. }, .. }) =
-            (Replay::new(claim, &goal, assuming), *self.settings);
+        let (
+            replay,
+            Settings {
+                cancel,
+                budget: Budget { samples, .. },
+                ..
+            },
+        ) = (Replay::new(claim, &goal, assuming), *self.settings);
         let failure = Formula::of(&goal.terms, goal.failure);
         // A first look is short, since most proofs are cheaper than the whole search.
-        let search =
-            |samples: u64, start: Option<Model>| search(&goal, samples, start, cancel, |model| replay.refutes(model));
+        let search = |samples: u64, start: Option<Model>| {
+            search(&goal, samples, start, cancel, |model| replay.refutes(model))
+        };
         let mut searched = search(samples / 8, start.clone());
         if let Some(budget) = budget.filter(|_| searched.tested == 0) {
-            match self.decide(Formula::of(&goal.terms, goal.premise), budget.reduced(), || None) {
+            match self.decide(
+                Formula::of(&goal.terms, goal.premise),
+                budget.reduced(),
+                || None,
+            ) {
                 Answer::Never(_) => return Finding::Vacuous,
                 Answer::Holds(model, _) => start = Some(model),
                 _ => {}
@@ -132,9 +168,11 @@ impl<'a> Judge<'a> {
         let (mut proof, mut found) = (None, searched.failure.map(|model| (model, Method::Search)));
         self.tested = searched.tested;
         if let Some(budget) = budget.filter(|_| found.is_none()) {
-            let mut answer = self
-                .ask_outside(&goal, &replay)
-                .unwrap_or_else(|| self.decide(failure.clone(), Budget::QUICK.min(budget), || goal.generalised()));
+            let mut answer = self.ask_outside(&goal, &replay).unwrap_or_else(|| {
+                self.decide(failure.clone(), Budget::QUICK.min(budget), || {
+                    goal.generalised()
+                })
+            });
             if matches!(answer, Answer::Unsure | Answer::OutOfBudget) {
                 let searched = search(samples, start);
                 self.tested = self.tested.max(searched.tested);
@@ -146,7 +184,9 @@ impl<'a> Judge<'a> {
             }
             match answer {
                 Answer::Never(method) => proof = Some(method),
-                Answer::Holds(model, method) if replay.refutes(&model) => found = Some((model, method)),
+                Answer::Holds(model, method) if replay.refutes(&model) => {
+                    found = Some((model, method))
+                }
                 _ => {}
             }
         }
@@ -158,10 +198,16 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn decide(&mut self, formula: Formula, budget: Budget, general: impl FnOnce() -> Option<Formula>) -> Answer {
+    fn decide(
+        &mut self,
+        formula: Formula,
+        budget: Budget,
+        general: impl FnOnce() -> Option<Formula>,
+    ) -> Answer {
         let key = (formula.terms.nodes().to_vec(), formula.root);
         if let Some((known, spent)) = self.answers.get(&key)
-            && (matches!(known, Answer::Never(_) | Answer::Holds(..)) || budget.min(*spent) == budget)
+            && (matches!(known, Answer::Never(_) | Answer::Holds(..))
+                || budget.min(*spent) == budget)
         {
             return known.clone();
         }
@@ -171,18 +217,30 @@ impl<'a> Judge<'a> {
     }
 
     fn ask_outside(&mut self, goal: &Goal, replay: &Replay) -> Option<Answer> {
-        let solver = self.settings.solver.filter(|_| self.solver_error.is_none())?;
-        let reply = solver.run(&smt::script(goal, &[]), SOLVER_LIMIT).and_then(|text| smt::read(&text, goal));
-        let has_unknown_function = goal.terms.nodes().iter().any(|node| node.kind.is_uninterpreted());
-        let is_exact = !goal.is_real && !goal.is_loose && !has_unknown_function && !replay.leaves_signs_open();
+        let solver = self
+            .settings
+            .solver
+            .filter(|_| self.solver_error.is_none())?;
+        let reply = solver
+            .run(&smt::script(goal, &[]), SOLVER_LIMIT)
+            .and_then(|text| smt::read(&text, goal));
+        let has_unknown_function = goal
+            .terms
+            .nodes()
+            .iter()
+            .any(|node| node.kind.is_uninterpreted());
+        let is_exact =
+            !goal.is_real && !goal.is_loose && !has_unknown_function && !replay.leaves_signs_open();
         match reply {
             Ok(Reply::Unsat) => return Some(Answer::Never(Method::OutsideSolver)),
             Ok(Reply::Sat(model)) if replay.refutes(&model) => {
                 return Some(Answer::Holds(model, Method::OutsideSolver));
             }
             Ok(Reply::Sat(_)) if is_exact => {
-                self.solver_error =
-                    Some("the solver's counterexample is none: the evaluator does not confirm it".to_owned());
+                self.solver_error = Some(
+                    "the solver's counterexample is none: the evaluator does not confirm it"
+                        .to_owned(),
+                );
             }
             Ok(_) => {}
             Err(error) => self.solver_error = Some(error),

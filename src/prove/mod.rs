@@ -63,13 +63,17 @@ pub fn prove(typings: &[TypedClaim], assuming: Assumptions, settings: &Settings)
     }
     let decisive = decisive(&outcomes);
     let repairs = match refuted.first() {
-        Some(&first) if settings.find_holds_with => repair::find(&mut judge, &claims, first, assuming, settings),
+        Some(&first) if settings.find_holds_with => {
+            repair::find(&mut judge, &claims, first, assuming, settings)
+        }
         _ => Default::default(),
     };
     Outcome {
         verdict: decisive.map_or(Verdict::Unknown, |typing| typing.verdict),
         method: decisive.and_then(|typing| typing.method),
-        message: decisive.map_or(Some("the claim stands for no type".to_owned()), |typing| typing.message.clone()),
+        message: decisive.map_or(Some("the claim stands for no type".to_owned()), |typing| {
+            typing.message.clone()
+        }),
         typings: outcomes,
         counterexample,
         holds_with: repairs.proved,
@@ -80,30 +84,50 @@ pub fn prove(typings: &[TypedClaim], assuming: Assumptions, settings: &Settings)
 }
 
 pub fn verdict(claim: &TypedClaim, assuming: Assumptions, settings: &Settings) -> Verdict {
-    Judge::new(settings).judge(&with_free_terms(claim), assuming, Some(settings.budget)).verdict()
+    Judge::new(settings)
+        .judge(&with_free_terms(claim), assuming, Some(settings.budget))
+        .verdict()
 }
 
 /// A script in SMT-LIB 2.6 that is satisfiable where the claim fails. The error names what cannot be modelled.
 pub fn smt_lib(claim: &TypedClaim, assuming: Assumptions) -> Result<String, String> {
     let claim = with_free_terms(claim);
     let claim = zero_signs::Choices::of(&claim, assuming).claim;
-    let goal = lower::Goal::new(&claim, assuming).map_err(|what| format!("the prover has no model of {what}"))?;
+    let goal = lower::Goal::new(&claim, assuming)
+        .map_err(|what| format!("the prover has no model of {what}"))?;
     Ok(smt::script(&goal, &smt::input_notes(&claim.arena, &goal)))
 }
 
 /// The typing whose verdict is the claim's.
 fn decisive(typings: &[TypingOutcome]) -> Option<&TypingOutcome> {
-    let first = |verdict: Verdict| typings.iter().find(|typing| typing.verdict == verdict && !typing.is_vacuous);
-    let proved = typings.iter().filter(|typing| typing.verdict == Verdict::Proved);
-    let short_of_proof = [Verdict::Refuted, Verdict::Unsupported, Verdict::Unknown, Verdict::Tested];
-    short_of_proof.into_iter().find_map(first).or(proved.max_by_key(|typing| typing.method)).or(typings.first())
+    let first = |verdict: Verdict| {
+        typings
+            .iter()
+            .find(|typing| typing.verdict == verdict && !typing.is_vacuous)
+    };
+    let proved = typings
+        .iter()
+        .filter(|typing| typing.verdict == Verdict::Proved);
+    let short_of_proof = [
+        Verdict::Refuted,
+        Verdict::Unsupported,
+        Verdict::Unknown,
+        Verdict::Tested,
+    ];
+    short_of_proof
+        .into_iter()
+        .find_map(first)
+        .or(proved.max_by_key(|typing| typing.method))
+        .or(typings.first())
 }
 
 fn variables(claim: &TypedClaim) -> Vec<(String, Type)> {
     let arena = &claim.arena;
     let is_variable = |&id: &Id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0;
     let found = claim.nodes().into_iter().filter(is_variable);
-    found.map(|id| (arena.name(id).to_owned(), arena.ty(id))).collect()
+    found
+        .map(|id| (arena.name(id).to_owned(), arena.ty(id)))
+        .collect()
 }
 
 /// The claim with a `bool` variable for each of `const`, `used_once` and `option`, which do not bear on its truth.
@@ -113,7 +137,15 @@ fn with_free_terms(claim: &TypedClaim) -> Cow<'_, TypedClaim> {
         return Cow::Borrowed(claim);
     }
     let freed = |arena: &mut Arena, old: Id, new: Id| {
-        if is_free(old) { arena.variable(&format!("{FREE_TERM}{}", old.index()), Type::BOOL) } else { new }
+        if is_free(old) {
+            arena.variable(&format!("{FREE_TERM}{}", old.index()), Type::BOOL)
+        } else {
+            new
+        }
     };
-    Cow::Owned(claim.clone().map(|arena, root| arena.transform(root, freed)))
+    Cow::Owned(
+        claim
+            .clone()
+            .map(|arena, root| arena.transform(root, freed)),
+    )
 }

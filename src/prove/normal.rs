@@ -31,11 +31,19 @@ impl Polynomial {
     }
 
     fn zero(width: u32) -> Polynomial {
-        Polynomial { width, coefficients: BTreeMap::new() }
+        Polynomial {
+            width,
+            coefficients: BTreeMap::new(),
+        }
     }
 
     fn add(&mut self, monomial: Monomial, coefficient: u64) {
-        let sum = self.coefficients.remove(&monomial).unwrap_or(0).wrapping_add(coefficient) & mask(self.width);
+        let sum = self
+            .coefficients
+            .remove(&monomial)
+            .unwrap_or(0)
+            .wrapping_add(coefficient)
+            & mask(self.width);
         if sum != 0 {
             self.coefficients.insert(monomial, sum);
         }
@@ -44,12 +52,18 @@ impl Polynomial {
     /// This plus `factor` times `other`.
     fn plus(&self, factor: u64, other: &Polynomial) -> Polynomial {
         let mut sum = self.clone();
-        other.coefficients.iter().for_each(|(monomial, own)| sum.add(monomial.clone(), own.wrapping_mul(factor)));
+        other
+            .coefficients
+            .iter()
+            .for_each(|(monomial, own)| sum.add(monomial.clone(), own.wrapping_mul(factor)));
         sum
     }
 
     fn as_constant(&self) -> Option<u64> {
-        self.coefficients.keys().all(Monomial::is_empty).then(|| self.coefficients.values().sum())
+        self.coefficients
+            .keys()
+            .all(Monomial::is_empty)
+            .then(|| self.coefficients.values().sum())
     }
 
     fn times(&self, other: &Polynomial, terms: &mut Terms) -> Option<Polynomial> {
@@ -64,7 +78,11 @@ impl Polynomial {
                     return None;
                 }
                 factors.sort();
-                product.add_joining_binomials(factors, a_coefficient.wrapping_mul(*b_coefficient), terms);
+                product.add_joining_binomials(
+                    factors,
+                    a_coefficient.wrapping_mul(*b_coefficient),
+                    terms,
+                );
             }
         }
         Some(product)
@@ -75,11 +93,15 @@ impl Polynomial {
         let pair = |a: usize, b: usize| match (&terms[factors[a]], &terms[factors[b]]) {
             (first, second) if first.args != second.args => None,
             (first, second) => match (first.kind, second.kind) {
-                (Kind::Binomial(i), Kind::Binomial(j)) if i + j <= DEGREE_LIMIT => Some((a, b, i, j, first.args[0])),
+                (Kind::Binomial(i), Kind::Binomial(j)) if i + j <= DEGREE_LIMIT => {
+                    Some((a, b, i, j, first.args[0]))
+                }
                 _ => None,
             },
         };
-        let Some((a, b, i, j, n)) = (0..factors.len()).find_map(|b| (0..b).find_map(|a| pair(a, b))) else {
+        let Some((a, b, i, j, n)) =
+            (0..factors.len()).find_map(|b| (0..b).find_map(|a| pair(a, b)))
+        else {
             return self.add(factors, coefficient);
         };
         for k in i.max(j)..=i + j {
@@ -87,7 +109,10 @@ impl Polynomial {
             joined[a] = terms.make(Kind::Binomial(k), self.width, &[n]);
             joined.remove(b);
             joined.sort();
-            self.add(joined, coefficient.wrapping_mul(binomial(k as u64, i) * binomial(i as u64, k - j)));
+            self.add(
+                joined,
+                coefficient.wrapping_mul(binomial(k as u64, i) * binomial(i as u64, k - j)),
+            );
         }
     }
 }
@@ -104,7 +129,9 @@ struct Normaliser {
 /// A formula that holds for the same inputs.
 pub fn normalise(formula: &Formula) -> Formula {
     let mut normaliser = Normaliser::default();
-    Formula::rebuild(&formula.terms, formula.root, |terms, _, term| normaliser.merged(terms, term))
+    Formula::rebuild(&formula.terms, formula.root, |terms, _, term| {
+        normaliser.merged(terms, term)
+    })
 }
 
 impl Normaliser {
@@ -117,15 +144,19 @@ impl Normaliser {
                 None => *self.equations.entry(difference).or_insert(term),
             };
         }
-        let Some(polynomial) = self.expand(terms, term).filter(|found| found.coefficients.len() <= MONOMIAL_LIMIT)
+        let Some(polynomial) = self
+            .expand(terms, term)
+            .filter(|found| found.coefficients.len() <= MONOMIAL_LIMIT)
         else {
             return term;
         };
         if let Some(constant) = polynomial.as_constant() {
             return terms.constant(polynomial.width, constant);
         }
-        if let (1, Some((monomial, 1))) = (polynomial.coefficients.len(), polynomial.coefficients.first_key_value())
-            && let [only] = monomial[..]
+        if let (1, Some((monomial, 1))) = (
+            polynomial.coefficients.len(),
+            polynomial.coefficients.first_key_value(),
+        ) && let [only] = monomial[..]
         {
             return only;
         }
@@ -166,16 +197,17 @@ impl Normaliser {
                 let quotient = terms.op(Kind::Div(sign), &[first, last]);
                 Some(a.plus(divisor.wrapping_neg(), &self.polynomial(terms, quotient)))
             }
-            Kind::Truncate => {
-                a.coefficients.iter().try_fold(Polynomial::zero(width), |sum, (monomial, &coefficient)| {
+            Kind::Truncate => a.coefficients.iter().try_fold(
+                Polynomial::zero(width),
+                |sum, (monomial, &coefficient)| {
                     let start = Polynomial::of(width, Monomial::new(), coefficient);
                     let product = monomial.iter().try_fold(start, |product, &factor| {
                         let narrow = truncated(terms, factor, width);
                         product.times(&self.polynomial(terms, narrow), terms)
                     })?;
                     Some(sum.plus(1, &product))
-                })
-            }
+                },
+            ),
             _ => None,
         }
     }

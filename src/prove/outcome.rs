@@ -33,7 +33,16 @@ pub enum Method {
 
 impl Method {
     pub fn name(self) -> &'static str {
-        ["search", "structure", "polynomials", "enumeration", "sat", "arithmetic", "cases", "solver"][self as usize]
+        [
+            "search",
+            "structure",
+            "polynomials",
+            "enumeration",
+            "sat",
+            "arithmetic",
+            "cases",
+            "solver",
+        ][self as usize]
     }
 
     /// Words that can follow "proved by" or "refuted by".

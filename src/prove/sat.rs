@@ -49,8 +49,15 @@ pub struct Batsat<'a> {
 
 impl Batsat<'_> {
     pub fn new(cancel: Cancel<'_>) -> Batsat<'_> {
-        let limit = Limit { conflicts_left: 0, cancel, is_cancelled: false };
-        Batsat { solver: Solver::new(Default::default(), limit), clause: Vec::new() }
+        let limit = Limit {
+            conflicts_left: 0,
+            cancel,
+            is_cancelled: false,
+        };
+        Batsat {
+            solver: Solver::new(Default::default(), limit),
+            clause: Vec::new(),
+        }
     }
 
     fn work(&self) -> u64 {
@@ -61,7 +68,11 @@ impl Batsat<'_> {
 impl Sat for Batsat<'_> {
     fn add_clause(&mut self, literals: &[Literal]) {
         self.clause.clear();
-        self.clause.extend(literals.iter().map(|&(variable, value)| Lit::new(self.solver.var_of_int(variable), value)));
+        self.clause.extend(
+            literals
+                .iter()
+                .map(|&(variable, value)| Lit::new(self.solver.var_of_int(variable), value)),
+        );
         self.solver.add_clause_reuse(&mut self.clause);
     }
 
@@ -95,47 +106,83 @@ impl<S: Sat> Encoding<S> {
     pub fn new(solver: S, circuit: &Circuit, conditions: &[Bit], watched: &[Bit]) -> Encoding<S> {
         let gates = circuit.gates();
         let mut is_needed = vec![false; gates.len()];
-        conditions.iter().chain(watched).for_each(|bit| is_needed[bit.gate()] = true);
+        conditions
+            .iter()
+            .chain(watched)
+            .for_each(|bit| is_needed[bit.gate()] = true);
         for (at, gate) in gates.iter().enumerate().rev() {
             if is_needed[at] {
-                gate.operands().iter().for_each(|operand| is_needed[operand.gate()] = true);
+                gate.operands()
+                    .iter()
+                    .for_each(|operand| is_needed[operand.gate()] = true);
             }
         }
         let mut numbers = 0..;
-        let variables = is_needed.iter().map(|&is_needed| if is_needed { numbers.next() } else { None }).collect();
+        let variables = is_needed
+            .iter()
+            .map(|&is_needed| if is_needed { numbers.next() } else { None })
+            .collect();
         let mut encoding = Encoding { solver, variables };
         for (at, gate) in gates.iter().enumerate().filter(|(at, _)| is_needed[*at]) {
             encoding.define(Bit::of_gate(at), *gate);
         }
-        conditions.iter().for_each(|&condition| encoding.demand_any(&[condition]));
+        conditions
+            .iter()
+            .for_each(|&condition| encoding.demand_any(&[condition]));
         encoding
     }
 
     fn define(&mut self, out: Bit, gate: Gate) {
-        let mut demand = |clauses: &[&[Bit]]| clauses.iter().for_each(|clause| self.demand_any(clause));
+        let mut demand =
+            |clauses: &[&[Bit]]| clauses.iter().for_each(|clause| self.demand_any(clause));
         match gate {
             Gate::Input => {}
             Gate::False => demand(&[&[!out]]),
             Gate::And([a, b]) => demand(&[&[!out, a], &[!out, b], &[out, !a, !b]]),
-            Gate::Xor([a, b]) => demand(&[&[!out, a, b], &[!out, !a, !b], &[out, !a, b], &[out, a, !b]]),
+            Gate::Xor([a, b]) => {
+                demand(&[&[!out, a, b], &[!out, !a, !b], &[out, !a, b], &[out, a, !b]])
+            }
             Gate::Choice([c, a, b]) => {
-                demand(&[&[!c, !a, out], &[!c, a, !out], &[c, !b, out], &[c, b, !out], &[!a, !b, out], &[a, b, !out]]);
+                demand(&[
+                    &[!c, !a, out],
+                    &[!c, a, !out],
+                    &[c, !b, out],
+                    &[c, b, !out],
+                    &[!a, !b, out],
+                    &[a, b, !out],
+                ]);
             }
             Gate::Majority([a, b, c]) => {
-                [(a, b), (a, c), (b, c)].into_iter().for_each(|(x, y)| demand(&[&[!x, !y, out], &[x, y, !out]]));
+                [(a, b), (a, c), (b, c)]
+                    .into_iter()
+                    .for_each(|(x, y)| demand(&[&[!x, !y, out], &[x, y, !out]]));
             }
         }
     }
 
     /// Demands one of `bits`, which have to be conditions, watched, or under those.
     pub fn demand_any(&mut self, bits: &[Bit]) {
-        let literal = |bit: &Bit| (self.variables[bit.gate()].expect("the gate is encoded"), !bit.is_negated());
-        self.solver.add_clause(&bits.iter().map(literal).collect::<smallvec::SmallVec<[Literal; 4]>>());
+        let literal = |bit: &Bit| {
+            (
+                self.variables[bit.gate()].expect("the gate is encoded"),
+                !bit.is_negated(),
+            )
+        };
+        self.solver.add_clause(
+            &bits
+                .iter()
+                .map(literal)
+                .collect::<smallvec::SmallVec<[Literal; 4]>>(),
+        );
     }
 
     /// The value of a word of input bits in the last solution.
     pub fn value(&self, word: &Bits) -> u64 {
-        let is_set = |bit: &Bit| self.variables[bit.gate()].is_some_and(|variable| self.solver.value(variable));
-        word.iter().rev().fold(0, |value, bit| value << 1 | u64::from(is_set(bit)))
+        let is_set = |bit: &Bit| {
+            self.variables[bit.gate()].is_some_and(|variable| self.solver.value(variable))
+        };
+        word.iter()
+            .rev()
+            .fold(0, |value, bit| value << 1 | u64::from(is_set(bit)))
     }
 }

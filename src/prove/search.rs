@@ -16,8 +16,13 @@ const RATIONAL_COST: u64 = 16;
 /// Failures of the terms that may turn out to be none of the claim, before the search gives up.
 const FALSE_ALARMS: usize = 256;
 const POOL_SIZE: usize = 32;
-const PACKED: [u64; 5] =
-    [0x8000_8000_8000_8000, 0x8080_8080_8080_8080, 0x7fff_7fff_7fff_7fff, 0x7f7f_7f7f_7f7f_7f7f, 0x8000_0000_8000_0000];
+const PACKED: [u64; 5] = [
+    0x8000_8000_8000_8000,
+    0x8080_8080_8080_8080,
+    0x7fff_7fff_7fff_7fff,
+    0x7f7f_7f7f_7f7f_7f7f,
+    0x8000_0000_8000_0000,
+];
 
 pub struct Searched {
     pub failure: Option<Model>,
@@ -33,8 +38,9 @@ pub fn search(
     cancel: Cancel,
     confirms: impl Fn(&Model) -> bool,
 ) -> Searched {
-    let samples =
-        samples * USUAL_SIZE / USUAL_SIZE.max(goal.terms.size() as u64) / if goal.is_real { RATIONAL_COST } else { 1 };
+    let samples = samples * USUAL_SIZE
+        / USUAL_SIZE.max(goal.terms.size() as u64)
+        / if goal.is_real { RATIONAL_COST } else { 1 };
     let (mut source, mut tested, mut alarms) = (Inputs::new(goal, start), 0, 0);
     let roots = [goal.premise, goal.failure];
     let (cone, mut batch) = (goal.terms.cone(&roots), Batch::new(&goal.terms, &roots));
@@ -48,7 +54,11 @@ pub fn search(
                 let values = exact::evaluate(&goal.terms, &cone, model);
                 roots.map(|root| exact::is_true(&values, root))
             };
-            let rows: Vec<[bool; 2]> = models.iter().take_while(|_| !cancel()).map(holding).collect();
+            let rows: Vec<[bool; 2]> = models
+                .iter()
+                .take_while(|_| !cancel())
+                .map(holding)
+                .collect();
             [0, 1].map(|root| (0..rows.len()).filter(|&row| rows[row][root]).collect())
         } else {
             batch.run(|input, row| models[row].get(input));
@@ -57,11 +67,19 @@ pub fn search(
         tested += met.len() as u64;
         alarms += failed.len();
         if let Some(row) = failed.into_iter().find(|&row| confirms(&models[row])) {
-            return Searched { failure: Some(models[row].clone()), tested };
+            return Searched {
+                failure: Some(models[row].clone()),
+                tested,
+            };
         }
-        met.into_iter().take(4).for_each(|row| source.remember(models[row].clone()));
+        met.into_iter()
+            .take(4)
+            .for_each(|row| source.remember(models[row].clone()));
     }
-    Searched { failure: None, tested }
+    Searched {
+        failure: None,
+        tested,
+    }
 }
 
 /// A repeatable series of inputs.
@@ -78,17 +96,30 @@ struct Inputs<'a> {
 impl Inputs<'_> {
     fn new(goal: &Goal, start: Option<Model>) -> Inputs<'_> {
         let constant = |node: &super::term::Node| match node.kind {
-            Kind::Const(bits) if node.width == REAL => Some(Value::from_bits(Scalar::F64, bits.into())),
-            Kind::Const(bits) => Some(Value::from_bits(Scalar::int(true, node.width)?, bits.into())),
+            Kind::Const(bits) if node.width == REAL => {
+                Some(Value::from_bits(Scalar::F64, bits.into()))
+            }
+            Kind::Const(bits) => Some(Value::from_bits(
+                Scalar::int(true, node.width)?,
+                bits.into(),
+            )),
             _ => None,
         };
         let constants = goal.terms.nodes().iter().filter_map(constant).collect();
         // The start may be an input of another goal, in which these numbers have other widths.
         let fitted = |model: Model| {
             let inputs = goal.inputs.iter().enumerate();
-            inputs.map(|(number, input)| (number, model.get(number) & input.scalar.mask() as u64)).collect()
+            inputs
+                .map(|(number, input)| (number, model.get(number) & input.scalar.mask() as u64))
+                .collect()
         };
-        Inputs { goal, constants, pool: start.into_iter().map(fitted).collect(), count: 0, state: 0 }
+        Inputs {
+            goal,
+            constants,
+            pool: start.into_iter().map(fitted).collect(),
+            count: 0,
+            state: 0,
+        }
     }
 
     fn random(&mut self) -> u64 {
@@ -133,8 +164,12 @@ impl Inputs<'_> {
                 _ => self.any_value(number, &model),
             };
             // Now and then every wide integer is one edge value, repeated in each of its bytes or halves.
-            let is_packed = turn == 3 && round % 8 == 7 && input.scalar.is_int() && input.scalar.bits() >= 32;
-            let value = if is_packed && matches!(input.source, Source::Node { .. }) && round / 8 < PACKED.len() {
+            let is_packed =
+                turn == 3 && round % 8 == 7 && input.scalar.is_int() && input.scalar.bits() >= 32;
+            let value = if is_packed
+                && matches!(input.source, Source::Node { .. })
+                && round / 8 < PACKED.len()
+            {
                 Value::from_bits(input.scalar, PACKED[round / 8].into())
             } else {
                 value
@@ -150,7 +185,8 @@ impl Inputs<'_> {
         match input.source {
             Source::Loop(_) if self.goal.is_loose => value.bits as u64 % 64,
             _ if self.goal.is_real
-                && value.any_float(|float| float != 0.0 && !(1e-20..1e20).contains(&float.abs())) =>
+                && value
+                    .any_float(|float| float != 0.0 && !(1e-20..1e20).contains(&float.abs())) =>
             {
                 Value::from_float(input.scalar, self.below(41) as f64 / 4.0 - 5.0).bits as u64
             }
@@ -165,15 +201,31 @@ impl Inputs<'_> {
                 let other = self.below(number);
                 Value::from_bits(self.goal.inputs[other].scalar, model.get(other).into())
             }
-            2 if !self.constants.is_empty() => self.constants[(bits % self.constants.len() as u64) as usize],
+            2 if !self.constants.is_empty() => {
+                self.constants[(bits % self.constants.len() as u64) as usize]
+            }
             3 if scalar.is_float() => {
-                return Value::from_float(scalar, bits as i64 as f64 / (1u64 << (48 + self.below(16))) as f64);
+                return Value::from_float(
+                    scalar,
+                    bits as i64 as f64 / (1u64 << (48 + self.below(16))) as f64,
+                );
             }
             _ => return pick(scalar, bits),
         };
         let is_same_width = borrowed.scalar.bits() == scalar.bits();
-        let bits = if is_same_width { borrowed.bits } else { convert(borrowed, scalar).bits };
-        let negated = if scalar.is_float() { bits ^ Value::sign_bit(scalar) } else { bits.wrapping_neg() };
-        Value::from_bits(scalar, [bits, bits, bits + 1, bits.wrapping_sub(1), !bits, negated][self.below(6)])
+        let bits = if is_same_width {
+            borrowed.bits
+        } else {
+            convert(borrowed, scalar).bits
+        };
+        let negated = if scalar.is_float() {
+            bits ^ Value::sign_bit(scalar)
+        } else {
+            bits.wrapping_neg()
+        };
+        Value::from_bits(
+            scalar,
+            [bits, bits, bits + 1, bits.wrapping_sub(1), !bits, negated][self.below(6)],
+        )
     }
 }

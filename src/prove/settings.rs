@@ -23,10 +23,24 @@ pub struct Budget {
 
 impl Budget {
     /// For a rule as it is typed, or a step of a trace.
-    pub const QUICK: Budget = Budget { samples: 1 << 9, enumeration: 1 << 23, conflicts: 6_000, gates: 60_000 };
-    pub const STANDARD: Budget = Budget { samples: 1 << 12, enumeration: 1 << 28, conflicts: 200_000, gates: 500_000 };
-    pub const THOROUGH: Budget =
-        Budget { samples: 1 << 18, enumeration: 1 << 38, conflicts: 5_000_000, gates: 4_000_000 };
+    pub const QUICK: Budget = Budget {
+        samples: 1 << 9,
+        enumeration: 1 << 23,
+        conflicts: 6_000,
+        gates: 60_000,
+    };
+    pub const STANDARD: Budget = Budget {
+        samples: 1 << 12,
+        enumeration: 1 << 28,
+        conflicts: 200_000,
+        gates: 500_000,
+    };
+    pub const THOROUGH: Budget = Budget {
+        samples: 1 << 18,
+        enumeration: 1 << 38,
+        conflicts: 5_000_000,
+        gates: 4_000_000,
+    };
 
     pub fn min(self, other: Budget) -> Budget {
         Budget {
@@ -39,7 +53,10 @@ impl Budget {
 
     /// For an attempt that is unlikely to succeed, or is one of many.
     pub fn reduced(self) -> Budget {
-        Budget { conflicts: self.conflicts / 8, ..self }
+        Budget {
+            conflicts: self.conflicts / 8,
+            ..self
+        }
     }
 }
 
@@ -63,6 +80,11 @@ pub struct Settings<'a> {
 
 impl Settings<'_> {
     pub fn new(budget: Budget) -> Self {
-        Settings { budget, cancel: &|| false, find_holds_with: false, solver: None }
+        Settings {
+            budget,
+            cancel: &|| false,
+            find_holds_with: false,
+            solver: None,
+        }
     }
 }

@@ -89,20 +89,43 @@ impl Kind {
     /// Whether the first two operands may be swapped.
     pub fn is_commutative(self) -> bool {
         use Kind::*;
-        matches!(self, And | Or | Xor | Add | Mul | MulHigh(_) | ProductFits | Eq | FAdd | FMul | Fma | FEq | FSame)
+        matches!(
+            self,
+            And | Or
+                | Xor
+                | Add
+                | Mul
+                | MulHigh(_)
+                | ProductFits
+                | Eq
+                | FAdd
+                | FMul
+                | Fma
+                | FEq
+                | FSame
+        )
     }
 
     /// Whether no circuit computes it.
     pub fn is_uninterpreted(self) -> bool {
-        matches!(self, Kind::Library(_) | Kind::ComplexLibrary(..) | Kind::Binomial(2..))
+        matches!(
+            self,
+            Kind::Library(_) | Kind::ComplexLibrary(..) | Kind::Binomial(2..)
+        )
     }
 
     pub fn multiplies_integers(self) -> bool {
-        matches!(self, Kind::Mul | Kind::MulHigh(_) | Kind::ProductFits | Kind::Div(_) | Kind::Rem(_))
+        matches!(
+            self,
+            Kind::Mul | Kind::MulHigh(_) | Kind::ProductFits | Kind::Div(_) | Kind::Rem(_)
+        )
     }
 
     pub fn is_float_arithmetic(self) -> bool {
-        matches!(self, Kind::FAdd | Kind::FMul | Kind::FDiv | Kind::FRem | Kind::Fma | Kind::FSqrt)
+        matches!(
+            self,
+            Kind::FAdd | Kind::FMul | Kind::FDiv | Kind::FRem | Kind::Fma | Kind::FSqrt
+        )
     }
 }
 
@@ -146,14 +169,26 @@ impl Terms {
     /// The bits of a constant that is no real number.
     pub fn value(&self, term: Term) -> Option<u64> {
         match self[term] {
-            Node { kind: Kind::Const(bits), width: 1.., .. } => Some(bits),
+            Node {
+                kind: Kind::Const(bits),
+                width: 1..,
+                ..
+            } => Some(bits),
             _ => None,
         }
     }
 
     pub fn constant(&mut self, width: u32, bits: u64) -> Term {
-        let bits = if width == REAL { bits } else { bits & mask(width) };
-        self.share(Node { kind: Kind::Const(bits), width, args: SmallVec::new() })
+        let bits = if width == REAL {
+            bits
+        } else {
+            bits & mask(width)
+        };
+        self.share(Node {
+            kind: Kind::Const(bits),
+            width,
+            args: SmallVec::new(),
+        })
     }
 
     pub fn truth(&mut self, value: bool) -> Term {
@@ -194,12 +229,16 @@ impl Terms {
 
     pub fn all(&mut self, conditions: impl IntoIterator<Item = Term>) -> Term {
         let start = self.truth(true);
-        conditions.into_iter().fold(start, |all, condition| self.and(all, condition))
+        conditions
+            .into_iter()
+            .fold(start, |all, condition| self.and(all, condition))
     }
 
     pub fn any(&mut self, conditions: impl IntoIterator<Item = Term>) -> Term {
         let start = self.truth(false);
-        conditions.into_iter().fold(start, |any, condition| self.or(any, condition))
+        conditions
+            .into_iter()
+            .fold(start, |any, condition| self.or(any, condition))
     }
 
     pub fn select(&mut self, condition: Term, then: Term, otherwise: Term) -> Term {
@@ -232,16 +271,22 @@ impl Terms {
             args[..2].sort_by_key(|&arg| (self.value(arg).is_some(), arg));
         }
         if !args.is_empty() && width != REAL && args.iter().all(|&arg| self.value(arg).is_some()) {
-            let values = [0, 1, 2, 3].map(|at| args.get(at).and_then(|&arg| self.value(arg)).unwrap_or(0));
+            let values =
+                [0, 1, 2, 3].map(|at| args.get(at).and_then(|&arg| self.value(arg)).unwrap_or(0));
             return self.constant(width, compute(kind, self.width(args[0]), width, values));
         }
-        self.shortcut(kind, width, &args).unwrap_or_else(|| self.share(Node { kind, width, args }))
+        self.shortcut(kind, width, &args)
+            .unwrap_or_else(|| self.share(Node { kind, width, args }))
     }
 
     /// A conversion to the same type only makes a NaN the canonical one, as arithmetic does anyway.
     fn unsettled(&self, term: Term) -> Term {
         match &self[term] {
-            Node { kind: Kind::FConvert, width, args } if self.width(args[0]) == *width => args[0],
+            Node {
+                kind: Kind::FConvert,
+                width,
+                args,
+            } if self.width(args[0]) == *width => args[0],
             _ => term,
         }
     }
@@ -261,8 +306,12 @@ impl Terms {
             Mul if constant == Some(1) => first,
             And if is_full => first,
             Or if is_full => last,
-            FAdd if constant.is_some_and(|bits| bits == 1 << (width - 1)) => self.op(FConvert, &[first]),
-            FConvert if self.width(first) == width && self[first].kind.is_float_arithmetic() => first,
+            FAdd if constant.is_some_and(|bits| bits == 1 << (width - 1)) => {
+                self.op(FConvert, &[first])
+            }
+            FConvert if self.width(first) == width && self[first].kind.is_float_arithmetic() => {
+                first
+            }
             Eq | FSame if first == last => self.truth(true),
             Xor | Sub | Less(_) if first == last => self.constant(width, 0),
             IsNan | IsInf if self.width(first) == REAL => self.truth(false),
@@ -281,11 +330,16 @@ impl Terms {
     /// Every term under `roots` once, operands first.
     pub fn cone(&self, roots: &[Term]) -> Vec<Term> {
         let mut is_reached = vec![false; roots.iter().max().map_or(0, |root| root.index() + 1)];
-        roots.iter().for_each(|root| is_reached[root.index()] = true);
+        roots
+            .iter()
+            .for_each(|root| is_reached[root.index()] = true);
         let mut found = Vec::new();
         for at in (0..is_reached.len()).rev() {
             if is_reached[at] {
-                self.nodes[at].args.iter().for_each(|arg| is_reached[arg.index()] = true);
+                self.nodes[at]
+                    .args
+                    .iter()
+                    .for_each(|arg| is_reached[arg.index()] = true);
                 found.push(Term(at as u32));
             }
         }
@@ -304,7 +358,8 @@ impl Terms {
 
     /// The conditions that all have to hold for `root` to.
     pub fn conjuncts(&self, root: Term) -> Vec<Term> {
-        let (mut found, mut pending, mut seen) = (Vec::new(), vec![root], rustc_hash::FxHashSet::default());
+        let (mut found, mut pending, mut seen) =
+            (Vec::new(), vec![root], rustc_hash::FxHashSet::default());
         while let Some(term) = pending.pop() {
             match self[term].kind {
                 _ if !seen.insert(term) => {}
@@ -333,14 +388,25 @@ pub struct Formula {
 
 impl Formula {
     /// A copy of what lies under `root`. `change` gets each old term and its copy, and picks what stands for it.
-    pub fn rebuild(old: &Terms, root: Term, mut change: impl FnMut(&mut Terms, Term, Term) -> Term) -> Formula {
+    pub fn rebuild(
+        old: &Terms,
+        root: Term,
+        mut change: impl FnMut(&mut Terms, Term, Term) -> Term,
+    ) -> Formula {
         let (mut terms, mut copies) = (Terms::default(), vec![root; root.index() + 1]);
         for term in old.cone(&[root]) {
-            let args: SmallVec<[Term; 4]> = old[term].args.iter().map(|arg| copies[arg.index()]).collect();
+            let args: SmallVec<[Term; 4]> = old[term]
+                .args
+                .iter()
+                .map(|arg| copies[arg.index()])
+                .collect();
             let copy = terms.make(old[term].kind, old[term].width, &args);
             copies[term.index()] = change(&mut terms, term, copy);
         }
-        Formula { terms, root: copies[root.index()] }
+        Formula {
+            terms,
+            root: copies[root.index()],
+        }
     }
 
     pub fn of(terms: &Terms, root: Term) -> Formula {
@@ -356,7 +422,9 @@ impl Formula {
     }
 
     pub fn has(&self, is_wanted: impl Fn(&Node) -> bool) -> bool {
-        self.cone().into_iter().any(|term| is_wanted(&self.terms[term]))
+        self.cone()
+            .into_iter()
+            .any(|term| is_wanted(&self.terms[term]))
     }
 }
 
@@ -380,7 +448,9 @@ impl Model {
 impl FromIterator<(usize, u64)> for Model {
     fn from_iter<I: IntoIterator<Item = (usize, u64)>>(values: I) -> Model {
         let mut model = Model::default();
-        values.into_iter().for_each(|(input, bits)| model.set(input, bits));
+        values
+            .into_iter()
+            .for_each(|(input, bits)| model.set(input, bits));
         model
     }
 }

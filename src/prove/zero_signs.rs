@@ -28,16 +28,28 @@ pub struct Choices<'a> {
 impl Choices<'_> {
     pub fn of(claim: &TypedClaim, assuming: Assumptions) -> Choices<'_> {
         let assuming = assuming.implied();
-        let nodes = if assuming.has(Assumption::NoSignedZero) { claim.arena.walk(claim.left) } else { Vec::new() };
+        let nodes = if assuming.has(Assumption::NoSignedZero) {
+            claim.arena.walk(claim.left)
+        } else {
+            Vec::new()
+        };
         let zeros = shown_zeros(&claim.arena, &nodes, assuming);
         if zeros.is_empty() {
-            return Choices { claim: Cow::Borrowed(claim), is_complete: true };
+            return Choices {
+                claim: Cow::Borrowed(claim),
+                is_complete: true,
+            };
         }
         let affordable = MOST_ALTERNATIVES.min(MOST_NODES / nodes.len());
         let choices: Vec<Vec<Zero>> = if zeros.len() <= MOST_COMBINED {
-            (1..1 << zeros.len()).map(|members| subset(&zeros, members)).collect()
+            (1..1 << zeros.len())
+                .map(|members| subset(&zeros, members))
+                .collect()
         } else {
-            std::iter::once(zeros.clone()).chain(zeros.iter().map(|&zero| vec![zero])).take(affordable).collect()
+            std::iter::once(zeros.clone())
+                .chain(zeros.iter().map(|&zero| vec![zero]))
+                .take(affordable)
+                .collect()
         };
         let is_complete = zeros.len() <= MOST_COMBINED && choices.len() <= affordable;
         let mut claim = claim.clone();
@@ -45,18 +57,26 @@ impl Choices<'_> {
             let alternative = with_negated(&mut claim.arena, claim.left, negated, assuming);
             claim.alternatives.push(alternative);
         }
-        Choices { claim: Cow::Owned(claim), is_complete }
+        Choices {
+            claim: Cow::Owned(claim),
+            is_complete,
+        }
     }
 }
 
 fn subset(zeros: &[Zero], members: u32) -> Vec<Zero> {
-    (0..zeros.len()).filter(|at| members >> at & 1 == 1).map(|at| zeros[at]).collect()
+    (0..zeros.len())
+        .filter(|at| members >> at & 1 == 1)
+        .map(|at| zeros[at])
+        .collect()
 }
 
 /// Whether the value of `id` may change by more than a zero's sign when that of the operand at `position` does.
 fn shows_sign(arena: &Arena, id: Id, position: usize, assuming: Assumptions) -> bool {
     let operand = arena.arg(id, position);
-    let may_be_zero = arena.value(operand).is_none_or(|value| value.any_float(|float| float == 0.0));
+    let may_be_zero = arena
+        .value(operand)
+        .is_none_or(|value| value.any_float(|float| float == 0.0));
     let shows = match arena.op(id) {
         // Real numbers have one zero, so no function of them can tell.
         Op::Call => !assuming.has(Assumption::RealMath),
@@ -86,8 +106,14 @@ fn with_negated(arena: &mut Arena, root: Id, zeros: &[Zero], assuming: Assumptio
     arena.transform(root, |arena, old, new| {
         let mut operands = arena.operands(new);
         for position in 0..operands.len() {
-            let is_negated = |lane: u8| zeros.binary_search(&(arena.arg(old, position), lane)).is_ok();
-            let lanes: Vec<bool> = (0..arena.ty(operands[position]).lanes).map(is_negated).collect();
+            let is_negated = |lane: u8| {
+                zeros
+                    .binary_search(&(arena.arg(old, position), lane))
+                    .is_ok()
+            };
+            let lanes: Vec<bool> = (0..arena.ty(operands[position]).lanes)
+                .map(is_negated)
+                .collect();
             if !shows_sign(arena, old, position, assuming) || !lanes.contains(&true) {
                 continue;
             }
@@ -95,7 +121,8 @@ fn with_negated(arena: &mut Arena, root: Id, zeros: &[Zero], assuming: Assumptio
             if arena.op(old) == Op::Copysign {
                 return negated_where_zero(arena, new, operands[position], &lanes);
             }
-            operands[position] = negated_where_zero(arena, operands[position], operands[position], &lanes);
+            operands[position] =
+                negated_where_zero(arena, operands[position], operands[position], &lanes);
         }
         arena.with_args(new, &operands)
     })

@@ -41,26 +41,43 @@ pub fn render(
     place: Option<(&RawStatement, &str)>,
     screen: Screen,
 ) -> String {
-    let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let level = if severity == Severity::Error {
+        Level::ERROR
+    } else {
+        Level::WARNING
+    };
     let mut group = Group::with_title(level.primary_title(screen.fitted(&diagnostic.message)));
     if let Some((statement, file)) = place {
         let lines = &*statement.lines;
-        let start = lines.floor_char_boundary((statement.range.start + diagnostic.span.start).min(statement.range.end));
-        let line_start = lines[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line_end = lines[start..].find('\n').map_or(lines.len(), |at| start + at);
-        let (from, to) = (
-            lines.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES)).max(line_start),
-            lines.floor_char_boundary(start + CONTEXT_BYTES).min(line_end),
+        let start = lines.floor_char_boundary(
+            (statement.range.start + diagnostic.span.start).min(statement.range.end),
         );
-        let end = lines.floor_char_boundary(statement.range.start + diagnostic.span.end).clamp(start, to);
+        let line_start = lines[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = lines[start..]
+            .find('\n')
+            .map_or(lines.len(), |at| start + at);
+        let (from, to) = (
+            lines
+                .floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))
+                .max(line_start),
+            lines
+                .floor_char_boundary(start + CONTEXT_BYTES)
+                .min(line_end),
+        );
+        let end = lines
+            .floor_char_boundary(statement.range.start + diagnostic.span.end)
+            .clamp(start, to);
         let (line, column) = statement.position(diagnostic.span.start);
         let snippet = Snippet::source(harmless(&lines[from..to]))
             .line_start(line)
             .annotation(AnnotationKind::Primary.span(start - from..end - from));
         group = match () {
             _ if from > line_start => group.element(snippet).element(
-                Level::NOTE
-                    .message(harmless(&format!("at column {column} of {file}")).trim_end_matches(" of ").to_owned()),
+                Level::NOTE.message(
+                    harmless(&format!("at column {column} of {file}"))
+                        .trim_end_matches(" of ")
+                        .to_owned(),
+                ),
             ),
             _ if file.is_empty() => group.element(snippet),
             _ => group.element(snippet.path(harmless(file))),
@@ -69,6 +86,10 @@ pub fn render(
     if let Some(help) = &diagnostic.help {
         group = group.element(Level::HELP.message(screen.fitted(help)));
     }
-    let renderer = if screen.is_coloured { Renderer::styled() } else { Renderer::plain() };
+    let renderer = if screen.is_coloured {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    };
     renderer.term_width(screen.width.max(40)).render(&[group]) + "\n"
 }

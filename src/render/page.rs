@@ -52,7 +52,12 @@ pub struct Page {
 
 impl Page {
     pub fn new(width: usize, is_coloured: bool) -> Page {
-        Page { width, is_coloured, text: String::new(), column: 0 }
+        Page {
+            width,
+            is_coloured,
+            text: String::new(),
+            column: 0,
+        }
     }
 
     pub fn finish(self) -> String {
@@ -100,7 +105,9 @@ impl Page {
         let (limit, mut is_first) = (self.width.max(indent + NARROWEST), true);
         for &(style, piece) in pieces {
             for word in piece.split_whitespace() {
-                if self.column + usize::from(!is_first) + word.width() > limit && self.column > indent {
+                if self.column + usize::from(!is_first) + word.width() > limit
+                    && self.column > indent
+                {
                     self.end().tab(indent);
                 } else if !is_first {
                     self.plain(" ");
@@ -120,23 +127,32 @@ impl Page {
     /// Writes as much of an expression as fits in `room` columns, around its first mark. Returns the marks' columns.
     pub fn marked(&mut self, printed: &Printed, room: usize) -> Vec<Span> {
         let (text, mut columns) = (&printed.text, Vec::new());
-        let window = window(text, printed.marks.first().copied().unwrap_or_default(), room.max(NARROWEST));
+        let window = window(
+            text,
+            printed.marks.first().copied().unwrap_or_default(),
+            room.max(NARROWEST),
+        );
         self.put(Style::Faint, if window.start > 0 { "…" } else { "" });
         let mut at = window.start;
         for mark in printed.marks.iter().filter(|mark| mark.start < window.end) {
             let (start, end) = (mark.start.max(at), mark.end.min(window.end).max(at));
             let first = self.plain(&text[at..start]).column;
-            columns.push(Span::new(first, self.put(Style::Marked, &text[start..end]).column));
+            columns.push(Span::new(
+                first,
+                self.put(Style::Marked, &text[start..end]).column,
+            ));
             at = end;
         }
-        self.plain(&text[at..window.end]).put(Style::Faint, if window.end < text.len() { "…" } else { "" });
+        self.plain(&text[at..window.end])
+            .put(Style::Faint, if window.end < text.len() { "…" } else { "" });
         columns
     }
 
     /// Starts a line that marks these columns of the one above. The marks also show where there is no colour.
     pub fn underline(&mut self, columns: &[Span]) -> &mut Page {
         for mark in columns {
-            self.tab(mark.start).put(Style::Marked, &"‾".repeat(mark.end - mark.start));
+            self.tab(mark.start)
+                .put(Style::Marked, &"‾".repeat(mark.end - mark.start));
         }
         self
     }
@@ -144,11 +160,18 @@ impl Page {
     /// Writes a remark after an underline if it fits there, or else below from `indent` on.
     pub fn remark(&mut self, indent: usize, pieces: &[(Style, &str)]) -> &mut Page {
         const ROOMY: usize = 44;
-        let length: usize = pieces.iter().map(|(_, text)| text.width() + usize::from(!text.is_empty())).sum();
+        let length: usize = pieces
+            .iter()
+            .map(|(_, text)| text.width() + usize::from(!text.is_empty()))
+            .sum();
         if length > self.room() && self.room() < ROOMY && self.column > indent {
             self.end();
         }
-        let start = if self.column == 0 { indent } else { self.column + 1 };
+        let start = if self.column == 0 {
+            indent
+        } else {
+            self.column + 1
+        };
         self.tab(start).wrap(start, pieces)
     }
 }
@@ -157,21 +180,33 @@ impl Page {
 fn window(text: &str, mark: Span, room: usize) -> Span {
     let fitting = |characters: &mut dyn Iterator<Item = char>, room: usize| {
         let mut used = 0;
-        characters.take_while(|c| (used += c.width().unwrap_or(1), used <= room).1).map(char::len_utf8).sum::<usize>()
+        characters
+            .take_while(|c| (used += c.width().unwrap_or(1), used <= room).1)
+            .map(char::len_utf8)
+            .sum::<usize>()
     };
     if fitting(&mut text.chars(), room) == text.len() {
         return Span::new(0, text.len());
     }
     let rest = fitting(&mut text[mark.start..].chars(), room);
-    let (marked, rest) =
-        (text[mark.start..mark.end.min(mark.start + rest)].width(), text[mark.start..mark.start + rest].width());
-    let before = ((room - 2).saturating_sub(marked) / 2).max((room - 1).saturating_sub(rest)).max(4);
+    let (marked, rest) = (
+        text[mark.start..mark.end.min(mark.start + rest)].width(),
+        text[mark.start..mark.start + rest].width(),
+    );
+    let before = ((room - 2).saturating_sub(marked) / 2)
+        .max((room - 1).saturating_sub(rest))
+        .max(4);
     let start = mark.start - fitting(&mut text[..mark.start].chars().rev(), before);
     let room = room - usize::from(start > 0);
     let length = fitting(&mut text[start..].chars(), room);
     Span::new(
         start,
-        start + if start + length == text.len() { length } else { fitting(&mut text[start..].chars(), room - 1) },
+        start
+            + if start + length == text.len() {
+                length
+            } else {
+                fitting(&mut text[start..].chars(), room - 1)
+            },
     )
 }
 
@@ -182,7 +217,11 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
         _ if steers_terminal(c) => ['?', '¿', '\u{fffd}'][c.len_utf8() - 1],
         _ => c,
     };
-    if text.contains(steers_terminal) { text.chars().map(visible).collect() } else { text.into() }
+    if text.contains(steers_terminal) {
+        text.chars().map(visible).collect()
+    } else {
+        text.into()
+    }
 }
 
 pub fn steers_terminal(c: char) -> bool {

@@ -7,32 +7,56 @@ use crate::syntax::{print, value_text};
 
 /// The text of a value whose type is said beside it.
 pub fn text(lanes: &[Value]) -> String {
-    let lane =
-        |&value: &Value| match value.scalar.is_complex().then(|| crate::syntax::complex_sum_text(value)).flatten() {
-            Some(sum) => sum,
-            None if value.scalar.is_complex() => {
-                let mut arena = Arena::default();
-                let literal = lanes_to_node(&mut arena, &[value]);
-                print(&arena, literal)
-            }
-            None => value_text(value),
-        };
+    let lane = |&value: &Value| match value
+        .scalar
+        .is_complex()
+        .then(|| crate::syntax::complex_sum_text(value))
+        .flatten()
+    {
+        Some(sum) => sum,
+        None if value.scalar.is_complex() => {
+            let mut arena = Arena::default();
+            let literal = lanes_to_node(&mut arena, &[value]);
+            print(&arena, literal)
+        }
+        None => value_text(value),
+    };
     match lanes {
         [only] => lane(only),
-        _ => format!("vec({})", lanes.iter().map(lane).collect::<Vec<_>>().join(", ")),
+        _ => format!(
+            "vec({})",
+            lanes.iter().map(lane).collect::<Vec<_>>().join(", ")
+        ),
     }
 }
 
 /// The bits of each lane, and of each part of a complex one.
 pub fn pattern(lanes: &[Value], style: ValueStyle) -> String {
     let parts = lanes.iter().flat_map(|&lane| {
-        if lane.scalar.is_complex() { <[Value; 2]>::from(lane.parts()).to_vec() } else { vec![lane] }
+        if lane.scalar.is_complex() {
+            <[Value; 2]>::from(lane.parts()).to_vec()
+        } else {
+            vec![lane]
+        }
     });
-    parts.map(|part| if style == ValueStyle::Bits { bits(part) } else { hex(part) }).collect::<Vec<_>>().join(", ")
+    parts
+        .map(|part| {
+            if style == ValueStyle::Bits {
+                bits(part)
+            } else {
+                hex(part)
+            }
+        })
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn hex(value: Value) -> String {
-    format!("0x{:01$x}", value.bits, value.scalar.bits().div_ceil(4) as usize)
+    format!(
+        "0x{:01$x}",
+        value.bits,
+        value.scalar.bits().div_ceil(4) as usize
+    )
 }
 
 /// A float's bits are grouped as sign, exponent and fraction, and an integer's in bytes.
@@ -49,5 +73,7 @@ fn bits(value: Value) -> String {
     digits
         .chars()
         .enumerate()
-        .fold("0b".to_owned(), |text, (at, digit)| format!("{text}{}{digit}", if is_cut(at) { "_" } else { "" }))
+        .fold("0b".to_owned(), |text, (at, digit)| {
+            format!("{text}{}{digit}", if is_cut(at) { "_" } else { "" })
+        })
 }

@@ -14,9 +14,13 @@ struct Library {
 }
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    let archive: Archive = postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin")))
-        .expect("the build script wrote it");
-    Library { shelves: archive.shelves.iter().map(|_| OnceLock::new()).collect(), archive }
+    let archive: Archive =
+        postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin")))
+            .expect("the build script wrote it");
+    Library {
+        shelves: archive.shelves.iter().map(|_| OnceLock::new()).collect(),
+        archive,
+    }
 });
 
 pub fn rules() -> &'static [RuleInfo<'static>] {
@@ -24,13 +28,19 @@ pub fn rules() -> &'static [RuleInfo<'static>] {
 }
 
 pub fn shelf(key: Key) -> &'static [Entry] {
-    LIBRARY.archive.shelves.binary_search_by_key(&key, |(key, _)| *key).map_or(&[], decoded)
+    LIBRARY
+        .archive
+        .shelves
+        .binary_search_by_key(&key, |(key, _)| *key)
+        .map_or(&[], decoded)
 }
 
 /// Every instance of the rule with this number.
 pub fn instances(rule: u32) -> Vec<Arc<Instance>> {
     let all = (0..LIBRARY.shelves.len()).flat_map(decoded);
-    all.filter(|entry| entry.rule == RuleId::BuiltIn(rule)).map(|entry| entry.instance.clone()).collect()
+    all.filter(|entry| entry.rule == RuleId::BuiltIn(rule))
+        .map(|entry| entry.instance.clone())
+        .collect()
 }
 
 fn decoded(at: usize) -> &'static [Entry] {
@@ -41,7 +51,10 @@ fn decoded(at: usize) -> &'static [Entry] {
         instances
             .into_iter()
             .map(|(rule, instance)| {
-                Entry::new(RuleId::BuiltIn(rule), super::index::with_shared_pattern(instance, &mut patterns))
+                Entry::new(
+                    RuleId::BuiltIn(rule),
+                    super::index::with_shared_pattern(instance, &mut patterns),
+                )
             })
             .collect()
     })

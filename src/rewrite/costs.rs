@@ -44,16 +44,25 @@ impl Costs {
 
     /// Each kind of operation: its name, its cost, and what it covers.
     pub fn entries(&self) -> impl Iterator<Item = (&'static str, u32, &'static str)> {
-        ENTRIES.iter().zip(self.0).map(|(entry, cost)| (entry.0, cost, entry.1))
+        ENTRIES
+            .iter()
+            .zip(self.0)
+            .map(|(entry, cost)| (entry.0, cost, entry.1))
     }
 
     /// Sets a cost by name, and says whether there is one of that name.
     pub fn set(&mut self, name: &str, cost: u32) -> bool {
-        ENTRIES.iter().position(|entry| entry.0 == name).map(|at| self.0[at] = cost).is_some()
+        ENTRIES
+            .iter()
+            .position(|entry| entry.0 == name)
+            .map(|at| self.0[at] = cost)
+            .is_some()
     }
 
     pub fn get(&self, name: &str) -> u32 {
-        self.entries().find(|(own, ..)| *own == name).map_or(0, |(_, cost, _)| cost)
+        self.entries()
+            .find(|(own, ..)| *own == name)
+            .map_or(0, |(_, cost, _)| cost)
     }
 
     /// The cost of `op` with a result of type `scalar`.
@@ -83,11 +92,19 @@ impl Costs {
     }
 
     pub fn of_node(&self, arena: &Arena, id: Id) -> u64 {
-        if arena.is_operation(id) { self.of_operation(arena.op(id), arena.scalar(id)) } else { 0 }
+        if arena.is_operation(id) {
+            self.of_operation(arena.op(id), arena.scalar(id))
+        } else {
+            0
+        }
     }
 
     /// The cost of an expression, in which a shared part counts once.
     pub fn of(&self, arena: &Arena, root: Id) -> u64 {
-        arena.walk(root).into_iter().map(|id| self.of_node(arena, id)).sum()
+        arena
+            .walk(root)
+            .into_iter()
+            .map(|id| self.of_node(arena, id))
+            .sum()
     }
 }

@@ -89,7 +89,13 @@ struct Frame {
 }
 
 impl Engine {
-    pub fn new(arena: Arena, root: Id, knowledge: Knowledge, assumptions: Assumptions, cancel: Cancel) -> Engine {
+    pub fn new(
+        arena: Arena,
+        root: Id,
+        knowledge: Knowledge,
+        assumptions: Assumptions,
+        cancel: Cancel,
+    ) -> Engine {
         let assumptions = assumptions.implied();
         let work = Workspace {
             arena,
@@ -152,7 +158,11 @@ impl Engine {
         self.results.clear();
         self.stack.clear();
         self.needs_sweep = false;
-        let is_promised = self.is_over_written && !work.assumptions.without(Assumption::NoSignedZero).is_empty();
+        let is_promised = self.is_over_written
+            && !work
+                .assumptions
+                .without(Assumption::NoSignedZero)
+                .is_empty();
         self.push(self.root, Role::Single, true, is_promised);
     }
 
@@ -166,7 +176,11 @@ impl Engine {
                     _ => moves::first(&mut self.work, rules, site, self.pass),
                 };
                 // After a change, each node above it is made anew.
-                let still_to_make = if found.is_some() || self.needs_sweep { self.stack.len() } else { 0 };
+                let still_to_make = if found.is_some() || self.needs_sweep {
+                    self.stack.len()
+                } else {
+                    0
+                };
                 if self.work.arena.size() + still_to_make > self.most_nodes {
                     self.is_out_of_room = true;
                     return None;
@@ -185,7 +199,9 @@ impl Engine {
     /// Every move at the present site.
     pub fn all_moves(&mut self, rules: &RuleSet, site: Site) -> Vec<Move> {
         match self.stack.last().map(|frame| frame.role) {
-            Some(Role::Revisit) => moves::by_facts(&mut self.work, rules, site, 0).into_iter().collect(),
+            Some(Role::Revisit) => moves::by_facts(&mut self.work, rules, site, 0)
+                .into_iter()
+                .collect(),
             _ => moves::all(&mut self.work, rules, site),
         }
     }
@@ -194,8 +210,11 @@ impl Engine {
     fn continue_after_sweep(&mut self, rules: &RuleSet) -> bool {
         let has_learnt = self.is_over_written && self.work.knowledge.has_statements();
         let visit = self.visit(self.root);
-        let repeated =
-            self.earlier_roots.iter().find(|earlier| earlier.node == visit.node && earlier.step < visit.step).copied();
+        let repeated = self
+            .earlier_roots
+            .iter()
+            .find(|earlier| earlier.node == visit.node && earlier.step < visit.step)
+            .copied();
         if let Some(earlier) = repeated {
             self.looping.extend(self.rules_since(earlier.step));
         }
@@ -223,23 +242,41 @@ impl Engine {
             } else if !frame.is_ready {
                 self.gather_operands();
             } else {
-                let user = self.stack.iter().rev().nth(1).filter(|_| frame.role == Role::Single).map(|user| user.node);
-                return Some(Site { node: frame.node, user, copies: self.copies(frame) });
+                let user = self
+                    .stack
+                    .iter()
+                    .rev()
+                    .nth(1)
+                    .filter(|_| frame.role == Role::Single)
+                    .map(|user| user.node);
+                return Some(Site {
+                    node: frame.node,
+                    user,
+                    copies: self.copies(frame),
+                });
             }
         }
     }
 
     fn copies(&self, frame: &Frame) -> u32 {
-        if let Role::Shared(input) = frame.role { self.input_uses[input] } else { 1 }
+        if let Role::Shared(input) = frame.role {
+            self.input_uses[input]
+        } else {
+            1
+        }
     }
 
     /// Makes a move at the present site.
     pub fn apply(&mut self, made: &Move) {
-        let Some(mut frame) = self.stack.pop() else { return };
+        let Some(mut frame) = self.stack.pop() else {
+            return;
+        };
         let (before, after, copies) = (frame.node, made.proposal.after, self.copies(&frame));
         frame.visits.push(self.visit(before));
-        let hazard =
-            made.proposal.hazard.filter(|hazard| hazard.warning().is_some() && self.hazards.len() < MOST_HAZARDS);
+        let hazard = made
+            .proposal
+            .hazard
+            .filter(|hazard| hazard.warning().is_some() && self.hazards.len() < MOST_HAZARDS);
         self.hazards.extend(hazard.map(|hazard| (before, hazard)));
         let work = &mut self.work;
         work.uses.replace(&work.arena, before, after, copies);
@@ -257,7 +294,9 @@ impl Engine {
 
     /// Leaves the node at the present site as it is.
     pub fn leave_site(&mut self) {
-        let Some(frame) = self.stack.pop() else { return };
+        let Some(frame) = self.stack.pop() else {
+            return;
+        };
         self.work.settled_in[frame.node] = self.work.sweep;
         if frame.has_own_scope {
             self.work.knowledge.leave();
@@ -291,7 +330,9 @@ impl Engine {
     }
 
     fn finish_operand(&mut self, result: Id) {
-        let Some(frame) = self.stack.last_mut() else { return };
+        let Some(frame) = self.stack.last_mut() else {
+            return;
+        };
         frame.args[frame.next] = result;
         frame.next += 1;
         if std::mem::take(&mut frame.is_in_guard) {
@@ -301,19 +342,26 @@ impl Engine {
 
     /// Takes up the next operand of the top frame.
     fn descend(&mut self, rules: &RuleSet) {
-        let Some(frame) = self.stack.last_mut() else { return };
+        let Some(frame) = self.stack.last_mut() else {
+            return;
+        };
         let (work, operand, is_input) = (&mut self.work, frame.args[frame.next], frame.is_input);
-        let (op, is_leaf) = (work.arena.op(frame.node), work.arena.args(operand).is_empty());
+        let (op, is_leaf) = (
+            work.arena.op(frame.node),
+            work.arena.args(operand).is_empty(),
+        );
         let is_constant = work.arena.op(operand) == Op::Const && !rules.plan().matches_leaves;
         if is_constant || (!is_input && !is_leaf && work.is_settled(operand)) {
             return self.finish_operand(operand);
         }
         let view = View::of(op).op;
-        let is_logic = matches!(view, Op::And | Op::Or) && work.arena.scalar(operand) == Scalar::Bool;
+        let is_logic =
+            matches!(view, Op::And | Op::Or) && work.arena.scalar(operand) == Scalar::Bool;
         // Each side of `&` or `|` matters only where the other has not decided. But both are evaluated, so their
         // promises hold outside any such guard, and the sweep that takes those in has to do without.
         self.needs_sweep |= is_logic && self.is_over_written;
-        let by_value = (is_logic && !self.is_over_written).then(|| (1 - frame.next, view == Op::And));
+        let by_value =
+            (is_logic && !self.is_over_written).then(|| (1 - frame.next, view == Op::And));
         let guard = op.guard_of(frame.next).map(|truth| (0, truth)).or(by_value);
         let mut is_promised = frame.is_promised;
         if let Some((position, truth)) = guard {
@@ -333,13 +381,21 @@ impl Engine {
         }
         if is_leaf && !rules.plan().matches_leaves {
             if is_promised {
-                work.knowledge.promise(&work.arena, operand, work.assumptions);
+                work.knowledge
+                    .promise(&work.arena, operand, work.assumptions);
             }
-            if !work.knowledge.has_statements() || work.knowledge.facts(&work.arena, operand).constant().is_none() {
+            if !work.knowledge.has_statements()
+                || work
+                    .knowledge
+                    .facts(&work.arena, operand)
+                    .constant()
+                    .is_none()
+            {
                 return self.finish_operand(operand);
             }
         }
-        let is_shared = is_input && self.input_uses[operand] > 1 && (!is_leaf || rules.plan().matches_leaves);
+        let is_shared =
+            is_input && self.input_uses[operand] > 1 && (!is_leaf || rules.plan().matches_leaves);
         match self.results[operand] {
             _ if !is_shared => self.push(operand, Role::Single, is_input, is_promised),
             None => self.push(operand, Role::Shared(operand), true, is_promised),
@@ -347,7 +403,9 @@ impl Engine {
                 if is_promised {
                     self.renew_promises(operand);
                 }
-                if self.work.knowledge.has_scoped_statements() && !self.work.arena.is_literal(result) {
+                if self.work.knowledge.has_scoped_statements()
+                    && !self.work.arena.is_literal(result)
+                {
                     self.push(result, Role::Revisit, false, false);
                 } else {
                     self.finish_operand(result);
@@ -360,7 +418,8 @@ impl Engine {
     fn renew_promises(&mut self, input: Id) {
         const MOST_NODES: usize = 32;
         let work = &mut self.work;
-        let (mut reached, mut at): (SmallVec<[Id; MOST_NODES]>, _) = (smallvec::smallvec![input], 0);
+        let (mut reached, mut at): (SmallVec<[Id; MOST_NODES]>, _) =
+            (smallvec::smallvec![input], 0);
         while let Some(&id) = reached.get(at).filter(|_| reached.len() < MOST_NODES) {
             let unguarded = work
                 .arena
@@ -368,13 +427,22 @@ impl Engine {
                 .iter()
                 .enumerate()
                 .filter(|&(position, _)| work.arena.op(id).guard_of(position).is_none());
-            reached
-                .extend(unguarded.map(|(_, &arg)| arg).filter(|&arg| work.arena.op(arg) != Op::Const).take(MOST_NODES));
+            reached.extend(
+                unguarded
+                    .map(|(_, &arg)| arg)
+                    .filter(|&arg| work.arena.op(arg) != Op::Const)
+                    .take(MOST_NODES),
+            );
             at += 1;
         }
         for &id in reached.iter().rev() {
-            if let Some(promised) = if work.arena.op(id) == Op::Var { Some(id) } else { self.promised[id] } {
-                work.knowledge.promise(&work.arena, promised, work.assumptions);
+            if let Some(promised) = if work.arena.op(id) == Op::Var {
+                Some(id)
+            } else {
+                self.promised[id]
+            } {
+                work.knowledge
+                    .promise(&work.arena, promised, work.assumptions);
             }
         }
     }
@@ -382,41 +450,62 @@ impl Engine {
     /// Rebuilds the top frame's node on its simplified operands.
     fn gather_operands(&mut self) {
         let copies = self.stack.last().map_or(1, |frame| self.copies(frame));
-        let Some(frame) = self.stack.last_mut() else { return };
+        let Some(frame) = self.stack.last_mut() else {
+            return;
+        };
         let (old, work) = (frame.node, &mut self.work);
         if work.arena.args(old) != &frame.args[..] {
             frame.node = eval::rebuild(&mut work.arena, old, &frame.args);
-            work.uses.rebuild(&work.arena, old, &frame.args, frame.node, copies);
+            work.uses
+                .rebuild(&work.arena, old, &frame.args, frame.node, copies);
             work.knowledge.carry_over(&work.arena, old, frame.node);
             frame.args = work.arena.operands(frame.node);
             frame.next = frame.args.len();
         }
         if frame.is_promised {
-            work.knowledge.promise(&work.arena, frame.node, work.assumptions);
+            work.knowledge
+                .promise(&work.arena, frame.node, work.assumptions);
             self.promised[old] = Some(frame.node);
         }
         frame.is_ready = true;
         let recent = &frame.visits[frame.visits.len().saturating_sub(STEPS_REMEMBERED)..];
         if let Some(start) = recent.iter().position(|visit| visit.node == frame.node) {
-            self.frozen.extend(recent[start..].iter().min_by_key(|visit| visit.operations).map(|visit| visit.node));
+            self.frozen.extend(
+                recent[start..]
+                    .iter()
+                    .min_by_key(|visit| visit.operations)
+                    .map(|visit| visit.node),
+            );
             let since = recent[start].step;
             self.looping.extend(self.rules_since(since));
         }
     }
 
     fn visit(&self, node: Id) -> Visit {
-        Visit { node, operations: self.work.uses.operations(), step: self.steps }
+        Visit {
+            node,
+            operations: self.work.uses.operations(),
+            step: self.steps,
+        }
     }
 
     /// The rules of the latest steps, from step number `step` on.
     pub fn rules_since(&self, step: usize) -> Vec<RuleId> {
-        self.latest_rules.iter().rev().take(self.steps - step).copied().collect()
+        self.latest_rules
+            .iter()
+            .rev()
+            .take(self.steps - step)
+            .copied()
+            .collect()
     }
 
     /// The operand positions that lead to the present site, as the expression is written.
     pub fn path(&self) -> Rc<[u32]> {
         let users = self.stack.iter().take(self.stack.len().saturating_sub(1));
-        users.filter(|frame| !self.work.arena.op(frame.node).is_invisible()).map(|frame| frame.next as u32).collect()
+        users
+            .filter(|frame| !self.work.arena.op(frame.node).is_invisible())
+            .map(|frame| frame.next as u32)
+            .collect()
     }
 
     /// The whole expression now.
@@ -431,17 +520,31 @@ impl Engine {
         // Parts of the input that the sweep has not reached already count as using what a shared part became.
         let mut current = FxHashMap::<Id, Id>::default();
         let (mut below, mut marked, mut place) = (None, None, None);
-        for (depth, frame) in self.stack.iter().rev().enumerate().take(levels.saturating_add(1)) {
+        for (depth, frame) in self
+            .stack
+            .iter()
+            .rev()
+            .enumerate()
+            .take(levels.saturating_add(1))
+        {
             let mut args = frame.args.clone();
             for (position, arg) in args.iter_mut().enumerate().skip(frame.next) {
                 *arg = match below {
                     Some(below) if position == frame.next => below,
-                    _ if frame.is_input => brought_up_to_date(arena, *arg, &self.results, &mut current),
+                    _ if frame.is_input => {
+                        brought_up_to_date(arena, *arg, &self.results, &mut current)
+                    }
                     _ => *arg,
                 };
             }
-            let node = replacement.filter(|_| depth == 0).unwrap_or_else(|| eval::rebuild(arena, frame.node, &args));
-            if depth == 0 || (place.is_none() && arena.op(frame.node).is_invisible() && arena.is_literal(node)) {
+            let node = replacement
+                .filter(|_| depth == 0)
+                .unwrap_or_else(|| eval::rebuild(arena, frame.node, &args));
+            if depth == 0
+                || (place.is_none()
+                    && arena.op(frame.node).is_invisible()
+                    && arena.is_literal(node))
+            {
                 marked = Some((node, matches!(frame.role, Role::Shared(_))));
             } else if place.is_none() {
                 place = Some((node, frame.next));
@@ -452,13 +555,28 @@ impl Engine {
             below = Some(node);
         }
         let (marked, is_shared) = marked.unwrap_or((self.root, false));
-        (below.unwrap_or(self.root), marked, (!is_shared).then_some(place))
+        (
+            below.unwrap_or(self.root),
+            marked,
+            (!is_shared).then_some(place),
+        )
     }
 }
 
-fn brought_up_to_date(arena: &mut Arena, root: Id, results: &Table<Option<Id>>, current: &mut FxHashMap<Id, Id>) -> Id {
-    for id in arena.walk_until(&[root], |id| results[id].is_some() || current.contains_key(&id)) {
-        let args: Ids = arena.args(id).iter().map(|&arg| results[arg].unwrap_or_else(|| current[&arg])).collect();
+fn brought_up_to_date(
+    arena: &mut Arena,
+    root: Id,
+    results: &Table<Option<Id>>,
+    current: &mut FxHashMap<Id, Id>,
+) -> Id {
+    for id in arena.walk_until(&[root], |id| {
+        results[id].is_some() || current.contains_key(&id)
+    }) {
+        let args: Ids = arena
+            .args(id)
+            .iter()
+            .map(|&arg| results[arg].unwrap_or_else(|| current[&arg]))
+            .collect();
         current.insert(id, eval::rebuild(arena, id, &args));
     }
     results[root].unwrap_or_else(|| current[&root])

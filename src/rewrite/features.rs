@@ -48,8 +48,11 @@ impl Features {
     }
 
     fn of<G: Graph>(graph: &G, root: G::Node) -> Features {
-        let (mut features, mut seen, mut count) =
-            (Features::default(), [(0, 0); OPERANDS_SEEN * (OPERANDS_SEEN + 1)], 0);
+        let (mut features, mut seen, mut count) = (
+            Features::default(),
+            [(0, 0); OPERANDS_SEEN * (OPERANDS_SEEN + 1)],
+            0,
+        );
         let mut note = |part: Described, place: u64, depth: u32| {
             if let Some(view) = part.view {
                 features.set(place, view.op as u64);
@@ -75,7 +78,11 @@ impl Features {
             let (part, place) = (graph.describe(operand), place_under(top, position));
             note(part, place, 0);
             for (position, inner) in graph.operands(operand).take(OPERANDS_SEEN).enumerate() {
-                note(graph.describe(inner), place << 10 | place_under(part.view, position), 1);
+                note(
+                    graph.describe(inner),
+                    place << 10 | place_under(part.view, position),
+                    1,
+                );
             }
         }
         if let Some(view) = top {
@@ -94,7 +101,11 @@ impl Features {
 #[inline]
 fn place_under(user: Option<View>, position: usize) -> u64 {
     user.map_or(0, |view| {
-        let position = if view.op.is_commutative() && position < 2 { 0 } else { view.position(position) };
+        let position = if view.op.is_commutative() && position < 2 {
+            0
+        } else {
+            view.position(position)
+        };
         (view.op as u64) << 2 | position as u64
     })
 }
@@ -103,7 +114,9 @@ impl Graph for Arena {
     type Node = Id;
 
     fn operands(&self, node: Id) -> impl Iterator<Item = Id> {
-        self.args(node).iter().map(|&arg| self.under_sign_casts(arg))
+        self.args(node)
+            .iter()
+            .map(|&arg| self.under_sign_casts(arg))
     }
 
     #[inline(always)]
@@ -121,7 +134,14 @@ impl Graph for Arena {
             }
             _ => 0b111 * u8::from(is_literal),
         };
-        Described { view: Some(View::of(self.op(node))), scalar: Some(scalar), is_literal, classes, constant, identity }
+        Described {
+            view: Some(View::of(self.op(node))),
+            scalar: Some(scalar),
+            is_literal,
+            classes,
+            constant,
+            identity,
+        }
     }
 }
 
@@ -129,7 +149,10 @@ impl Graph for Instance {
     type Node = Part;
 
     fn operands(&self, node: Part) -> impl Iterator<Item = Part> {
-        self.node(node).args.iter().map(|&arg| self.under_sign_casts(arg))
+        self.node(node)
+            .args
+            .iter()
+            .map(|&arg| self.under_sign_casts(arg))
     }
 
     fn describe(&self, part: Part) -> Described {
@@ -146,18 +169,32 @@ impl Graph for Instance {
             .conditions
             .iter()
             .filter(|_| is_classed)
-            .fold(0, |all, &condition| all | class_asked(self, condition, part));
+            .fold(0, |all, &condition| {
+                all | class_asked(self, condition, part)
+            });
         // NIR's shift counts have one width, whatever the expression's have.
         let scalar = (!self.is_nir).then_some(node.ty.scalar);
-        Described { view, scalar, is_literal, classes, constant, identity: part.into() }
+        Described {
+            view,
+            scalar,
+            is_literal,
+            classes,
+            constant,
+            identity: part.into(),
+        }
     }
 }
 
 /// The class that `condition` asks of the constant `part`, if it is `c < 0`, `popcount(c) == 1` or `~c == 0`.
 fn class_asked(instance: &Instance, condition: Part, part: Part) -> u8 {
     let condition = instance.node(condition);
-    let &[left, right] = &condition.args[..] else { return 0 };
-    let (Payload::Constant(value), inner) = (&instance.node(right).payload, instance.node(left)) else { return 0 };
+    let &[left, right] = &condition.args[..] else {
+        return 0;
+    };
+    let (Payload::Constant(value), inner) = (&instance.node(right).payload, instance.node(left))
+    else {
+        return 0;
+    };
     match (condition.op, inner.op, value.bits) {
         (Op::Lt, _, 0) if left == part => 1,
         (Op::Eq, Op::Popcount, 1) if inner.args[0] == part => 2,

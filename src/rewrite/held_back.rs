@@ -44,22 +44,34 @@ pub fn held_back(problem: &Problem, rules: &RuleSet, operations: usize) -> Resul
     let (mut notes, mut least) = (Vec::<HeldBack>::new(), operations);
     for trial in trials {
         let missing = trial.without(problem.assumptions.implied());
-        if !missing.iter().any(|assumption| nodes.iter().any(|&id| bears_on(assumption, arena, id)))
+        if !missing
+            .iter()
+            .any(|assumption| nodes.iter().any(|&id| bears_on(assumption, arena, id)))
             || notes.len() == MOST_NOTES
         {
             continue;
         }
         let mut trace = simplify(
-            Problem { assumptions: problem.assumptions | missing, ..problem.clone() },
+            Problem {
+                assumptions: problem.assumptions | missing,
+                ..problem.clone()
+            },
             rules,
-            Detail { steps: STEPS_SEARCHED, needs_whole: true },
+            Detail {
+                steps: STEPS_SEARCHED,
+                needs_whole: true,
+            },
         )?;
         let reached = trace.arena.count_operations(trace.result);
         // A set that holds others has to do better than they did.
         let is_broad = trial.implied().iter().count() > 1;
         if reached < if is_broad { least } else { operations } {
             least = least.min(reached);
-            let needs = if trial.has(RealMath) { trial } else { trace.assumes.without(problem.assumptions.implied()) };
+            let needs = if trial.has(RealMath) {
+                trial
+            } else {
+                trace.assumes.without(problem.assumptions.implied())
+            };
             notes.extend(
                 note(problem, &mut trace, needs)
                     .filter(|note| notes.iter().all(|earlier| earlier.result != note.result)),
@@ -75,8 +87,14 @@ fn bears_on(assumption: Assumption, arena: &Arena, id: Id) -> bool {
         NoOverflow => Hazard::can_overflow(op, scalar),
         NoUndefined => {
             scalar.is_int()
-                && matches!(op, Op::Div | Op::Rem | Op::FloorDiv | Op::Mod | Op::Shl | Op::Shr | Op::Cast)
-                && arena.args(id).last().is_some_and(|&last| !arena.is_literal(last))
+                && matches!(
+                    op,
+                    Op::Div | Op::Rem | Op::FloorDiv | Op::Mod | Op::Shl | Op::Shr | Op::Cast
+                )
+                && arena
+                    .args(id)
+                    .last()
+                    .is_some_and(|&last| !arena.is_literal(last))
         }
         _ => scalar.part().is_float(),
     }
@@ -85,11 +103,25 @@ fn bears_on(assumption: Assumption, arena: &Arena, id: Id) -> bool {
 /// The first step of `trace` that some input shows to need a new assumption, or else the first that names one.
 fn note(problem: &Problem, trace: &mut Trace, needs: Assumptions) -> Option<HeldBack> {
     let steps = &trace.steps.kept;
-    let mut needing =
-        (0..steps.len()).filter(|&at| !steps[at].assumes.without(problem.assumptions.implied()).is_empty());
+    let mut needing = (0..steps.len()).filter(|&at| {
+        !steps[at]
+            .assumes
+            .without(problem.assumptions.implied())
+            .is_empty()
+    });
     let shown = needing.clone().take(3).find_map(|at| {
-        let before = at.checked_sub(1).map_or(problem.root, |earlier| steps[earlier].context);
-        Some((at, Some(witness(problem, &mut trace.arena, before, steps[at].context)?)))
+        let before = at
+            .checked_sub(1)
+            .map_or(problem.root, |earlier| steps[earlier].context);
+        Some((
+            at,
+            Some(witness(
+                problem,
+                &mut trace.arena,
+                before,
+                steps[at].context,
+            )?),
+        ))
     });
     let (at, breaks_at) = shown.or_else(|| Some((needing.next()?, None)))?;
     let step = &steps[at];
@@ -105,8 +137,16 @@ fn note(problem: &Problem, trace: &mut Trace, needs: Assumptions) -> Option<Held
 }
 
 /// An input at which the expression is still right before a step, and wrong after it.
-fn witness(problem: &Problem, arena: &mut Arena, before: Id, after: Id) -> Option<Vec<(String, String)>> {
-    let trials = Trials::new(arena, &[&[problem.root, before, after], &problem.givens[..]].concat());
+fn witness(
+    problem: &Problem,
+    arena: &mut Arena,
+    before: Id,
+    after: Id,
+) -> Option<Vec<(String, String)>> {
+    let trials = Trials::new(
+        arena,
+        &[&[problem.root, before, after], &problem.givens[..]].concat(),
+    );
     let (inputs, _) = trials.find(NODES_EVALUATED / trials.cost(), |values| {
         let is_right = |form: Id| values.allows(arena, problem.root, form, problem.assumptions);
         problem.givens.iter().all(|&given| values.holds(given))

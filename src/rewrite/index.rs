@@ -49,7 +49,12 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(rule: RuleId, instance: Arc<Instance>) -> Entry {
-        Entry { rule, outline: Outline::of(&instance), instance, needs: OnceLock::new() }
+        Entry {
+            rule,
+            outline: Outline::of(&instance),
+            instance,
+            needs: OnceLock::new(),
+        }
     }
 }
 
@@ -65,28 +70,58 @@ impl Shape {
         let mut operands = [Op::Var; OPERANDS_SEEN];
         for (position, seen) in operands.iter_mut().enumerate().take(args.len()) {
             let operand = arena.under_sign_casts(args[view.position(position)]);
-            *seen = if arena.is_literal(operand) { Op::Const } else { View::of(arena.op(operand)).op };
+            *seen = if arena.is_literal(operand) {
+                Op::Const
+            } else {
+                View::of(arena.op(operand)).op
+            };
         }
-        let typed = args.get(usize::from(view.op == Op::Select)).copied().unwrap_or(id);
+        let typed = args
+            .get(usize::from(view.op == Op::Select))
+            .copied()
+            .unwrap_or(id);
         let computes_on = (!has_sign_casts).then(|| arena.scalar(typed));
-        Shape { pass: pass as u16, key: Key::of(arena, id), result: arena.scalar(id).signed(), operands, computes_on }
+        Shape {
+            pass: pass as u16,
+            key: Key::of(arena, id),
+            result: arena.scalar(id).signed(),
+            operands,
+            computes_on,
+        }
     }
 
     /// All of it in a form that is quick to hash.
     fn packed(&self) -> (u16, u64) {
         let ([a, b, c], Key(op, scalar)) = (self.operands.map(|op| op as u8), self.key);
         let computes_on = self.computes_on.map_or(u8::MAX, |scalar| scalar as u8);
-        (self.pass, u64::from_le_bytes([op as u8, scalar as u8, self.result as u8, a, b, c, computes_on, 0]))
+        (
+            self.pass,
+            u64::from_le_bytes([
+                op as u8,
+                scalar as u8,
+                self.result as u8,
+                a,
+                b,
+                c,
+                computes_on,
+                0,
+            ]),
+        )
     }
 
     fn fits(&self, outline: &Outline) -> bool {
         let fits_in = |order: [usize; OPERANDS_SEEN]| {
             outline.operands.iter().zip(order).all(|(wanted, at)| {
-                wanted.is_none_or(|op| op == self.operands[at] || (op == Op::Vec && self.operands[at] == Op::Const))
+                wanted.is_none_or(|op| {
+                    op == self.operands[at] || (op == Op::Vec && self.operands[at] == Op::Const)
+                })
             })
         };
         outline.result == self.result
-            && self.computes_on.zip(outline.computes_on).is_none_or(|(own, wanted)| own == wanted)
+            && self
+                .computes_on
+                .zip(outline.computes_on)
+                .is_none_or(|(own, wanted)| own == wanted)
             && (fits_in([0, 1, 2]) || (outline.is_commutative && fits_in([1, 0, 2])))
     }
 }
@@ -105,18 +140,34 @@ impl Outline {
         let root = instance.node(instance.left());
         let (view, result) = (View::of(root.op), root.ty.scalar.signed());
         if root.payload == Payload::Wildcard || instance.is_sign_cast(instance.left()) {
-            return Outline { result, computes_on: None, operands: [None; OPERANDS_SEEN], is_commutative: false };
+            return Outline {
+                result,
+                computes_on: None,
+                operands: [None; OPERANDS_SEEN],
+                is_commutative: false,
+            };
         }
         let operand = |at: usize| {
-            let part = instance.under_sign_casts(root.args[view.position((at < root.args.len()).then_some(at)?)]);
+            let part = instance
+                .under_sign_casts(root.args[view.position((at < root.args.len()).then_some(at)?)]);
             match instance.node(part) {
-                node if node.payload == Payload::Wildcard => instance.must_be_constant(part).then_some(Op::Const),
+                node if node.payload == Payload::Wildcard => {
+                    instance.must_be_constant(part).then_some(Op::Const)
+                }
                 node => Some(View::of(node.op).op),
             }
         };
-        let typed = root.args.get(usize::from(root.op == Op::Select)).map_or(root, |&part| instance.node(part));
+        let typed = root
+            .args
+            .get(usize::from(root.op == Op::Select))
+            .map_or(root, |&part| instance.node(part));
         let (computes_on, operands) = (Some(typed.ty.scalar), std::array::from_fn(operand));
-        Outline { result, computes_on, operands, is_commutative: view.op.is_commutative() }
+        Outline {
+            result,
+            computes_on,
+            operands,
+            is_commutative: view.op.is_commutative(),
+        }
     }
 }
 
@@ -125,28 +176,48 @@ impl Index {
         let mut user = FxHashMap::<Key, Vec<_>>::default();
         for (id, rule) in rules.user_rules() {
             for instance in &rule.instances {
-                user.entry(instance.key()).or_default().push(Entry::new(id, instance.clone()));
+                user.entry(instance.key())
+                    .or_default()
+                    .push(Entry::new(id, instance.clone()));
             }
         }
-        Index { user, states: RefCell::default() }
+        Index {
+            user,
+            states: RefCell::default(),
+        }
     }
 
     pub fn candidates(&self, rules: &RuleSet, shape: Shape) -> Candidates {
-        self.states.borrow_mut().entry(shape.packed()).or_insert_with(|| self.work_out(rules, shape)).clone()
+        self.states
+            .borrow_mut()
+            .entry(shape.packed())
+            .or_insert_with(|| self.work_out(rules, shape))
+            .clone()
     }
 
     fn work_out(&self, rules: &RuleSet, shape: Shape) -> Candidates {
         let wildcard = Some(Key::wildcard(shape.result)).filter(|&key| key != shape.key);
-        let user = [Some(shape.key), wildcard].into_iter().filter_map(|key| self.user.get(&key?)).flatten();
-        let built_in = if rules.has_built_ins() { built_in::shelf(shape.key) } else { &[] };
+        let user = [Some(shape.key), wildcard]
+            .into_iter()
+            .filter_map(|key| self.user.get(&key?))
+            .flatten();
+        let built_in = if rules.has_built_ins() {
+            built_in::shelf(shape.key)
+        } else {
+            &[]
+        };
         let pass = &rules.plan().passes[usize::from(shape.pass)];
         let mut candidates: Vec<Candidate> = user
             .chain(built_in)
             .filter(|entry| {
-                shape.fits(&entry.outline) && *rules.info(entry.rule).pass == **pass && rules.is_active(entry.rule)
+                shape.fits(&entry.outline)
+                    && *rules.info(entry.rule).pass == **pass
+                    && rules.is_active(entry.rule)
             })
             .map(|entry| Candidate {
-                needs: *entry.needs.get_or_init(|| Features::of_pattern(&entry.instance)),
+                needs: *entry
+                    .needs
+                    .get_or_init(|| Features::of_pattern(&entry.instance)),
                 ..Candidate::new(rules, entry.rule, entry.instance.clone())
             })
             .collect();
@@ -161,12 +232,21 @@ impl Candidate {
         let may_grow = matches!(rule, RuleId::User(_))
             || info.pass == super::rules::EXPLORING_PASS
             || info.options.iter().any(|(_, is_needed)| *is_needed);
-        Candidate { rule, needs: Features::default(), instance, assuming: info.assuming, may_grow }
+        Candidate {
+            rule,
+            needs: Features::default(),
+            instance,
+            assuming: info.assuming,
+            may_grow,
+        }
     }
 }
 
 /// Makes patterns that differ only in their variables' names one object.
-pub fn with_shared_pattern(mut instance: Instance, patterns: &mut FxHashSet<Arc<Pattern>>) -> Arc<Instance> {
+pub fn with_shared_pattern(
+    mut instance: Instance,
+    patterns: &mut FxHashSet<Arc<Pattern>>,
+) -> Arc<Instance> {
     match patterns.get(&instance.pattern) {
         Some(known) => instance.pattern = known.clone(),
         None => drop(patterns.insert(instance.pattern.clone())),

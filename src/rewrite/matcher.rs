@@ -103,7 +103,10 @@ impl<'a> Matcher<'a> {
         mode: Mode,
     ) -> Matcher<'a> {
         let instance = &*candidate.instance;
-        let (lanes, bound) = (work.arena.ty(site.node).lanes, smallvec![None; instance.pattern.nodes.len()]);
+        let (lanes, bound) = (
+            work.arena.ty(site.node).lanes,
+            smallvec![None; instance.pattern.nodes.len()],
+        );
         let goals = smallvec![(instance.left(), site.node)];
         Matcher {
             work,
@@ -128,12 +131,19 @@ impl<'a> Matcher<'a> {
     fn solve(&mut self, progress: Progress) -> Option<Proposal> {
         let Some((part, id)) = self.goals.pop() else {
             // Without a cast in between, the other sign is simply another type.
-            if progress.changed_sign && !progress.crossed_cast && self.mode != Mode::ShapeOnly && !self.instance.is_nir
+            if progress.changed_sign
+                && !progress.crossed_cast
+                && self.mode != Mode::ShapeOnly
+                && !self.instance.is_nir
             {
                 return None;
             }
             self.has_shape = true;
-            return if self.mode == Mode::ShapeOnly { None } else { self.finish() };
+            return if self.mode == Mode::ShapeOnly {
+                None
+            } else {
+                self.finish()
+            };
         };
         self.work_left = self.work_left.checked_sub(1)?;
         let earlier = self.bound[usize::from(part)];
@@ -143,21 +153,38 @@ impl<'a> Matcher<'a> {
         proposal
     }
 
-    fn try_goal(&mut self, part: Part, id: Id, earlier: Option<Id>, mut progress: Progress) -> Option<Proposal> {
+    fn try_goal(
+        &mut self,
+        part: Part,
+        id: Id,
+        earlier: Option<Id>,
+        mut progress: Progress,
+    ) -> Option<Proposal> {
         let (instance, arena) = (self.instance, &self.work.arena);
         let (pattern, bare) = (instance.node(part), arena.under_sign_casts(id));
         progress.crossed_cast |= bare != id;
         let is_cast = instance.is_sign_cast(part);
         let is_transparent = is_cast || pattern.payload == Payload::Wildcard;
-        let id = if is_transparent || part == instance.left() { id } else { bare };
+        let id = if is_transparent || part == instance.left() {
+            id
+        } else {
+            bare
+        };
         let is_repeat = earlier.is_some() && pattern.op != Op::Const;
         let fits = match earlier {
             Some(earlier) if is_repeat => is_same(arena, earlier, id),
-            _ => self.has_type(pattern, id, is_transparent) && (is_transparent || self.has_operation(pattern, id)),
+            _ => {
+                self.has_type(pattern, id, is_transparent)
+                    && (is_transparent || self.has_operation(pattern, id))
+            }
         };
         if !fits {
-            let miss =
-                Miss::Shape { matched: progress.matched, part, found: id, earlier: earlier.filter(|_| is_repeat) };
+            let miss = Miss::Shape {
+                matched: progress.matched,
+                part,
+                found: id,
+                earlier: earlier.filter(|_| is_repeat),
+            };
             return self.note(|_| miss);
         }
         progress.changed_sign |= arena.scalar(id) != pattern.ty.scalar;
@@ -173,7 +200,9 @@ impl<'a> Matcher<'a> {
             && pattern.op.signature() == Signature::Shift
             && let Some(count) = arena.int_value(args[1])
         {
-            let ty = arena.ty(args[1]).with(instance.node(pattern.args[1]).ty.scalar);
+            let ty = arena
+                .ty(args[1])
+                .with(instance.node(pattern.args[1]).ty.scalar);
             args[1] = self.work.arena.int(ty, count);
         }
         let may_swap = !is_transparent && view.op.is_commutative() && args[0] != args[1];
@@ -182,7 +211,11 @@ impl<'a> Matcher<'a> {
                 let position = if is_swapped && at < 2 { 1 - at } else { at };
                 self.goals.push((
                     pattern.args[own_view.position(at)],
-                    if is_cast { id } else { args[view.position(position)] },
+                    if is_cast {
+                        id
+                    } else {
+                        args[view.position(position)]
+                    },
                 ));
             }
             let proposal = self.solve(progress);
@@ -196,18 +229,29 @@ impl<'a> Matcher<'a> {
 
     fn has_type(&self, pattern: &PatternNode, id: Id, is_transparent: bool) -> bool {
         let arena = &self.work.arena;
-        let (ty, lanes) = (arena.ty(id), if self.instance.is_lanewise { self.lanes } else { pattern.ty.lanes });
+        let (ty, lanes) = (
+            arena.ty(id),
+            if self.instance.is_lanewise {
+                self.lanes
+            } else {
+                pattern.ty.lanes
+            },
+        );
         if self.mode == Mode::ShapeOnly {
             return true;
         }
-        if ty.scalar.signed() != pattern.ty.scalar.signed() || ty.lanes != lanes || (lanes == 0 && is_transparent) {
+        if ty.scalar.signed() != pattern.ty.scalar.signed()
+            || ty.lanes != lanes
+            || (lanes == 0 && is_transparent)
+        {
             return false;
         }
         if is_transparent || pattern.op == Op::Const || pattern.op.ignores_sign() {
             return true;
         }
         let operands = pattern.args.iter().zip(arena.args(id));
-        let mut operands = operands.map(|(&part, &arg)| (self.instance.node(part).ty.scalar, arena.scalar(arg)));
+        let mut operands =
+            operands.map(|(&part, &arg)| (self.instance.node(part).ty.scalar, arena.scalar(arg)));
         match (pattern.op, operands.clone().next()) {
             // Between integers, only the sign of an operand that is widened matters.
             (Op::Cast, Some((from, found))) if from.is_int() && ty.scalar.is_int() => {
@@ -227,7 +271,8 @@ impl<'a> Matcher<'a> {
             && match &pattern.payload {
                 Payload::Constant(wanted) => arena.value(id).is_some_and(|found| match self.mode {
                     Mode::ShapeOnly if !found.scalar.is_weak() => {
-                        eval::convert(**wanted, Scalar::Complex128) == eval::convert(found, Scalar::Complex128)
+                        eval::convert(**wanted, Scalar::Complex128)
+                            == eval::convert(found, Scalar::Complex128)
                     }
                     _ => found.bits == wanted.bits,
                 }),
@@ -255,37 +300,60 @@ impl<'a> Matcher<'a> {
         for assumption in self.candidate.assuming.iter() {
             match self.cover(assumption) {
                 Ok(rests_on) => {
-                    (evidence.rests_on, evidence.is_analysed) =
-                        (evidence.rests_on | rests_on, evidence.is_analysed || !rests_on.has(assumption))
+                    (evidence.rests_on, evidence.is_analysed) = (
+                        evidence.rests_on | rests_on,
+                        evidence.is_analysed || !rests_on.has(assumption),
+                    )
                 }
-                Err(uncovered) => return self.note(|_| Miss::Assumption { assumption, uncovered }),
+                Err(uncovered) => {
+                    return self.note(|_| Miss::Assumption {
+                        assumption,
+                        uncovered,
+                    });
+                }
             }
         }
         let after = self.right_side();
-        if after == self.site.node || !(self.candidate.may_grow || self.work.gain(self.site, after) >= 0) {
+        if after == self.site.node
+            || !(self.candidate.may_grow || self.work.gain(self.site, after) >= 0)
+        {
             return self.note(|_| Miss::NoGain { after });
         }
-        if let Some(&part) =
-            instance.conditions.iter().find(|&part| is_option(part) && self.truth(*part, &mut evidence) != Some(true))
+        if let Some(&part) = instance
+            .conditions
+            .iter()
+            .find(|&part| is_option(part) && self.truth(*part, &mut evidence) != Some(true))
         {
             return self.note(|_| Miss::Option { part });
         }
         let node = self.site.node;
-        Some(Proposal::new(after).assuming(evidence.rests_on).noting(self.work, |work| evidence.note(work, node)))
+        Some(
+            Proposal::new(after)
+                .assuming(evidence.rests_on)
+                .noting(self.work, |work| evidence.note(work, node)),
+        )
     }
 
     fn build(&mut self, part: Part) -> Id {
-        self.instance.build(&mut self.work.arena, part, &self.bound, self.lanes)
+        self.instance
+            .build(&mut self.work.arena, part, &self.bound, self.lanes)
     }
 
     fn right_side(&mut self) -> Id {
-        let (built, own) = (self.build(self.instance.right), self.work.arena.scalar(self.site.node));
+        let (built, own) = (
+            self.build(self.instance.right),
+            self.work.arena.scalar(self.site.node),
+        );
         if !self.instance.is_nir {
             return self.work.arena.reinterpret(built, own);
         }
         // NIR has opcodes of its own for what pleat writes out, so one of its rules may lead back to where it began.
         let after = with_sign(&mut self.work.arena, built, own);
-        if nir::leads_back(&self.work.arena, after, self.site.node) { self.site.node } else { after }
+        if nir::leads_back(&self.work.arena, after, self.site.node) {
+            self.site.node
+        } else {
+            after
+        }
     }
 
     /// Whether the condition `part` holds, where that can be told.
@@ -296,24 +364,44 @@ impl<'a> Matcher<'a> {
         }
         match (View::of(node.op).op, &node.args[..], &node.payload) {
             (Op::IsConst, &[operand], _) => {
-                let id = self.bound.get(usize::from(operand)).copied().flatten().unwrap_or_else(|| self.build(operand));
+                let id = self
+                    .bound
+                    .get(usize::from(operand))
+                    .copied()
+                    .flatten()
+                    .unwrap_or_else(|| self.build(operand));
                 Some(self.work.arena.is_literal(id))
             }
-            (Op::UsedOnce, &[operand], _) => {
-                self.bound[usize::from(operand)].map(|id| id == self.site.node || self.work.is_unshared(id))
+            (Op::UsedOnce, &[operand], _) => self.bound[usize::from(operand)]
+                .map(|id| id == self.site.node || self.work.is_unshared(id)),
+            (Op::OptionIsOn, _, Payload::Name(name)) => {
+                Some(self.rules.options().contains(&**name))
             }
-            (Op::OptionIsOn, _, Payload::Name(name)) => Some(self.rules.options().contains(&**name)),
-            (op, &[operand], _) if op.notation() == Notation::Condition => self.surroundings(op, operand),
+            (op, &[operand], _) if op.notation() == Notation::Condition => {
+                self.surroundings(op, operand)
+            }
             (Op::Not, &[operand], _) => self.truth(operand, evidence).map(|truth| !truth),
             (op @ (Op::And | Op::Or), &[first, second], _) => {
                 let (decisive, first) = (Some(op == Op::Or), self.truth(first, evidence));
-                let second = if first == decisive { first } else { self.truth(second, evidence) };
-                if second == decisive { second } else { first.and(second) }
+                let second = if first == decisive {
+                    first
+                } else {
+                    self.truth(second, evidence)
+                };
+                if second == decisive {
+                    second
+                } else {
+                    first.and(second)
+                }
             }
             _ => self.constant(part, 8).map(Value::is_true).or_else(|| {
                 if let (true, &[a, b]) = (node.op.is_comparison(), &node.args[..]) {
                     let (a, b) = (self.build(a), self.build(b));
-                    if self.work.knowledge.is_seen_both_ways(&self.work.arena, node.op, a, b) {
+                    if self
+                        .work
+                        .knowledge
+                        .is_seen_both_ways(&self.work.arena, node.op, a, b)
+                    {
                         return None;
                     }
                 }
@@ -331,11 +419,19 @@ impl<'a> Matcher<'a> {
         self.work.postulates.as_ref()?;
         let (id, arena) = (self.build(part), &self.work.arena);
         let postulates = self.work.postulates.as_ref()?;
-        let is_of_literal = arena.as_op(id, Op::IsConst).is_some_and(|[operand]| arena.is_literal(operand));
-        let is_of_operation = arena.as_op(id, Op::IsConst).is_some_and(|[operand]| arena.op(operand) != Op::Var);
+        let is_of_literal = arena
+            .as_op(id, Op::IsConst)
+            .is_some_and(|[operand]| arena.is_literal(operand));
+        let is_of_operation = arena
+            .as_op(id, Op::IsConst)
+            .is_some_and(|[operand]| arena.op(operand) != Op::Var);
         match arena.op(id) {
             _ if postulates.contains(&id) || is_of_literal => Some(Some(true)),
-            _ if is_of_operation || postulates.iter().any(|&other| arena.as_op(other, Op::Not) == Some([id])) => {
+            _ if is_of_operation
+                || postulates
+                    .iter()
+                    .any(|&other| arena.as_op(other, Op::Not) == Some([id])) =>
+            {
                 Some(Some(false))
             }
             Op::UsedOnce if arena.arg(id, 0) == self.site.node => Some(Some(true)),
@@ -348,15 +444,20 @@ impl<'a> Matcher<'a> {
         let node = self.instance.node(part);
         match &node.payload {
             Payload::Constant(value) => Some(**value),
-            Payload::Wildcard => {
-                Some(Value { scalar: node.ty.scalar, ..self.work.arena.value(self.bound[usize::from(part)]?)? })
-            }
+            Payload::Wildcard => Some(Value {
+                scalar: node.ty.scalar,
+                ..self.work.arena.value(self.bound[usize::from(part)]?)?
+            }),
             Payload::Detail(0) if self.instance.is_lanewise && node.op != Op::MixedCompare => {
                 let mut operands = [Value::from_bool(false); 3];
                 for (operand, &arg) in operands.iter_mut().zip(&node.args) {
                     *operand = self.constant(arg, depth.checked_sub(1)?)?;
                 }
-                Some(eval::apply(node.op, node.ty.scalar, operands.get(..node.args.len())?))
+                Some(eval::apply(
+                    node.op,
+                    node.ty.scalar,
+                    operands.get(..node.args.len())?,
+                ))
             }
             _ => None,
         }
@@ -365,7 +466,8 @@ impl<'a> Matcher<'a> {
     /// What shows that the matched operations keep `assumption`, or the operation for which nothing does.
     fn cover(&mut self, assumption: Assumption) -> Result<Assumptions, Option<Id>> {
         let is_assumed = self.work.assumptions.has(assumption);
-        let is_about_floats = !matches!(assumption, Assumption::NoOverflow | Assumption::NoUndefined);
+        let is_about_floats =
+            !matches!(assumption, Assumption::NoOverflow | Assumption::NoUndefined);
         if (is_about_floats && self.work.assumptions.has(Assumption::RealMath))
             || (is_assumed && assumption == Assumption::NoSignedZero)
         {
@@ -378,11 +480,18 @@ impl<'a> Matcher<'a> {
         }
         let mut rests_on = Assumptions::NONE;
         for (pattern, id) in self.instance.pattern.nodes.iter().zip(&self.bound) {
-            let Some(id) = id.filter(|_| is_about_floats || pattern.payload != Payload::Wildcard) else { continue };
+            let Some(id) = id.filter(|_| is_about_floats || pattern.payload != Payload::Wildcard)
+            else {
+                continue;
+            };
             let has_other_sign = assumption == Assumption::NoOverflow
                 && Hazard::can_overflow(pattern.op, pattern.ty.scalar)
                 && self.work.arena.scalar(id) != pattern.ty.scalar;
-            let kept = if has_other_sign { None } else { self.work.knowledge.keeps(&self.work.arena, id, assumption) };
+            let kept = if has_other_sign {
+                None
+            } else {
+                self.work.knowledge.keeps(&self.work.arena, id, assumption)
+            };
             rests_on |= kept.ok_or(is_assumed.then_some(id))?;
         }
         Ok(rests_on)
@@ -391,7 +500,14 @@ impl<'a> Matcher<'a> {
     /// A rule that is right but for the sign of a zero result is exact where neither side can be -0.0.
     fn keeps_zero_sign(&mut self) -> Option<Assumptions> {
         let scalar = self.work.arena.scalar(self.site.node);
-        if !scalar.is_float() || self.instance.pattern.nodes.iter().any(|node| node.op.shows_zero_sign().is_some()) {
+        if !scalar.is_float()
+            || self
+                .instance
+                .pattern
+                .nodes
+                .iter()
+                .any(|node| node.op.shows_zero_sign().is_some())
+        {
             return None;
         }
         let node = Some(self.site.node);
@@ -406,7 +522,11 @@ impl<'a> Matcher<'a> {
     fn note(&mut self, miss: impl FnOnce(&Self) -> Miss) -> Option<Proposal> {
         if self.mode != Mode::Fire {
             let miss = miss(self);
-            if self.miss.as_ref().is_none_or(|nearest| nearest.nearness() < miss.nearness()) {
+            if self
+                .miss
+                .as_ref()
+                .is_none_or(|nearest| nearest.nearness() < miss.nearness())
+            {
                 self.miss = Some(miss);
             }
         }
@@ -417,14 +537,17 @@ impl<'a> Matcher<'a> {
 fn is_about_options(instance: &Instance, part: Part) -> bool {
     let node = instance.node(part);
     let is_logic = matches!(node.op, Op::Not | Op::LogicAnd | Op::LogicOr);
-    node.op == Op::OptionIsOn || (is_logic && node.args.iter().all(|&arg| is_about_options(instance, arg)))
+    node.op == Op::OptionIsOn
+        || (is_logic && node.args.iter().all(|&arg| is_about_options(instance, arg)))
 }
 
 /// Whether two nodes have the same bits.
 fn is_same(arena: &Arena, a: Id, b: Id) -> bool {
-    let are_twins = || arena.ty(a).with(arena.scalar(a).signed()) == arena.ty(b).with(arena.scalar(b).signed());
+    let are_twins =
+        || arena.ty(a).with(arena.scalar(a).signed()) == arena.ty(b).with(arena.scalar(b).signed());
     let bits = |id: Id| arena.value(id).map(|value| value.bits);
-    arena.under_sign_casts(a) == arena.under_sign_casts(b) || (bits(a).is_some() && bits(a) == bits(b) && are_twins())
+    arena.under_sign_casts(a) == arena.under_sign_casts(b)
+        || (bits(a).is_some() && bits(a) == bits(b) && are_twins())
 }
 
 /// What a step needed from the analyses.
@@ -438,7 +561,11 @@ struct Evidence {
 
 impl Evidence {
     fn note(&self, work: &mut Workspace, node: Id) -> String {
-        let known = self.conditions.iter().filter(|(_, truth)| *truth).map(|&(condition, _)| work.text(condition));
+        let known = self
+            .conditions
+            .iter()
+            .filter(|(_, truth)| *truth)
+            .map(|&(condition, _)| work.text(condition));
         match crate::diagnostic::listed(known, "and") {
             known if !known.is_empty() => format!("Here {known}."),
             _ if self.is_analysed || !self.conditions.is_empty() => work.state_facts(node),

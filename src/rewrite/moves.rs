@@ -28,19 +28,31 @@ pub fn all(work: &mut Workspace, rules: &RuleSet, site: Site) -> Vec<Move> {
 
 /// The moves that saturation tries: those of the main pass, and of its own.
 pub fn exploring(work: &mut Workspace, rules: &RuleSet, site: Site) -> Vec<Move> {
-    of_passes(work, rules, site, [0].into_iter().chain(rules.plan().ordinary_passes()..rules.plan().passes.len()))
+    of_passes(
+        work,
+        rules,
+        site,
+        [0].into_iter()
+            .chain(rules.plan().ordinary_passes()..rules.plan().passes.len()),
+    )
 }
 
-fn of_passes(work: &mut Workspace, rules: &RuleSet, site: Site, passes: impl Iterator<Item = usize>) -> Vec<Move> {
+fn of_passes(
+    work: &mut Workspace,
+    rules: &RuleSet,
+    site: Site,
+    passes: impl Iterator<Item = usize>,
+) -> Vec<Move> {
     let mut moves: Vec<Move> = Vec::new();
     for pass in passes {
         let _ = each(work, rules, site, pass, &mut |found| {
             // A mechanism that only finds again what is listed adds nothing.
-            let is_general = matches!(found.rule, RuleId::Mechanism(_)) && !rules.is_folding(found.rule);
-            if !moves
-                .iter()
-                .any(|known| (is_general || known.rule == found.rule) && known.proposal.after == found.proposal.after)
-            {
+            let is_general =
+                matches!(found.rule, RuleId::Mechanism(_)) && !rules.is_folding(found.rule);
+            if !moves.iter().any(|known| {
+                (is_general || known.rule == found.rule)
+                    && known.proposal.after == found.proposal.after
+            }) {
                 moves.push(found);
             }
             ControlFlow::Continue(())
@@ -51,16 +63,36 @@ fn of_passes(work: &mut Workspace, rules: &RuleSet, site: Site, passes: impl Ite
 
 /// A move that only uses what is known of the node's value, and so cannot undo any sharing.
 pub fn by_facts(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize) -> Option<Move> {
-    mechanisms(work, rules, site, pass, Stage::Facts, &mut ControlFlow::Break).break_value()
+    mechanisms(
+        work,
+        rules,
+        site,
+        pass,
+        Stage::Facts,
+        &mut ControlFlow::Break,
+    )
+    .break_value()
 }
 
 type Visit<'a> = &'a mut dyn FnMut(Move) -> ControlFlow<Move>;
 
-fn each(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize, visit: Visit) -> ControlFlow<Move> {
+fn each(
+    work: &mut Workspace,
+    rules: &RuleSet,
+    site: Site,
+    pass: usize,
+    visit: Visit,
+) -> ControlFlow<Move> {
     mechanisms(work, rules, site, pass, Stage::Constants, visit)?;
-    let candidates = rules.candidates(Shape::of(&work.arena, site.node, pass, work.uses.has_sign_casts()));
-    let (user, built_in) =
-        candidates.split_at(candidates.partition_point(|candidate| matches!(candidate.rule, RuleId::User(_))));
+    let candidates = rules.candidates(Shape::of(
+        &work.arena,
+        site.node,
+        pass,
+        work.uses.has_sign_casts(),
+    ));
+    let (user, built_in) = candidates.split_at(
+        candidates.partition_point(|candidate| matches!(candidate.rule, RuleId::User(_))),
+    );
     matches(work, rules, site, pass, user, visit)?;
     mechanisms(work, rules, site, pass, Stage::DecidingOperand, visit)?;
     matches(work, rules, site, pass, built_in, visit)?;
@@ -77,9 +109,14 @@ fn each(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize, visit: V
 /// Regroups a chain so that two operands meet, for which there is a move that saves something.
 fn pairing(work: &mut Workspace, rules: &RuleSet, site: Site) -> Option<Move> {
     let rule = rules.plan().regrouping?;
-    let proposal =
-        bring_together(work, site, |work, pair| first(work, rules, pair, 0).map(|found| found.proposal.after))?;
-    Some(Move { rule, pass: 0, proposal })
+    let proposal = bring_together(work, site, |work, pair| {
+        first(work, rules, pair, 0).map(|found| found.proposal.after)
+    })?;
+    Some(Move {
+        rule,
+        pass: 0,
+        proposal,
+    })
 }
 
 fn matches(
@@ -91,16 +128,29 @@ fn matches(
     visit: Visit,
 ) -> ControlFlow<Move> {
     let mut unmatched = None;
-    let features = if candidates.is_empty() { Features::default() } else { Features::of_node(&work.arena, site.node) };
-    for candidate in candidates.iter().filter(|candidate| features.include(candidate.needs)) {
+    let features = if candidates.is_empty() {
+        Features::default()
+    } else {
+        Features::of_node(&work.arena, site.node)
+    };
+    for candidate in candidates
+        .iter()
+        .filter(|candidate| features.include(candidate.needs))
+    {
         let pattern = &candidate.instance.pattern;
         if unmatched.is_some_and(|unmatched| Arc::ptr_eq(unmatched, pattern)) {
             continue;
         }
         let mut matcher = Matcher::new(work, rules, candidate, site, Mode::Fire);
         match matcher.run() {
-            Some(proposal) => visit(Move { rule: candidate.rule, pass, proposal })?,
-            None if !matcher.has_shape && candidate.instance.is_lanewise => unmatched = Some(pattern),
+            Some(proposal) => visit(Move {
+                rule: candidate.rule,
+                pass,
+                proposal,
+            })?,
+            None if !matcher.has_shape && candidate.instance.is_lanewise => {
+                unmatched = Some(pattern)
+            }
             None => {}
         }
     }
@@ -118,11 +168,23 @@ fn mechanisms(
     for &(rule, run) in rules.plan().attempts(stage, work.arena.op(site.node), pass) {
         if let Some(proposal) = run(work, site).filter(|proposal| proposal.after != site.node) {
             // No proof stands behind a mechanism, so its result is held against the samples. Tests fail where it differs.
-            if work.knowledge.are_seen_to_differ(&work.arena, site.node, proposal.after) {
-                debug_assert!(false, "{} changes the value of {}", rules.name(rule), work.text(site.node));
+            if work
+                .knowledge
+                .are_seen_to_differ(&work.arena, site.node, proposal.after)
+            {
+                debug_assert!(
+                    false,
+                    "{} changes the value of {}",
+                    rules.name(rule),
+                    work.text(site.node)
+                );
                 continue;
             }
-            visit(Move { rule, pass, proposal })?;
+            visit(Move {
+                rule,
+                pass,
+                proposal,
+            })?;
         }
     }
     ControlFlow::Continue(())

@@ -72,7 +72,10 @@ pub struct CaseRules {
 impl CaseRules {
     pub fn get(&self) -> &RuleSet {
         self.rules.get_or_init(|| {
-            let mut rules = RuleSet { disabled: self.disabled.clone(), ..RuleSet::new(true) };
+            let mut rules = RuleSet {
+                disabled: self.disabled.clone(),
+                ..RuleSet::new(true)
+            };
             rules.disabled.extend(rules.find(cases::NAME));
             rules
         })
@@ -86,14 +89,26 @@ impl Plan {
 
     /// After the main pass only folding goes on, since the other mechanisms would undo a lowering.
     pub fn attempts(&self, stage: Stage, op: Op, pass: usize) -> &[(RuleId, Run)] {
-        let is_due =
-            if stage == Stage::Late { *self.passes[pass] == *LATE_PASS } else { pass == 0 || stage.is_folding() };
-        if is_due { &self.attempts[Plan::slot(stage, op)] } else { &[] }
+        let is_due = if stage == Stage::Late {
+            *self.passes[pass] == *LATE_PASS
+        } else {
+            pass == 0 || stage.is_folding()
+        };
+        if is_due {
+            &self.attempts[Plan::slot(stage, op)]
+        } else {
+            &[]
+        }
     }
 
     /// How many of the passes the default engine runs.
     pub fn ordinary_passes(&self) -> usize {
-        self.passes.len() - usize::from(self.passes.last().is_some_and(|pass| **pass == *EXPLORING_PASS))
+        self.passes.len()
+            - usize::from(
+                self.passes
+                    .last()
+                    .is_some_and(|pass| **pass == *EXPLORING_PASS),
+            )
     }
 }
 
@@ -119,10 +134,19 @@ impl RuleSet {
 
     /// Adds a rule of the user's. One of the same name is replaced where it stands.
     pub fn add(&mut self, rule: Rule) -> RuleId {
-        let instances =
-            rule.instances.into_iter().map(|instance| with_shared_pattern(instance, &mut self.patterns)).collect();
-        let number = *self.user_numbers.entry(rule.info.name.to_string()).or_insert(self.user.len() as u32);
-        let rule = Rc::new(UserRule { info: rule.info, instances });
+        let instances = rule
+            .instances
+            .into_iter()
+            .map(|instance| with_shared_pattern(instance, &mut self.patterns))
+            .collect();
+        let number = *self
+            .user_numbers
+            .entry(rule.info.name.to_string())
+            .or_insert(self.user.len() as u32);
+        let rule = Rc::new(UserRule {
+            info: rule.info,
+            instances,
+        });
         match self.user.get_mut(number as usize) {
             Some(earlier) => *earlier = rule,
             None => self.user.push(rule),
@@ -138,9 +162,15 @@ impl RuleSet {
 
     /// Every rule and mechanism: the user's first.
     pub fn ids(&self) -> impl Iterator<Item = RuleId> + use<'_> {
-        let mechanisms =
-            MECHANISMS.iter().zip(0..).filter(|(mechanism, _)| self.has_built_ins || mechanism.is_folding());
-        let built_in = if self.has_built_ins { built_in::rules().len() as u32 } else { 0 };
+        let mechanisms = MECHANISMS
+            .iter()
+            .zip(0..)
+            .filter(|(mechanism, _)| self.has_built_ins || mechanism.is_folding());
+        let built_in = if self.has_built_ins {
+            built_in::rules().len() as u32
+        } else {
+            0
+        };
         (0..self.user.len() as u32)
             .map(RuleId::User)
             .chain(mechanisms.map(|(_, number)| RuleId::Mechanism(number)))
@@ -170,14 +200,24 @@ impl RuleSet {
     /// The rules with this name or, if there are none, with this topic or pass.
     pub fn select(&self, word: &str) -> Vec<RuleId> {
         let named: Vec<RuleId> = self.ids().filter(|&rule| self.name(rule) == word).collect();
-        let is_in_group =
-            |&rule: &RuleId| word == "all" || self.info(rule).topic() == word || self.info(rule).pass == word;
-        if named.is_empty() { self.ids().filter(is_in_group).collect() } else { named }
+        let is_in_group = |&rule: &RuleId| {
+            word == "all" || self.info(rule).topic() == word || self.info(rule).pass == word
+        };
+        if named.is_empty() {
+            self.ids().filter(is_in_group).collect()
+        } else {
+            named
+        }
     }
 
     /// The names of all topics and passes.
     pub fn groups(&self) -> BTreeSet<String> {
-        let groups = self.ids().flat_map(|rule| [self.info(rule).topic().to_owned(), self.info(rule).pass.to_string()]);
+        let groups = self.ids().flat_map(|rule| {
+            [
+                self.info(rule).topic().to_owned(),
+                self.info(rule).pass.to_string(),
+            ]
+        });
         groups.filter(|group| !group.is_empty()).collect()
     }
 
@@ -213,7 +253,10 @@ impl RuleSet {
 
     /// The options that some rule asks for.
     pub fn known_options(&self) -> BTreeSet<String> {
-        self.ids().flat_map(|rule| self.info(rule).options.clone()).map(|(name, _)| name).collect()
+        self.ids()
+            .flat_map(|rule| self.info(rule).options.clone())
+            .map(|(name, _)| name)
+            .collect()
     }
 
     pub fn set_option(&mut self, name: &str, is_on: bool) {
@@ -228,36 +271,58 @@ impl RuleSet {
     /// Also turns fusing on or off, as the costs suggest.
     pub fn set_costs(&mut self, costs: Costs) {
         self.costs = costs;
-        self.set_option("fuse_fma", self.has_built_ins && costs.get("fma") < costs.get("fmul") + costs.get("fadd"));
+        self.set_option(
+            "fuse_fma",
+            self.has_built_ins && costs.get("fma") < costs.get("fmul") + costs.get("fadd"),
+        );
     }
 
     /// Whether the rule is on, and so is each option that it needs.
     pub(super) fn is_active(&self, rule: RuleId) -> bool {
         self.is_enabled(rule)
-            && self.info(rule).options.iter().all(|(name, is_needed)| !is_needed || self.options.contains(name))
+            && self
+                .info(rule)
+                .options
+                .iter()
+                .all(|(name, is_needed)| !is_needed || self.options.contains(name))
     }
 
     pub(super) fn user_rules(&self) -> impl Iterator<Item = (RuleId, &UserRule)> {
-        self.user.iter().zip(0..).map(|(rule, number)| (RuleId::User(number), &**rule))
+        self.user
+            .iter()
+            .zip(0..)
+            .map(|(rule, number)| (RuleId::User(number), &**rule))
     }
 
     pub(super) fn plan(&self) -> &Plan {
         self.plan.get_or_init(|| {
             let mut passes: Vec<Rc<str>> = vec![MAIN_PASS.into()];
-            for rule in self.ids().filter(|rule| !matches!(rule, RuleId::Mechanism(_))) {
+            for rule in self
+                .ids()
+                .filter(|rule| !matches!(rule, RuleId::Mechanism(_)))
+            {
                 let info = self.info(rule);
                 if passes.iter().all(|pass| **pass != *info.pass) && self.is_active(rule) {
                     passes.push((*info.pass).into());
                 }
             }
-            if self.has_built_ins && self.costs != Costs::OPERATIONS && passes.iter().all(|pass| **pass != *LATE_PASS) {
+            if self.has_built_ins
+                && self.costs != Costs::OPERATIONS
+                && passes.iter().all(|pass| **pass != *LATE_PASS)
+            {
                 passes.push(LATE_PASS.into());
             }
             passes.sort_by_key(|pass| LAST_PASSES.iter().position(|late| *late == &**pass));
             let mut attempts = vec![Vec::new(); Stage::COUNT * Op::ALL.len()];
             for rule in self.ids() {
-                let RuleId::Mechanism(number) = rule else { continue };
-                for attempt in MECHANISMS[number as usize].attempts.iter().filter(|_| self.is_enabled(rule)) {
+                let RuleId::Mechanism(number) = rule else {
+                    continue;
+                };
+                for attempt in MECHANISMS[number as usize]
+                    .attempts
+                    .iter()
+                    .filter(|_| self.is_enabled(rule))
+                {
                     for &op in attempt.on {
                         attempts[Plan::slot(attempt.stage, op)].push((rule, attempt.run));
                     }
@@ -268,9 +333,20 @@ impl RuleSet {
                 .find(|&rule| matches!(rule, RuleId::Mechanism(_)) && self.name(rule) == "regroup")
                 .filter(|&rule| self.is_enabled(rule));
             let mut instances = self.user.iter().flat_map(|rule| &rule.instances);
-            let matches_leaves = instances.any(|instance| matches!(instance.key().0, Op::Var | Op::Const));
-            let case_rules = Rc::new(CaseRules { disabled: self.disabled.clone(), rules: OnceCell::new() });
-            Rc::new(Plan { passes, attempts, regrouping, matches_leaves, case_rules, index: Index::new(self) })
+            let matches_leaves =
+                instances.any(|instance| matches!(instance.key().0, Op::Var | Op::Const));
+            let case_rules = Rc::new(CaseRules {
+                disabled: self.disabled.clone(),
+                rules: OnceCell::new(),
+            });
+            Rc::new(Plan {
+                passes,
+                attempts,
+                regrouping,
+                matches_leaves,
+                case_rules,
+                index: Index::new(self),
+            })
         })
     }
 

@@ -43,11 +43,18 @@ impl Search {
     pub fn reason(&self) -> (&'static str, String) {
         match self.stopped {
             StopReason::Saturated => ("saturated", "no rule added anything new".to_owned()),
-            StopReason::RoundLimit => ("round-limit", format!("it reached the limit of {MOST_ROUNDS} rounds")),
-            StopReason::NodeLimit => {
-                ("node-limit", format!("it reached the limit of {MOST_NODES} nodes or {MOST_FORMS} forms tried"))
-            }
-            StopReason::TooLarge => ("too-large", format!("the expression passes the limit of {LARGEST_TREE} parts")),
+            StopReason::RoundLimit => (
+                "round-limit",
+                format!("it reached the limit of {MOST_ROUNDS} rounds"),
+            ),
+            StopReason::NodeLimit => (
+                "node-limit",
+                format!("it reached the limit of {MOST_NODES} nodes or {MOST_FORMS} forms tried"),
+            ),
+            StopReason::TooLarge => (
+                "too-large",
+                format!("the expression passes the limit of {LARGEST_TREE} parts"),
+            ),
         }
     }
 }
@@ -94,7 +101,13 @@ impl Language for Node {
 impl Node {
     fn build(&self, arena: &mut Arena, operands: &[Id]) -> Id {
         match self.op {
-            Op::Const => arena.constant(crate::ir::Value { scalar: self.ty.scalar, bits: self.payload }, self.ty.lanes),
+            Op::Const => arena.constant(
+                crate::ir::Value {
+                    scalar: self.ty.scalar,
+                    bits: self.payload,
+                },
+                self.ty.lanes,
+            ),
             op => arena.detailed(op, self.ty, self.payload as u32, operands),
         }
     }
@@ -124,16 +137,23 @@ impl CostFunction<Node> for Pricing<'_> {
     fn cost<C: FnMut(egg::Id) -> SharedCost>(&mut self, node: &Node, mut cost_of: C) -> SharedCost {
         // Even what is free weighs a little, so that no choice can lead in a circle.
         const SCALE: u64 = 1024;
-        let first = node.operands.first().map(|&operand| self.0[operand].nodes[0].ty.scalar);
-        let is_free = first
-            .is_none_or(|first| node.op == Op::Cast && first.is_int() && first.signed() == node.ty.scalar.signed())
-            || matches!(node.op, Op::Splat | Op::Bitcast);
+        let first = node
+            .operands
+            .first()
+            .map(|&operand| self.0[operand].nodes[0].ty.scalar);
+        let is_free = first.is_none_or(|first| {
+            node.op == Op::Cast && first.is_int() && first.signed() == node.ty.scalar.signed()
+        }) || matches!(node.op, Op::Splat | Op::Bitcast);
         let own = if is_free {
             1 + u64::from(node.op == Op::Var)
         } else {
             3 + SCALE * self.1.of_operation(node.op, node.ty.scalar)
         };
-        let mut parts: Vec<_> = node.operands.iter().flat_map(|&operand| cost_of(operand).1.to_vec()).collect();
+        let mut parts: Vec<_> = node
+            .operands
+            .iter()
+            .flat_map(|&operand| cost_of(operand).1.to_vec())
+            .collect();
         parts.sort_unstable();
         parts.dedup_by_key(|(class, _)| *class);
         parts.extend(self.0.lookup(node.clone()).map(|class| (class, own)));
@@ -159,7 +179,11 @@ pub struct Graph {
 
 impl Graph {
     pub fn saturate(work: &mut Workspace, rules: &RuleSet, root: Id, cancel: &Cancel) -> Graph {
-        let search = Search { rounds: 0, nodes: 0, stopped: StopReason::RoundLimit };
+        let search = Search {
+            rounds: 0,
+            nodes: 0,
+            stopped: StopReason::RoundLimit,
+        };
         let graph = EGraph::new(()).with_explanations_enabled();
         let mut own = Graph {
             graph,
@@ -173,7 +197,13 @@ impl Graph {
             search,
         };
         let Some(root_entry) = own.add(&work.arena, root) else {
-            return Graph { search: Search { stopped: StopReason::TooLarge, ..search }, ..own };
+            return Graph {
+                search: Search {
+                    stopped: StopReason::TooLarge,
+                    ..search
+                },
+                ..own
+            };
         };
         let mut is_over = false;
         loop {
@@ -184,7 +214,8 @@ impl Graph {
                 && !own.candidates.contains(&candidate)
                 && own.new_parts(&work.arena, candidate).is_some()
             {
-                own.extracted.insert(candidate, own.graph.add_expr_uncanonical(&term));
+                own.extracted
+                    .insert(candidate, own.graph.add_expr_uncanonical(&term));
                 own.candidates.push(candidate);
             }
             own.search.nodes = own.graph.total_number_of_nodes();
@@ -193,7 +224,8 @@ impl Graph {
             }
             own.search.rounds += 1;
             let stopped = own.round(work, rules, &best);
-            (own.search.stopped, is_over) = (stopped.unwrap_or(StopReason::RoundLimit), stopped.is_some());
+            (own.search.stopped, is_over) =
+                (stopped.unwrap_or(StopReason::RoundLimit), stopped.is_some());
         }
     }
 
@@ -201,8 +233,10 @@ impl Graph {
     fn new_parts(&mut self, arena: &Arena, root: Id) -> Option<Vec<Id>> {
         let new = arena.walk_until(&[root], |id| self.entries.contains_key(&id));
         for &id in &new {
-            self.tree_sizes[id] =
-                arena.args(id).iter().fold(1u64, |size, &arg| size.saturating_add(self.tree_sizes[arg]));
+            self.tree_sizes[id] = arena
+                .args(id)
+                .iter()
+                .fold(1u64, |size, &arg| size.saturating_add(self.tree_sizes[arg]));
         }
         (self.tree_sizes[root] <= LARGEST_TREE).then_some(new)
     }
@@ -210,11 +244,20 @@ impl Graph {
     fn add(&mut self, arena: &Arena, root: Id) -> Option<egg::Id> {
         for id in self.new_parts(arena, root)? {
             let (payload, operands) = (
-                arena.value(id).map_or(arena[id].detail.into(), |value| value.bits),
+                arena
+                    .value(id)
+                    .map_or(arena[id].detail.into(), |value| value.bits),
                 arena.args(id).iter().map(|arg| self.entries[arg]).collect(),
             );
-            self.entries
-                .insert(id, self.graph.add_uncanonical(Node { op: arena.op(id), ty: arena.ty(id), payload, operands }));
+            self.entries.insert(
+                id,
+                self.graph.add_uncanonical(Node {
+                    op: arena.op(id),
+                    ty: arena.ty(id),
+                    payload,
+                    operands,
+                }),
+            );
         }
         Some(self.entries[&root])
     }
@@ -227,11 +270,17 @@ impl Graph {
         root: egg::Id,
     ) -> (FxHashMap<egg::Id, Id>, RecExpr<Node>) {
         let extractor = Extractor::new(&self.graph, Pricing(&self.graph, costs));
-        let (mut best, mut pending): (FxHashMap<egg::Id, Id>, Vec<_>) =
-            (FxHashMap::default(), self.graph.classes().map(|class| class.id).collect());
+        let (mut best, mut pending): (FxHashMap<egg::Id, Id>, Vec<_>) = (
+            FxHashMap::default(),
+            self.graph.classes().map(|class| class.id).collect(),
+        );
         while let Some(&class) = pending.last() {
             let (node, waiting) = (extractor.find_best_node(class), pending.len());
-            pending.extend(node.operands.iter().filter(|operand| !best.contains_key(operand)));
+            pending.extend(
+                node.operands
+                    .iter()
+                    .filter(|operand| !best.contains_key(operand)),
+            );
             if pending.len() == waiting {
                 let operands: Ids = node.operands.iter().map(|operand| best[operand]).collect();
                 best.insert(class, node.build(arena, &operands));
@@ -242,18 +291,37 @@ impl Graph {
     }
 
     /// Tries each node on the cheapest forms of its operands, and with each other node in place of one of those.
-    fn round(&mut self, work: &mut Workspace, rules: &RuleSet, best: &FxHashMap<egg::Id, Id>) -> Option<StopReason> {
+    fn round(
+        &mut self,
+        work: &mut Workspace,
+        rules: &RuleSet,
+        best: &FxHashMap<egg::Id, Id>,
+    ) -> Option<StopReason> {
         let plain = |arena: &mut Arena, node: &Node| {
-            node.build(arena, &node.operands.iter().map(|operand| best[operand]).collect::<Ids>())
+            node.build(
+                arena,
+                &node
+                    .operands
+                    .iter()
+                    .map(|operand| best[operand])
+                    .collect::<Ids>(),
+            )
         };
-        let mut nodes: Vec<(egg::Id, &Node)> =
-            self.graph.classes().flat_map(|class| class.nodes.iter().map(move |node| (class.id, node))).collect();
+        let mut nodes: Vec<(egg::Id, &Node)> = self
+            .graph
+            .classes()
+            .flat_map(|class| class.nodes.iter().map(move |node| (class.id, node)))
+            .collect();
         nodes.sort();
-        let mut forms: Vec<Id> = nodes.iter().map(|(_, node)| plain(&mut work.arena, node)).collect();
+        let mut forms: Vec<Id> = nodes
+            .iter()
+            .map(|(_, node)| plain(&mut work.arena, node))
+            .collect();
         for (_, node) in &nodes {
             for (at, &operand) in node.operands.iter().enumerate() {
                 for other in &self.graph[operand].nodes {
-                    let mut operands: Ids = node.operands.iter().map(|operand| best[operand]).collect();
+                    let mut operands: Ids =
+                        node.operands.iter().map(|operand| best[operand]).collect();
                     operands[at] = plain(&mut work.arena, other);
                     forms.push(node.build(&mut work.arena, &operands));
                 }
@@ -266,7 +334,15 @@ impl Graph {
             }
             if !work.arena.args(form).is_empty() && self.tried.insert(form) {
                 work.uses = Uses::of(&work.arena, form);
-                for made in moves::exploring(work, rules, Site { node: form, user: None, copies: 1 }) {
+                for made in moves::exploring(
+                    work,
+                    rules,
+                    Site {
+                        node: form,
+                        user: None,
+                        copies: 1,
+                    },
+                ) {
                     has_joined |= self.join(&work.arena, form, made).unwrap_or(false);
                 }
             }
@@ -275,41 +351,74 @@ impl Graph {
     }
 
     fn join(&mut self, arena: &Arena, form: Id, made: Move) -> Option<bool> {
-        let (from, to) = (self.add(arena, form)?, self.add(arena, made.proposal.after)?);
+        let (from, to) = (
+            self.add(arena, form)?,
+            self.add(arena, made.proposal.after)?,
+        );
         // Under real-math two orders of work can round to different constants, and must not make them equal.
-        let is_constant = |entry: egg::Id| self.graph[entry].nodes.iter().any(|node| node.op == Op::Const);
+        let is_constant = |entry: egg::Id| {
+            self.graph[entry]
+                .nodes
+                .iter()
+                .any(|node| node.op == Op::Const)
+        };
         if self.graph.find(from) == self.graph.find(to) || (is_constant(from) && is_constant(to)) {
             return None;
         }
         self.reasons.push(made);
-        Some(self.graph.union_trusted(from, to, (self.reasons.len() - 1).to_string()))
+        Some(
+            self.graph
+                .union_trusted(from, to, (self.reasons.len() - 1).to_string()),
+        )
     }
 
     /// The way from the root to one of the candidates.
     pub fn explain(&mut self, arena: &mut Arena, candidate: Id) -> Vec<Link> {
         self.graph.rebuild();
-        let mut explanation = self.graph.explain_id_equivalence(self.entries[&self.root], self.extracted[&candidate]);
+        let mut explanation = self
+            .graph
+            .explain_id_equivalence(self.entries[&self.root], self.extracted[&candidate]);
         let mut links: Vec<Link> = Vec::new();
         for term in &explanation.make_flat_explanation()[1..] {
             let mut reason = None;
             let whole = read_term(arena, term, &mut reason);
-            let Some((number, is_backward, changed)) = reason else { continue };
+            let Some((number, is_backward, changed)) = reason else {
+                continue;
+            };
             // A detour that comes back to where it was is cut out.
             match links.iter().position(|link| link.whole == whole) {
                 _ if whole == self.root => links.clear(),
                 Some(earlier) => links.truncate(earlier + 1),
-                None => links.push(Link { whole, changed, made: self.reasons[number].clone(), is_backward }),
+                None => links.push(Link {
+                    whole,
+                    changed,
+                    made: self.reasons[number].clone(),
+                    is_backward,
+                }),
             }
         }
         links
     }
 }
 
-fn read_term(arena: &mut Arena, term: &FlatTerm<Node>, reason: &mut Option<(usize, bool, Id)>) -> Id {
-    let operands: Ids = term.children.iter().map(|child| read_term(arena, child, reason)).collect();
+fn read_term(
+    arena: &mut Arena,
+    term: &FlatTerm<Node>,
+    reason: &mut Option<(usize, bool, Id)>,
+) -> Id {
+    let operands: Ids = term
+        .children
+        .iter()
+        .map(|child| read_term(arena, child, reason))
+        .collect();
     let id = term.node.build(arena, &operands);
-    let marked = term.forward_rule.map(|name| (name, false)).or(term.backward_rule.map(|name| (name, true)));
-    *reason = marked.and_then(|(name, is_backward)| Some((name.as_str().parse().ok()?, is_backward, id))).or(*reason);
+    let marked = term
+        .forward_rule
+        .map(|name| (name, false))
+        .or(term.backward_rule.map(|name| (name, true)));
+    *reason = marked
+        .and_then(|(name, is_backward)| Some((name.as_str().parse().ok()?, is_backward, id)))
+        .or(*reason);
     id
 }
 
@@ -317,5 +426,7 @@ fn read_term(arena: &mut Arena, term: &FlatTerm<Node>, reason: &mut Option<(usiz
 pub fn only_regroups(rules: &RuleSet, rule: RuleId) -> bool {
     let name = rules.name(rule);
     !matches!(rule, RuleId::User(_))
-        && ["regroup-", "order-terms", "constant-last"].iter().any(|start| name.starts_with(start))
+        && ["regroup-", "order-terms", "constant-last"]
+            .iter()
+            .any(|start| name.starts_with(start))
 }

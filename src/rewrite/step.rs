@@ -39,7 +39,10 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub const NONE: Detail = Detail { steps: 0, needs_whole: false };
+    pub const NONE: Detail = Detail {
+        steps: 0,
+        needs_whole: false,
+    };
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,7 +63,10 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(detail: Detail, arena: &Arena) -> Recorder {
-        let allowance = detail.steps.saturating_mul(COST_OF_A_STEP).saturating_add(NODE_COST * arena.size());
+        let allowance = detail
+            .steps
+            .saturating_mul(COST_OF_A_STEP)
+            .saturating_add(NODE_COST * arena.size());
         Recorder {
             steps: Steps::default(),
             most: detail.steps,
@@ -82,15 +88,27 @@ impl Recorder {
         let (after, path) = (made.proposal.after, engine.path());
         let before = engine.next_site(rules).map_or(after, |site| site.node);
         let is_whole = self.is_whole || path.len() <= CONTEXT_LEVELS;
-        let (context, changed, place) = engine.context(Some(after), if is_whole { usize::MAX } else { CONTEXT_LEVELS });
+        let (context, changed, place) = engine.context(
+            Some(after),
+            if is_whole { usize::MAX } else { CONTEXT_LEVELS },
+        );
         let nodes = if engine.work.arena.size() > LARGEST_WHOLE {
-            engine.work.arena.walk_until(&[before, context], |_| false).len()
+            engine
+                .work
+                .arena
+                .walk_until(&[before, context], |_| false)
+                .len()
         } else {
             0
         };
-        self.allowance = self.allowance.saturating_sub(path.len() + NODE_COST * nodes);
-        let (pass, assumes, note) =
-            (rules.plan().passes[made.pass].clone(), made.proposal.assumes, made.proposal.note.clone());
+        self.allowance = self
+            .allowance
+            .saturating_sub(path.len() + NODE_COST * nodes);
+        let (pass, assumes, note) = (
+            rules.plan().passes[made.pass].clone(),
+            made.proposal.assumes,
+            made.proposal.note.clone(),
+        );
         self.steps.kept.push(Step {
             rule: made.rule,
             pass,
@@ -117,12 +135,25 @@ impl Recorder {
         made: &Move,
     ) {
         let (mut after, mut path) = (context, Vec::new());
-        while (arena.op(before), arena[before].detail, arena.args(before).len())
-            == (arena.op(after), arena[after].detail, arena.args(after).len())
-        {
-            let mut differing =
-                arena.args(before).iter().zip(arena.args(after)).enumerate().filter(|(_, (old, new))| old != new);
-            let (Some((position, (&old, &new))), None) = (differing.next(), differing.next()) else { break };
+        while (
+            arena.op(before),
+            arena[before].detail,
+            arena.args(before).len(),
+        ) == (
+            arena.op(after),
+            arena[after].detail,
+            arena.args(after).len(),
+        ) {
+            let mut differing = arena
+                .args(before)
+                .iter()
+                .zip(arena.args(after))
+                .enumerate()
+                .filter(|(_, (old, new))| old != new);
+            let (Some((position, (&old, &new))), None) = (differing.next(), differing.next())
+            else {
+                break;
+            };
             if arena.ty(old) != arena.ty(new) || sides.contains(&before) || sides.contains(&after) {
                 break;
             }
@@ -133,8 +164,11 @@ impl Recorder {
             self.steps.omitted += 1;
             return;
         }
-        let (pass, assumes, note) =
-            (rules.plan().passes[made.pass].clone(), made.proposal.assumes, made.proposal.note.clone());
+        let (pass, assumes, note) = (
+            rules.plan().passes[made.pass].clone(),
+            made.proposal.assumes,
+            made.proposal.note.clone(),
+        );
         self.steps.kept.push(Step {
             rule: made.rule,
             pass,

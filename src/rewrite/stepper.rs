@@ -39,7 +39,8 @@ pub struct Progress {
 impl Stepper {
     pub fn new(problem: Problem, rules: &RuleSet) -> Stepper {
         let input = problem.root;
-        let (budget, cancel, mut engine) = (problem.budget(), problem.cancel.clone(), problem.engine());
+        let (budget, cancel, mut engine) =
+            (problem.budget(), problem.cancel.clone(), problem.engine());
         engine.work.explains = true;
         let mut arena = mem::take(&mut engine.work.arena);
         let (survey, ()) = lend(&mut arena, engine.clone(), |survey| {
@@ -47,7 +48,15 @@ impl Stepper {
                 survey.leave_site();
             }
         });
-        Stepper { arena, input, engine, earlier: Vec::new(), promises: survey.work.knowledge, budget, cancel }
+        Stepper {
+            arena,
+            input,
+            engine,
+            earlier: Vec::new(),
+            promises: survey.work.knowledge,
+            budget,
+            cancel,
+        }
     }
 
     /// The steps made so far.
@@ -61,7 +70,9 @@ impl Stepper {
 
     /// After the rules have changed, the optimizer has to look at the whole expression again.
     pub fn notice_new_rules(&mut self) {
-        let states = mem::take(&mut self.earlier).into_iter().chain([self.engine.clone()]);
+        let states = mem::take(&mut self.earlier)
+            .into_iter()
+            .chain([self.engine.clone()]);
         let mut states: Vec<Engine> = states.map(|state| self.at_start_of_sweep(state)).collect();
         self.engine = states.pop().unwrap_or_else(|| self.engine.clone());
         self.earlier = states;
@@ -79,7 +90,8 @@ impl Stepper {
 
     /// Makes the move at `position` among those possible now, if there is one.
     pub fn apply(&mut self, rules: &RuleSet, position: usize, detail: Detail) -> Result<Progress> {
-        let (mut seen, mut recorder, mut fired) = (0, Recorder::new(detail, &self.arena), Vec::new());
+        let (mut seen, mut recorder, mut fired) =
+            (0, Recorder::new(detail, &self.arena), Vec::new());
         let moved = self.find_move(rules, |engine, found| {
             seen += 1;
             if seen > position {
@@ -91,12 +103,25 @@ impl Stepper {
         });
         self.cancel.check()?;
         self.move_on(moved);
-        Ok(Progress { steps: recorder.steps, fired, hazards: self.take_hazards(), ..Progress::default() })
+        Ok(Progress {
+            steps: recorder.steps,
+            fired,
+            hazards: self.take_hazards(),
+            ..Progress::default()
+        })
     }
 
     /// Makes the optimizer's own moves until none is left, or until a later one is of a rule for which `breaks` holds.
-    pub fn run(&mut self, rules: &RuleSet, detail: Detail, breaks: impl Fn(RuleId) -> bool) -> Result<Progress> {
-        let (last_step, mut recorder) = (self.depth() + self.budget, Recorder::new(detail, &self.arena));
+    pub fn run(
+        &mut self,
+        rules: &RuleSet,
+        detail: Detail,
+        breaks: impl Fn(RuleId) -> bool,
+    ) -> Result<Progress> {
+        let (last_step, mut recorder) = (
+            self.depth() + self.budget,
+            Recorder::new(detail, &self.arena),
+        );
         let (mut fired, mut stopped_before) = (Vec::new(), None);
         let (moved, ()) = lend(&mut self.arena, self.engine.clone(), |engine| {
             while let Some(made) = engine.next_move(rules) {
@@ -114,7 +139,10 @@ impl Stepper {
             }
         });
         self.cancel.check()?;
-        let (looping, is_out_of_room) = (moved.looping.iter().copied().collect(), moved.is_out_of_room);
+        let (looping, is_out_of_room) = (
+            moved.looping.iter().copied().collect(),
+            moved.is_out_of_room,
+        );
         self.move_on((!fired.is_empty()).then_some(moved));
         Ok(Progress {
             steps: recorder.steps,
@@ -131,13 +159,17 @@ impl Stepper {
     }
 
     fn move_on(&mut self, moved: Option<Engine>) {
-        self.earlier.extend(moved.map(|moved| mem::replace(&mut self.engine, moved)));
+        self.earlier
+            .extend(moved.map(|moved| mem::replace(&mut self.engine, moved)));
         self.engine.work.explains = true;
     }
 
     /// Takes back the last command that moved, and says whether there was one.
     pub fn back(&mut self) -> bool {
-        self.earlier.pop().map(|earlier| self.engine = earlier).is_some()
+        self.earlier
+            .pop()
+            .map(|earlier| self.engine = earlier)
+            .is_some()
     }
 
     fn at_start_of_sweep(&mut self, state: Engine) -> Engine {
@@ -153,11 +185,19 @@ impl Stepper {
     }
 
     /// Offers `take` each move, with an engine that stands at its site. Returns the engine of the first that it takes.
-    fn find_move(&mut self, rules: &RuleSet, mut take: impl FnMut(&mut Engine, &Move) -> bool) -> Option<Engine> {
+    fn find_move(
+        &mut self,
+        rules: &RuleSet,
+        mut take: impl FnMut(&mut Engine, &Move) -> bool,
+    ) -> Option<Engine> {
         let mut own_choice = None;
         let (engine, is_taken) = lend(&mut self.arena, self.engine.clone(), |engine| {
-            let Some(made) = engine.next_move(rules) else { return false };
-            own_choice = engine.next_site(rules).map(|site| (made.rule, site.node, made.proposal.after));
+            let Some(made) = engine.next_move(rules) else {
+                return false;
+            };
+            own_choice = engine
+                .next_site(rules)
+                .map(|site| (made.rule, site.node, made.proposal.after));
             take(engine, &made)
         });
         if is_taken {
@@ -167,8 +207,9 @@ impl Stepper {
         let (engine, is_taken) = lend(&mut self.arena, survey, |engine| {
             while let Some(site) = engine.next_site(rules) {
                 for found in engine.all_moves(rules, site) {
-                    let is_own_choice =
-                        own_choice.take_if(|own| *own == (found.rule, site.node, found.proposal.after)).is_some();
+                    let is_own_choice = own_choice
+                        .take_if(|own| *own == (found.rule, site.node, found.proposal.after))
+                        .is_some();
                     if !is_own_choice && take(engine, &found) {
                         return true;
                     }
@@ -182,7 +223,11 @@ impl Stepper {
 }
 
 /// Runs `action` on `engine` with the arena in it.
-fn lend<T>(arena: &mut Arena, mut engine: Engine, action: impl FnOnce(&mut Engine) -> T) -> (Engine, T) {
+fn lend<T>(
+    arena: &mut Arena,
+    mut engine: Engine,
+    action: impl FnOnce(&mut Engine) -> T,
+) -> (Engine, T) {
     mem::swap(arena, &mut engine.work.arena);
     let result = action(&mut engine);
     mem::swap(arena, &mut engine.work.arena);
@@ -197,14 +242,28 @@ mod tests {
     #[test]
     fn a_run_tells_when_the_nodes_run_out() {
         let (mut arena, rules) = (Arena::default(), RuleSet::new(true));
-        let operands = [arena.variable("x", Scalar::I32.into()), arena.int(Scalar::I32.into(), 1)];
+        let operands = [
+            arena.variable("x", Scalar::I32.into()),
+            arena.int(Scalar::I32.into(), 1),
+        ];
         let root = arena.apply(Op::Mul, &operands);
-        let problem =
-            Problem { arena, root, givens: Vec::new(), assumptions: Assumptions::NONE, cancel: Cancel::default() };
+        let problem = Problem {
+            arena,
+            root,
+            givens: Vec::new(),
+            assumptions: Assumptions::NONE,
+            cancel: Cancel::default(),
+        };
         for (most_nodes, is_out_of_room) in [(3, true), (100, false)] {
             let mut stepper = Stepper::new(problem.clone(), &rules);
             stepper.engine.most_nodes = most_nodes;
-            assert_eq!(stepper.run(&rules, Detail::NONE, |_| false).unwrap().is_out_of_room, is_out_of_room);
+            assert_eq!(
+                stepper
+                    .run(&rules, Detail::NONE, |_| false)
+                    .unwrap()
+                    .is_out_of_room,
+                is_out_of_room
+            );
         }
     }
 }

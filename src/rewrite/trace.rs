@@ -46,37 +46,75 @@ impl Problem {
         if !self.givens.is_empty() {
             knowledge.assume_all(&self.arena, &self.givens);
         }
-        Engine::new(self.arena, self.root, knowledge, self.assumptions, self.cancel)
+        Engine::new(
+            self.arena,
+            self.root,
+            knowledge,
+            self.assumptions,
+            self.cancel,
+        )
     }
 
     /// The steps that rewriting may take.
     pub(super) fn budget(&self) -> usize {
         // A product of recurrences grows before it shrinks.
-        let least = if self.arena.loops().is_empty() { 2_000 } else { 50_000 };
+        let least = if self.arena.loops().is_empty() {
+            2_000
+        } else {
+            50_000
+        };
         least + 40 * self.arena.size()
     }
 }
 
 /// Simplifies `problem`, and keeps the steps that `detail` asks for.
 pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Trace> {
-    let (budget, cancel, recorder) = (problem.budget(), problem.cancel.clone(), Recorder::new(detail, &problem.arena));
-    let again = Problem { arena: Arena::default(), givens: problem.givens.clone(), cancel: cancel.clone(), ..problem };
+    let (budget, cancel, recorder) = (
+        problem.budget(),
+        problem.cancel.clone(),
+        Recorder::new(detail, &problem.arena),
+    );
+    let again = Problem {
+        arena: Arena::default(),
+        givens: problem.givens.clone(),
+        cancel: cancel.clone(),
+        ..problem
+    };
     let mut run = Run::new(problem, recorder.clone(), budget);
     run.engine.stays_in_main_pass = rules.saturates;
     run.go_on(rules);
     cancel.check()?;
-    let search = rules.saturates.then(|| run.search(rules, again.root, &recorder, &cancel)).flatten();
+    let search = rules
+        .saturates
+        .then(|| run.search(rules, again.root, &recorder, &cancel))
+        .flatten();
     let (looping, is_out_of_budget) = (run.looping(), run.is_out_of_budget);
     if !looping.is_empty()
         && search.is_none()
         && (is_out_of_budget || run.cheapest.0 < run.engine.work.uses.operations())
     {
         // The run repeats itself exactly, so stopping it earlier gives the best expression with its own trace.
-        run = Run::new(Problem { arena: run.engine.work.arena, ..again }, recorder, run.cheapest.1);
+        run = Run::new(
+            Problem {
+                arena: run.engine.work.arena,
+                ..again
+            },
+            recorder,
+            run.cheapest.1,
+        );
         run.go_on(rules);
     }
     cancel.check()?;
-    let (result, Run { engine, recorder, fired, assumes, .. }) = (run.engine.whole(), run);
+    let (
+        result,
+        Run {
+            engine,
+            recorder,
+            fired,
+            assumes,
+            ..
+        },
+    ) = (run.engine.whole(), run);
     Ok(Trace {
         arena: engine.work.arena,
         input: again.root,
@@ -129,28 +167,47 @@ impl Run {
             *self.fired.entry(made.rule).or_default() += 1;
             self.assumes |= made.proposal.assumes;
             self.engine.apply(&made);
-            self.cheapest = self.cheapest.min((self.engine.work.uses.operations(), self.engine.steps));
+            self.cheapest = self
+                .cheapest
+                .min((self.engine.work.uses.operations(), self.engine.steps));
         }
     }
 
     fn looping(&self) -> Vec<RuleId> {
         let mut looping = self.engine.looping.clone();
-        looping.extend(if self.is_out_of_budget { self.engine.rules_since(0) } else { Vec::new() });
+        looping.extend(if self.is_out_of_budget {
+            self.engine.rules_since(0)
+        } else {
+            Vec::new()
+        });
         looping.into_iter().collect()
     }
 
     /// Saturates from the main pass's result, and from `input` too: a greedy step may have hidden the best way.
-    fn search(&mut self, rules: &RuleSet, input: Id, recorder: &Recorder, cancel: &Cancel) -> Option<Search> {
+    fn search(
+        &mut self,
+        rules: &RuleSet,
+        input: Id,
+        recorder: &Recorder,
+        cancel: &Cancel,
+    ) -> Option<Search> {
         const MOST_OPERATIONS: usize = 40;
         let is_worth_it = self.engine.steps > 0
             && self.engine.work.uses.operations() > 0
             && self.engine.work.arena.count_operations(input) <= MOST_OPERATIONS;
         let other = is_worth_it.then(|| self.fork(input, recorder.clone()));
-        let search = self.looping().is_empty().then(|| self.saturate(rules, cancel));
-        let Some(mut other) = other else { return search };
+        let search = self
+            .looping()
+            .is_empty()
+            .then(|| self.saturate(rules, cancel));
+        let Some(mut other) = other else {
+            return search;
+        };
         let other_search = other.saturate(rules, cancel);
         // A run whose rules looped loses a tie.
-        if other.looping().is_empty() && other.cost(rules) < self.cost(rules) + u64::from(search.is_none()) {
+        if other.looping().is_empty()
+            && other.cost(rules) < self.cost(rules) + u64::from(search.is_none())
+        {
             *self = other;
             return Some(other_search);
         }
@@ -193,7 +250,8 @@ impl Run {
                 .iter()
                 .map(|&candidate| (self.cost_when_polished(rules, candidate), candidate))
                 .min_by_key(|&(cost, _)| cost);
-            let better = polished.filter(|&(cost, _)| cost < rules.costs.of(&self.engine.work.arena, start));
+            let better =
+                polished.filter(|&(cost, _)| cost < rules.costs.of(&self.engine.work.arena, start));
             if let Some((_, candidate)) = better {
                 let links = graph.explain(&mut self.engine.work.arena, candidate);
                 self.follow(rules, start, links);
@@ -202,7 +260,10 @@ impl Run {
             }
             searches.push(graph.search);
             if better.is_none() || searches.len() == MOST_SEARCHES {
-                break searches.into_iter().max_by_key(|search| search.nodes).unwrap_or(graph.search);
+                break searches
+                    .into_iter()
+                    .max_by_key(|search| search.nodes)
+                    .unwrap_or(graph.search);
             }
         };
         let whole = self.engine.whole();
@@ -213,9 +274,16 @@ impl Run {
     }
 
     fn cost_when_polished(&mut self, rules: &RuleSet, candidate: Id) -> u64 {
-        let mut trial = self.fork(candidate, Recorder::new(Detail::NONE, &self.engine.work.arena));
+        let mut trial = self.fork(
+            candidate,
+            Recorder::new(Detail::NONE, &self.engine.work.arena),
+        );
         trial.go_on(rules);
-        if trial.looping().is_empty() { trial.cost(rules) } else { u64::MAX }
+        if trial.looping().is_empty() {
+            trial.cost(rules)
+        } else {
+            u64::MAX
+        }
     }
 
     /// Records an explanation as steps: one for each run of regrouping, and one for all the uses of a shared part.
@@ -225,15 +293,21 @@ impl Run {
             is_repeat || (only_regroups(rules, a.made.rule) && only_regroups(rules, b.made.rule))
         };
         for run in links.chunk_by(is_same_step) {
-            let (last, assumes) =
-                (&run[run.len() - 1], run.iter().fold(Assumptions::NONE, |all, link| all | link.made.proposal.assumes));
+            let (last, assumes) = (
+                &run[run.len() - 1],
+                run.iter().fold(Assumptions::NONE, |all, link| {
+                    all | link.made.proposal.assumes
+                }),
+            );
             let mut made = last.made.clone();
             if only_regroups(rules, made.rule) {
                 made.rule = rules.find("regroup").unwrap_or(made.rule);
                 made.proposal.note = "The same operands, in another order and grouping.".to_owned();
             } else if last.is_backward {
                 made.proposal.note =
-                    format!("{} Here it is used from right to left.", made.proposal.note).trim_start().to_owned();
+                    format!("{} Here it is used from right to left.", made.proposal.note)
+                        .trim_start()
+                        .to_owned();
             }
             made.proposal.assumes = assumes;
             self.recorder.record_change(
@@ -265,12 +339,21 @@ mod tests {
         let root = arena.apply(Op::Xor, &[left, right]);
         let with_room = |room: usize| {
             let (givens, assumptions, cancel) = (Vec::new(), Assumptions::NONE, Cancel::default());
-            let problem = Problem { arena: arena.clone(), root, givens, assumptions, cancel };
+            let problem = Problem {
+                arena: arena.clone(),
+                root,
+                givens,
+                assumptions,
+                cancel,
+            };
             let mut run = Run::new(problem, Recorder::new(Detail::NONE, &arena), usize::MAX);
             run.engine.most_nodes = arena.size() + room;
             run.go_on(&RuleSet::new(true));
             let result = run.engine.whole();
-            (print(&run.engine.work.arena, result), run.engine.is_out_of_room)
+            (
+                print(&run.engine.work.arena, result),
+                run.engine.is_out_of_room,
+            )
         };
         assert_eq!(with_room(0), ("x * 1 ^ y * 1".to_owned(), true));
         assert_eq!(with_room(100), ("x ^ y".to_owned(), false));

@@ -57,9 +57,14 @@ impl Uses {
         if self.loses_last_use(arena, old, copies) {
             self.operations -= arena.work(old) as i64;
         } else {
-            arena.args(old).iter().for_each(|&own| self.acquire(arena, own, 1));
+            arena
+                .args(old)
+                .iter()
+                .for_each(|&own| self.acquire(arena, own, 1));
         }
-        operands.iter().for_each(|&operand| self.release(arena, operand, 1));
+        operands
+            .iter()
+            .for_each(|&operand| self.release(arena, operand, 1));
     }
 
     /// The operations that `replace` would save; negative if it would add some.

@@ -49,16 +49,35 @@ pub struct Proposal {
 
 impl Proposal {
     pub fn new(after: Id) -> Proposal {
-        Proposal { after, assumes: Assumptions::NONE, note: String::new(), hazard: None }
+        Proposal {
+            after,
+            assumes: Assumptions::NONE,
+            note: String::new(),
+            hazard: None,
+        }
     }
 
     pub fn assuming(self, assumptions: impl Into<Assumptions>) -> Proposal {
-        Proposal { assumes: self.assumes | assumptions, ..self }
+        Proposal {
+            assumes: self.assumes | assumptions,
+            ..self
+        }
     }
 
     /// Adds a note, which is only written if it will be read.
-    pub fn noting(self, work: &mut Workspace, note: impl FnOnce(&mut Workspace) -> String) -> Proposal {
-        if work.explains { Proposal { note: note(work), ..self } } else { self }
+    pub fn noting(
+        self,
+        work: &mut Workspace,
+        note: impl FnOnce(&mut Workspace) -> String,
+    ) -> Proposal {
+        if work.explains {
+            Proposal {
+                note: note(work),
+                ..self
+            }
+        } else {
+            self
+        }
     }
 }
 
@@ -80,7 +99,11 @@ impl Workspace {
     pub fn ring_laws(&self, id: Id) -> Option<Assumptions> {
         match self.arena.scalar(id) {
             scalar if scalar.is_machine_int() => Some(Assumptions::NONE),
-            scalar if scalar.is_float() && !scalar.is_weak() && self.assumptions.has(Assumption::RealMath) => {
+            scalar
+                if scalar.is_float()
+                    && !scalar.is_weak()
+                    && self.assumptions.has(Assumption::RealMath) =>
+            {
                 Some(Assumption::RealMath.into())
             }
             _ => None,
@@ -101,9 +124,14 @@ impl Workspace {
     /// What is known of the nearest parts under `id` of which anything is, as a sentence.
     pub fn state_facts(&mut self, id: Id) -> String {
         const MOST_FACTS: usize = 3;
-        let (mut pending, mut facts) = (std::collections::VecDeque::from_iter(self.arena.operands(id)), Vec::new());
+        let (mut pending, mut facts) = (
+            std::collections::VecDeque::from_iter(self.arena.operands(id)),
+            Vec::new(),
+        );
         for _ in 0..16 {
-            let Some(part) = pending.pop_front().filter(|_| facts.len() < MOST_FACTS) else { break };
+            let Some(part) = pending.pop_front().filter(|_| facts.len() < MOST_FACTS) else {
+                break;
+            };
             let known = self.knowledge.facts(&self.arena, part).describe();
             if known.is_empty() {
                 pending.extend(self.arena.operands(part));
@@ -112,6 +140,10 @@ impl Workspace {
                 facts.extend((!facts.contains(&fact)).then_some(fact));
             }
         }
-        if facts.is_empty() { String::new() } else { format!("Here {}.", facts.join("; ")) }
+        if facts.is_empty() {
+            String::new()
+        } else {
+            format!("Here {}.", facts.join("; "))
+        }
     }
 }

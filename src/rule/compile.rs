@@ -26,12 +26,21 @@ pub struct TypedClaim {
 
 impl TypedClaim {
     pub fn new(arena: Arena, left: Id, right: Id, condition: Option<Id>) -> TypedClaim {
-        TypedClaim { arena, left, right, condition, alternatives: Vec::new() }
+        TypedClaim {
+            arena,
+            left,
+            right,
+            condition,
+            alternatives: Vec::new(),
+        }
     }
 
     /// The two sides and the condition.
     pub fn roots(&self) -> Vec<Id> {
-        [self.left, self.right].into_iter().chain(self.condition).collect()
+        [self.left, self.right]
+            .into_iter()
+            .chain(self.condition)
+            .collect()
     }
 
     /// Every node of the two sides and the condition, operands first.
@@ -41,13 +50,20 @@ impl TypedClaim {
 
     /// The same, and then those of the alternatives.
     pub fn nodes_with_alternatives(&self) -> Vec<Id> {
-        self.arena.walk_until(&[self.roots(), self.alternatives.clone()].concat(), |_| false)
+        self.arena
+            .walk_until(&[self.roots(), self.alternatives.clone()].concat(), |_| {
+                false
+            })
     }
 
     /// The claim with `change` made to each of its expressions.
     pub fn map(mut self, mut change: impl FnMut(&mut Arena, Id) -> Id) -> TypedClaim {
         let sides = [&mut self.left, &mut self.right];
-        for root in sides.into_iter().chain(&mut self.condition).chain(&mut self.alternatives) {
+        for root in sides
+            .into_iter()
+            .chain(&mut self.condition)
+            .chain(&mut self.alternatives)
+        {
             *root = change(&mut self.arena, *root);
         }
         self
@@ -55,7 +71,12 @@ impl TypedClaim {
 }
 
 /// The rule that `claim` states. Of `declarations` it sees the functions only: its variables are its own.
-pub fn compile(tree: &Tree, claim: &Claim, declarations: &Declarations, mut info: RuleInfo<'static>) -> Result<Rule> {
+pub fn compile(
+    tree: &Tree,
+    claim: &Claim,
+    declarations: &Declarations,
+    mut info: RuleInfo<'static>,
+) -> Result<Rule> {
     if tree.size() > NODE_LIMIT {
         return Err(Diagnostic::new(
             tree[claim.left].span,
@@ -64,7 +85,12 @@ pub fn compile(tree: &Tree, claim: &Claim, declarations: &Declarations, mut info
     }
     check_variables(tree, claim)?;
     let functions = called_functions(tree, declarations);
-    let spans = [claim.left, claim.right, claim.condition.unwrap_or(claim.right)].map(|root| tree[root].span);
+    let spans = [
+        claim.left,
+        claim.right,
+        claim.condition.unwrap_or(claim.right),
+    ]
+    .map(|root| tree[root].span);
     let mut instances = Vec::new();
     for typed in typed_claims(tree, claim, &functions)? {
         instances.extend(instance(typed, spans)?);
@@ -79,11 +105,22 @@ pub fn compile(tree: &Tree, claim: &Claim, declarations: &Declarations, mut info
 /// or nothing to change, and then it is left out.
 pub fn from_nir(typings: Vec<TypedClaim>, mut info: RuleInfo<'static>) -> Rule {
     let is_rewrite = |typed: &TypedClaim| {
-        typed.left != typed.right && !typed.arena.args(typed.arena.under_sign_casts(typed.left)).is_empty()
+        typed.left != typed.right
+            && !typed
+                .arena
+                .args(typed.arena.under_sign_casts(typed.left))
+                .is_empty()
     };
-    let instances =
-        typings.into_iter().filter(is_rewrite).filter_map(|typed| instance(typed, Default::default()).ok()?);
-    let instances: Vec<Instance> = instances.map(|instance| Instance { is_nir: true, ..instance }).collect();
+    let instances = typings
+        .into_iter()
+        .filter(is_rewrite)
+        .filter_map(|typed| instance(typed, Default::default()).ok()?);
+    let instances: Vec<Instance> = instances
+        .map(|instance| Instance {
+            is_nir: true,
+            ..instance
+        })
+        .collect();
     info.options = instances.first().map(options).unwrap_or(info.options);
     Rule { info, instances }
 }
@@ -91,7 +128,11 @@ pub fn from_nir(typings: Vec<TypedClaim>, mut info: RuleInfo<'static>) -> Rule {
 /// The declarations of the functions that `tree` calls.
 fn called_functions(tree: &Tree, declarations: &Declarations) -> Declarations {
     let callees = tree.refs().filter_map(|at| {
-        if let Form::Call(callee) = tree[at].form { declarations.get_key_value(tree.name(callee)) } else { None }
+        if let Form::Call(callee) = tree[at].form {
+            declarations.get_key_value(tree.name(callee))
+        } else {
+            None
+        }
     });
     callees
         .filter(|(_, declared)| matches!(declared, Declared::Function(_)))
@@ -100,11 +141,21 @@ fn called_functions(tree: &Tree, declarations: &Declarations) -> Declarations {
 }
 
 /// Each way to type `claim`. Typings that need a conversion count only if there are no others.
-pub fn typed_claims(tree: &Tree, claim: &Claim, declarations: &Declarations) -> Result<Vec<TypedClaim>> {
-    let setting = Setting { condition: claim.condition, sides: Some((claim.left, claim.right)), is_generic: true };
+pub fn typed_claims(
+    tree: &Tree,
+    claim: &Claim,
+    declarations: &Declarations,
+) -> Result<Vec<TypedClaim>> {
+    let setting = Setting {
+        condition: claim.condition,
+        sides: Some((claim.left, claim.right)),
+        is_generic: true,
+    };
     let (start, classes) = Typer::start(tree, declarations, setting)?;
     let choices: Vec<Vec<Scalar>> = classes.iter().map(|class| class.types()).collect();
-    let total = choices.iter().fold(1usize, |total, types| total.saturating_mul(types.len()));
+    let total = choices
+        .iter()
+        .fold(1usize, |total, types| total.saturating_mul(types.len()));
     if total > TYPING_LIMIT {
         let error = Diagnostic::new(
             tree[claim.left].span,
@@ -124,60 +175,100 @@ pub fn typed_claims(tree: &Tree, claim: &Claim, declarations: &Declarations) -> 
             );
             return Err(error.help("both sides must have one type"));
         }
-        let condition = claim.condition.map(|condition| typer.root_condition(condition)).transpose()?;
+        let condition = claim
+            .condition
+            .map(|condition| typer.root_condition(condition))
+            .transpose()?;
         let is_plain = typer.findings.conversions.is_empty() && !typer.findings.has_idle_conversion;
-        Ok((is_plain, TypedClaim::new(typer.arena, left, right, condition)))
+        Ok((
+            is_plain,
+            TypedClaim::new(typer.arena, left, right, condition),
+        ))
     };
     let mut typings: Vec<(bool, TypedClaim)> = (0..total)
         .filter_map(|mut number| {
-            let mut next = |types: &Vec<Scalar>| (types[number % types.len()], number /= types.len()).0;
+            let mut next =
+                |types: &Vec<Scalar>| (types[number % types.len()], number /= types.len()).0;
             attempt(&choices.iter().map(&mut next).collect::<Vec<_>>()).ok()
         })
         .collect();
     if typings.is_empty() {
-        typings.push(attempt(&classes.iter().map(|class| class.default_type()).collect::<Vec<_>>())?);
+        typings.push(attempt(
+            &classes
+                .iter()
+                .map(|class| class.default_type())
+                .collect::<Vec<_>>(),
+        )?);
     }
     let has_plain = typings.iter().any(|(is_plain, _)| *is_plain);
-    Ok(typings.into_iter().filter(|(is_plain, _)| *is_plain == has_plain).map(|(_, typed)| typed).collect())
+    Ok(typings
+        .into_iter()
+        .filter(|(is_plain, _)| *is_plain == has_plain)
+        .map(|(_, typed)| typed)
+        .collect())
 }
 
 fn check_variables(tree: &Tree, claim: &Claim) -> Result<()> {
     let variables_under = |roots: &[Ref]| {
         let mut is_reached = vec![false; tree.size()];
-        roots.iter().for_each(|root| is_reached[root.index()] = true);
+        roots
+            .iter()
+            .for_each(|root| is_reached[root.index()] = true);
         let mut found = Vec::new();
         for at in tree.refs().rev() {
             match tree[at].form {
                 _ if !is_reached[at.index()] => {}
-                Form::Name(symbol) if tree.name(symbol) != "pi" => found.push((tree.name(symbol), tree[at].span)),
+                Form::Name(symbol) if tree.name(symbol) != "pi" => {
+                    found.push((tree.name(symbol), tree[at].span))
+                }
                 Form::Call(callee) if tree.name(callee) == "option" => {}
-                _ => tree[at].args.iter().for_each(|arg| is_reached[arg.index()] = true),
+                _ => tree[at]
+                    .args
+                    .iter()
+                    .for_each(|arg| is_reached[arg.index()] = true),
             }
         }
         found
     };
-    let bound: Vec<&str> = variables_under(&[claim.left]).into_iter().map(|(name, _)| name).collect();
+    let bound: Vec<&str> = variables_under(&[claim.left])
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect();
     let used = variables_under(&[claim.right, claim.condition.unwrap_or(claim.right)]);
     used.iter()
         .rev()
         .find(|(name, _)| !bound.contains(name))
-        .map_or(Ok(()), |&(name, span)| Err(unbound(name, span).suggest(name, &bound)))
+        .map_or(Ok(()), |&(name, span)| {
+            Err(unbound(name, span).suggest(name, &bound))
+        })
 }
 
 fn unbound(name: &str, span: Span) -> Diagnostic {
-    Diagnostic::new(span, format!("the variable `{name}` is not bound by the pattern"))
-        .help("a rule can only use what its left side matches")
+    Diagnostic::new(
+        span,
+        format!("the variable `{name}` is not bound by the pattern"),
+    )
+    .help("a rule can only use what its left side matches")
 }
 
 /// The instance for one typing, or `None` where the types alone make the condition false.
 /// `spans` are those of the two sides and the condition.
 fn instance(typed: TypedClaim, spans: [Span; 3]) -> Result<Option<Instance>> {
-    let TypedClaim { mut arena, left, right, condition, .. } = typed;
+    let TypedClaim {
+        mut arena,
+        left,
+        right,
+        condition,
+        ..
+    } = typed;
     let mut folded = |root: Id| eval::fold_all(&mut arena, root);
     let (left, right, condition) = (folded(left), folded(right), condition.map(folded));
     let mut conditions = condition.map_or_else(Vec::new, |condition| conjuncts(&arena, condition));
     conditions.retain(|&condition| arena.int_value(condition) != Some(1));
-    if conditions.iter().any(|&condition| arena.int_value(condition) == Some(0)) {
+    if conditions
+        .iter()
+        .any(|&condition| arena.int_value(condition) == Some(0))
+    {
         return Ok(None);
     }
     let order = arena.walk_until(&[&[left, right], &conditions[..]].concat(), |_| false);
@@ -205,7 +296,9 @@ fn instance(typed: TypedClaim, spans: [Span; 3]) -> Result<Option<Instance>> {
             _ if is_condition_term(&id) && parts[&id] <= parts[&left].max(parts[&right]) => {
                 "`const`, `used_once` and `option` belong after `if`"
             }
-            _ if is_over_term && !matches!(op, Op::And | Op::Or | Op::LogicAnd | Op::LogicOr | Op::Not) => {
+            _ if is_over_term
+                && !matches!(op, Op::And | Op::Or | Op::LogicAnd | Op::LogicOr | Op::Not) =>
+            {
                 "`const`, `used_once` and `option` combine only through `&&`, `||` and `!`"
             }
             _ => {
@@ -229,22 +322,35 @@ fn instance(typed: TypedClaim, spans: [Span; 3]) -> Result<Option<Instance>> {
             payload,
         }
     };
-    let names: Vec<&str> = order.iter().filter(|&&id| is_wildcard(id)).map(|&id| arena.name(id)).collect();
+    let names: Vec<&str> = order
+        .iter()
+        .filter(|&&id| is_wildcard(id))
+        .map(|&id| arena.name(id))
+        .collect();
     Ok(Some(Instance {
-        pattern: Arc::new(Pattern { nodes: order[..pattern_size].iter().map(node).collect() }),
+        pattern: Arc::new(Pattern {
+            nodes: order[..pattern_size].iter().map(node).collect(),
+        }),
         others: order[pattern_size..].iter().map(node).collect(),
         right: parts[&right],
-        conditions: conditions.iter().map(|condition| parts[condition]).collect(),
+        conditions: conditions
+            .iter()
+            .map(|condition| parts[condition])
+            .collect(),
         is_nir: false,
         variables: names.join(" ").into(),
-        is_lanewise: order
-            .iter()
-            .all(|&id| arena.ty(id).lanes == 1 && (arena.op(id).is_lanewise() || arena.args(id).is_empty())),
+        is_lanewise: order.iter().all(|&id| {
+            arena.ty(id).lanes == 1 && (arena.op(id).is_lanewise() || arena.args(id).is_empty())
+        }),
     }))
 }
 
 fn conjuncts(arena: &Arena, condition: Id) -> Vec<Id> {
-    let (mut found, mut pending, mut seen) = (Vec::new(), vec![condition], rustc_hash::FxHashSet::default());
+    let (mut found, mut pending, mut seen) = (
+        Vec::new(),
+        vec![condition],
+        rustc_hash::FxHashSet::default(),
+    );
     while let Some(id) = pending.pop() {
         match arena.as_op(id, Op::LogicAnd) {
             _ if !seen.insert(id) => {}
@@ -258,9 +364,11 @@ fn conjuncts(arena: &Arena, condition: Id) -> Vec<Id> {
 fn options(instance: &Instance) -> Vec<(String, bool)> {
     let parts = instance.left() + 1..instance.left() + 1 + instance.others.len() as Part;
     let option = |part: Part| match instance.node(part) {
-        PatternNode { op: Op::OptionIsOn, payload: Payload::Name(name), .. } => {
-            Some((name.to_string(), instance.conditions.contains(&part)))
-        }
+        PatternNode {
+            op: Op::OptionIsOn,
+            payload: Payload::Name(name),
+            ..
+        } => Some((name.to_string(), instance.conditions.contains(&part))),
         _ => None,
     };
     parts.filter_map(option).collect()

@@ -6,7 +6,9 @@ mod compile;
 mod pattern;
 
 pub use compile::{TypedClaim, compile, from_nir, typed_claims};
-pub use pattern::{Instance, Key, Part, Pattern, PatternNode, Payload, View, with_plain_count, with_sign};
+pub use pattern::{
+    Instance, Key, Part, Pattern, PatternNode, Payload, View, with_plain_count, with_sign,
+};
 
 use crate::diagnostic::Span;
 use crate::ir::Assumptions;
@@ -64,7 +66,12 @@ impl Dialect {
     pub const VERSIONS: [(&str, Dialect); 3] = [
         (
             "18",
-            Dialect { has_wide_booleans: true, tells_zeros_apart: false, tests_every_use: false, changed_opcode: None },
+            Dialect {
+                has_wide_booleans: true,
+                tells_zeros_apart: false,
+                tests_every_use: false,
+                changed_opcode: None,
+            },
         ),
         (
             "24",
@@ -77,19 +84,33 @@ impl Dialect {
         ),
         (
             "26",
-            Dialect { has_wide_booleans: false, tells_zeros_apart: true, tests_every_use: true, changed_opcode: None },
+            Dialect {
+                has_wide_booleans: false,
+                tells_zeros_apart: true,
+                tests_every_use: true,
+                changed_opcode: None,
+            },
         ),
     ];
 
     pub fn of_version(version: &str) -> Option<Dialect> {
-        Dialect::VERSIONS.into_iter().find(|(own, _)| *own == version).map(|(_, dialect)| dialect)
+        Dialect::VERSIONS
+            .into_iter()
+            .find(|(own, _)| *own == version)
+            .map(|(_, dialect)| dialect)
     }
 
     pub fn version(&self) -> &'static str {
         let [old, plain, recent] = Dialect::VERSIONS.map(|(version, _)| version);
         match self {
-            Dialect { has_wide_booleans: true, .. } => old,
-            Dialect { tells_zeros_apart: true, .. } => recent,
+            Dialect {
+                has_wide_booleans: true,
+                ..
+            } => old,
+            Dialect {
+                tells_zeros_apart: true,
+                ..
+            } => recent,
             _ => plain,
         }
     }
@@ -97,10 +118,21 @@ impl Dialect {
 
 impl RuleInfo<'_> {
     /// What the statement `raw` says of the rule whose name stands at `name_span`.
-    pub fn of(raw: &RawStatement, name: &str, name_span: Span, file: &str, pass: &str) -> RuleInfo<'static> {
-        let claim = raw.text()[name_span.end..].trim_start().trim_start_matches(':');
-        let words: Vec<&str> =
-            claim.lines().flat_map(|line| line.split('#').next()).flat_map(str::split_whitespace).collect();
+    pub fn of(
+        raw: &RawStatement,
+        name: &str,
+        name_span: Span,
+        file: &str,
+        pass: &str,
+    ) -> RuleInfo<'static> {
+        let claim = raw.text()[name_span.end..]
+            .trim_start()
+            .trim_start_matches(':');
+        let words: Vec<&str> = claim
+            .lines()
+            .flat_map(|line| line.split('#').next())
+            .flat_map(str::split_whitespace)
+            .collect();
         RuleInfo {
             name: name.to_owned().into(),
             description: raw.comment.clone().into(),

@@ -70,7 +70,11 @@ impl View {
 
     /// Where the operand that the view has at `position` stands in the node.
     pub fn position(self, position: usize) -> usize {
-        if self.is_mirrored { 1 - position } else { position }
+        if self.is_mirrored {
+            1 - position
+        } else {
+            position
+        }
     }
 }
 
@@ -80,12 +84,20 @@ pub struct Key(pub Op, pub Scalar);
 
 impl Key {
     fn new(op: Op, result: Scalar, first_operand: Option<Scalar>) -> Key {
-        let scalar = if op == Op::Select || op.is_opaque() { result } else { first_operand.unwrap_or(result) };
+        let scalar = if op == Op::Select || op.is_opaque() {
+            result
+        } else {
+            first_operand.unwrap_or(result)
+        };
         Key(View::of(op).op, scalar.signed())
     }
 
     pub fn of(arena: &Arena, id: Id) -> Key {
-        Key::new(arena.op(id), arena.scalar(id), arena.args(id).first().map(|&arg| arena.scalar(arg)))
+        Key::new(
+            arena.op(id),
+            arena.scalar(id),
+            arena.args(id).first().map(|&arg| arena.scalar(arg)),
+        )
     }
 
     /// The key of a pattern that is one variable.
@@ -101,17 +113,25 @@ impl Instance {
 
     pub fn node(&self, part: Part) -> &PatternNode {
         let (part, nodes) = (usize::from(part), &self.pattern.nodes);
-        nodes.get(part).unwrap_or_else(|| &self.others[part - nodes.len()])
+        nodes
+            .get(part)
+            .unwrap_or_else(|| &self.others[part - nodes.len()])
     }
 
     pub fn key(&self) -> Key {
         let root = self.node(self.left());
-        Key::new(root.op, root.ty.scalar, root.args.first().map(|&arg| self.node(arg).ty.scalar))
+        Key::new(
+            root.op,
+            root.ty.scalar,
+            root.args.first().map(|&arg| self.node(arg).ty.scalar),
+        )
     }
 
     /// Each variable's node and name.
     pub fn variables(&self) -> impl Iterator<Item = (Part, &str)> {
-        (0..=self.left()).filter(|&part| self.node(part).payload == Payload::Wildcard).zip(self.variables.split(' '))
+        (0..=self.left())
+            .filter(|&part| self.node(part).payload == Payload::Wildcard)
+            .zip(self.variables.split(' '))
     }
 
     #[inline]
@@ -140,10 +160,14 @@ impl Instance {
     /// Builds `part` in `arena`, with `lanes` lanes if the instance is lane-wise. `bound` has what each
     /// node of the pattern matched, perhaps with the other sign. What it computes from constants is folded.
     pub fn build(&self, arena: &mut Arena, part: Part, bound: &[Option<Id>], lanes: u8) -> Id {
-        if let Some(&Some(matched)) = bound.get(usize::from(part)).filter(|_| self.node(part).op != Op::Const) {
+        if let Some(&Some(matched)) = bound
+            .get(usize::from(part))
+            .filter(|_| self.node(part).op != Op::Const)
+        {
             return arena.reinterpret(matched, self.node(part).ty.scalar);
         }
-        let mut built: SmallVec<[Option<Id>; 32]> = smallvec::smallvec![None; usize::from(part) + 1];
+        let mut built: SmallVec<[Option<Id>; 32]> =
+            smallvec::smallvec![None; usize::from(part) + 1];
         self.build_once(arena, part, bound, lanes, &mut built)
     }
 
@@ -159,29 +183,45 @@ impl Instance {
         if let Some(id) = built[usize::from(part)] {
             return id;
         }
-        if let Some(&Some(matched)) = bound.get(usize::from(part)).filter(|_| node.op != Op::Const) {
+        if let Some(&Some(matched)) = bound
+            .get(usize::from(part))
+            .filter(|_| node.op != Op::Const)
+        {
             return arena.reinterpret(matched, node.ty.scalar);
         }
-        let ty = if self.is_lanewise { Type::new(node.ty.scalar, lanes) } else { node.ty };
+        let ty = if self.is_lanewise {
+            Type::new(node.ty.scalar, lanes)
+        } else {
+            node.ty
+        };
         let mut args = Ids::new();
         for &arg in &node.args {
             args.push(self.build_once(arena, arg, bound, lanes, built));
         }
         let id = match &node.payload {
             Payload::Constant(value) => arena.constant(**value, ty.lanes),
-            Payload::Detail(_) if self.is_nir && self.is_sign_cast(part) => with_sign(arena, args[0], ty.scalar),
+            Payload::Detail(_) if self.is_nir && self.is_sign_cast(part) => {
+                with_sign(arena, args[0], ty.scalar)
+            }
             Payload::Detail(_) if self.is_sign_cast(part) => arena.reinterpret(args[0], ty.scalar),
             Payload::Detail(detail) => arena.detailed(node.op, ty, *detail, &args),
             Payload::Name(name) => {
                 let name = arena.intern(name);
                 arena.detailed(node.op, ty, name, &args)
             }
-            Payload::Wildcard => {
-                arena.variable(self.variables().find(|&(own, _)| own == part).map_or("_", |(_, name)| name), ty)
-            }
+            Payload::Wildcard => arena.variable(
+                self.variables()
+                    .find(|&(own, _)| own == part)
+                    .map_or("_", |(_, name)| name),
+                ty,
+            ),
         };
         let id = eval::fold(arena, id).map_or(id, |(literal, _)| literal);
-        let id = if self.is_nir || !bound.is_empty() { with_plain_count(arena, id) } else { id };
+        let id = if self.is_nir || !bound.is_empty() {
+            with_plain_count(arena, id)
+        } else {
+            id
+        };
         built[usize::from(part)] = Some(id);
         id
     }
@@ -191,7 +231,8 @@ impl Instance {
 pub fn with_sign(arena: &mut Arena, id: Id, scalar: Scalar) -> Id {
     match arena.as_op(arena.under_sign_casts(id), Op::Cast) {
         Some([operand])
-            if scalar.is_int() && (arena.scalar(operand).is_int() || arena.scalar(operand) == Scalar::Bool) =>
+            if scalar.is_int()
+                && (arena.scalar(operand).is_int() || arena.scalar(operand) == Scalar::Bool) =>
         {
             arena.cast(operand, scalar)
         }
@@ -201,8 +242,15 @@ pub fn with_sign(arena: &mut Arena, id: Id, scalar: Scalar) -> Id {
 
 /// A shift by a constant with the count in the shifted value's type, where a literal that the user writes has it.
 pub fn with_plain_count(arena: &mut Arena, id: Id) -> Id {
-    let (Signature::Shift, &[value, count]) = (arena.op(id).signature(), arena.args(id)) else { return id };
-    let Some(count) = arena.int_value(count).filter(|&count| arena.scalar(id).holds(count)) else { return id };
+    let (Signature::Shift, &[value, count]) = (arena.op(id).signature(), arena.args(id)) else {
+        return id;
+    };
+    let Some(count) = arena
+        .int_value(count)
+        .filter(|&count| arena.scalar(id).holds(count))
+    else {
+        return id;
+    };
     let count = arena.int(arena.ty(id), count);
     arena.with_args(id, &[value, count])
 }

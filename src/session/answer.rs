@@ -216,7 +216,11 @@ pub enum Cell {
 }
 
 impl Table {
-    pub(super) fn new(kind: &'static str, columns: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) -> Table {
+    pub(super) fn new(
+        kind: &'static str,
+        columns: &[&str],
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Table {
         let columns = columns.iter().map(ToString::to_string).collect();
         Table {
             kind,
@@ -229,7 +233,10 @@ impl Table {
     }
 
     pub(super) fn or(self, if_empty: impl Into<String>) -> Table {
-        Table { if_empty: if_empty.into(), ..self }
+        Table {
+            if_empty: if_empty.into(),
+            ..self
+        }
     }
 
     pub(super) fn at_most(mut self, rows: usize) -> Table {

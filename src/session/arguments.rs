@@ -39,7 +39,11 @@ fn path(input: &str) -> IResult<&str, &str> {
 
 fn blank(input: &str) -> IResult<&str, &str> {
     let space = take_while1(|c: char| c.is_whitespace() || c == '\u{200b}');
-    recognize(many0(alt((space, recognize((char('#'), take_till(|c| c == '\n'))))))).parse(input)
+    recognize(many0(alt((
+        space,
+        recognize((char('#'), take_till(|c| c == '\n'))),
+    ))))
+    .parse(input)
 }
 
 impl<'a> Arguments<'a> {
@@ -80,17 +84,25 @@ impl<'a> Arguments<'a> {
     /// An error at the present place, which says how the command is written.
     pub fn expected(&mut self, what: &str) -> Diagnostic {
         self.skip_blanks();
-        let found = self.text[self.at..].split_whitespace().next().unwrap_or_default();
+        let found = self.text[self.at..]
+            .split_whitespace()
+            .next()
+            .unwrap_or_default();
         let message = if found.is_empty() {
             format!("expected {what}")
         } else {
             format!("expected {what}, found `{}`", excerpt(found))
         };
-        Diagnostic::new(Span::new(self.at, self.at + found.len()), message).help(format!("write `{}`", self.usage))
+        Diagnostic::new(Span::new(self.at, self.at + found.len()), message)
+            .help(format!("write `{}`", self.usage))
     }
 
     pub fn end(&mut self) -> Result<()> {
-        if self.is_at_end() { Ok(()) } else { Err(self.expected("the end of the command")) }
+        if self.is_at_end() {
+            Ok(())
+        } else {
+            Err(self.expected("the end of the command"))
+        }
     }
 
     pub fn symbol(&mut self, symbol: &str) -> bool {
@@ -98,11 +110,16 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn require(&mut self, symbol: &str) -> Result<()> {
-        if self.symbol(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
+        if self.symbol(symbol) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{symbol}`")))
+        }
     }
 
     pub fn keyword(&mut self, keyword: &str) -> bool {
-        self.take(verify(name, |found: &str| found == keyword)).is_some()
+        self.take(verify(name, |found: &str| found == keyword))
+            .is_some()
     }
 
     pub fn name(&mut self, what: &str) -> Result<Word<'a>> {
@@ -115,13 +132,17 @@ impl<'a> Arguments<'a> {
 
     /// Labels up to the end, with or without commas between.
     pub fn labels(&mut self) -> Result<Vec<Word<'a>>> {
-        let labels = std::iter::from_fn(|| self.label().inspect(|_| _ = self.symbol(","))).collect();
+        let labels =
+            std::iter::from_fn(|| self.label().inspect(|_| _ = self.symbol(","))).collect();
         self.end().map(|()| labels)
     }
 
     /// One of `choices`, by its name.
     pub fn choice<T: Copy>(&mut self, choices: &[(&str, T)]) -> Result<T> {
-        let error = self.expected(&listed(choices.iter().map(|(name, _)| format!("`{name}`")), "or"));
+        let error = self.expected(&listed(
+            choices.iter().map(|(name, _)| format!("`{name}`")),
+            "or",
+        ));
         let word = self.label().map_or("", |(word, _)| word);
         choices
             .iter()
@@ -131,20 +152,27 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn number(&mut self, what: &str) -> Result<(usize, Span)> {
-        self.take(nom::character::complete::usize).ok_or_else(|| self.expected(what))
+        self.take(nom::character::complete::usize)
+            .ok_or_else(|| self.expected(what))
     }
 
     pub fn path(&mut self) -> Result<&'a str> {
-        let (path, _) = self.take(path).ok_or_else(|| self.expected("a file's path"))?;
+        let (path, _) = self
+            .take(path)
+            .ok_or_else(|| self.expected("a file's path"))?;
         self.end().map(|()| path)
     }
 
     /// `--name` or `--name=`, which must be one of `known`. A short name may start an expression, as in `--x`.
     pub fn flag(&mut self, known: &[&str]) -> Result<Option<&'a str>> {
         const SHORTEST_FLAG: usize = 3;
-        let Some(((flag, _), span)) =
-            self.take((preceded(tag("--"), verify(alpha1, |flag: &str| flag.len() >= SHORTEST_FLAG)), opt(char('='))))
-        else {
+        let Some(((flag, _), span)) = self.take((
+            preceded(
+                tag("--"),
+                verify(alpha1, |flag: &str| flag.len() >= SHORTEST_FLAG),
+            ),
+            opt(char('=')),
+        )) else {
             return Ok(None);
         };
         let error = Diagnostic::new(span, format!("unknown option `--{}`", excerpt(flag)))
@@ -152,7 +180,10 @@ impl<'a> Arguments<'a> {
         if known.contains(&flag) {
             Ok(Some(flag))
         } else {
-            Err(error.suggest(&format!("--{flag}"), known.iter().map(|known| format!("--{known}"))))
+            Err(error.suggest(
+                &format!("--{flag}"),
+                known.iter().map(|known| format!("--{known}")),
+            ))
         }
     }
 
@@ -176,6 +207,10 @@ impl<'a> Arguments<'a> {
         if self.is_at_end() {
             return Err(self.expected("a claim"));
         }
-        syntax::parse_claim(self.text, std::mem::replace(&mut self.at, self.text.len()), tree)
+        syntax::parse_claim(
+            self.text,
+            std::mem::replace(&mut self.at, self.text.len()),
+            tree,
+        )
     }
 }

@@ -52,29 +52,68 @@ fn is_about_bits(typings: &[TypedClaim]) -> bool {
         claim.arena.scalar(id).is_int()
             && matches!(
                 claim.arena.op(id),
-                And | Or | Xor | Not | Shl | Shr | Rotl | Rotr | Bitcast | Popcount | Clz | Ctz | BitReverse
+                And | Or
+                    | Xor
+                    | Not
+                    | Shl
+                    | Shr
+                    | Rotl
+                    | Rotr
+                    | Bitcast
+                    | Popcount
+                    | Clz
+                    | Ctz
+                    | BitReverse
             )
     };
     typings.first().is_some_and(|claim| {
-        claim.arena.walk_until(&[claim.left, claim.right], |_| false).into_iter().any(|id| works_on_bits(claim, id))
+        claim
+            .arena
+            .walk_until(&[claim.left, claim.right], |_| false)
+            .into_iter()
+            .any(|id| works_on_bits(claim, id))
     })
 }
 
 impl Prover {
     /// Starts the clock, if there is one, and runs `work`.
-    fn with_settings<T>(&self, find_holds_with: bool, work: impl FnOnce(&prove::Settings) -> T) -> T {
-        let mut solver = self.solver.as_deref().map(|solver| solver as &dyn OutsideSolver);
+    fn with_settings<T>(
+        &self,
+        find_holds_with: bool,
+        work: impl FnOnce(&prove::Settings) -> T,
+    ) -> T {
+        let mut solver = self
+            .solver
+            .as_deref()
+            .map(|solver| solver as &dyn OutsideSolver);
         let clock = self.timeout.map(|timeout| Clock::start(timeout, solver));
         if let Some(clock) = &clock {
             solver = solver.and(Some(clock as &dyn OutsideSolver));
         }
         let cancel = || self.cancel.is_set() || clock.as_ref().is_some_and(Clock::has_run_out);
-        work(&prove::Settings { cancel: &cancel, find_holds_with, solver, ..prove::Settings::new(self.budget) })
+        work(&prove::Settings {
+            cancel: &cancel,
+            find_holds_with,
+            solver,
+            ..prove::Settings::new(self.budget)
+        })
     }
 
-    pub fn prove(&self, typings: &[TypedClaim], assuming: Assumptions, find_holds_with: bool) -> Proof {
-        let outcome = self.with_settings(find_holds_with, |settings| prove::prove(typings, assuming, settings));
-        Proof { outcome, assuming, is_about_bits: is_about_bits(typings), triage: None }
+    pub fn prove(
+        &self,
+        typings: &[TypedClaim],
+        assuming: Assumptions,
+        find_holds_with: bool,
+    ) -> Proof {
+        let outcome = self.with_settings(find_holds_with, |settings| {
+            prove::prove(typings, assuming, settings)
+        });
+        Proof {
+            outcome,
+            assuming,
+            is_about_bits: is_about_bits(typings),
+            triage: None,
+        }
     }
 
     /// The verdict alone, which spares shrinking and describing a counterexample.
@@ -91,18 +130,32 @@ impl Prover {
     }
 
     /// Judges one of Mesa's rules. One that pleat cannot read or model is unsupported.
-    pub fn check_tuple(&self, info: &RuleInfo, also: Assumptions, preemptions: &[Preemption]) -> Proof {
-        let (dialect, assuming) = (info.dialect.clone().unwrap_or_default(), info.assuming | also);
+    pub fn check_tuple(
+        &self,
+        info: &RuleInfo,
+        also: Assumptions,
+        preemptions: &[Preemption],
+    ) -> Proof {
+        let (dialect, assuming) = (
+            info.dialect.clone().unwrap_or_default(),
+            info.assuming | also,
+        );
         let judged = mesa::read(&info.text, 0).and_then(|transform| {
-            self.with_settings(false, |settings| mesa::judge(&transform, &dialect, (also, preemptions), settings))
+            self.with_settings(false, |settings| {
+                mesa::judge(&transform, &dialect, (also, preemptions), settings)
+            })
         });
         match judged {
-            Ok((typings, outcome, triage)) => {
-                Proof { outcome, assuming, is_about_bits: is_about_bits(&typings), triage }
-            }
+            Ok((typings, outcome, triage)) => Proof {
+                outcome,
+                assuming,
+                is_about_bits: is_about_bits(&typings),
+                triage,
+            },
             Err(error) => {
                 let mut proof = self.prove(&[], assuming, false);
-                (proof.outcome.verdict, proof.outcome.message) = (Verdict::Unsupported, Some(error.message));
+                (proof.outcome.verdict, proof.outcome.message) =
+                    (Verdict::Unsupported, Some(error.message));
                 proof
             }
         }
@@ -110,13 +163,21 @@ impl Prover {
 
     /// For the checks that nobody asked for, which must not keep anyone waiting.
     pub fn quick(&self) -> Prover {
-        Prover { budget: Budget::QUICK, solver: None, ..self.clone() }
+        Prover {
+            budget: Budget::QUICK,
+            solver: None,
+            ..self.clone()
+        }
     }
 }
 
 pub fn rule_typings(info: &RuleInfo) -> Result<Vec<TypedClaim>> {
     if let Some(dialect) = &info.dialect {
-        return Ok(mesa::read(&info.text, 0)?.cases(dialect)?.into_iter().map(|case| case.claim).collect());
+        return Ok(mesa::read(&info.text, 0)?
+            .cases(dialect)?
+            .into_iter()
+            .map(|case| case.claim)
+            .collect());
     }
     let mut tree = Tree::default();
     let claim = syntax::parse_claim(&info.text, 0, &mut tree)?;
@@ -129,15 +190,25 @@ pub fn tuple_lints(subjects: &mut [Subject], cancel: &Cancel) -> Vec<Lint> {
     for (at, Subject { info, .. }) in subjects.iter().enumerate() {
         let read = |dialect| mesa::Entry::new(&info.name, mesa::read(&info.text, 0).ok()?, dialect);
         if let Some(entry) = info.dialect.as_ref().and_then(read) {
-            passes.entry((info.file.clone(), info.pass.clone())).or_default().push((at, entry));
+            passes
+                .entry((info.file.clone(), info.pass.clone()))
+                .or_default()
+                .push((at, entry));
         }
     }
     let mut lints = Vec::new();
     for pass in passes.into_values() {
         let entries: Vec<&mesa::Entry> = pass.iter().map(|(_, entry)| entry).collect();
         for cycle in mesa::cycles(&entries, cancel) {
-            let members: Vec<&Subject> = cycle.into_iter().map(|position| &subjects[pass[position].0]).collect();
-            lints.push(Lint::cycle(members.iter().map(|subject| (subject.rule, &*subject.info.name))));
+            let members: Vec<&Subject> = cycle
+                .into_iter()
+                .map(|position| &subjects[pass[position].0])
+                .collect();
+            lints.push(Lint::cycle(
+                members
+                    .iter()
+                    .map(|subject| (subject.rule, &*subject.info.name)),
+            ));
         }
         lints.extend(overlaps(subjects, pass));
     }
@@ -151,19 +222,31 @@ fn overlaps(subjects: &mut [Subject], pass: Vec<(usize, mesa::Entry)>) -> Vec<Li
     for (at, entry) in pass {
         let (overlap, preemptions) = earlier_rules.add(at, entry);
         subjects[at].preemptions = preemptions;
-        let Some((earlier, overlap)) = overlap else { continue };
+        let Some((earlier, overlap)) = overlap else {
+            continue;
+        };
         let [first, name] = [earlier, at].map(|at| &subjects[at].info.name);
         let (kind, message) = match overlap {
-            Overlap::Exact => (LintKind::Duplicate, format!("{name} is {first} again, word for word")),
-            Overlap::Renamed => {
-                (LintKind::Duplicate, format!("{name} is {first} again, but for names and the order of operands"))
-            }
+            Overlap::Exact => (
+                LintKind::Duplicate,
+                format!("{name} is {first} again, word for word"),
+            ),
+            Overlap::Renamed => (
+                LintKind::Duplicate,
+                format!("{name} is {first} again, but for names and the order of operands"),
+            ),
             Overlap::Shadowed => (
                 LintKind::Shadowed,
-                format!("{name} is never reached: {first} comes first, and takes all that it matches"),
+                format!(
+                    "{name} is never reached: {first} comes first, and takes all that it matches"
+                ),
             ),
         };
-        lints.push(Lint { rules: vec![subjects[earlier].rule, subjects[at].rule], kind, message });
+        lints.push(Lint {
+            rules: vec![subjects[earlier].rule, subjects[at].rule],
+            kind,
+            message,
+        });
     }
     lints
 }
@@ -172,7 +255,12 @@ impl Subject {
     /// The finding that a proof gives where no input meets the rule's condition.
     pub fn vacuity(&self, proof: &Proof) -> Option<Lint> {
         let has_no_type = proof.outcome.typings.is_empty();
-        let reason = proof.outcome.message.as_deref().filter(|_| has_no_type).unwrap_or("no input meets its condition");
+        let reason = proof
+            .outcome
+            .message
+            .as_deref()
+            .filter(|_| has_no_type)
+            .unwrap_or("no input meets its condition");
         let message = format!("{} cannot fire: {reason}", self.info.name);
         let is_unread = proof.outcome.verdict == Verdict::Unsupported;
         (!is_unread && proof.outcome.typings.iter().all(|typing| typing.is_vacuous)).then(|| Lint {
@@ -200,26 +288,43 @@ impl Session {
             let info = self.rules.info(rule).into_owned();
             let count = counts.entry(info.pass.to_string()).or_default();
             *count += 1;
-            Subject { rule, info, index: *count - 1, preemptions: Vec::new() }
+            Subject {
+                rule,
+                info,
+                index: *count - 1,
+                preemptions: Vec::new(),
+            }
         };
-        self.rules.ids().filter(|rule| !matches!(rule, RuleId::Mechanism(_))).map(subject).collect()
+        self.rules
+            .ids()
+            .filter(|rule| !matches!(rule, RuleId::Mechanism(_)))
+            .map(subject)
+            .collect()
     }
 
     /// Checks a rule that was just typed, warns if it is wrong, and says in a few words how the check went.
     pub(super) fn check_typed_rule(&mut self, rule: RuleId, span: Span) -> Result<String> {
         let info = self.rules.info(rule).into_owned();
-        let Proof { outcome, triage, .. } = self.prover().quick().check(&info, Assumptions::NONE)?;
+        let Proof {
+            outcome, triage, ..
+        } = self.prover().quick().check(&info, Assumptions::NONE)?;
         if let Some(found) = &outcome.counterexample {
             let inputs: Vec<String> = found
                 .inputs
                 .iter()
                 .map(|input| format!("{}: {} = {}", input.expression, input.ty, input.value))
                 .collect();
-            let [left, right] = [&found.left, &found.right].map(|side| side.last().map_or("", |whole| &whole.value));
-            let at = if inputs.is_empty() { String::new() } else { format!(" at {}", inputs.join(", ")) };
-            let help = outcome.holds_with.map_or(format!("`:prove {}` shows the working", info.name), |needed| {
-                format!("it holds `assuming {needed}`")
-            });
+            let [left, right] = [&found.left, &found.right]
+                .map(|side| side.last().map_or("", |whole| &whole.value));
+            let at = if inputs.is_empty() {
+                String::new()
+            } else {
+                format!(" at {}", inputs.join(", "))
+            };
+            let help = outcome.holds_with.map_or(
+                format!("`:prove {}` shows the working", info.name),
+                |needed| format!("it holds `assuming {needed}`"),
+            );
             let repair = triage.and_then(|triage| triage.repair);
             let help = repair.map_or(help, |repair| format!("it lacks {}", repair.lacks));
             self.warn(
@@ -232,16 +337,24 @@ impl Session {
                 )
                 .help(help),
             );
-        } else if outcome.verdict != Verdict::Unsupported && outcome.typings.iter().all(|typing| typing.is_vacuous) {
+        } else if outcome.verdict != Verdict::Unsupported
+            && outcome.typings.iter().all(|typing| typing.is_vacuous)
+        {
             self.warn(Diagnostic::new(
                 span,
-                format!("the rule {} cannot fire: no input meets its condition", info.name),
+                format!(
+                    "the rule {} cannot fire: no input meets its condition",
+                    info.name
+                ),
             ));
         }
         Ok(match outcome.verdict {
             Verdict::Proved => format!("it is proved for {}", outcome.coverage()),
             Verdict::Refuted => "it is refuted".to_owned(),
-            _ => format!("a quick check neither proved nor refuted it; `:prove {}` tries harder", info.name),
+            _ => format!(
+                "a quick check neither proved nor refuted it; `:prove {}` tries harder",
+                info.name
+            ),
         })
     }
 }
@@ -250,7 +363,15 @@ impl Session {
 pub(super) fn conjunction(arena: &mut Arena, conditions: &[Id]) -> Option<Id> {
     let scalars: Vec<Id> = conditions
         .iter()
-        .map(|&id| if arena.ty(id).is_vector() { arena.node(Op::All, crate::ir::Type::BOOL, &[id]) } else { id })
+        .map(|&id| {
+            if arena.ty(id).is_vector() {
+                arena.node(Op::All, crate::ir::Type::BOOL, &[id])
+            } else {
+                id
+            }
+        })
         .collect();
-    scalars.into_iter().reduce(|all, id| arena.apply(Op::And, &[all, id]))
+    scalars
+        .into_iter()
+        .reduce(|all, id| arena.apply(Op::And, &[all, id]))
 }

@@ -16,7 +16,12 @@ pub struct Clock<'a> {
 
 impl<'a> Clock<'a> {
     pub fn start(timeout: Duration, solver: Option<&'a dyn OutsideSolver>) -> Clock<'a> {
-        Clock { start: Instant::now(), timeout, solver, microseconds_in_solver: AtomicU64::new(0) }
+        Clock {
+            start: Instant::now(),
+            timeout,
+            solver,
+            microseconds_in_solver: AtomicU64::new(0),
+        }
     }
 
     pub fn has_run_out(&self) -> bool {
@@ -31,10 +36,13 @@ impl<'a> Clock<'a> {
 impl OutsideSolver for Clock<'_> {
     fn run(&self, script: &str, _: Duration) -> Result<String, String> {
         let left = (self.timeout / 2).saturating_sub(self.time_in_solver());
-        let Some(solver) = self.solver.filter(|_| !left.is_zero()) else { return Ok("unknown".to_owned()) };
+        let Some(solver) = self.solver.filter(|_| !left.is_zero()) else {
+            return Ok("unknown".to_owned());
+        };
         let asked = Instant::now();
         let answer = solver.run(script, left);
-        self.microseconds_in_solver.fetch_add(asked.elapsed().as_micros() as u64, Ordering::Relaxed);
+        self.microseconds_in_solver
+            .fetch_add(asked.elapsed().as_micros() as u64, Ordering::Relaxed);
         answer
     }
 }

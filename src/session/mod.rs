@@ -40,7 +40,10 @@ pub struct Source {
 
 impl Source {
     pub fn file(name: &str) -> Source {
-        Source { name: name.into(), pass: None }
+        Source {
+            name: name.into(),
+            pass: None,
+        }
     }
 
     fn pass(&self) -> &str {
@@ -113,17 +116,32 @@ impl Session {
     /// Runs one statement. One that loads a file makes a report for each statement there.
     pub fn run(&mut self, statement: &RawStatement, source: &mut Source, sink: Sink) {
         let answer = match self.execute(statement, source) {
-            Ok(Answer::Load(path)) => {
-                self.load(&path, sink).map_err(|error| Diagnostic { span: statement.span(), ..error })
-            }
+            Ok(Answer::Load(path)) => self.load(&path, sink).map_err(|error| Diagnostic {
+                span: statement.span(),
+                ..error
+            }),
             answer => answer,
         };
         self.report(statement, source, answer, sink);
     }
 
-    fn report(&mut self, statement: &RawStatement, source: &Source, answer: Result<Answer>, sink: Sink) {
+    fn report(
+        &mut self,
+        statement: &RawStatement,
+        source: &Source,
+        answer: Result<Answer>,
+        sink: Sink,
+    ) {
         let warnings = self.take_warnings();
-        sink(self, Report { statement: statement.clone(), source: source.name.clone(), answer, warnings });
+        sink(
+            self,
+            Report {
+                statement: statement.clone(),
+                source: source.name.clone(),
+                answer,
+                warnings,
+            },
+        );
     }
 
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
@@ -131,7 +149,11 @@ impl Session {
     }
 
     fn warn(&mut self, warning: Diagnostic) {
-        if self.warnings.iter().all(|earlier| earlier.message != warning.message) {
+        if self
+            .warnings
+            .iter()
+            .all(|earlier| earlier.message != warning.message)
+        {
             self.warnings.push(warning);
         }
     }

@@ -33,29 +33,48 @@ pub fn statements(scope: &Scope) -> Result<Vec<String>> {
             Event::Declare(declaration) => replay.declare(declaration),
             Event::Name(named) => replay.name(named)?,
             Event::Give(given) => {
-                let hides_variable = given.variables.iter().any(|variable| replay.named.contains(&**variable));
+                let hides_variable = given
+                    .variables
+                    .iter()
+                    .any(|variable| replay.named.contains(&**variable));
                 let text = replay.literally(&given.text, hides_variable)?;
                 replay.lines.push(format!("given {text}"));
             }
         }
     }
-    replay.lines.extend(scope.last.as_ref().map(|last| format!(":remember {}", last.arguments())));
+    replay.lines.extend(
+        scope
+            .last
+            .as_ref()
+            .map(|last| format!(":remember {}", last.arguments())),
+    );
     Ok(replay.lines)
 }
 
 /// By serial number.
 fn history(scope: &Scope) -> BTreeMap<u64, Event<'_>> {
-    let mut events: BTreeMap<u64, Event> =
-        scope.givens.iter().map(|(&serial, given)| (serial, Event::Give(given))).collect();
+    let mut events: BTreeMap<u64, Event> = scope
+        .givens
+        .iter()
+        .map(|(&serial, given)| (serial, Event::Give(given)))
+        .collect();
     let mut declarations: Vec<Declaration> = scope.latest_declarations().collect();
     let mut pending: Vec<&Named> = scope.named.values().map(Rc::as_ref).collect();
     while let Some(named) = pending.pop() {
-        if named.origin.name.is_some() && events.insert(named.origin.serial, Event::Name(named)).is_none() {
+        if named.origin.name.is_some()
+            && events
+                .insert(named.origin.serial, Event::Name(named))
+                .is_none()
+        {
             declarations.extend_from_slice(&named.origin.declarations);
             pending.extend(named.uses.values().map(Rc::as_ref));
         }
     }
-    events.extend(declarations.into_iter().map(|declaration| (declaration.serial, Event::Declare(declaration))));
+    events.extend(
+        declarations
+            .into_iter()
+            .map(|declaration| (declaration.serial, Event::Declare(declaration))),
+    );
     events
 }
 
@@ -78,13 +97,18 @@ impl<'a> Replay<'a> {
     }
 
     fn name(&mut self, named: &'a Named) -> Result<()> {
-        let Named { tree, uses, origin, .. } = named;
+        let Named {
+            tree, uses, origin, ..
+        } = named;
         let name = origin.name.as_deref().unwrap_or_default();
         let last_result = uses.values().find(|used| used.origin.name.is_none());
-        self.lines.extend(last_result.map(|used| format!(":remember {}", used.origin.text)));
+        self.lines
+            .extend(last_result.map(|used| format!(":remember {}", used.origin.text)));
         // `:loop` writes its results in terms of variables, whatever their names have come to stand for.
         let hides_variable = tree.refs().any(|at| match tree[at].form {
-            Form::Name(symbol) => !uses.contains_key(&symbol) && self.named.contains(tree.name(symbol)),
+            Form::Name(symbol) => {
+                !uses.contains_key(&symbol) && self.named.contains(tree.name(symbol))
+            }
             _ => false,
         });
         let text = self.literally(&origin.text, hides_variable)?;
@@ -99,8 +123,7 @@ impl<'a> Replay<'a> {
             return Ok(text);
         }
         if self.named.contains(LAST) || self.declared.contains_key(LAST) {
-            let message =
-                "no script can restore this session, since `_` and one of its variables both name something else";
+            let message = "no script can restore this session, since `_` and one of its variables both name something else";
             return Err(Diagnostic::new(Span::default(), message));
         }
         self.lines.push(format!(":remember {text}"));

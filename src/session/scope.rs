@@ -68,8 +68,15 @@ impl Scope {
         }
         self.named.remove(name);
         for serial in self.givens_about.remove(name).unwrap_or_default() {
-            for other in self.givens.remove(&serial).map(|given| given.variables).unwrap_or_default() {
-                self.givens_about.entry(other).and_modify(|serials| serials.retain(|&own| own != serial));
+            for other in self
+                .givens
+                .remove(&serial)
+                .map(|given| given.variables)
+                .unwrap_or_default()
+            {
+                self.givens_about
+                    .entry(other)
+                    .and_modify(|serials| serials.retain(|&own| own != serial));
             }
         }
     }
@@ -77,32 +84,50 @@ impl Scope {
     /// The latest declaration of `name`, if it has had one.
     pub fn declaration(&self, name: &str) -> Option<Declaration> {
         let (name, &serial) = self.declared_at.get_key_value(name)?;
-        Some(Declaration { serial, name: name.clone(), declared: self.declarations.get(&**name).cloned() })
+        Some(Declaration {
+            serial,
+            name: name.clone(),
+            declared: self.declarations.get(&**name).cloned(),
+        })
     }
 
     pub fn latest_declarations(&self) -> impl Iterator<Item = Declaration> {
-        self.declared_at.keys().filter_map(|name| self.declaration(name))
+        self.declared_at
+            .keys()
+            .filter_map(|name| self.declaration(name))
     }
 
     /// Gives `expression`, which is written `text`, a name. Its type was checked in `checked`, with its names resolved.
     pub fn name(&mut self, name: &str, mut expression: Named, text: &str, checked: Option<&Tree>) {
         self.serial += 1;
         let tree = checked.unwrap_or(&expression.tree);
-        let declarations = tree.symbols().filter_map(|symbol| self.declaration(tree.name(symbol))).collect();
-        expression.origin =
-            Origin { name: Some(name.to_owned()), text: text.to_owned(), serial: self.serial, declarations };
+        let declarations = tree
+            .symbols()
+            .filter_map(|symbol| self.declaration(tree.name(symbol)))
+            .collect();
+        expression.origin = Origin {
+            name: Some(name.to_owned()),
+            text: text.to_owned(),
+            serial: self.serial,
+            declarations,
+        };
         self.named.insert(name.to_owned(), Rc::new(expression));
     }
 
     /// Whether some fact is about `variable`.
     pub fn has_givens_about(&self, variable: &str) -> bool {
-        self.givens_about.get(variable).is_some_and(|serials| !serials.is_empty())
+        self.givens_about
+            .get(variable)
+            .is_some_and(|serials| !serials.is_empty())
     }
 
     pub fn give(&mut self, given: Given) {
         self.serial += 1;
         for variable in &given.variables {
-            self.givens_about.entry(variable.clone()).or_default().push(self.serial);
+            self.givens_about
+                .entry(variable.clone())
+                .or_default()
+                .push(self.serial);
         }
         self.givens.insert(self.serial, given);
     }
@@ -111,7 +136,9 @@ impl Scope {
     pub fn lookup(&self, name: &str) -> Option<Rc<Named>> {
         match self.named.get(name) {
             Some(named) => Some(named.clone()),
-            None if name == LAST && !self.declarations.contains_key(LAST) => self.last.as_ref()?.read().map(Rc::new),
+            None if name == LAST && !self.declarations.contains_key(LAST) => {
+                self.last.as_ref()?.read().map(Rc::new)
+            }
             None => None,
         }
     }
@@ -126,9 +153,22 @@ impl Scope {
         let (mut seen, mut found) = (FxHashSet::from_iter(pending.clone()), BTreeMap::new());
         let (own, mut at) = (pending.len(), 0);
         while let Some(&variable) = pending.get(at).filter(|_| at < own || found.len() < most) {
-            for serial in self.givens_about.get(variable).into_iter().flatten().rev().take(most) {
+            for serial in self
+                .givens_about
+                .get(variable)
+                .into_iter()
+                .flatten()
+                .rev()
+                .take(most)
+            {
                 let given = found.entry(*serial).or_insert(&self.givens[serial]);
-                pending.extend(given.variables.iter().map(|name| &**name).filter(|name| seen.insert(name)));
+                pending.extend(
+                    given
+                        .variables
+                        .iter()
+                        .map(|name| &**name)
+                        .filter(|name| seen.insert(name)),
+                );
             }
             at += 1;
         }
@@ -148,16 +188,30 @@ impl Scope {
 impl LastResult {
     /// The result `root` of simplifying `input`.
     pub fn new(arena: &Arena, input: Id, root: Id, assumed: Vec<(String, Scalar)>) -> LastResult {
-        let guarded_input = crate::emit::has_guarded_read(arena, input).then(|| syntax::print(arena, input).into());
-        LastResult { text: syntax::print(arena, root).into(), ty: Some(arena.ty(root)), assumed, guarded_input }
+        let guarded_input =
+            crate::emit::has_guarded_read(arena, input).then(|| syntax::print(arena, input).into());
+        LastResult {
+            text: syntax::print(arena, root).into(),
+            ty: Some(arena.ty(root)),
+            assumed,
+            guarded_input,
+        }
     }
 
     /// What follows `:remember` to make it the last result again.
     pub fn arguments(&self) -> String {
         let ty = self.ty.map(|ty| format!(" : {ty}")).unwrap_or_default();
-        let assumed: Vec<String> = self.assumed.iter().map(|(name, scalar)| format!("{name}: {scalar}")).collect();
+        let assumed: Vec<String> = self
+            .assumed
+            .iter()
+            .map(|(name, scalar)| format!("{name}: {scalar}"))
+            .collect();
         let with = if assumed.is_empty() { "" } else { " with " };
-        let input = self.guarded_input.as_ref().map(|input| format!(" from {input}")).unwrap_or_default();
+        let input = self
+            .guarded_input
+            .as_ref()
+            .map(|input| format!(" from {input}"))
+            .unwrap_or_default();
         format!("{}{ty}{input}{with}{}", self.text, assumed.join(", "))
     }
 
@@ -165,14 +219,28 @@ impl LastResult {
         let mut tree = Tree::default();
         let (root, _) = syntax::parse_argument(&self.text, 0, &mut tree).ok()?;
         // Alone, a literal of the default type is printed without it.
-        let root = self.ty.map_or(root, |ty| tree.push(Form::Conversion(ty.lane()), &[root], Span::default()));
+        let root = self.ty.map_or(root, |ty| {
+            tree.push(Form::Conversion(ty.lane()), &[root], Span::default())
+        });
         for (name, scalar) in &self.assumed {
             if tree.has_name(name) {
                 let symbol = tree.intern(name);
-                tree.annotations.push((symbol, Annotation::Assumed((*scalar).into()), Span::default()));
+                tree.annotations.push((
+                    symbol,
+                    Annotation::Assumed((*scalar).into()),
+                    Span::default(),
+                ));
             }
         }
-        let origin = Origin { text: self.arguments(), ..Origin::default() };
-        Some(Named { tree, root, uses: FxHashMap::default(), origin })
+        let origin = Origin {
+            text: self.arguments(),
+            ..Origin::default()
+        };
+        Some(Named {
+            tree,
+            root,
+            uses: FxHashMap::default(),
+            origin,
+        })
     }
 }

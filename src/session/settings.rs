@@ -6,8 +6,11 @@ use crate::rewrite::Detail;
 use crate::rule::Dialect;
 use std::time::Duration;
 
-pub const BUDGETS: [(&str, Budget); 3] =
-    [("quick", Budget::QUICK), ("standard", Budget::STANDARD), ("thorough", Budget::THOROUGH)];
+pub const BUDGETS: [(&str, Budget); 3] = [
+    ("quick", Budget::QUICK),
+    ("standard", Budget::STANDARD),
+    ("thorough", Budget::THOROUGH),
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ValueStyle {
@@ -18,8 +21,11 @@ pub enum ValueStyle {
 }
 
 impl ValueStyle {
-    pub const NAMED: [(&str, ValueStyle); 3] =
-        [("decimal", ValueStyle::Decimal), ("hex", ValueStyle::Hex), ("bits", ValueStyle::Bits)];
+    pub const NAMED: [(&str, ValueStyle); 3] = [
+        ("decimal", ValueStyle::Decimal),
+        ("hex", ValueStyle::Hex),
+        ("bits", ValueStyle::Bits),
+    ];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,11 +68,18 @@ impl Default for Settings {
 impl Settings {
     /// How much of a list of steps or moves to keep, for an answer that is about them.
     pub(super) fn detail(&self) -> Detail {
-        Detail { steps: self.steps_shown, needs_whole: self.has_full_steps }
+        Detail {
+            steps: self.steps_shown,
+            needs_whole: self.has_full_steps,
+        }
     }
 
     /// The same for an answer that can do without.
     pub(super) fn optional_detail(&self) -> Detail {
-        if self.is_quiet && !self.verifies { Detail::NONE } else { self.detail() }
+        if self.is_quiet && !self.verifies {
+            Detail::NONE
+        } else {
+            self.detail()
+        }
     }
 }

@@ -13,12 +13,18 @@ use crate::syntax::{self, Claim, Named, RawStatement, Ref, Statement, Tree, prin
 use crate::typing::Setting;
 
 impl Session {
-    pub(super) fn execute(&mut self, statement: &RawStatement, source: &mut Source) -> Result<Answer> {
+    pub(super) fn execute(
+        &mut self,
+        statement: &RawStatement,
+        source: &mut Source,
+    ) -> Result<Answer> {
         let text = statement.text();
         if let Some(fault) = &statement.fault {
             return Err(fault.clone());
         }
-        if text.starts_with(':') || (commands::is_bare(text) && !self.names().any(|name| name == text)) {
+        if text.starts_with(':')
+            || (commands::is_bare(text) && !self.names().any(|name| name == text))
+        {
             return commands::run(self, text);
         }
         if let Some(answer) = self.foreign_statement(statement, source) {
@@ -27,11 +33,16 @@ impl Session {
         let mut tree = Tree::default();
         match syntax::parse_statement(text, &mut tree)? {
             Statement::Declaration { names, declared } => {
-                names.iter().for_each(|(name, _)| self.scope.declare(name, declared.clone()));
+                names
+                    .iter()
+                    .for_each(|(name, _)| self.scope.declare(name, declared.clone()));
                 Ok(Answer::Nothing)
             }
             Statement::Naming { name, span, value } => {
-                let written = text[span.end..].trim_start().trim_start_matches('=').trim_start();
+                let written = text[span.end..]
+                    .trim_start()
+                    .trim_start_matches('=')
+                    .trim_start();
                 self.name_expression(name, tree, value, written)
             }
             Statement::Given(condition) => self.give(tree, condition),
@@ -41,7 +52,11 @@ impl Session {
             }
             Statement::Rule { name, span, claim } => {
                 let rule = self.compile_rule(statement, source, &tree, (name, span), &claim)?;
-                let verb = if matches!(self.rules.find(name), Some(RuleId::User(_))) { "replaced" } else { "added" };
+                let verb = if matches!(self.rules.find(name), Some(RuleId::User(_))) {
+                    "replaced"
+                } else {
+                    "added"
+                };
                 let rule = self.change_rules(|rules| rules.add(rule));
                 let verdict = if source.name.is_empty() {
                     format!("; {}", self.check_typed_rule(rule, statement.span())?)
@@ -59,7 +74,8 @@ impl Session {
                     if self.stepper.is_some() && !self.has_moves() {
                         self.stepper = None;
                     }
-                    self.simplify(typed, statement.span()).map(Answer::simplified)
+                    self.simplify(typed, statement.span())
+                        .map(Answer::simplified)
                 }
             }
         }
@@ -82,17 +98,32 @@ impl Session {
     }
 
     /// A name keeps the tree, so that a weak constant stays weak. It is typed now only to find faults early.
-    pub(super) fn name_expression(&mut self, name: &str, tree: Tree, root: Ref, text: &str) -> Result<Answer> {
+    pub(super) fn name_expression(
+        &mut self,
+        name: &str,
+        tree: Tree,
+        root: Ref,
+        text: &str,
+    ) -> Result<Answer> {
         /// Checking a name types all that it is made of, so a long run of names is checked only where it is used.
         const DEEPEST_CHECKED: usize = 64;
         self.declare_in_place(&tree);
         self.check_last(&tree)?;
-        let named = Named { uses: tree.uses(|name| self.scope.lookup(name)), tree, root, origin: Default::default() };
+        let named = Named {
+            uses: tree.uses(|name| self.scope.lookup(name)),
+            tree,
+            root,
+            origin: Default::default(),
+        };
         let mut done = format!("{name} is named");
         let mut checked = None;
         if named.uses_at_most(DEEPEST_CHECKED) {
             let input = self.inline_names(named.tree.clone(), &[root])?;
-            let ty = self.typed(&input, Setting::default(), |typer| typer.root_type(input.roots[0]))?.roots;
+            let ty = self
+                .typed(&input, Setting::default(), |typer| {
+                    typer.root_type(input.roots[0])
+                })?
+                .roots;
             done = format!("{name} : {ty}");
             checked = Some(input.tree);
         }
@@ -105,34 +136,61 @@ impl Session {
         /// Each assumption costs a run of its own.
         const LARGEST_WITH_NOTES: usize = 300;
         let wants_notes = !self.settings.is_quiet && typed.arena.size() <= LARGEST_WITH_NOTES;
-        let problem = wants_notes.then(|| self.problem(typed.arena.clone(), typed.roots, typed.givens.clone()));
+        let problem = wants_notes
+            .then(|| self.problem(typed.arena.clone(), typed.roots, typed.givens.clone()));
         let givens = typed.givens.clone();
         let mut found = self.simplify_plainly(typed, span)?;
         if self.settings.verifies {
             self.verify(&mut found, &givens, span)?;
         }
         if let Some(problem) = problem.filter(|_| found.trace.looping.is_empty()) {
-            found.held_back =
-                rewrite::held_back(&problem, &self.rules, found.trace.arena.count_operations(found.trace.result))?;
+            found.held_back = rewrite::held_back(
+                &problem,
+                &self.rules,
+                found.trace.arena.count_operations(found.trace.result),
+            )?;
         }
         Ok(found)
     }
 
     /// Simplifies an expression, and makes the result `_`.
     pub fn simplify_plainly(&mut self, typed: Typed<Id>, span: Span) -> Result<Simplified> {
-        let Typed { arena, findings, givens, roots: root } = typed;
-        let trace = rewrite::simplify(self.problem(arena, root, givens), &self.rules, self.settings.optional_detail())?;
+        let Typed {
+            arena,
+            findings,
+            givens,
+            roots: root,
+        } = typed;
+        let trace = rewrite::simplify(
+            self.problem(arena, root, givens),
+            &self.rules,
+            self.settings.optional_detail(),
+        )?;
         self.take_note_of(&trace, span);
         self.suggest_variables(&findings.assumed, span);
-        let last = LastResult::new(&trace.arena, trace.input, trace.result, findings.assumed.clone());
+        let last = LastResult::new(
+            &trace.arena,
+            trace.input,
+            trace.result,
+            findings.assumed.clone(),
+        );
         let result = last.text.clone();
         self.scope.last = Some(last);
-        Ok(Simplified { trace, findings, held_back: Vec::new(), verdicts: Vec::new(), result })
+        Ok(Simplified {
+            trace,
+            findings,
+            held_back: Vec::new(),
+            verdicts: Vec::new(),
+            result,
+        })
     }
 
     /// Counts what fired, and warns of what a run met.
     pub(super) fn take_note_of(&mut self, trace: &Trace, span: Span) {
-        trace.fired.iter().for_each(|(&rule, &count)| *self.fired.entry(rule).or_default() += count);
+        trace
+            .fired
+            .iter()
+            .for_each(|(&rule, &count)| *self.fired.entry(rule).or_default() += count);
         self.warn_of_hazards(&trace.arena, &trace.hazards, span);
         self.warn_if_cut_short(trace, span);
     }
@@ -145,16 +203,24 @@ impl Session {
     }
 
     pub(super) fn warn_of_node_limit(&mut self, span: Span) {
-        let message = format!("rewriting stopped at the limit of {} nodes", rewrite::MOST_NODES_MADE);
+        let message = format!(
+            "rewriting stopped at the limit of {} nodes",
+            rewrite::MOST_NODES_MADE
+        );
         self.warn(Diagnostic::new(span, message).help("the answer is the expression so far"));
     }
 
     pub(super) fn warn_of_hazards(&mut self, arena: &Arena, hazards: &[(Id, Hazard)], span: Span) {
         const MOST_WARNINGS: usize = 10;
-        for (id, warning) in
-            hazards.iter().filter_map(|&(id, hazard)| Some((id, hazard.warning()?))).take(MOST_WARNINGS)
+        for (id, warning) in hazards
+            .iter()
+            .filter_map(|&(id, hazard)| Some((id, hazard.warning()?)))
+            .take(MOST_WARNINGS)
         {
-            self.warn(Diagnostic::new(span, format!("`{}`: {warning}", excerpt(&print(arena, id)))));
+            self.warn(Diagnostic::new(
+                span,
+                format!("`{}`: {warning}", excerpt(&print(arena, id))),
+            ));
         }
     }
 
@@ -173,11 +239,14 @@ impl Session {
     fn suggest_variables(&mut self, assumed: &[(String, crate::ir::Scalar)], span: Span) {
         const SHORTEST_NAME: usize = 4;
         const MOST_NAMES: usize = 1000;
-        let is_word = |name: &&String| name.len() >= SHORTEST_NAME && !name.ends_with(|c: char| c.is_ascii_digit());
+        let is_word = |name: &&String| {
+            name.len() >= SHORTEST_NAME && !name.ends_with(|c: char| c.is_ascii_digit())
+        };
         for name in assumed.iter().map(|(name, _)| name).filter(is_word).take(3) {
             if let Some(known) = closest(name, self.names().take(MOST_NAMES)) {
                 self.warn(
-                    Diagnostic::new(span, format!("`{name}` is not declared")).help(format!("did you mean `{known}`?")),
+                    Diagnostic::new(span, format!("`{name}` is not declared"))
+                        .help(format!("did you mean `{known}`?")),
                 );
             }
         }

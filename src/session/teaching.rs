@@ -16,7 +16,9 @@ impl Session {
         take: impl FnOnce(&mut Typer, &[Ref]) -> Result<T>,
     ) -> Result<Typed<T>> {
         let input = self.resolve_names(tree, roots)?;
-        self.typed_quietly(&input, Setting::default(), |typer| take(typer, &input.roots))
+        self.typed_quietly(&input, Setting::default(), |typer| {
+            take(typer, &input.roots)
+        })
     }
 
     /// The type of the variable `name`, if it is declared as a scalar or a vector.
@@ -29,6 +31,9 @@ impl Session {
 
     /// A stepper under this session's rules and assumptions, apart from the session's own.
     pub fn separate_stepper(&self, typed: Typed<Id>) -> Stepper {
-        Stepper::new(self.problem(typed.arena, typed.roots, typed.givens), &self.rules)
+        Stepper::new(
+            self.problem(typed.arena, typed.roots, typed.givens),
+            &self.rules,
+        )
     }
 }

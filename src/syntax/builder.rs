@@ -44,14 +44,20 @@ enum Waiting<'a> {
     Infix(Operand, Op),
     Prefix(&'a str, Span),
     Choice(Operand, Operand),
-    Let { name: &'a str, shadowed: Option<Ref>, span: Span },
+    Let {
+        name: &'a str,
+        shadowed: Option<Ref>,
+        span: Span,
+    },
 }
 
 impl Waiting<'_> {
     /// Whether the operand just read belongs to this operator, not to one of `next` precedence after it.
     fn binds_before(&self, next: Precedence) -> bool {
         match self {
-            Waiting::Infix(_, op) => precedence(*op) > next || (precedence(*op) == next && next != Precedence::Power),
+            Waiting::Infix(_, op) => {
+                precedence(*op) > next || (precedence(*op) == next && next != Precedence::Power)
+            }
             Waiting::Prefix("not", _) => next < Precedence::Comparison,
             Waiting::Prefix(..) => next < Precedence::Prefix,
             Waiting::Choice(..) | Waiting::Let { .. } => next == Precedence::Let,
@@ -86,9 +92,10 @@ impl<'a, 't> Builder<'a, 't> {
 
     /// Steps over the start of a rule, and returns its position.
     pub fn open(&mut self) -> usize {
-        self.tokens
-            .next()
-            .map_or(self.text.len(), |(Token::Start { pos, .. } | Token::End { pos, .. })| self.offset + pos.pos())
+        self.tokens.next().map_or(
+            self.text.len(),
+            |(Token::Start { pos, .. } | Token::End { pos, .. })| self.offset + pos.pos(),
+        )
     }
 
     /// Steps over the end of a rule, and returns its position.
@@ -125,7 +132,12 @@ impl<'a, 't> Builder<'a, 't> {
                 }
                 Some(_) => {
                     let start = self.open();
-                    let condition = self.reduce(operand, floor, Precedence::Choice, Span::new(start, start + 1))?;
+                    let condition = self.reduce(
+                        operand,
+                        floor,
+                        Precedence::Choice,
+                        Span::new(start, start + 1),
+                    )?;
                     let chosen = self.operators()?;
                     self.next_token();
                     self.close();
@@ -142,13 +154,25 @@ impl<'a, 't> Builder<'a, 't> {
     fn wait(&mut self, operator: Waiting<'a>, span: Span) -> Result<()> {
         self.depth += usize::from(operator.nests());
         self.waiting.push(operator);
-        if self.depth > NESTING_LIMIT { Err(too_deep(span)) } else { Ok(()) }
+        if self.depth > NESTING_LIMIT {
+            Err(too_deep(span))
+        } else {
+            Ok(())
+        }
     }
 
     /// Applies the waiting operators that bind before one of `next` precedence, which stands at `next_span`.
-    fn reduce(&mut self, mut operand: Operand, floor: usize, next: Precedence, next_span: Span) -> Result<Operand> {
+    fn reduce(
+        &mut self,
+        mut operand: Operand,
+        floor: usize,
+        next: Precedence,
+        next_span: Span,
+    ) -> Result<Operand> {
         while self.waiting.len() > floor {
-            let Some(operator) = self.waiting.pop_if(|operator| operator.binds_before(next)) else { break };
+            let Some(operator) = self.waiting.pop_if(|operator| operator.binds_before(next)) else {
+                break;
+            };
             self.depth -= usize::from(operator.nests());
             operand = match operator {
                 Waiting::Infix(_, op) if op.is_comparison() && next == Precedence::Comparison => {
@@ -162,12 +186,20 @@ impl<'a, 't> Builder<'a, 't> {
                     &[condition, chosen, operand],
                     condition.span.to(operand.span),
                 ),
-                Waiting::Let { name, shadowed, span } => {
+                Waiting::Let {
+                    name,
+                    shadowed,
+                    span,
+                } => {
                     match shadowed {
                         Some(outer) => self.bound.insert(name, outer),
                         None => self.bound.remove(name),
                     };
-                    Operand { span: span.to(operand.span), is_open_literal: false, ..operand }
+                    Operand {
+                        span: span.to(operand.span),
+                        is_open_literal: false,
+                        ..operand
+                    }
                 }
             };
         }
@@ -176,13 +208,21 @@ impl<'a, 't> Builder<'a, 't> {
 
     fn binary(&mut self, left: Operand, op: Op, right: Operand) -> Operand {
         let span = left.span.to(right.span);
-        if let (Op::Add | Op::Sub, Some(real), Some(imag)) = (op, self.open_literal(left), self.open_literal(right))
+        if let (Op::Add | Op::Sub, Some(real), Some(imag)) =
+            (op, self.open_literal(left), self.open_literal(right))
             && let (None, Number::Imaginary(digits)) = (real.suffix, &imag.number)
             && real.number.weak_type() != Scalar::WeakComplex
         {
             let number = Number::Complex(Rc::new((real.number.clone(), op, digits.clone())));
             self.tree.pop();
-            return self.replace_literal(left, Literal { number, suffix: None }, span);
+            return self.replace_literal(
+                left,
+                Literal {
+                    number,
+                    suffix: None,
+                },
+                span,
+            );
         }
         self.push(Form::Operator(op), &[left, right], span)
     }
@@ -191,10 +231,20 @@ impl<'a, 't> Builder<'a, 't> {
         let is_unsigned_text = !operand.span.of(self.text).starts_with(['-', '−', '–']);
         let span = span.to(operand.span);
         let form = match symbol {
-            "+" => return Operand { span, is_open_literal: false, ..operand },
+            "+" => {
+                return Operand {
+                    span,
+                    is_open_literal: false,
+                    ..operand
+                };
+            }
             "~" => Form::Operator(Op::Not),
             "!" | "not" | "¬" => Form::LogicNot,
-            _ => match self.open_literal(operand).filter(|_| is_unsigned_text).and_then(Literal::negated) {
+            _ => match self
+                .open_literal(operand)
+                .filter(|_| is_unsigned_text)
+                .and_then(Literal::negated)
+            {
                 Some(negated) => return self.replace_literal(operand, negated, span),
                 None => Form::Operator(Op::Neg),
             },
@@ -222,8 +272,18 @@ impl<'a, 't> Builder<'a, 't> {
             is_verbatim &= operand.is_verbatim;
         }
         let is_open_literal = matches!(form, Form::Literal(_));
-        let at = self.tree.add(TreeNode { form, args, span, is_verbatim });
-        Operand { at, span, is_open_literal, is_verbatim }
+        let at = self.tree.add(TreeNode {
+            form,
+            args,
+            span,
+            is_verbatim,
+        });
+        Operand {
+            at,
+            span,
+            is_open_literal,
+            is_verbatim,
+        }
     }
 
     /// Reads prefixes, a primary and its postfixes.
@@ -238,7 +298,10 @@ impl<'a, 't> Builder<'a, 't> {
             }
         }
         let mut operand = self.primary()?;
-        while let Some(rule @ (Rule::arguments | Rule::subscript | Rule::lookup | Rule::conversion)) = self.peek() {
+        while let Some(
+            rule @ (Rule::arguments | Rule::subscript | Rule::lookup | Rule::conversion),
+        ) = self.peek()
+        {
             let start = self.open();
             let mut operands = vec![operand];
             let form = match rule {
@@ -256,9 +319,14 @@ impl<'a, 't> Builder<'a, 't> {
                     Form::Subscript
                 }
                 _ => {
-                    let message = format!("`{}` is not a function", excerpt(operand.span.of(self.text)));
+                    let message = format!(
+                        "`{}` is not a function",
+                        excerpt(operand.span.of(self.text))
+                    );
                     let help = match self.tree[operand.at].form {
-                        Form::Lookup(_) => "there are no methods or modules; `:help functions` lists the functions",
+                        Form::Lookup(_) => {
+                            "there are no methods or modules; `:help functions` lists the functions"
+                        }
                         _ => "write `*` to multiply",
                     };
                     return Err(Diagnostic::new(Span::new(start, start + 1), message).help(help));
@@ -277,7 +345,11 @@ impl<'a, 't> Builder<'a, 't> {
         self.next_token();
         self.close();
         let shadowed = self.bound.insert(name, value);
-        self.waiting.push(Waiting::Let { name, shadowed, span });
+        self.waiting.push(Waiting::Let {
+            name,
+            shadowed,
+            span,
+        });
         Ok(())
     }
 
@@ -291,7 +363,11 @@ impl<'a, 't> Builder<'a, 't> {
             return Ok(self.push(Form::Literal(Literal::read(text, span)?), &[], span));
         }
         let start = self.open();
-        let target = if rule == Some(Rule::bitcast) { Some(self.value_type()?) } else { None };
+        let target = if rule == Some(Rule::bitcast) {
+            Some(self.value_type()?)
+        } else {
+            None
+        };
         let operands = self.nested(start)?;
         let form = match (target, self.peek()) {
             (Some(target), _) => Some(Form::Bitcast(target)),
@@ -308,7 +384,11 @@ impl<'a, 't> Builder<'a, 't> {
         let span = Span::new(start, self.close());
         Ok(match form {
             Some(form) => self.push(form, &operands, span),
-            None => Operand { span, is_open_literal: false, ..operands[0] },
+            None => Operand {
+                span,
+                is_open_literal: false,
+                ..operands[0]
+            },
         })
     }
 
@@ -331,7 +411,12 @@ impl<'a, 't> Builder<'a, 't> {
             return Ok(self.push(form, &operands, span));
         }
         if let Some(&at) = self.bound.get(name) {
-            return Ok(Operand { at, span, is_open_literal: false, is_verbatim: false });
+            return Ok(Operand {
+                at,
+                span,
+                is_open_literal: false,
+                is_verbatim: false,
+            });
         }
         let form = Form::Name(self.tree.intern(name));
         Ok(self.push(form, &[], span))
@@ -352,25 +437,38 @@ impl<'a, 't> Builder<'a, 't> {
     }
 
     fn annotate(&mut self, variable: Operand) -> Result<()> {
-        let (Form::Name(symbol), true) = (&self.tree[variable.at].form, variable.is_verbatim) else {
+        let (Form::Name(symbol), true) = (&self.tree[variable.at].form, variable.is_verbatim)
+        else {
             let error = Diagnostic::new(variable.span, "only a variable can be declared in place");
             return Err(error.help("to convert, write `u8(…)` or `… as u8`"));
         };
         let symbol = *symbol;
-        let start =
-            self.tokens.peek().map_or(0, |(Token::Start { pos, .. } | Token::End { pos, .. })| self.offset + pos.pos());
-        let word = self.text[start..].split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-        let annotation =
-            match Kinds::from_name(word).filter(|_| self.text[start + word.len()..].trim_start().starts_with(')')) {
-                Some(kinds) => {
-                    self.open();
-                    self.next_token();
-                    self.close();
-                    Annotation::Kind(kinds)
-                }
-                None => Annotation::Type(self.declared()?),
-            };
-        self.tree.annotations.push((symbol, annotation, variable.span));
+        let start = self
+            .tokens
+            .peek()
+            .map_or(0, |(Token::Start { pos, .. } | Token::End { pos, .. })| {
+                self.offset + pos.pos()
+            });
+        let word = self.text[start..]
+            .split(|c: char| !c.is_alphanumeric())
+            .next()
+            .unwrap_or_default();
+        let annotation = match Kinds::from_name(word).filter(|_| {
+            self.text[start + word.len()..]
+                .trim_start()
+                .starts_with(')')
+        }) {
+            Some(kinds) => {
+                self.open();
+                self.next_token();
+                self.close();
+                Annotation::Kind(kinds)
+            }
+            None => Annotation::Type(self.declared()?),
+        };
+        self.tree
+            .annotations
+            .push((symbol, annotation, variable.span));
         Ok(())
     }
 
@@ -383,7 +481,9 @@ impl<'a, 't> Builder<'a, 't> {
         let too_deep = || {
             Diagnostic::new(
                 Span::new(start, start + 1),
-                format!("a type may nest {TYPE_NESTING_LIMIT} levels, and this one passes that limit"),
+                format!(
+                    "a type may nest {TYPE_NESTING_LIMIT} levels, and this one passes that limit"
+                ),
             )
         };
         if depth > TYPE_NESTING_LIMIT {
@@ -427,7 +527,10 @@ impl<'a, 't> Builder<'a, 't> {
         let (mut fields, mut names) = (Vec::new(), rustc_hash::FxHashSet::default());
         while let Some((name, span)) = self.token(Rule::name) {
             if !names.insert(name) {
-                return Err(Diagnostic::new(span, format!("the record has two fields called `{}`", excerpt(name))));
+                return Err(Diagnostic::new(
+                    span,
+                    format!("the record has two fields called `{}`", excerpt(name)),
+                ));
             }
             fields.push((name.to_owned(), self.declared_within(depth)?));
         }
@@ -461,13 +564,20 @@ pub fn unknown_type(name: &str, span: Span) -> Diagnostic {
         "float" => "`f32` or `f64`",
         "double" => "`f64`",
         "complex" => "`complex64` or `complex128`",
-        _ if name.rsplit_once('x').is_some_and(|(scalar, _)| Scalar::from_name(scalar).is_some()) => {
+        _ if name
+            .rsplit_once('x')
+            .is_some_and(|(scalar, _)| Scalar::from_name(scalar).is_some()) =>
+        {
             return unknown.help("a vector has 2, 3, 4, 8 or 16 lanes");
         }
         _ => {
-            return unknown
-                .help("`:help types` lists the types")
-                .suggest(name, Scalar::ALL.map(Scalar::name).into_iter().chain(Scalar::NUMPY_NAMES));
+            return unknown.help("`:help types` lists the types").suggest(
+                name,
+                Scalar::ALL
+                    .map(Scalar::name)
+                    .into_iter()
+                    .chain(Scalar::NUMPY_NAMES),
+            );
         }
     };
     unknown.help(format!("types name their width: write {sized}"))
@@ -492,6 +602,12 @@ fn infix(symbol: &str) -> Op {
         "or" | "∨" => "||",
         plain => plain,
     };
-    let is_spelled = |op: &Op| matches!(op.notation(), Notation::Infix(_)) && op.spelling().bytes().eq(symbol.bytes());
-    Op::ALL.iter().copied().find(is_spelled).expect("the operator table has every infix of the grammar")
+    let is_spelled = |op: &Op| {
+        matches!(op.notation(), Notation::Infix(_)) && op.spelling().bytes().eq(symbol.bytes())
+    };
+    Op::ALL
+        .iter()
+        .copied()
+        .find(is_spelled)
+        .expect("the operator table has every infix of the grammar")
 }

@@ -27,10 +27,25 @@ pub enum Number {
 impl Literal {
     /// Reads the text of the grammar's `number` or `constant`.
     pub(super) fn read(text: &str, span: Span) -> Result<Literal> {
-        let weak = |number| Ok(Literal { number, suffix: None });
+        let weak = |number| {
+            Ok(Literal {
+                number,
+                suffix: None,
+            })
+        };
         match text {
-            "true" | "True" => return Ok(Literal { number: Number::Int(1), suffix: Some(Scalar::Bool) }),
-            "false" | "False" => return Ok(Literal { number: Number::Int(0), suffix: Some(Scalar::Bool) }),
+            "true" | "True" => {
+                return Ok(Literal {
+                    number: Number::Int(1),
+                    suffix: Some(Scalar::Bool),
+                });
+            }
+            "false" | "False" => {
+                return Ok(Literal {
+                    number: Number::Int(0),
+                    suffix: Some(Scalar::Bool),
+                });
+            }
             "inf" | "Inf" | "∞" => return weak(Number::Float("inf".into())),
             "nan" | "NaN" => return weak(Number::Float("nan".into())),
             _ if text == "0" || !text.starts_with('0') => {
@@ -62,22 +77,37 @@ impl Literal {
                     malformed()
                 });
             }
-            let number = if suffix == "j" { Number::Imaginary(digits.into()) } else { Number::Float(digits.into()) };
-            return Ok(Literal { number, suffix: scalar });
+            let number = if suffix == "j" {
+                Number::Imaginary(digits.into())
+            } else {
+                Number::Float(digits.into())
+            };
+            return Ok(Literal {
+                number,
+                suffix: scalar,
+            });
         }
         let value = i128::from_str_radix(body, radix).map_err(|error| match error.kind() {
-            std::num::IntErrorKind::PosOverflow => {
-                Diagnostic::new(span, format!("`{}` does not fit in 128 bits", excerpt(text)))
-            }
+            std::num::IntErrorKind::PosOverflow => Diagnostic::new(
+                span,
+                format!("`{}` does not fit in 128 bits", excerpt(text)),
+            ),
             _ => malformed(),
         })?;
         if radix == 10 && body.starts_with('0') && value != 0 {
             let message = format!("`{}` is octal in C and an error in Python", excerpt(text));
-            return Err(
-                Diagnostic::new(span, message).help(format!("write `{value}` for decimal, or `0o{value}` for octal"))
-            );
+            return Err(Diagnostic::new(span, message).help(format!(
+                "write `{value}` for decimal, or `0o{value}` for octal"
+            )));
         }
-        Ok(Literal { number: if radix == 10 { Number::Int(value) } else { Number::Bits(value) }, suffix: scalar })
+        Ok(Literal {
+            number: if radix == 10 {
+                Number::Int(value)
+            } else {
+                Number::Bits(value)
+            },
+            suffix: scalar,
+        })
     }
 
     /// The literal with a minus before it, unless that is an operation.
@@ -91,7 +121,10 @@ impl Literal {
             Number::Imaginary(digits) => Number::Imaginary(format!("-{digits}").into()),
             Number::Complex(_) => return None,
         };
-        Some(Literal { number, suffix: self.suffix })
+        Some(Literal {
+            number,
+            suffix: self.suffix,
+        })
     }
 }
 
@@ -119,7 +152,14 @@ impl Number {
             }
             Number::Complex(parts) => {
                 let (real, op, imag) = &**parts;
-                crate::eval::apply(*op, scalar, &[real.value(scalar), Number::Imaginary(imag.clone()).value(scalar)])
+                crate::eval::apply(
+                    *op,
+                    scalar,
+                    &[
+                        real.value(scalar),
+                        Number::Imaginary(imag.clone()).value(scalar),
+                    ],
+                )
             }
         }
     }
@@ -127,14 +167,19 @@ impl Number {
 
 fn split_radix(digits: &str) -> (u32, &str) {
     let prefixes = [("0x", 16), ("0b", 2), ("0o", 8)];
-    prefixes.iter().find_map(|&(prefix, radix)| Some((radix, digits.strip_prefix(prefix)?))).unwrap_or((10, digits))
+    prefixes
+        .iter()
+        .find_map(|&(prefix, radix)| Some((radix, digits.strip_prefix(prefix)?)))
+        .unwrap_or((10, digits))
 }
 
 /// Where the digits of a lower-case number end and its suffix starts.
 fn digits_end(text: &str) -> usize {
     let (radix, body) = split_radix(text);
-    let after_digits =
-        |text: &'_ str, radix: u32| text.trim_start_matches(|c: char| c.is_digit(radix) || c == '.').len();
+    let after_digits = |text: &'_ str, radix: u32| {
+        text.trim_start_matches(|c: char| c.is_digit(radix) || c == '.')
+            .len()
+    };
     let mut rest = &text[text.len() - after_digits(body, radix.max(10))..];
     if let Some(exponent) = rest.strip_prefix(if radix == 16 { 'p' } else { 'e' }) {
         let exponent = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
@@ -155,11 +200,19 @@ fn read_suffix(suffix: &str, text: &str, span: Span) -> Result<Option<Scalar>> {
         _ => Scalar::from_name(suffix)
             .filter(|scalar| suffix.len() <= 3 && (scalar.is_int() || scalar.is_float()))
             .ok_or_else(|| {
-                let split = text.char_indices().rev().nth(suffix.chars().count() - 1).map_or(0, |(at, _)| at);
+                let split = text
+                    .char_indices()
+                    .rev()
+                    .nth(suffix.chars().count() - 1)
+                    .map_or(0, |(at, _)| at);
                 let (digits, letters) = (excerpt(&text[..split]), excerpt(&text[split..]));
                 let help = match suffix {
-                    "i" => format!("write `{digits}j` for an imaginary number, or `{digits} * i` to multiply"),
-                    _ if suffix.starts_with(['i', 'u', 'f']) && suffix[1..].parse::<u32>().is_ok() => {
+                    "i" => format!(
+                        "write `{digits}j` for an imaginary number, or `{digits} * i` to multiply"
+                    ),
+                    _ if suffix.starts_with(['i', 'u', 'f'])
+                        && suffix[1..].parse::<u32>().is_ok() =>
+                    {
                         "the suffixes are i8 to i64, u8 to u64 and f16 to f64".to_owned()
                     }
                     _ => format!("write `{digits} * {letters}` to multiply"),
@@ -177,7 +230,9 @@ fn read_float(digits: &str, scalar: Scalar) -> Value {
     match (scalar, digits.parse::<f64>()) {
         (Scalar::F16, Ok(wide)) if !wide.is_normal() => Value::from_float(scalar, wide),
         (Scalar::F16, _) => exactly::<ieee::Half>(digits, scalar),
-        (Scalar::F32, Ok(_)) => Value::from_float(scalar, digits.parse::<f32>().map_or(f64::NAN, f64::from)),
+        (Scalar::F32, Ok(_)) => {
+            Value::from_float(scalar, digits.parse::<f32>().map_or(f64::NAN, f64::from))
+        }
         (Scalar::F32, Err(_)) => exactly::<ieee::Single>(digits, scalar),
         (_, Ok(wide)) => Value::from_float(scalar, wide),
         (_, Err(_)) => exactly::<ieee::Double>(digits, scalar),
@@ -205,13 +260,18 @@ fn float_text(value: Value) -> String {
     // Other programs read a narrow float through `f64`, so the text has to survive that as well.
     let reads_back = |text: &String| {
         read_float(text, value.scalar) == value
-            && text.parse().is_ok_and(|wide| Value::from_float(value.scalar, wide) == value)
+            && text
+                .parse()
+                .is_ok_and(|wide| Value::from_float(value.scalar, wide) == value)
     };
     let shortest = match value.scalar {
         Scalar::F32 => Some(format!("{:?}", float as f32)).filter(reads_back),
         Scalar::F16 if float.fract() != 0.0 => {
             let rounded = |digits: usize| format!("{float:.digits$e}").parse::<f64>().ok();
-            (0..5).filter_map(rounded).map(|short| format!("{short:?}")).find(reads_back)
+            (0..5)
+                .filter_map(rounded)
+                .map(|short| format!("{short:?}"))
+                .find(reads_back)
         }
         _ => None,
     };
@@ -222,7 +282,8 @@ fn float_text(value: Value) -> String {
 pub fn complex_sum_text(value: Value) -> Option<String> {
     let (real, imag) = value.parts();
     let is_negative_zero = |part: Value| part.bits == Value::sign_bit(part.scalar);
-    if value.any_float(|part| !part.is_finite()) || is_negative_zero(real) || is_negative_zero(imag) {
+    if value.any_float(|part| !part.is_finite()) || is_negative_zero(real) || is_negative_zero(imag)
+    {
         return None;
     }
     Some(match (real.bits, imag.float() < 0.0) {
@@ -240,13 +301,21 @@ mod tests {
     fn every_f16_reads_back() {
         for bits in 0..=0xffff {
             let value = Value::from_bits(Scalar::F16, bits).canonical();
-            assert_eq!(read_float(&float_text(value), Scalar::F16), value, "{}", float_text(value));
+            assert_eq!(
+                read_float(&float_text(value), Scalar::F16),
+                value,
+                "{}",
+                float_text(value)
+            );
         }
     }
 
     #[test]
     fn a_narrow_float_survives_being_read_through_f64() {
         let value = Value::from_float(Scalar::F32, 7.038531e-26f32.into());
-        assert_eq!(Value::from_float(Scalar::F32, float_text(value).parse().unwrap()), value);
+        assert_eq!(
+            Value::from_float(Scalar::F32, float_text(value).parse().unwrap()),
+            value
+        );
     }
 }

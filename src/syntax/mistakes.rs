@@ -9,10 +9,13 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 /// The deepest that brackets, calls, prefix operators and `**` may nest.
 pub const NESTING_LIMIT: usize = 10_000;
 
-const RESERVED: [&str; 12] = ["let", "in", "as", "if", "assuming", "and", "or", "not", "true", "false", "inf", "nan"];
+const RESERVED: [&str; 12] = [
+    "let", "in", "as", "if", "assuming", "and", "or", "not", "true", "false", "inf", "nan",
+];
 
 pub(super) fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::new(span, "nesting passes the limit of 10000 levels").help("name the inner parts with `let t = … in …`")
+    Diagnostic::new(span, "nesting passes the limit of 10000 levels")
+        .help("name the inner parts with `let t = … in …`")
 }
 
 fn is_word_char(c: char) -> bool {
@@ -44,7 +47,9 @@ pub(super) fn nesting(text: &str, start: usize, code: &str) -> Result<usize> {
     const SHALLOW: isize = 48;
     // A rough count settles nearly every statement: it takes each `l` for a `let` that stays open.
     let is_shallow = code.bytes().try_fold(0, |depth, byte| match byte {
-        b'(' | b'[' | b'{' | b'?' | b'l' | b'>' => Some(depth + 1).filter(|&depth| depth <= SHALLOW),
+        b'(' | b'[' | b'{' | b'?' | b'l' | b'>' => {
+            Some(depth + 1).filter(|&depth| depth <= SHALLOW)
+        }
         b')' | b']' | b'}' => Some(depth - 1),
         _ => Some(depth),
     });
@@ -60,7 +65,9 @@ pub(super) fn nesting(text: &str, start: usize, code: &str) -> Result<usize> {
             ("let", _) => open.push(piece),
             (">", _) if previous == "-" => open.push("->"),
             (":", Some(&"?")) | ("in", Some(&"let")) => drop(open.pop()),
-            (")" | "]" | "}", _) => while open.pop().is_some_and(|opener| !"([{".contains(opener)) {},
+            (")" | "]" | "}", _) => {
+                while open.pop().is_some_and(|opener| !"([{".contains(opener)) {}
+            }
             _ => {}
         }
         deepest = deepest.max(open.len());
@@ -75,8 +82,10 @@ pub(super) fn nesting(text: &str, start: usize, code: &str) -> Result<usize> {
 
 pub(super) fn explain(text: &str, start: usize, error: &Error<Rule>) -> Diagnostic {
     if let Some(at) = text[start..].find("\u{1b}[") {
-        let codes =
-            Diagnostic::new(Span::new(start + at, start + at + 2), "this text has a terminal's colour codes in it");
+        let codes = Diagnostic::new(
+            Span::new(start + at, start + at + 2),
+            "this text has a terminal's colour codes in it",
+        );
         return codes.help("save it as plain text");
     }
     let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
@@ -85,9 +94,21 @@ pub(super) fn explain(text: &str, start: usize, error: &Error<Rule>) -> Diagnost
         ErrorVariant::CustomError { .. } => return too_deep(Span::new(start + at, start + at)),
     };
     let (at, found) = pieces(text, start + at).next().unwrap_or((text.len(), ""));
-    let before = pieces(text, start).take_while(|&(position, _)| position < at).last();
-    let stuck = Stuck { text, start, at, found, before, expected };
-    stuck.habit().or_else(|| stuck.brackets()).unwrap_or_else(|| stuck.plain())
+    let before = pieces(text, start)
+        .take_while(|&(position, _)| position < at)
+        .last();
+    let stuck = Stuck {
+        text,
+        start,
+        at,
+        found,
+        before,
+        expected,
+    };
+    stuck
+        .habit()
+        .or_else(|| stuck.brackets())
+        .unwrap_or_else(|| stuck.plain())
 }
 
 /// The place where the grammar could not go on.
@@ -104,34 +125,54 @@ struct Stuck<'a> {
 impl Stuck<'_> {
     fn here(&self, message: impl Into<String>) -> Diagnostic {
         let end_of_text = self.before.map_or(self.at, |(at, piece)| at + piece.len());
-        let at = if self.found.is_empty() { end_of_text } else { self.at };
+        let at = if self.found.is_empty() {
+            end_of_text
+        } else {
+            self.at
+        };
         Diagnostic::new(Span::new(at, at + self.found.len()), message)
     }
 
     fn wants_operator(&self) -> bool {
-        [Rule::infix, Rule::otherwise, Rule::in_keyword].iter().any(|rule| self.expected.contains(rule))
+        [Rule::infix, Rule::otherwise, Rule::in_keyword]
+            .iter()
+            .any(|rule| self.expected.contains(rule))
     }
 
     fn count(&self, wanted: &str) -> usize {
-        pieces(self.text, self.start).filter(|&(at, piece)| at < self.at && piece == wanted).count()
+        pieces(self.text, self.start)
+            .filter(|&(at, piece)| at < self.at && piece == wanted)
+            .count()
     }
 
     /// Spellings from other languages, and statements that lack a part.
     fn habit(&self) -> Option<Diagnostic> {
-        let (rest, before) = (&self.text[self.at..], self.before.map_or("", |(_, piece)| piece));
-        let first = pieces(self.text, self.start).next().map_or("", |(_, piece)| piece);
+        let (rest, before) = (
+            &self.text[self.at..],
+            self.before.map_or("", |(_, piece)| piece),
+        );
+        let first = pieces(self.text, self.start)
+            .next()
+            .map_or("", |(_, piece)| piece);
         let (message, help) = match (before, self.found) {
             ("/", "/") => (
                 "`//` is not an operator",
                 "write `floordiv(x, y)` to divide and round down, or `#` to start a comment",
             ),
-            ("/", "*") => ("`/*` does not start a comment", "a comment runs from `#` to the end of the line"),
-            (">", ">") => ("`>>>` is not an operator", "`>>` is logical on unsigned types: write `u32(x) >> n`"),
+            ("/", "*") => (
+                "`/*` does not start a comment",
+                "a comment runs from `#` to the end of the line",
+            ),
+            (">", ">") => (
+                "`>>>` is not an operator",
+                "`>>` is logical on unsigned types: write `u32(x) >> n`",
+            ),
             ("=", "=") if !self.wants_operator() => ("`===` is not an operator", "write `==`"),
             ("<", ">") => ("`<>` is not an operator", "write `!=`"),
-            ("+" | "-" | "*" | "/" | "&" | "|" | "^", "=") => {
-                ("variables do not change, so there is no such assignment", "name a new expression, as in `y = x + 1`")
-            }
+            ("+" | "-" | "*" | "/" | "&" | "|" | "^", "=") => (
+                "variables do not change, so there is no such assignment",
+                "name a new expression, as in `y = x + 1`",
+            ),
             (_, "=") if rest.starts_with("=>") && first == "rule" && self.count(":") == 0 => {
                 ("a rule needs a name", "write `rule NAME: LHS => RHS`")
             }
@@ -139,22 +180,30 @@ impl Stuck<'_> {
                 "`=>` stands only between the two sides of a rule or a claim",
                 "to define a rule, write `rule NAME: LHS => RHS`",
             ),
-            (_, "=") if self.wants_operator() => {
-                ("`=` names an expression, and only a name can stand before it", "write `==` to compare")
-            }
+            (_, "=") if self.wants_operator() => (
+                "`=` names an expression, and only a name can stand before it",
+                "write `==` to compare",
+            ),
             (_, "if") if pieces(self.text, self.at).any(|(_, piece)| piece == "else") => {
                 ("there is no `if … else`", "write `condition ? a : b`")
             }
-            (_, "!") if self.wants_operator() && !rest.starts_with("!=") => {
-                ("`!` cannot follow an operand", "there is no factorial; `!p` is \"not p\", and `!=` compares")
-            }
-            ("+" | "-", "") if self.text.trim_end().ends_with("++") || self.text.trim_end().ends_with("--") => {
-                ("variables do not change, so there is no `++` or `--`", "write `x + 1` or `x - 1`")
+            (_, "!") if self.wants_operator() && !rest.starts_with("!=") => (
+                "`!` cannot follow an operand",
+                "there is no factorial; `!p` is \"not p\", and `!=` compares",
+            ),
+            ("+" | "-", "")
+                if self.text.trim_end().ends_with("++") || self.text.trim_end().ends_with("--") =>
+            {
+                (
+                    "variables do not change, so there is no `++` or `--`",
+                    "write `x + 1` or `x - 1`",
+                )
             }
             (_, "²" | "³") => ("superscripts are not read", "write a power as `x ** 2`"),
-            _ if first == "rule" && self.count(":") == 0 && self.count("rule") == 1 => {
-                ("a rule needs a name and a colon", "write `rule NAME: LHS => RHS`")
-            }
+            _ if first == "rule" && self.count(":") == 0 && self.count("rule") == 1 => (
+                "a rule needs a name and a colon",
+                "write `rule NAME: LHS => RHS`",
+            ),
             _ if self.found.is_empty()
                 && self.expected.contains(&Rule::arrow)
                 && !self.expected.contains(&Rule::EOI)
@@ -174,10 +223,17 @@ impl Stuck<'_> {
             match (piece, closer_of(piece)) {
                 (_, Some(_)) => open.push((at, piece)),
                 (")" | "]" | "}", _) => match open.pop() {
-                    None => return Some(Diagnostic::new(span, format!("this `{piece}` closes nothing"))),
+                    None => {
+                        return Some(Diagnostic::new(
+                            span,
+                            format!("this `{piece}` closes nothing"),
+                        ));
+                    }
                     Some((_, opener)) if closer_of(opener) != Some(piece) => {
-                        let error =
-                            Diagnostic::new(span, format!("this `{piece}` does not match the `{opener}` before it"));
+                        let error = Diagnostic::new(
+                            span,
+                            format!("this `{piece}` does not match the `{opener}` before it"),
+                        );
                         return Some(error.help(format!("write `{}`", closer_of(opener)?)));
                     }
                     Some(_) => {}
@@ -187,8 +243,11 @@ impl Stuck<'_> {
         }
         let &(at, opener) = open.last().filter(|_| self.found.is_empty())?;
         Some(
-            Diagnostic::new(Span::new(at, at + 1), format!("this `{opener}` is never closed"))
-                .help(format!("add `{}`", closer_of(opener)?)),
+            Diagnostic::new(
+                Span::new(at, at + 1),
+                format!("this `{opener}` is never closed"),
+            )
+            .help(format!("add `{}`", closer_of(opener)?)),
         )
     }
 
@@ -196,29 +255,40 @@ impl Stuck<'_> {
         let found = excerpt(&self.found.escape_debug().to_string());
         let before = excerpt(self.before.map_or("", |(_, piece)| piece));
         let expects = |rule| self.expected.contains(&rule);
-        let starts_operand = self.found.starts_with(is_word_char) && !RESERVED[..8].contains(&self.found);
+        let starts_operand =
+            self.found.starts_with(is_word_char) && !RESERVED[..8].contains(&self.found);
         if self.wants_operator() && starts_operand {
             let missing = self.here(format!("an operator is missing before `{found}`"));
-            return match Scalar::from_name(&before).is_some() || matches!(&*before, "int" | "float" | "double") {
+            return match Scalar::from_name(&before).is_some()
+                || matches!(&*before, "int" | "float" | "double")
+            {
                 true => missing.help(format!("to declare a variable, write `{found}: TYPE`")),
                 false => missing.help(format!("to multiply, write `* {found}`")),
             };
         }
         if self.wants_operator() && expects(Rule::in_keyword) {
-            return self.here("this `let` has no `in`").help("write `let t = VALUE in EXPRESSION`");
+            return self
+                .here("this `let` has no `in`")
+                .help("write `let t = VALUE in EXPRESSION`");
         }
         if self.wants_operator() && self.count("?") > self.count(":") {
-            return self.here("this `?` has no `:`").help("write `condition ? a : b`");
+            return self
+                .here("this `?` has no `:`")
+                .help("write `condition ? a : b`");
         }
         if !self.wants_operator()
             && RESERVED.contains(&self.found)
             && before != "as"
             && (self.before.is_none() || !expects(Rule::prefix))
         {
-            return self.here(format!("`{found}` is a reserved word")).help("choose another name");
+            return self
+                .here(format!("`{found}` is a reserved word"))
+                .help("choose another name");
         }
         if self.count("{") > 0 && self.count(":") == 0 && !expects(Rule::prefix) {
-            return self.here("this is not a whole recurrence").help("write `{start, +, step}<LOOP>`");
+            return self
+                .here("this is not a whole recurrence")
+                .help("write `{start, +, step}<LOOP>`");
         }
         let wanted = match () {
             _ if self.wants_operator() => {
@@ -226,7 +296,9 @@ impl Stuck<'_> {
                     .here(format!("unexpected `{found}`"))
                     .help("an operator or the end of the statement should come here");
             }
-            _ if expects(Rule::prefix) || expects(Rule::expression) || self.before.is_none() => "an expression",
+            _ if expects(Rule::prefix) || expects(Rule::expression) || self.before.is_none() => {
+                "an expression"
+            }
             _ if expects(Rule::type_) || before == "as" || before == ":" => "a type",
             _ if expects(Rule::name) || expects(Rule::label) => "a name",
             _ => {
@@ -237,7 +309,11 @@ impl Stuck<'_> {
                 });
             }
         };
-        let place = if before.is_empty() { String::new() } else { format!(" after `{before}`") };
+        let place = if before.is_empty() {
+            String::new()
+        } else {
+            format!(" after `{before}`")
+        };
         self.here(if found.is_empty() {
             format!("expected {wanted}{place}")
         } else {
@@ -247,5 +323,8 @@ impl Stuck<'_> {
 }
 
 fn closer_of(opener: &str) -> Option<&'static str> {
-    [("(", ")"), ("[", "]"), ("{", "}")].into_iter().find(|&(known, _)| known == opener).map(|(_, closer)| closer)
+    [("(", ")"), ("[", "]"), ("{", "}")]
+        .into_iter()
+        .find(|&(known, _)| known == opener)
+        .map(|(_, closer)| closer)
 }

@@ -11,7 +11,9 @@ mod tree;
 pub use builder::unknown_type;
 pub use literal::{Literal, Number, complex_sum_text, value_text};
 
-pub use parser::{Claim, Statement, assumption, parse_argument, parse_claim, parse_definition, parse_statement};
+pub use parser::{
+    Claim, Statement, assumption, parse_argument, parse_claim, parse_definition, parse_statement,
+};
 pub use printer::{Place, Printed, print, print_marked, print_untyped, swizzle_text};
 pub use splitter::{RawStatement, Splitter};
 pub use tree::{Annotation, Declaration, Form, Named, Origin, Ref, Symbol, Tree};

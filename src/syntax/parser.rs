@@ -15,11 +15,22 @@ pub(super) struct Grammar;
 
 #[derive(Debug)]
 pub enum Statement<'a> {
-    Declaration { names: Vec<(&'a str, Span)>, declared: Declared },
-    Naming { name: &'a str, span: Span, value: Ref },
+    Declaration {
+        names: Vec<(&'a str, Span)>,
+        declared: Declared,
+    },
+    Naming {
+        name: &'a str,
+        span: Span,
+        value: Ref,
+    },
     Given(Ref),
     Pass(&'a str),
-    Rule { name: &'a str, span: Span, claim: Claim },
+    Rule {
+        name: &'a str,
+        span: Span,
+        claim: Claim,
+    },
     Expression(Ref),
 }
 
@@ -50,20 +61,31 @@ pub fn parse_statement<'a>(text: &'a str, tree: &mut Tree) -> Result<Statement<'
         Ok(match kind {
             Rule::declaration => {
                 let names = std::iter::from_fn(|| builder.token(Rule::name)).collect();
-                Statement::Declaration { names, declared: builder.declared()? }
+                Statement::Declaration {
+                    names,
+                    declared: builder.declared()?,
+                }
             }
             Rule::naming => {
                 builder.token(Rule::let_keyword);
                 let (name, span) = builder.next_token();
                 builder.token(Rule::equals);
-                Statement::Naming { name, span, value: builder.expression()? }
+                Statement::Naming {
+                    name,
+                    span,
+                    value: builder.expression()?,
+                }
             }
             _ => {
                 builder.next_token();
                 match builder.token(Rule::label) {
                     None => Statement::Given(builder.expression()?),
                     Some((name, _)) if kind == Rule::pass => Statement::Pass(name),
-                    Some((name, span)) => Statement::Rule { name, span, claim: claim(builder)? },
+                    Some((name, span)) => Statement::Rule {
+                        name,
+                        span,
+                        claim: claim(builder)?,
+                    },
                 }
             }
         })
@@ -72,7 +94,9 @@ pub fn parse_statement<'a>(text: &'a str, tree: &mut Tree) -> Result<Statement<'
 
 /// Parses the expression that starts at `start`, and returns it with the position of what follows.
 pub fn parse_argument(text: &str, start: usize, tree: &mut Tree) -> Result<(Ref, usize)> {
-    parse(Rule::argument, text, start, tree, |builder| Ok((builder.expression()?, builder.next_token().1.start)))
+    parse(Rule::argument, text, start, tree, |builder| {
+        Ok((builder.expression()?, builder.next_token().1.start))
+    })
 }
 
 /// Parses a claim from `start` to the end.
@@ -90,7 +114,11 @@ pub fn parse_definition<'a>(text: &'a str, tree: &mut Tree) -> Result<FunctionDe
             builder.close();
         }
         let result = builder.token(Rule::name).map(|(name, _)| name);
-        Ok(FunctionDefinition { parameters, result, body: builder.expression()? })
+        Ok(FunctionDefinition {
+            parameters,
+            result,
+            body: builder.expression()?,
+        })
     })
 }
 
@@ -98,21 +126,37 @@ fn claim(builder: &mut Builder) -> Result<Claim> {
     let left = builder.expression()?;
     builder.token(Rule::arrow);
     let right = builder.expression()?;
-    let condition = builder.token(Rule::if_keyword).map(|_| builder.expression()).transpose()?;
+    let condition = builder
+        .token(Rule::if_keyword)
+        .map(|_| builder.expression())
+        .transpose()?;
     builder.token(Rule::assuming_keyword);
     let mut assuming = Assumptions::NONE;
     while let Some((name, span)) = builder.token(Rule::label) {
         assuming |= assumption(name, span)?;
     }
-    Ok(Claim { left, right, condition, assuming })
+    Ok(Claim {
+        left,
+        right,
+        condition,
+        assuming,
+    })
 }
 
 /// The assumption called `name`, or an error that helps to find it.
 pub fn assumption(name: &str, span: Span) -> Result<Assumption> {
     Assumption::from_name(name).ok_or_else(|| {
         let names = Assumption::ALL.map(Assumption::name);
-        let unknown = Diagnostic::new(span, format!("unknown assumption `{}`", crate::diagnostic::excerpt(name)));
-        unknown.help(format!("the assumptions are {}", crate::diagnostic::listed(names, "and"))).suggest(name, names)
+        let unknown = Diagnostic::new(
+            span,
+            format!("unknown assumption `{}`", crate::diagnostic::excerpt(name)),
+        );
+        unknown
+            .help(format!(
+                "the assumptions are {}",
+                crate::diagnostic::listed(names, "and")
+            ))
+            .suggest(name, names)
     })
 }
 
@@ -129,14 +173,17 @@ fn parse<'a, T>(
     tree.reserve(code.len().min(1024) / 4);
     let stack = (mistakes::nesting(text, start, &code)? + 8) * STACK_PER_LEVEL;
     stacker::maybe_grow(stack, stack, || {
-        let pairs = Grammar::parse(entry, &code).map_err(|error| mistakes::explain(text, start, &error))?;
+        let pairs =
+            Grammar::parse(entry, &code).map_err(|error| mistakes::explain(text, start, &error))?;
         read(&mut Builder::new(text, start, pairs.tokens(), tree))
     })
 }
 
 /// `text` with a plain space for each byte of a comment or of white space, so that positions stay as they are.
 fn with_plain_spaces(text: &str) -> Cow<'_, str> {
-    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'"' | b'$'..=b'~')) {
+    if text.bytes().fold(true, |is_plain, byte| {
+        is_plain & matches!(byte, b' '..=b'"' | b'$'..=b'~')
+    }) {
         return text.into();
     }
     let (mut code, mut is_in_comment) = (String::with_capacity(text.len()), false);

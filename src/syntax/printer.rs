@@ -25,17 +25,27 @@ pub fn print(arena: &Arena, root: Id) -> String {
 /// Like [`print`], but a real constant has no suffix: for where its type is said elsewhere.
 pub fn print_untyped(arena: &Arena, root: Id) -> String {
     match arena.value(root) {
-        Some(value) if !value.scalar.is_complex() && !arena.ty(root).is_vector() => value_text(value),
+        Some(value) if !value.scalar.is_complex() && !arena.ty(root).is_vector() => {
+            value_text(value)
+        }
         _ => print(arena, root),
     }
 }
 
 /// Prints `root`, and notes where the nodes for which `is_marked` holds end up.
 pub fn print_marked(arena: &Arena, root: Id, is_marked: impl Fn(Place, Id) -> bool) -> Printed {
-    let mut printer =
-        Printer { arena, notes: FxHashMap::default(), tasks: Vec::with_capacity(16), out: Printed::default() };
+    let mut printer = Printer {
+        arena,
+        notes: FxHashMap::default(),
+        tasks: Vec::with_capacity(16),
+        out: Printed::default(),
+    };
     for id in printer.survey(root) {
-        let name = printer.notes.get_mut(&id).and_then(|note| note.name.take()).unwrap_or_default();
+        let name = printer
+            .notes
+            .get_mut(&id)
+            .and_then(|note| note.name.take())
+            .unwrap_or_default();
         printer.out.text.extend(["let ", &name, " = "]);
         printer.write(id, Typing::Anchored, &is_marked, false);
         printer.out.text.push_str(" in ");
@@ -102,26 +112,41 @@ impl<'a> Printer<'a> {
         let order = arena.walk(root);
         self.notes.reserve(order.len());
         for &id in &order {
-            let copies = if arena.op(id) == Op::Splat { arena.ty(id).lanes.into() } else { 1 };
+            let copies = if arena.op(id) == Op::Splat {
+                arena.ty(id).lanes.into()
+            } else {
+                1
+            };
             let mut size = 1u64;
             for &arg in arena.args(id) {
                 let note = self.notes.entry(arg).or_default();
                 note.uses = note.uses.saturating_add(copies);
                 size = size.saturating_add(note.size.saturating_mul(copies.into()));
             }
-            self.notes.insert(id, Note { size, ..Note::default() });
+            self.notes.insert(
+                id,
+                Note {
+                    size,
+                    ..Note::default()
+                },
+            );
         }
         let blows_up = self.notes[&root].size > SMALL_TREE.max(GROWTH_ALLOWED * order.len() as u64);
-        let mut names = (0..).map(|number| format!("t{number}")).filter(|name| !arena.knows_name(name));
+        let mut names = (0..)
+            .map(|number| format!("t{number}"))
+            .filter(|name| !arena.knows_name(name));
         let mut bound = Vec::new();
         for &id in &order {
             let nesting = (arena.args(id).iter().enumerate())
-                .map(|(position, &arg)| self.notes[&arg].nesting + self.nesting_added(id, position, arg))
+                .map(|(position, &arg)| {
+                    self.notes[&arg].nesting + self.nesting_added(id, position, arg)
+                })
                 .max()
                 .unwrap_or(0);
             let can_be_weak = self.can_be_weak(id);
             let note = self.notes.entry(id).or_default();
-            let is_worth_naming = (blows_up && note.uses > 1 && note.size > 1) || nesting >= DEEPEST;
+            let is_worth_naming =
+                (blows_up && note.uses > 1 && note.size > 1) || nesting >= DEEPEST;
             if is_worth_naming && id != root && !arena.op(id).is_invisible() {
                 note.name = names.next();
                 bound.push(id);
@@ -146,14 +171,17 @@ impl<'a> Printer<'a> {
 
     fn can_be_weak(&self, id: Id) -> bool {
         let arena = self.arena;
-        let is_plain_weak =
-            |&arg: &Id| self.notes[&arg].can_be_weak && arena.op(self.visible_or_settle(arg)) != Op::Settle;
+        let is_plain_weak = |&arg: &Id| {
+            self.notes[&arg].can_be_weak && arena.op(self.visible_or_settle(arg)) != Op::Settle
+        };
         match (arena.op(id), arena.args(id)) {
             (Op::Const, _) => arena.scalar(id) != Scalar::Bool,
             (Op::Settle, _) => true,
             (Op::Splat, [lane]) => self.notes[lane].can_be_weak,
             (Op::Select, [_, arms @ ..]) | (Op::Vec, arms) => arms.iter().all(is_plain_weak),
-            (Op::Shl | Op::Shr, [value, count]) => is_plain_weak(value) && !self.notes[count].can_be_weak,
+            (Op::Shl | Op::Shr, [value, count]) => {
+                is_plain_weak(value) && !self.notes[count].can_be_weak
+            }
             _ => false,
         }
     }
@@ -166,12 +194,18 @@ impl<'a> Printer<'a> {
     fn alone(&self, id: Id) -> Typing {
         let arena = self.arena;
         let is_default = match (arena.scalar(id), arena.int_value(id)) {
-            (scalar, _) if arena.op(id) == Op::Settle => self.settles_alone_as(arena.arg(id, 0), scalar),
+            (scalar, _) if arena.op(id) == Op::Settle => {
+                self.settles_alone_as(arena.arg(id, 0), scalar)
+            }
             (Scalar::I64, Some(value)) => !Scalar::I32.holds(value),
             (Scalar::U64, Some(value)) => !Scalar::I64.holds(value),
             (scalar, _) => matches!(scalar, Scalar::I32 | Scalar::F64 | Scalar::Complex128),
         };
-        if is_default { Typing::Weak } else { Typing::Anchored }
+        if is_default {
+            Typing::Weak
+        } else {
+            Typing::Anchored
+        }
     }
 
     /// Whether the weak constant `id` is sure to get the type `scalar` where it meets none.
@@ -180,7 +214,9 @@ impl<'a> Printer<'a> {
         match (arena.scalar(id), scalar) {
             (Scalar::WeakInt, Scalar::I32) => {
                 let values = Evaluation::run(arena, &arena.walk(id), &Environment::default());
-                values.is_ok_and(|values| values.value(id).iter().all(|lane| scalar.holds(lane.int())))
+                values.is_ok_and(|values| {
+                    values.value(id).iter().all(|lane| scalar.holds(lane.int()))
+                })
             }
             (own, _) => (own, scalar) == (Scalar::WeakFloat, Scalar::F64),
         }
@@ -197,7 +233,13 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn write(&mut self, root: Id, typing: Typing, is_marked: &impl Fn(Place, Id) -> bool, is_root: bool) {
+    fn write(
+        &mut self,
+        root: Id,
+        typing: Typing,
+        is_marked: &impl Fn(Place, Id) -> bool,
+        is_root: bool,
+    ) {
         let mut is_in_mark = false;
         let mut may_mark = is_root;
         self.tasks.push(Task::Node(Slot {
@@ -235,27 +277,46 @@ impl<'a> Printer<'a> {
     /// Adds the pieces of one node to `tasks`, first to last.
     fn expand(&mut self, slot: Slot) {
         let (arena, id) = (self.arena, slot.id);
-        let inner = |id: Id, typing: Typing| Slot { id, place: Some((slot.id, 0)), typing, ..slot };
+        let inner = |id: Id, typing: Typing| Slot {
+            id,
+            place: Some((slot.id, 0)),
+            typing,
+            ..slot
+        };
         match arena.op(id) {
             Op::Var => self.text(arena.name(id)),
             Op::OptionIsOn => self.text(format!("option({})", arena.name(id))),
             Op::Const | Op::Splat if arena.ty(id).is_vector() && !slot.is_broadcast => {
                 self.text("vec(");
                 for lane in 0..arena.ty(id).lanes {
-                    let typing = if lane > 0 && slot.typing == Typing::Anchored { Typing::Beside } else { slot.typing };
+                    let typing = if lane > 0 && slot.typing == Typing::Anchored {
+                        Typing::Beside
+                    } else {
+                        slot.typing
+                    };
                     self.text(if lane > 0 { ", " } else { "" });
-                    self.tasks.push(Task::Node(Slot { floor: Precedence::Let, is_broadcast: true, typing, ..slot }));
+                    self.tasks.push(Task::Node(Slot {
+                        floor: Precedence::Let,
+                        is_broadcast: true,
+                        typing,
+                        ..slot
+                    }));
                 }
                 self.text(")");
             }
             Op::Const => self.constant(slot),
-            Op::Splat => self.tasks.push(Task::Node(inner(arena.arg(id, 0), slot.typing))),
+            Op::Splat => self
+                .tasks
+                .push(Task::Node(inner(arena.arg(id, 0), slot.typing))),
             Op::Settle if slot.typing != Typing::Anchored || arena.scalar(id).is_weak() => {
-                self.tasks.push(Task::Node(inner(arena.arg(id, 0), Typing::Weak)));
+                self.tasks
+                    .push(Task::Node(inner(arena.arg(id, 0), Typing::Weak)));
             }
             _ => match self.notes[&id].name.clone() {
                 Some(name) => self.text(name),
-                None => self.bracketed(self.precedence(id) < slot.floor, |printer| printer.operation(slot)),
+                None => self.bracketed(self.precedence(id) < slot.floor, |printer| {
+                    printer.operation(slot)
+                }),
             },
         }
     }
@@ -267,12 +328,17 @@ impl<'a> Printer<'a> {
     }
 
     fn constant(&mut self, slot: Slot) {
-        let Some(value) = self.arena.value(slot.id) else { return };
+        let Some(value) = self.arena.value(slot.id) else {
+            return;
+        };
         let user = slot.place.map(|(user, _)| self.arena.op(user));
         let (text, precedence) = constant_text(value, slot.typing, user);
         // Without brackets the minus would be part of the literal.
-        let joins_minus = user == Some(Op::Neg) && precedence == Precedence::Atom && !text.ends_with(')');
-        self.bracketed(precedence < slot.floor || joins_minus, |printer| printer.text(text));
+        let joins_minus =
+            user == Some(Op::Neg) && precedence == Precedence::Atom && !text.ends_with(')');
+        self.bracketed(precedence < slot.floor || joins_minus, |printer| {
+            printer.text(text)
+        });
     }
 
     fn operation(&mut self, slot: Slot) {
@@ -284,10 +350,16 @@ impl<'a> Printer<'a> {
             let slot = printer.operand_slot(slot, position, floor, anchor);
             printer.tasks.push(Task::Node(slot));
         };
-        let list = |printer: &mut Self, positions: Range<usize>, [open, between, close]: [&'static str; 3]| {
+        let list = |printer: &mut Self,
+                    positions: Range<usize>,
+                    [open, between, close]: [&'static str; 3]| {
             printer.text(open);
             for position in positions.clone() {
-                printer.text(if position > positions.start { between } else { "" });
+                printer.text(if position > positions.start {
+                    between
+                } else {
+                    ""
+                });
                 operand(printer, position, P::Let);
             }
             printer.text(close);
@@ -300,7 +372,11 @@ impl<'a> Printer<'a> {
                 operand(self, 2, P::Choice);
             }
             Op::Neg | Op::Not => {
-                self.text(if node.ty.scalar == Scalar::Bool { "!" } else { node.op.spelling() });
+                self.text(if node.ty.scalar == Scalar::Bool {
+                    "!"
+                } else {
+                    node.op.spelling()
+                });
                 operand(self, 0, P::Prefix);
             }
             _ if own != P::Atom => {
@@ -311,13 +387,28 @@ impl<'a> Printer<'a> {
                 };
                 operand(self, 0, left);
                 self.text(" ");
-                self.text(if node.op == Op::MixedCompare { node.comparison() } else { node.op }.spelling());
+                self.text(
+                    if node.op == Op::MixedCompare {
+                        node.comparison()
+                    } else {
+                        node.op
+                    }
+                    .spelling(),
+                );
                 self.text(" ");
                 operand(self, 1, right);
             }
             Op::Index | Op::Call => {
                 operand(self, 0, P::Atom);
-                list(self, 1..count, if node.op == Op::Index { ["[", ", ", "]"] } else { CALL });
+                list(
+                    self,
+                    1..count,
+                    if node.op == Op::Index {
+                        ["[", ", ", "]"]
+                    } else {
+                        CALL
+                    },
+                );
             }
             Op::Field | Op::Swizzle => {
                 operand(self, 0, P::Atom);
@@ -357,7 +448,10 @@ impl<'a> Printer<'a> {
     fn anchor(&self, slot: Slot) -> Anchor {
         let (arena, id) = (self.arena, slot.id);
         let (args, group) = (arena.args(id), self.group(id));
-        if args[group.clone()].iter().any(|arg| !self.notes[arg].can_be_weak) {
+        if args[group.clone()]
+            .iter()
+            .any(|arg| !self.notes[arg].can_be_weak)
+        {
             return Anchor::TypedOperand;
         }
         let is_default = |position: usize| self.alone(args[position]) == Typing::Weak;
@@ -366,7 +460,12 @@ impl<'a> Printer<'a> {
         {
             return Anchor::Outside;
         }
-        Anchor::Suffix(group.clone().find(|&position| arena.op(args[position]) == Op::Const).unwrap_or(group.start))
+        Anchor::Suffix(
+            group
+                .clone()
+                .find(|&position| arena.op(args[position]) == Op::Const)
+                .unwrap_or(group.start),
+        )
     }
 
     fn operand_slot(&self, user: Slot, position: usize, floor: Precedence, anchor: Anchor) -> Slot {
@@ -377,7 +476,11 @@ impl<'a> Printer<'a> {
             _ if !self.group(user.id).contains(&position) => match op {
                 Op::Index => self.alone(id),
                 Op::Call => Typing::Beside,
-                _ if op.signature() == Signature::Shift && arena.scalar(id) == arena.scalar(user.id) => Typing::Beside,
+                _ if op.signature() == Signature::Shift
+                    && arena.scalar(id) == arena.scalar(user.id) =>
+                {
+                    Typing::Beside
+                }
                 _ => Typing::Anchored,
             },
             Anchor::Outside => Typing::Weak,
@@ -385,9 +488,16 @@ impl<'a> Printer<'a> {
             _ => Typing::Beside,
         };
         let is_uniform = |arg: &Id| matches!(arena.op(*arg), Op::Const | Op::Splat);
-        let is_broadcast =
-            op.is_lanewise() && arena.ty(id).is_vector() && (position > 0 || !args.iter().all(is_uniform));
-        Slot { id, place: Some((user.id, position)), floor, typing, is_broadcast }
+        let is_broadcast = op.is_lanewise()
+            && arena.ty(id).is_vector()
+            && (position > 0 || !args.iter().all(is_uniform));
+        Slot {
+            id,
+            place: Some((user.id, position)),
+            floor,
+            typing,
+            is_broadcast,
+        }
     }
 }
 
@@ -411,13 +521,21 @@ impl Precedence {
 }
 
 pub fn swizzle_text(swizzle: Swizzle, count: u8) -> String {
-    let letters: Option<String> = swizzle.lanes(count).map(|lane| Swizzle::LETTERS.chars().nth(lane.into())).collect();
-    letters.map_or_else(|| format!("[{}]", swizzle.0), |letters| format!(".{letters}"))
+    let letters: Option<String> = swizzle
+        .lanes(count)
+        .map(|lane| Swizzle::LETTERS.chars().nth(lane.into()))
+        .collect();
+    letters.map_or_else(
+        || format!("[{}]", swizzle.0),
+        |letters| format!(".{letters}"),
+    )
 }
 
 fn constant_text(value: Value, typing: Typing, user: Option<Op>) -> (String, Precedence) {
-    let (is_mask, is_lane) =
-        (matches!(user, Some(Op::And | Op::Or | Op::Xor)), matches!(user, Some(Op::Vec | Op::Dot)));
+    let (is_mask, is_lane) = (
+        matches!(user, Some(Op::And | Op::Or | Op::Xor)),
+        matches!(user, Some(Op::Vec | Op::Dot)),
+    );
     const LARGEST_DECIMAL_MASK: i128 = 0xffff;
     let scalar = value.scalar;
     let is_anchored = typing == Typing::Anchored && scalar != Scalar::Bool && !scalar.is_weak();
@@ -430,13 +548,21 @@ fn constant_text(value: Value, typing: Typing, user: Option<Op>) -> (String, Pre
             }
             Some(sum) if is_anchored => return (format!("{scalar}({sum})"), precedence),
             Some(sum) => {
-                precedence = if real.bits == 0 && imag.float() >= 0.0 { precedence } else { Precedence::Sum };
+                precedence = if real.bits == 0 && imag.float() >= 0.0 {
+                    precedence
+                } else {
+                    Precedence::Sum
+                };
                 return (sum, precedence);
             }
             // Some readers take `complex(1.0, 2.0)` as typed, so the parts state their type even beside a typed operand.
             None => {
                 return (
-                    format!("complex({}, {})", constant_text(real, Typing::Anchored, None).0, value_text(imag)),
+                    format!(
+                        "complex({}, {})",
+                        constant_text(real, Typing::Anchored, None).0,
+                        value_text(imag)
+                    ),
                     precedence,
                 );
             }

@@ -35,7 +35,10 @@ impl RawStatement {
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.lines[..self.lines.floor_char_boundary(self.range.start + offset)];
         let on_its_line = before.rsplit('\n').next().unwrap_or_default();
-        (self.line + before.matches('\n').count(), on_its_line.chars().count() + 1)
+        (
+            self.line + before.matches('\n').count(),
+            on_its_line.chars().count() + 1,
+        )
     }
 }
 
@@ -62,7 +65,12 @@ struct OpenStatement {
 
 impl Splitter {
     pub fn new(takes_expression: fn(&str) -> bool) -> Splitter {
-        Splitter { takes_expression, lines_read: 0, comment: String::new(), open: None }
+        Splitter {
+            takes_expression,
+            lines_read: 0,
+            comment: String::new(),
+            open: None,
+        }
     }
 
     /// All statements of a whole text.
@@ -102,7 +110,11 @@ impl Splitter {
             }
         }
         let whole: Rc<str> = line.into();
-        let mut at = if self.open.is_none() { after_copied_prompt(line) } else { 0 };
+        let mut at = if self.open.is_none() {
+            after_copied_prompt(line)
+        } else {
+            0
+        };
         loop {
             at = line.len() - line[at..].trim_start_matches(is_space).len();
             let mut open = self.open.take().unwrap_or_else(|| self.begin(line, at));
@@ -122,7 +134,11 @@ impl Splitter {
             }
             if !open.earlier.is_empty() {
                 let lines = format!("{}{line}", open.earlier);
-                ended.push(self.statement(&open, open.earlier.len() + at + code.len(), lines.into()));
+                ended.push(self.statement(
+                    &open,
+                    open.earlier.len() + at + code.len(),
+                    lines.into(),
+                ));
             } else if !code.is_empty() {
                 ended.push(self.statement(&open, at + code.len(), whole.clone()));
             }
@@ -162,7 +178,10 @@ impl Splitter {
     fn note_comment(&mut self, words: &str) {
         const LONGEST_DESCRIPTION: usize = 4096;
         if self.comment.len() < LONGEST_DESCRIPTION {
-            self.comment.extend([if self.comment.is_empty() { "" } else { " " }, words.trim_start_matches('#').trim()]);
+            self.comment.extend([
+                if self.comment.is_empty() { "" } else { " " },
+                words.trim_start_matches('#').trim(),
+            ]);
         }
     }
 
@@ -187,14 +206,19 @@ pub(super) fn is_space(c: char) -> bool {
 
 /// The word after the colon, where `text` starts a command.
 fn command_name(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix(':').filter(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic()))?;
+    let rest = text
+        .strip_prefix(':')
+        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic()))?;
     rest.split(|c: char| !c.is_ascii_alphanumeric()).next()
 }
 
 /// Where the line starts for real, if it was copied with pleat's or Python's prompt.
 fn after_copied_prompt(line: &str) -> usize {
     let content = line.trim_start_matches(is_space);
-    content.strip_prefix('»').or_else(|| content.strip_prefix(">>> ")).map_or(0, |rest| line.len() - rest.len())
+    content
+        .strip_prefix('»')
+        .or_else(|| content.strip_prefix(">>> "))
+        .map_or(0, |rest| line.len() - rest.len())
 }
 
 /// Counts brackets from `start` up to a `;`, a comment or the end of the line, and returns that position.
@@ -206,7 +230,10 @@ fn scan(line: &str, start: usize, brackets: &mut usize) -> usize {
             b'(' | b'[' | b'{' => *brackets += 1,
             b')' | b']' | b'}' => *brackets = brackets.saturating_sub(1),
             quote @ (b'"' | b'\'') => {
-                at += bytes[at + 1..].iter().position(|&byte| byte == quote).map_or(0, |length| length + 1)
+                at += bytes[at + 1..]
+                    .iter()
+                    .position(|&byte| byte == quote)
+                    .map_or(0, |length| length + 1)
             }
             _ => {}
         }
@@ -219,17 +246,26 @@ fn ends_in_operator(code: &str) -> bool {
     let is_word_char = |c: char| c.is_alphanumeric() || c == '_';
     let before_word = code.trim_end_matches(is_word_char);
     if before_word.len() < code.len() {
-        return matches!(&code[before_word.len()..], "in" | "if" | "and" | "or" | "not" | "as" | "assuming");
+        return matches!(
+            &code[before_word.len()..],
+            "in" | "if" | "and" | "or" | "not" | "as" | "assuming"
+        );
     }
     let closes_recurrence = || {
-        let before_loop = code.strip_suffix('>')?.trim_end().trim_end_matches(is_word_char).trim_end();
+        let before_loop = code
+            .strip_suffix('>')?
+            .trim_end()
+            .trim_end_matches(is_word_char)
+            .trim_end();
         before_loop.strip_suffix('<')?.trim_end().strip_suffix('}')
     };
     // After an operand these are no operators of pleat's: `5!` and `i++` are mistakes, and must not swallow the next line.
     let before_postfix = code.strip_suffix("++").or(code.strip_suffix("--"));
-    let before_prefix =
-        Some(code.trim_end_matches(|c: char| "!~¬".contains(c) || is_space(c))).filter(|rest| *rest != code);
-    if before_postfix.is_some_and(|rest| rest.ends_with(|c: char| is_word_char(c) || ")]".contains(c))) {
+    let before_prefix = Some(code.trim_end_matches(|c: char| "!~¬".contains(c) || is_space(c)))
+        .filter(|rest| *rest != code);
+    if before_postfix
+        .is_some_and(|rest| rest.ends_with(|c: char| is_word_char(c) || ")]".contains(c)))
+    {
         return false;
     }
     if let Some(rest) = before_prefix {
@@ -241,7 +277,9 @@ fn ends_in_operator(code: &str) -> bool {
     }
     // `x:` is a declaration that lacks its type, and must not swallow the next line.
     let ends_choice = code.ends_with(':') && (code.contains('?') || code.starts_with("rule "));
-    ends_choice || (code.ends_with(|c| "+-*/%&|^<>=?−–×·⋅∗÷≤≥≠∧∨⇒→".contains(c)) && closes_recurrence().is_none())
+    ends_choice
+        || (code.ends_with(|c| "+-*/%&|^<>=?−–×·⋅∗÷≤≥≠∧∨⇒→".contains(c))
+            && closes_recurrence().is_none())
 }
 
 #[cfg(test)]
@@ -249,7 +287,11 @@ mod tests {
     use super::*;
 
     fn split(text: &str) -> Vec<String> {
-        Splitter::new(|name| name == "eval").split(text).iter().map(|statement| statement.text().to_owned()).collect()
+        Splitter::new(|name| name == "eval")
+            .split(text)
+            .iter()
+            .map(|statement| statement.text().to_owned())
+            .collect()
     }
 
     #[test]
@@ -260,9 +302,18 @@ mod tests {
 
     #[test]
     fn brackets_and_operators_carry_a_statement_on() {
-        assert_eq!(split("f(a, # first\n b) +\n c; d"), ["f(a, # first\n b) +\n c", "d"]);
-        assert_eq!(split("let t = 1 in\nt\n{0, +, 1}<L>\nmain\nx"), ["let t = 1 in\nt", "{0, +, 1}<L>", "main", "x"]);
-        assert_eq!(split(":eval 1 +\n2\n:load folder/\nx"), [":eval 1 +\n2", ":load folder/", "x"]);
+        assert_eq!(
+            split("f(a, # first\n b) +\n c; d"),
+            ["f(a, # first\n b) +\n c", "d"]
+        );
+        assert_eq!(
+            split("let t = 1 in\nt\n{0, +, 1}<L>\nmain\nx"),
+            ["let t = 1 in\nt", "{0, +, 1}<L>", "main", "x"]
+        );
+        assert_eq!(
+            split(":eval 1 +\n2\n:load folder/\nx"),
+            [":eval 1 +\n2", ":load folder/", "x"]
+        );
     }
 
     #[test]
@@ -270,7 +321,9 @@ mod tests {
         for mistake in ["5!", "(n - 1) !", "n!!", "x~", "i++", "a[i]--"] {
             assert_eq!(split(&format!("{mistake}\ny")), [mistake, "y"]);
         }
-        for start in ["p && !", "!", "x + ~", "x - -", "x !=", ":eval !", "given !"] {
+        for start in [
+            "p && !", "!", "x + ~", "x - -", "x !=", ":eval !", "given !",
+        ] {
             assert_eq!(split(&format!("{start}\ny")), [format!("{start}\ny")]);
         }
     }
@@ -283,7 +336,10 @@ mod tests {
     #[test]
     fn only_the_comment_directly_above_describes_a_statement() {
         let statements = Splitter::new(|_| true).split("# heading\n\n# One\n# two.\na\nb");
-        assert_eq!([&*statements[0].comment, &*statements[1].comment], ["One two.", ""]);
+        assert_eq!(
+            [&*statements[0].comment, &*statements[1].comment],
+            ["One two.", ""]
+        );
         assert_eq!(statements[1].position(0), (6, 1));
     }
 }

@@ -138,7 +138,12 @@ impl Tree {
 
     pub fn push(&mut self, form: Form, args: &[Ref], span: Span) -> Ref {
         let is_verbatim = args.iter().all(|&arg| self[arg].is_verbatim);
-        self.add(TreeNode { form, args: SmallVec::from_slice(args), span, is_verbatim })
+        self.add(TreeNode {
+            form,
+            args: SmallVec::from_slice(args),
+            span,
+            is_verbatim,
+        })
     }
 
     pub(super) fn add(&mut self, node: TreeNode) -> Ref {
@@ -156,7 +161,10 @@ impl Tree {
     }
 
     /// The named expressions that `lookup` has for this tree's variables.
-    pub fn uses(&self, mut lookup: impl FnMut(&str) -> Option<Rc<Named>>) -> FxHashMap<Symbol, Rc<Named>> {
+    pub fn uses(
+        &self,
+        mut lookup: impl FnMut(&str) -> Option<Rc<Named>>,
+    ) -> FxHashMap<Symbol, Rc<Named>> {
         let mut is_variable = vec![false; self.names.len()];
         for node in &self.nodes {
             if let Form::Name(symbol) = node.form {
@@ -168,7 +176,9 @@ impl Tree {
             is_variable[symbol.index()] = false;
         }
         let variables = self.symbols().filter(|symbol| is_variable[symbol.index()]);
-        variables.filter_map(|symbol| Some((symbol, lookup(self.name(symbol))?))).collect()
+        variables
+            .filter_map(|symbol| Some((symbol, lookup(self.name(symbol))?)))
+            .collect()
     }
 
     /// Puts each named expression in place of its name, once however often it is used, and moves `roots` along.
@@ -185,23 +195,35 @@ impl Tree {
                     self.copy_named(&uses[&symbol], node.span, &mut inlined)
                 }
                 _ => {
-                    node.args.iter_mut().for_each(|arg| *arg = moved[arg.index()]);
+                    node.args
+                        .iter_mut()
+                        .for_each(|arg| *arg = moved[arg.index()]);
                     let at = self.push(node.form, &node.args, node.span);
                     self.node_mut(at).is_verbatim &= node.is_verbatim;
                     at
                 }
             });
         }
-        roots.iter_mut().for_each(|root| *root = moved[root.index()]);
+        roots
+            .iter_mut()
+            .for_each(|root| *root = moved[root.index()]);
     }
 
     /// Copies `named` and what it uses. The copies get the span of the name, since their text is gone.
-    fn copy_named(&mut self, named: &Named, span: Span, inlined: &mut FxHashMap<*const Named, Ref>) -> Ref {
+    fn copy_named(
+        &mut self,
+        named: &Named,
+        span: Span,
+        inlined: &mut FxHashMap<*const Named, Ref>,
+    ) -> Ref {
         let mut pending = vec![named];
         while let Some(&next) = pending.last() {
             let waiting = pending.len();
             pending.extend(
-                next.uses.values().map(|used| &**used).filter(|&used| !inlined.contains_key(&(used as *const Named))),
+                next.uses
+                    .values()
+                    .map(|used| &**used)
+                    .filter(|&used| !inlined.contains_key(&(used as *const Named))),
             );
             if pending.len() > waiting {
                 continue;
@@ -213,9 +235,12 @@ impl Tree {
             let mut copies: Vec<Ref> = Vec::with_capacity(next.tree.size());
             for node in &next.tree.nodes {
                 copies.push(match node.form {
-                    Form::Name(symbol) if next.uses.contains_key(&symbol) => inlined[&Rc::as_ptr(&next.uses[&symbol])],
+                    Form::Name(symbol) if next.uses.contains_key(&symbol) => {
+                        inlined[&Rc::as_ptr(&next.uses[&symbol])]
+                    }
                     _ => {
-                        let args: Vec<Ref> = node.args.iter().map(|arg| copies[arg.index()]).collect();
+                        let args: Vec<Ref> =
+                            node.args.iter().map(|arg| copies[arg.index()]).collect();
                         let form = self.adopt(&node.form, &next.tree);
                         let at = self.push(form, &args, span);
                         self.node_mut(at).is_verbatim = false;
@@ -236,7 +261,11 @@ impl Tree {
 
     fn adopt(&mut self, form: &Form, from: &Tree) -> Form {
         let mut form = form.clone();
-        if let Form::Name(symbol) | Form::Call(symbol) | Form::Lookup(symbol) | Form::Recurrence(symbol) = &mut form {
+        if let Form::Name(symbol)
+        | Form::Call(symbol)
+        | Form::Lookup(symbol)
+        | Form::Recurrence(symbol) = &mut form
+        {
             *symbol = self.intern(from.name(*symbol));
         }
         form

@@ -33,9 +33,16 @@ pub const LESSONS: &[BuiltIn] = lessons! {
 
 /// The position of the lesson with this number or name.
 pub fn find(word: &str) -> Option<usize> {
-    let by_number =
-        word.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).filter(|&at| at < LESSONS.len());
-    by_number.or_else(|| LESSONS.iter().position(|lesson| lesson.name.eq_ignore_ascii_case(word)))
+    let by_number = word
+        .parse::<usize>()
+        .ok()
+        .and_then(|number| number.checked_sub(1))
+        .filter(|&at| at < LESSONS.len());
+    by_number.or_else(|| {
+        LESSONS
+            .iter()
+            .position(|lesson| lesson.name.eq_ignore_ascii_case(word))
+    })
 }
 
 /// The lesson to go on with: the one left halfway, else the next unfinished one, else one with an open exercise.
@@ -45,7 +52,8 @@ pub fn next(progress: &Progress) -> Option<usize> {
     let standing = |at: usize| progress.standing(LESSONS[at].name);
     let has_open_exercise = |&at: &usize| {
         let solved = standing(at).solved;
-        Lesson::read(LESSONS[at].text).is_ok_and(|lesson| lesson.exercises().any(|one| !solved.contains(&one.name)))
+        Lesson::read(LESSONS[at].text)
+            .is_ok_and(|lesson| lesson.exercises().any(|one| !solved.contains(&one.name)))
     };
     (standing(last).after.is_some().then_some(last))
         .or_else(|| onward().find(|&at| !standing(at).finished))

@@ -24,10 +24,17 @@ const KINDS: [(&str, Kind, &[&str], &[&str]); 7] = [
     ("value", Kind::Value, &[], &[]),
     ("next", Kind::Next, &[], &[]),
     ("break", Kind::Break, &[], &[]),
-    ("repair", Kind::Repair, &[], &["covers", "about", "at-most", "using"]),
+    (
+        "repair",
+        Kind::Repair,
+        &[],
+        &["covers", "about", "at-most", "using"],
+    ),
     ("reach", Kind::Reach, &["goal"], &["at-most"]),
 ];
-const COMMON_FIELDS: [&str; 7] = ["ask", "with", "hint", "solution", "wrong", "explain", "points"];
+const COMMON_FIELDS: [&str; 7] = [
+    "ask", "with", "hint", "solution", "wrong", "explain", "points",
+];
 const REPEATABLE_FIELDS: [&str; 4] = ["with", "hint", "solution", "wrong"];
 
 /// What is wrong with a lesson or a file of exercises, and where.
@@ -61,21 +68,33 @@ impl Field {
 
     /// The value as one line.
     pub fn prose(&self) -> String {
-        self.value().split_whitespace().collect::<Vec<_>>().join(" ")
+        self.value()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The words of the value, up to a comment.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         let code = self.value().lines().flat_map(|line| line.split('#').next());
-        code.flat_map(|line| line.split(|c: char| c.is_whitespace() || c == ',')).filter(|word| !word.is_empty())
+        code.flat_map(|line| line.split(|c: char| c.is_whitespace() || c == ','))
+            .filter(|word| !word.is_empty())
     }
 
     /// A fault whose span counts from the start of the value.
     pub fn fault(&self, diagnostic: Diagnostic) -> Fault {
         let range = self.value_start..self.value_start + self.value().len();
-        let place =
-            RawStatement { lines: (*self.lines).into(), range, line: self.line, comment: String::new(), fault: None };
-        Fault { diagnostic, place: Box::new(place) }
+        let place = RawStatement {
+            lines: (*self.lines).into(),
+            range,
+            line: self.line,
+            comment: String::new(),
+            fault: None,
+        };
+        Fault {
+            diagnostic,
+            place: Box::new(place),
+        }
     }
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
@@ -88,7 +107,12 @@ impl Field {
     }
 
     fn whole_line(line: &str, number: usize) -> Field {
-        Field { name: String::new(), lines: line.to_owned(), value_start: indent(line), line: number }
+        Field {
+            name: String::new(),
+            lines: line.to_owned(),
+            value_start: indent(line),
+            line: number,
+        }
     }
 }
 
@@ -108,8 +132,12 @@ impl Exercise {
     /// Whether `line` starts an exercise. No statement is this word followed by another.
     pub(super) fn starts_at(line: &str) -> bool {
         let mut words = line.split_whitespace();
-        words.next().is_some_and(|word| word.eq_ignore_ascii_case("exercise"))
-            && words.next().is_some_and(|word| word.starts_with(char::is_alphanumeric))
+        words
+            .next()
+            .is_some_and(|word| word.eq_ignore_ascii_case("exercise"))
+            && words
+                .next()
+                .is_some_and(|word| word.starts_with(char::is_alphanumeric))
     }
 
     /// Reads an exercise from its first line and the numbered lines after it.
@@ -117,25 +145,43 @@ impl Exercise {
         let mut heading = Field::whole_line(first.1, first.0);
         heading.value_start += "exercise".len();
         heading.value_start += indent(&first.1[heading.value_start..]);
-        let name = heading.words().collect::<Vec<_>>().join(" ").trim_end_matches(':').to_owned();
+        let name = heading
+            .words()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .trim_end_matches(':')
+            .to_owned();
         if !name.chars().all(is_name_char) {
-            return Err(heading.fault(heading.error("an exercise's name is made of letters, digits, `-`, `_` and `.`")));
+            return Err(heading.fault(
+                heading.error("an exercise's name is made of letters, digits, `-`, `_` and `.`"),
+            ));
         }
         let fields = read_fields(rest)?;
         let kind_of = |field: &Field| KINDS.iter().find(|(name, ..)| *name == field.name);
-        let Some((subject, &(kind_name, kind, needed, optional))) =
-            fields.iter().find_map(|field| Some((field.clone(), kind_of(field)?)))
+        let Some((subject, &(kind_name, kind, needed, optional))) = fields
+            .iter()
+            .find_map(|field| Some((field.clone(), kind_of(field)?)))
         else {
             let kinds = listed(KINDS.map(|(name, ..)| format!("`{name}:`")), "or");
             let error = heading.error("this exercise does not say what to do");
-            return Err(heading.fault(error.help(format!("give it one of {kinds}, with no blank line before it"))));
+            return Err(heading.fault(error.help(format!(
+                "give it one of {kinds}, with no blank line before it"
+            ))));
         };
         for (at, field) in fields.iter().enumerate() {
             let own = &*field.name;
-            if own != kind_name && ![&COMMON_FIELDS[..], needed, optional].concat().contains(&own) {
-                return Err(field.fault(field.error(format!("`{own}:` does not go with `{kind_name}:`"))));
+            if own != kind_name
+                && ![&COMMON_FIELDS[..], needed, optional]
+                    .concat()
+                    .contains(&own)
+            {
+                return Err(
+                    field.fault(field.error(format!("`{own}:` does not go with `{kind_name}:`")))
+                );
             }
-            if !REPEATABLE_FIELDS.contains(&own) && fields[..at].iter().any(|earlier| earlier.name == own) {
+            if !REPEATABLE_FIELDS.contains(&own)
+                && fields[..at].iter().any(|earlier| earlier.name == own)
+            {
                 return Err(field.fault(field.error(format!("this exercise has `{own}:` twice"))));
             }
             if field.value().is_empty() {
@@ -144,11 +190,24 @@ impl Exercise {
         }
         let find = |name: &str| fields.iter().find(|field| field.name == name);
         if let Some(lacking) = needed.iter().find(|name| find(name).is_none()) {
-            return Err(heading.fault(heading.error(format!("an exercise with `{kind_name}:` needs `{lacking}:`"))));
+            return Err(heading.fault(heading.error(format!(
+                "an exercise with `{kind_name}:` needs `{lacking}:`"
+            ))));
         }
         let points = find("points").map_or(Ok(1), Field::count)?;
-        let at_most = find("at-most").map(Field::count).transpose()?.map(|count| count as usize);
-        Ok(Exercise { name, points, kind, heading, subject, at_most, fields })
+        let at_most = find("at-most")
+            .map(Field::count)
+            .transpose()?
+            .map(|count| count as usize);
+        Ok(Exercise {
+            name,
+            points,
+            kind,
+            heading,
+            subject,
+            at_most,
+            fields,
+        })
     }
 
     pub(super) fn all(&self, name: &'static str) -> impl Iterator<Item = &Field> {
@@ -174,15 +233,21 @@ fn indent(line: &str) -> usize {
 }
 
 fn field_names() -> impl Iterator<Item = &'static str> {
-    let of_kinds =
-        KINDS.iter().flat_map(|(name, _, needed, optional)| [name].into_iter().chain(*needed).chain(*optional));
+    let of_kinds = KINDS
+        .iter()
+        .flat_map(|(name, _, needed, optional)| [name].into_iter().chain(*needed).chain(*optional));
     of_kinds.copied().chain(COMMON_FIELDS)
 }
 
 /// The name before the colon of `line`, in the spelling of the tables above, and where the value starts.
 fn split_field(line: &str) -> Option<(String, usize)> {
     let (name, value) = line.split_once(':')?;
-    let name = name.split_whitespace().collect::<Vec<_>>().join("-").to_lowercase().replace('_', "-");
+    let name = name
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join("-")
+        .to_lowercase()
+        .replace('_', "-");
     Some((name, line.len() - value.trim_start().len()))
 }
 
@@ -194,22 +259,35 @@ pub(super) fn is_field(line: &str) -> bool {
 fn read_fields(lines: &[(usize, &str)]) -> Result<Vec<Field>, Fault> {
     /// A tab counts as this many columns, so that tabs and spaces can be mixed.
     const TAB: usize = 4;
-    let depth = |line: &str| line[..indent(line)].chars().map(|c| if c == '\t' { TAB } else { 1 }).sum::<usize>();
+    let depth = |line: &str| {
+        line[..indent(line)]
+            .chars()
+            .map(|c| if c == '\t' { TAB } else { 1 })
+            .sum::<usize>()
+    };
     let mut fields: Vec<Field> = Vec::new();
-    for &(number, line) in lines.iter().filter(|(_, line)| !line.trim_start().starts_with('#')) {
+    for &(number, line) in lines
+        .iter()
+        .filter(|(_, line)| !line.trim_start().starts_with('#'))
+    {
         match (split_field(line), fields.last_mut()) {
-            (Some((name, value_start)), _) if is_field(line) => {
-                fields.push(Field { name, lines: line.to_owned(), value_start, line: number })
-            }
+            (Some((name, value_start)), _) if is_field(line) => fields.push(Field {
+                name,
+                lines: line.to_owned(),
+                value_start,
+                line: number,
+            }),
             (_, Some(last)) if depth(line) > depth(&last.lines) => {
                 last.lines.extend(["\n", line]);
                 last.value_start += indent(&last.lines[last.value_start..]);
             }
             (found, _) => {
                 let (whole, name) = (Field::whole_line(line, number), found.unwrap_or_default().0);
-                let error = whole.error(format!("`{}` is no field of an exercise", excerpt(whole.value())));
-                let help =
-                    "write `FIELD: VALUE`; indent a line further to go on with a field; a blank line ends the exercise";
+                let error = whole.error(format!(
+                    "`{}` is no field of an exercise",
+                    excerpt(whole.value())
+                ));
+                let help = "write `FIELD: VALUE`; indent a line further to go on with a field; a blank line ends the exercise";
                 return Err(whole.fault(error.help(help).suggest(&name, field_names())));
             }
         }

@@ -25,22 +25,35 @@ impl Lesson {
         let all: Vec<(usize, &str)> = (1..).zip(text.split(['\n', '\r'])).collect();
         let (mut splitter, mut parts, mut rest) = (Session::splitter(), Vec::new(), &all[..]);
         while let Some(&(_, line)) = rest.first() {
-            let run = |belongs: fn(&str) -> bool| 1 + rest[1..].iter().take_while(|(_, line)| belongs(line)).count();
+            let run = |belongs: fn(&str) -> bool| {
+                1 + rest[1..]
+                    .iter()
+                    .take_while(|(_, line)| belongs(line))
+                    .count()
+            };
             let (mut ended, mut part, mut length) = (Vec::new(), None, 1);
             if Exercise::starts_at(line) {
                 length = run(|line| !line.trim().is_empty() && !Exercise::starts_at(line));
-                part = Some(Part::Exercise(Box::new(Exercise::read(rest[0], &rest[1..length])?)));
+                part = Some(Part::Exercise(Box::new(Exercise::read(
+                    rest[0],
+                    &rest[1..length],
+                )?)));
                 // The splitter counts lines.
                 (0..length).for_each(|_| splitter.push_line("", &mut ended));
             } else {
                 if !splitter.is_open() && words_of(line).is_some() {
                     length = run(|line| words_of(line).is_some());
-                    let lines: Vec<&str> = rest[..length].iter().filter_map(|(_, line)| words_of(line)).collect();
+                    let lines: Vec<&str> = rest[..length]
+                        .iter()
+                        .filter_map(|(_, line)| words_of(line))
+                        .collect();
                     // The comment directly above a rule is its description, and stays with it.
                     let is_description = rest.get(length).is_some_and(|(_, next)| is_rule(next));
                     part = (!is_description).then(|| Part::Paragraph(lines.join(" ")));
                 }
-                rest[..length].iter().for_each(|(_, line)| splitter.push_line(line, &mut ended));
+                rest[..length]
+                    .iter()
+                    .for_each(|(_, line)| splitter.push_line(line, &mut ended));
             }
             rest = &rest[length..];
             ended.extend(rest.is_empty().then(|| splitter.finish()).flatten());
@@ -49,16 +62,32 @@ impl Lesson {
             }
             parts.extend(part);
         }
-        let mut lines = all.iter().map(|(_, line)| line).skip_while(|line| line.trim().is_empty());
-        let title = lines.next().and_then(|line| words_of(line)).map(str::to_owned);
-        let title = title.filter(|_| lines.next().is_none_or(|line| matches!(line.trim(), "" | "#")));
+        let mut lines = all
+            .iter()
+            .map(|(_, line)| line)
+            .skip_while(|line| line.trim().is_empty());
+        let title = lines
+            .next()
+            .and_then(|line| words_of(line))
+            .map(str::to_owned);
+        let title = title.filter(|_| {
+            lines
+                .next()
+                .is_none_or(|line| matches!(line.trim(), "" | "#"))
+        });
         parts.drain(..usize::from(title.is_some()));
         let lesson = Lesson { title, parts };
         lesson.check_names().map(|()| lesson)
     }
 
     pub fn exercises(&self) -> impl Iterator<Item = &Exercise> {
-        self.parts.iter().filter_map(|part| if let Part::Exercise(exercise) = part { Some(&**exercise) } else { None })
+        self.parts.iter().filter_map(|part| {
+            if let Part::Exercise(exercise) = part {
+                Some(&**exercise)
+            } else {
+                None
+            }
+        })
     }
 
     /// The position of the part that follows the exercise called `name`.
@@ -72,13 +101,21 @@ impl Lesson {
         let mut seen = rustc_hash::FxHashSet::default();
         self.exercises()
             .find(|exercise| !seen.insert(exercise.name.to_lowercase()))
-            .map_or(Ok(()), |again| Err(again.heading.fault(again.heading.error("an earlier exercise has this name"))))
+            .map_or(Ok(()), |again| {
+                Err(again
+                    .heading
+                    .fault(again.heading.error("an earlier exercise has this name")))
+            })
     }
 }
 
 /// The text of a comment line that has any.
 fn words_of(line: &str) -> Option<&str> {
-    let words = line.trim_start().strip_prefix('#')?.trim_start_matches('#').trim();
+    let words = line
+        .trim_start()
+        .strip_prefix('#')?
+        .trim_start_matches('#')
+        .trim();
     (!words.is_empty()).then_some(words)
 }
 
@@ -95,7 +132,10 @@ fn checked(mut statement: RawStatement) -> Result<RawStatement, Fault> {
     if exercise::is_field(text) && syntax::parse_statement(text, &mut Tree::default()).is_err() {
         let diagnostic = Diagnostic::new(statement.span(), "this field belongs to no exercise");
         let help = "an exercise starts with `exercise NAME` and ends at a blank line";
-        return Err(Fault { diagnostic: diagnostic.help(help), place: Box::new(statement) });
+        return Err(Fault {
+            diagnostic: diagnostic.help(help),
+            place: Box::new(statement),
+        });
     }
     Ok(statement)
 }

@@ -17,7 +17,14 @@ pub enum Outcome {
 
 impl Outcome {
     pub fn name(self) -> &'static str {
-        ["right", "wrong", "too-large", "invalid", "missing", "undecided"][self as usize]
+        [
+            "right",
+            "wrong",
+            "too-large",
+            "invalid",
+            "missing",
+            "undecided",
+        ][self as usize]
     }
 }
 
@@ -47,8 +54,17 @@ pub struct Mark {
 }
 
 impl Mark {
-    pub(super) fn new(outcome: Outcome, evidence: Option<Evidence>, reason: impl Into<String>) -> Mark {
-        Mark { outcome, evidence, reason: reason.into(), fault: None }
+    pub(super) fn new(
+        outcome: Outcome,
+        evidence: Option<Evidence>,
+        reason: impl Into<String>,
+    ) -> Mark {
+        Mark {
+            outcome,
+            evidence,
+            reason: reason.into(),
+            fault: None,
+        }
     }
 
     pub(super) fn right(reason: impl Into<String>) -> Mark {
@@ -60,7 +76,12 @@ impl Mark {
     }
 
     pub(super) fn invalid(fault: Diagnostic) -> Mark {
-        Mark { outcome: Outcome::Invalid, evidence: None, reason: fault.full_message(), fault: Some(fault) }
+        Mark {
+            outcome: Outcome::Invalid,
+            evidence: None,
+            reason: fault.full_message(),
+            fault: Some(fault),
+        }
     }
 
     pub(super) fn missing() -> Mark {

@@ -41,7 +41,12 @@ pub enum Unusable {
 
 impl Default for Progress {
     fn default() -> Progress {
-        Progress { version: VERSION, last: None, lessons: BTreeMap::new(), unknown: Map::new() }
+        Progress {
+            version: VERSION,
+            last: None,
+            lessons: BTreeMap::new(),
+            unknown: Map::new(),
+        }
     }
 }
 

@@ -21,8 +21,18 @@ const INTEGERS: &[Scalar] = &[I8, I8, U8, U8, I16, U16, I32, I32, U32, I64, U64]
 const COMPARISONS: [Op; 6] = [Eq, Ne, Lt, Le, Gt, Ge];
 
 const THEMES: &[Theme] = &[
-    Theme { scalars: &Scalar::ALL, operations: Op::ALL, variables: 2, constants: 3 },
-    Theme { scalars: INTEGERS, operations: Op::ALL, variables: 2, constants: 4 },
+    Theme {
+        scalars: &Scalar::ALL,
+        operations: Op::ALL,
+        variables: 2,
+        constants: 3,
+    },
+    Theme {
+        scalars: INTEGERS,
+        operations: Op::ALL,
+        variables: 2,
+        constants: 4,
+    },
     Theme {
         scalars: INTEGERS,
         operations: &[And, Or, Xor, Not, And, Or, Xor, Not, Add, Sub, Neg],
@@ -31,13 +41,17 @@ const THEMES: &[Theme] = &[
     },
     Theme {
         scalars: INTEGERS,
-        operations: &[And, And, Or, Xor, Not, Shl, Shr, Shr, Cast, Cast, Rotl, Select, Neg, Add, Mul],
+        operations: &[
+            And, And, Or, Xor, Not, Shl, Shr, Shr, Cast, Cast, Rotl, Select, Neg, Add, Mul,
+        ],
         variables: 1,
         constants: 7,
     },
     Theme {
         scalars: INTEGERS,
-        operations: &[Add, Sub, Min, Max, Div, Mul, Neg, Abs, Select, Shr, And, Xor, Rem, Cast, AddSat],
+        operations: &[
+            Add, Sub, Min, Max, Div, Mul, Neg, Abs, Select, Shr, And, Xor, Rem, Cast, AddSat,
+        ],
         variables: 1,
         constants: 7,
     },
@@ -47,10 +61,17 @@ const THEMES: &[Theme] = &[
         variables: 3,
         constants: 5,
     },
-    Theme { scalars: INTEGERS, operations: &[Add, Sub, Mul, Mul, Neg, Shl, Not, Div, Rem], variables: 3, constants: 3 },
     Theme {
         scalars: INTEGERS,
-        operations: &[Cast, Cast, Cast, Add, Mul, And, Or, Shr, Shl, Div, Rem, Min, Select],
+        operations: &[Add, Sub, Mul, Mul, Neg, Shl, Not, Div, Rem],
+        variables: 3,
+        constants: 3,
+    },
+    Theme {
+        scalars: INTEGERS,
+        operations: &[
+            Cast, Cast, Cast, Add, Mul, And, Or, Shr, Shl, Div, Rem, Min, Select,
+        ],
         variables: 2,
         constants: 3,
     },
@@ -60,36 +81,53 @@ const THEMES: &[Theme] = &[
         variables: 2,
         constants: 5,
     },
-    Theme { scalars: &[F16, F32, F64], operations: Op::ALL, variables: 2, constants: 4 },
+    Theme {
+        scalars: &[F16, F32, F64],
+        operations: Op::ALL,
+        variables: 2,
+        constants: 4,
+    },
     Theme {
         scalars: &[F16, F32, F64, I8, U16, I32, Bool],
-        operations: &[Cast, Cast, Add, Sub, Mul, Div, Neg, Abs, Min, Max, Floor, Select],
+        operations: &[
+            Cast, Cast, Add, Sub, Mul, Div, Neg, Abs, Min, Max, Floor, Select,
+        ],
         variables: 2,
         constants: 3,
     },
     Theme {
         scalars: &[F16, F32, F64],
-        operations: &[Neg, Neg, Neg, Mul, Mul, Div, Add, Sub, Abs, Select, Copysign],
+        operations: &[
+            Neg, Neg, Neg, Mul, Mul, Div, Add, Sub, Abs, Select, Copysign,
+        ],
         variables: 3,
         constants: 3,
     },
     Theme {
         scalars: &[I8, U8, I32],
-        operations: &[Recurrence, Recurrence, Add, Sub, Mul, Neg, Not, Shl, Cast, Min],
+        operations: &[
+            Recurrence, Recurrence, Add, Sub, Mul, Neg, Not, Shl, Cast, Min,
+        ],
         variables: 2,
         constants: 5,
     },
     Theme {
         scalars: &[I8, U16, F32],
-        operations: &[Vec, Vec, Swizzle, Swizzle, Splat, Dot, Add, Mul, Select, And, Min],
+        operations: &[
+            Vec, Vec, Swizzle, Swizzle, Splat, Dot, Add, Mul, Select, And, Min,
+        ],
         variables: 2,
         constants: 4,
     },
 ];
 
 /// Only `+`, `-`, `*` and `/` on floats, for which exact arithmetic tells what `real-math` allows.
-const RATIONAL: Theme =
-    Theme { scalars: &[F64], operations: &[Add, Add, Sub, Mul, Mul, Mul, Div, Neg], variables: 3, constants: 2 };
+const RATIONAL: Theme = Theme {
+    scalars: &[F64],
+    operations: &[Add, Add, Sub, Mul, Mul, Mul, Div, Neg],
+    variables: 3,
+    constants: 2,
+};
 
 /// Roots too, and constants that round.
 const ALGEBRAIC: Theme = Theme {
@@ -111,27 +149,67 @@ struct Generator {
 }
 
 pub fn problem(seed: u64, assumptions: Assumptions) -> Problem {
-    themed(seed, &THEMES[seed as usize % THEMES.len()], &[], assumptions)
+    themed(
+        seed,
+        &THEMES[seed as usize % THEMES.len()],
+        &[],
+        assumptions,
+    )
 }
 
 pub fn rational_problem(seed: u64, assumptions: Assumptions) -> Problem {
-    themed(seed, &RATIONAL, &[0.5, 1.0, 2.0, -1.0, 4.0, -2.0, 0.25], assumptions)
+    themed(
+        seed,
+        &RATIONAL,
+        &[0.5, 1.0, 2.0, -1.0, 4.0, -2.0, 0.25],
+        assumptions,
+    )
 }
 
 pub fn algebraic_problem(seed: u64, assumptions: Assumptions) -> Problem {
-    themed(seed, &ALGEBRAIC, &[1.0, 1.0, -1.0, 2.0, 3.0, -6.0, 0.5, 0.1, -0.7, 1.11, 331.4], assumptions)
+    themed(
+        seed,
+        &ALGEBRAIC,
+        &[1.0, 1.0, -1.0, 2.0, 3.0, -6.0, 0.5, 0.1, -0.7, 1.11, 331.4],
+        assumptions,
+    )
 }
 
-fn themed(seed: u64, theme: &'static Theme, decimals: &'static [f64], assumptions: Assumptions) -> Problem {
+fn themed(
+    seed: u64,
+    theme: &'static Theme,
+    decimals: &'static [f64],
+    assumptions: Assumptions,
+) -> Problem {
     let mut rng = Rng::with_seed(crate::eval::edges::mix(seed));
     let home = theme.scalars[rng.usize(..theme.scalars.len())];
-    let mut generator = Generator { rng, arena: Arena::default(), theme, decimals, home, made: std::vec::Vec::new() };
+    let mut generator = Generator {
+        rng,
+        arena: Arena::default(),
+        theme,
+        decimals,
+        home,
+        made: std::vec::Vec::new(),
+    };
     let is_real = !decimals.is_empty();
-    let scalar = if generator.rng.bool() && !is_real { Bool } else { home };
+    let scalar = if generator.rng.bool() && !is_real {
+        Bool
+    } else {
+        home
+    };
     let depth = generator.rng.u32(2..=5);
     let root = generator.node(scalar.into(), depth);
-    let givens = (generator.rng.u32(..6) == 0 && !is_real).then(|| generator.comparison(1, 1)).into_iter().collect();
-    Problem { arena: generator.arena, root, givens, assumptions, cancel: Cancel::default() }
+    let givens = (generator.rng.u32(..6) == 0 && !is_real)
+        .then(|| generator.comparison(1, 1))
+        .into_iter()
+        .collect();
+    Problem {
+        arena: generator.arena,
+        root,
+        givens,
+        assumptions,
+        cancel: Cancel::default(),
+    }
 }
 
 impl Generator {
@@ -145,7 +223,10 @@ impl Generator {
             _ if !self.decimals.is_empty() => Value::from_float(scalar, self.one_of(self.decimals)),
             0 | 1 => pick(scalar, self.rng.u64(..)),
             2 if scalar.is_int() => {
-                let (from, to) = (self.rng.u32(..scalar.bits()), self.rng.u32(..=scalar.bits()));
+                let (from, to) = (
+                    self.rng.u32(..scalar.bits()),
+                    self.rng.u32(..=scalar.bits()),
+                );
                 Value::from_bits(scalar, (u128::MAX << from) ^ (u128::MAX << to))
             }
             _ => Value::whole(scalar, small),
@@ -154,20 +235,31 @@ impl Generator {
     }
 
     fn variable(&mut self, ty: Type) -> Id {
-        let count = if ty.scalar == Bool { 3 } else { self.theme.variables };
+        let count = if ty.scalar == Bool {
+            3
+        } else {
+            self.theme.variables
+        };
         let letter = ["a", "b", "c", "d"][self.rng.usize(..count)];
         self.arena.variable(&format!("{letter}_{ty}"), ty)
     }
 
     fn node(&mut self, ty: Type, depth: u32) -> Id {
-        let earlier: std::vec::Vec<Id> = self.made.iter().copied().filter(|&id| self.arena.ty(id) == ty).collect();
+        let earlier: std::vec::Vec<Id> = self
+            .made
+            .iter()
+            .copied()
+            .filter(|&id| self.arena.ty(id) == ty)
+            .collect();
         if !earlier.is_empty() && self.rng.u32(..7) == 0 {
             return self.one_of(&earlier);
         }
         if depth == 0 {
             return self.variable(ty);
         }
-        let id = (0..20).find_map(|_| self.operation(ty, depth - 1)).unwrap_or_else(|| self.variable(ty));
+        let id = (0..20)
+            .find_map(|_| self.operation(ty, depth - 1))
+            .unwrap_or_else(|| self.variable(ty));
         self.made.push(id);
         id
     }
@@ -184,23 +276,34 @@ impl Generator {
 
     fn pair(&mut self, ty: Type, depth: u32) -> [Id; 2] {
         let pair = [self.node(ty, depth), self.second(ty, depth)];
-        if self.rng.u32(..4) == 0 { [pair[1], pair[0]] } else { pair }
+        if self.rng.u32(..4) == 0 {
+            [pair[1], pair[0]]
+        } else {
+            pair
+        }
     }
 
     fn comparison(&mut self, lanes: u8, depth: u32) -> Id {
-        let scalar =
-            if self.rng.u32(..5) == 0 { self.one_of(&[self.home.signed(), self.home.unsigned()]) } else { self.home };
+        let scalar = if self.rng.u32(..5) == 0 {
+            self.one_of(&[self.home.signed(), self.home.unsigned()])
+        } else {
+            self.home
+        };
         let op = self.one_of(&COMPARISONS[..if scalar.is_complex() { 2 } else { 6 }]);
         let operands = self.pair(Type::new(scalar, lanes), depth);
         self.arena.apply(op, &operands)
     }
 
     fn condition(&mut self, ty: Type, depth: u32) -> Id {
-        let op = self.one_of(&[Lt, Lt, Lt, Lt, Lt, LogicAnd, LogicAnd, LogicOr, And, Or, Xor, Not, Select, Eq]);
+        let op = self.one_of(&[
+            Lt, Lt, Lt, Lt, Lt, LogicAnd, LogicAnd, LogicOr, And, Or, Xor, Not, Select, Eq,
+        ]);
         if op == Lt || depth == 0 {
             return self.comparison(ty.lanes, depth);
         }
-        let operands: Ids = (0..op.arity().unwrap_or(0)).map(|_| self.node(ty, depth)).collect();
+        let operands: Ids = (0..op.arity().unwrap_or(0))
+            .map(|_| self.node(ty, depth))
+            .collect();
         self.arena.apply(op, &operands)
     }
 
@@ -213,7 +316,14 @@ impl Generator {
             Cast => {
                 let other = self.one_of(self.theme.scalars);
                 let from = if scalar == self.home {
-                    self.one_of(&[other, other, other, Bool, scalar.signed(), scalar.unsigned()])
+                    self.one_of(&[
+                        other,
+                        other,
+                        other,
+                        Bool,
+                        scalar.signed(),
+                        scalar.unsigned(),
+                    ])
                 } else {
                     self.home
                 };
@@ -233,18 +343,25 @@ impl Generator {
                 .chain([self.second(ty, depth), self.second(ty, depth)])
                 .collect(),
             Real | Imag if matches!(scalar, F32 | F64) => {
-                [self.node(ty.with(scalar.complex()), depth)].into_iter().collect()
+                [self.node(ty.with(scalar.complex()), depth)]
+                    .into_iter()
+                    .collect()
             }
-            Complex | FromReal if scalar.is_complex() => {
-                (0..op.arity()?).map(|_| self.node(ty.with(scalar.part()), depth)).collect()
-            }
-            Pack if scalar.is_unsigned() => {
-                self.pair(ty.with(Scalar::int(false, scalar.bits() / 2)?), depth).into_iter().collect()
-            }
+            Complex | FromReal if scalar.is_complex() => (0..op.arity()?)
+                .map(|_| self.node(ty.with(scalar.part()), depth))
+                .collect(),
+            Pack if scalar.is_unsigned() => self
+                .pair(ty.with(Scalar::int(false, scalar.bits() / 2)?), depth)
+                .into_iter()
+                .collect(),
             UnpackLow | UnpackHigh if scalar.is_unsigned() => {
-                [self.node(ty.with(Scalar::int(false, scalar.bits() * 2)?), depth)].into_iter().collect()
+                [self.node(ty.with(Scalar::int(false, scalar.bits() * 2)?), depth)]
+                    .into_iter()
+                    .collect()
             }
-            Vec if ty.is_vector() => (0..ty.lanes).map(|_| self.second(ty.lane(), depth.min(1))).collect(),
+            Vec if ty.is_vector() => (0..ty.lanes)
+                .map(|_| self.second(ty.lane(), depth.min(1)))
+                .collect(),
             Splat if ty.is_vector() => [self.node(ty.lane(), depth.min(1))].into_iter().collect(),
             Dot if !ty.is_vector() => self.pair(Type::new(scalar, 3), depth).into_iter().collect(),
             Swizzle => {
@@ -258,18 +375,34 @@ impl Generator {
                 let (name, length) = (self.one_of(&["L", "L", "M"]), self.rng.usize(2..4));
                 let (index, terms): (_, Ids) = (
                     self.arena.intern_loop(name)?,
-                    (0..length).map(|_| if self.rng.bool() { self.constant(ty) } else { self.variable(ty) }).collect(),
+                    (0..length)
+                        .map(|_| {
+                            if self.rng.bool() {
+                                self.constant(ty)
+                            } else {
+                                self.variable(ty)
+                            }
+                        })
+                        .collect(),
                 );
                 return Some(self.arena.detailed(op, ty, index, &terms));
             }
             _ if !is_plain(op, scalar) => return None,
             Shl | Shr | Rotl | Rotr | Div | Rem if self.rng.u32(..10) < self.theme.constants => {
-                [self.node(ty, depth), self.constant(ty)].into_iter().collect()
+                [self.node(ty, depth), self.constant(ty)]
+                    .into_iter()
+                    .collect()
             }
             _ if op.arity() == Some(2) => self.pair(ty, depth).into_iter().collect(),
-            _ => {
-                (0..op.arity()?).map(|at| if at == 0 { self.node(ty, depth) } else { self.second(ty, depth) }).collect()
-            }
+            _ => (0..op.arity()?)
+                .map(|at| {
+                    if at == 0 {
+                        self.node(ty, depth)
+                    } else {
+                        self.second(ty, depth)
+                    }
+                })
+                .collect(),
         };
         Some(self.arena.node(op, ty, &operands))
     }
@@ -280,5 +413,9 @@ fn is_plain(op: Op, scalar: Scalar) -> bool {
     use crate::ir::Signature;
     let is_part = op.signature() == Signature::Part && Kinds::REAL.has(scalar);
     op.domain().has(scalar)
-        && (is_part || matches!(op.signature(), Signature::Same | Signature::Floating | Signature::Shift))
+        && (is_part
+            || matches!(
+                op.signature(),
+                Signature::Same | Signature::Floating | Signature::Shift
+            ))
 }

@@ -8,31 +8,60 @@ use crate::rule::RuleInfo;
 use crate::session::checking::{Prover, rule_typings};
 
 fn built_in(rules: &RuleSet) -> Vec<RuleId> {
-    rules.ids().filter(|rule| matches!(rule, RuleId::BuiltIn(_))).collect()
+    rules
+        .ids()
+        .filter(|rule| matches!(rule, RuleId::BuiltIn(_)))
+        .collect()
 }
 
 /// An instance's left side under the conditions that bear on its truth, and its right side.
-fn both_sides(instance: &crate::rule::Instance, assumptions: Assumptions) -> (rewrite::Problem, crate::ir::Id) {
+fn both_sides(
+    instance: &crate::rule::Instance,
+    assumptions: Assumptions,
+) -> (rewrite::Problem, crate::ir::Id) {
     let mut arena = crate::ir::Arena::default();
-    let [root, right] = [instance.left(), instance.right].map(|part| instance.build(&mut arena, part, &[], 1));
-    let mut givens: Vec<_> = instance.conditions.iter().map(|&part| instance.build(&mut arena, part, &[], 1)).collect();
+    let [root, right] =
+        [instance.left(), instance.right].map(|part| instance.build(&mut arena, part, &[], 1));
+    let mut givens: Vec<_> = instance
+        .conditions
+        .iter()
+        .map(|&part| instance.build(&mut arena, part, &[], 1))
+        .collect();
     givens.retain(|&given| {
-        arena.walk(given).into_iter().all(|id| arena.op(id).notation() != crate::ir::Notation::Condition)
+        arena
+            .walk(given)
+            .into_iter()
+            .all(|id| arena.op(id).notation() != crate::ir::Notation::Condition)
     });
-    (rewrite::Problem { arena, root, givens, assumptions, cancel: Cancel::default() }, right)
+    (
+        rewrite::Problem {
+            arena,
+            root,
+            givens,
+            assumptions,
+            cancel: Cancel::default(),
+        },
+        right,
+    )
 }
 
 #[test]
 fn each_rule_holds_on_edge_values_at_each_type() {
     let (rules, mut faults) = (RuleSet::new(true), Vec::new());
     // Rounding is allowed under real-math, so those rules are the prover's to check, in exact arithmetic.
-    for rule in built_in(&rules).into_iter().filter(|&rule| !rules.info(rule).assuming.has(Assumption::RealMath)) {
-        for (problem, right) in
-            rules.instances(rule).iter().map(|instance| both_sides(instance, rules.info(rule).assuming))
+    for rule in built_in(&rules)
+        .into_iter()
+        .filter(|&rule| !rules.info(rule).assuming.has(Assumption::RealMath))
+    {
+        for (problem, right) in rules
+            .instances(rule)
+            .iter()
+            .map(|instance| both_sides(instance, rules.info(rule).assuming))
         {
             faults.extend(
-                difference(&problem, &problem.arena, &[right], 300)
-                    .map(|(_, input)| format!("{}: {}: {input}", rules.name(rule), script(&problem))),
+                difference(&problem, &problem.arena, &[right], 300).map(|(_, input)| {
+                    format!("{}: {}: {input}", rules.name(rule), script(&problem))
+                }),
             );
         }
     }
@@ -54,26 +83,48 @@ const HARDER_EXAMPLES: &str = "
 #[test]
 fn each_rule_fires() {
     let (rules, mut faults) = (RuleSet::new(true), Vec::new());
-    let traces = crate::Workbench::new().run(HARDER_EXAMPLES).unwrap().concat();
+    let traces = crate::Workbench::new()
+        .run(HARDER_EXAMPLES)
+        .unwrap()
+        .concat();
     let is_shown = |rule: RuleId| traces.contains(&format!(r#""rule":"{}""#, rules.name(rule)));
     for rule in built_in(&rules).into_iter().filter(|&rule| !is_shown(rule)) {
         let (info, mut with_options) = (rules.info(rule), None);
         for (name, _) in info.options.iter().filter(|(_, is_needed)| *is_needed) {
-            with_options.get_or_insert_with(|| rules.clone()).set_option(name, true);
+            with_options
+                .get_or_insert_with(|| rules.clone())
+                .set_option(name, true);
         }
-        let examples: Vec<_> =
-            rules.instances(rule).iter().filter_map(|instance| example(instance, info.assuming)).collect();
+        let examples: Vec<_> = rules
+            .instances(rule)
+            .iter()
+            .filter_map(|instance| example(instance, info.assuming))
+            .collect();
         let fires = |problem: &rewrite::Problem| {
-            simplify(problem.clone(), with_options.as_ref().unwrap_or(&rules), Detail::NONE)
-                .unwrap()
-                .fired
-                .contains_key(&rule)
+            simplify(
+                problem.clone(),
+                with_options.as_ref().unwrap_or(&rules),
+                Detail::NONE,
+            )
+            .unwrap()
+            .fired
+            .contains_key(&rule)
         };
         let is_explored = |problem: &rewrite::Problem| {
             rewrite::why(problem.clone(), &rules, rule).unwrap().reason == rewrite::Reason::Fires
         };
-        if !examples.iter().any(|problem| if info.pass == "explore" { is_explored(problem) } else { fires(problem) }) {
-            faults.push(format!("{} does not fire on {}", info.name, examples.first().map(script).unwrap_or_default()));
+        if !examples.iter().any(|problem| {
+            if info.pass == "explore" {
+                is_explored(problem)
+            } else {
+                fires(problem)
+            }
+        }) {
+            faults.push(format!(
+                "{} does not fire on {}",
+                info.name,
+                examples.first().map(script).unwrap_or_default()
+            ));
         }
     }
     assert_none(faults);
@@ -109,13 +160,19 @@ fn mutants(text: &str) -> Vec<String> {
     ];
     let (claim, assuming) = text
         .split_once(" assuming ")
-        .map_or((text, String::new()), |(claim, names)| (claim, format!(" assuming {names}")));
+        .map_or((text, String::new()), |(claim, names)| {
+            (claim, format!(" assuming {names}"))
+        });
     let mut mutants: Vec<String> = SWAPS
         .iter()
         .filter(|(old, _)| claim.contains(old))
         .map(|(old, new)| claim.replacen(old, new, 1) + &assuming)
         .collect();
-    mutants.extend(claim.split_once(" if ").map(|(unguarded, _)| format!("{unguarded}{assuming}")));
+    mutants.extend(
+        claim
+            .split_once(" if ")
+            .map(|(unguarded, _)| format!("{unguarded}{assuming}")),
+    );
     mutants.extend((!assuming.is_empty()).then(|| claim.to_owned()));
     mutants
 }
@@ -124,10 +181,26 @@ fn mutants(text: &str) -> Vec<String> {
 fn a_broken_rule_is_refuted_or_really_true() {
     const STRIDE: usize = 4;
     let (rules, mut faults, mut refuted) = (RuleSet::new(true), Vec::new(), 0);
-    let prover = Prover { budget: Budget::QUICK, timeout: None, solver: None, cancel: Cancel::default() };
-    let stride = if std::env::var_os("PLEAT_FUZZ_CASES").is_some() { 1 } else { STRIDE };
-    for text in built_in(&rules).into_iter().step_by(stride).flat_map(|rule| mutants(&rules.info(rule).text)) {
-        let Ok(typings) = rule_typings(&RuleInfo { text: text.as_str().into(), ..RuleInfo::default() }) else {
+    let prover = Prover {
+        budget: Budget::QUICK,
+        timeout: None,
+        solver: None,
+        cancel: Cancel::default(),
+    };
+    let stride = if std::env::var_os("PLEAT_FUZZ_CASES").is_some() {
+        1
+    } else {
+        STRIDE
+    };
+    for text in built_in(&rules)
+        .into_iter()
+        .step_by(stride)
+        .flat_map(|rule| mutants(&rules.info(rule).text))
+    {
+        let Ok(typings) = rule_typings(&RuleInfo {
+            text: text.as_str().into(),
+            ..RuleInfo::default()
+        }) else {
             continue;
         };
         let assuming = crate::syntax::parse_claim(&text, 0, &mut Default::default())
@@ -148,7 +221,10 @@ fn a_broken_rule_is_refuted_or_really_true() {
                 }
             })
         });
-        let trials = Trials::new(&claim.arena, &[claim.left, claim.right, condition.unwrap_or(claim.left)]);
+        let trials = Trials::new(
+            &claim.arena,
+            &[claim.left, claim.right, condition.unwrap_or(claim.left)],
+        );
         let is_wrong = |values: &crate::eval::Evaluation| {
             condition.is_none_or(|id| values.value(id)[0].is_true())
                 && values.keeps(&claim.arena, claim.left, assuming)

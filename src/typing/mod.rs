@@ -83,7 +83,11 @@ pub struct Typer<'a> {
 
 impl<'a> Typer<'a> {
     /// Types all of `tree`, with default types for undeclared variables.
-    pub fn run(tree: &'a Tree, declarations: &'a Declarations, setting: Setting) -> Result<Typer<'a>> {
+    pub fn run(
+        tree: &'a Tree,
+        declarations: &'a Declarations,
+        setting: Setting,
+    ) -> Result<Typer<'a>> {
         let (mut typer, classes) = Typer::start(tree, declarations, setting)?;
         if !classes.is_empty() {
             let defaults: Vec<Scalar> = classes.iter().map(Class::default_type).collect();
@@ -93,7 +97,11 @@ impl<'a> Typer<'a> {
     }
 
     /// Types what does not depend on an undeclared variable, and groups those variables by the type that they must share.
-    pub fn start(tree: &'a Tree, declarations: &'a Declarations, setting: Setting) -> Result<(Typer<'a>, Vec<Class>)> {
+    pub fn start(
+        tree: &'a Tree,
+        declarations: &'a Declarations,
+        setting: Setting,
+    ) -> Result<(Typer<'a>, Vec<Class>)> {
         // A huge tree may have few distinct parts.
         let expected = tree.size().min(1 << 12);
         let mut typer = Typer {
@@ -110,7 +118,11 @@ impl<'a> Typer<'a> {
         };
         typer.declare_variables()?;
         let is_complete = typer.type_ready_nodes()?;
-        let classes = if is_complete { Vec::new() } else { undeclared::classes(&typer) };
+        let classes = if is_complete {
+            Vec::new()
+        } else {
+            undeclared::classes(&typer)
+        };
         Ok((typer, classes))
     }
 
@@ -121,7 +133,9 @@ impl<'a> Typer<'a> {
                 match member {
                     Member::Variable(symbol) => {
                         self.variables[symbol.index()] = Some(Declared::Value(scalar.into()));
-                        self.findings.assumed.push((self.tree.name(symbol).to_owned(), scalar));
+                        self.findings
+                            .assumed
+                            .push((self.tree.name(symbol).to_owned(), scalar));
                     }
                     Member::Conversion(at) => drop(self.conversion_targets.insert(at, scalar)),
                 }
@@ -141,7 +155,11 @@ impl<'a> Typer<'a> {
         match operand.term {
             Term::Weak(_) if self.can_settle(&operand, ty.scalar) => {
                 let id = self.convert(&operand, ty.scalar)?;
-                Ok(if self.arena.ty(id).is_vector() { id } else { self.arena.broadcast(id, ty.lanes) })
+                Ok(if self.arena.ty(id).is_vector() {
+                    id
+                } else {
+                    self.arena.broadcast(id, ty.lanes)
+                })
             }
             _ => self.typed(&operand),
         }
@@ -189,7 +207,10 @@ impl<'a> Typer<'a> {
 
     fn declare_variables(&mut self) -> Result<()> {
         let tree = self.tree;
-        self.variables = tree.symbols().map(|symbol| self.declarations.get(tree.name(symbol)).cloned()).collect();
+        self.variables = tree
+            .symbols()
+            .map(|symbol| self.declarations.get(tree.name(symbol)).cloned())
+            .collect();
         let mut in_place: FxHashMap<Symbol, &Annotation> = FxHashMap::default();
         for (symbol, annotation, span) in &tree.annotations {
             let (name, variable) = (tree.name(*symbol), &mut self.variables[symbol.index()]);
@@ -206,12 +227,21 @@ impl<'a> Typer<'a> {
                 Annotation::Kind(kinds) => {
                     let error = Diagnostic::new(
                         *span,
-                        format!("only a rule or a claim can stand for all {}", kinds.describe()),
+                        format!(
+                            "only a rule or a claim can stand for all {}",
+                            kinds.describe()
+                        ),
                     );
-                    return Err(error.help(format!("give `{name}` one type, such as `{}`", Class::default_of(*kinds))));
+                    return Err(error.help(format!(
+                        "give `{name}` one type, such as `{}`",
+                        Class::default_of(*kinds)
+                    )));
                 }
             }
-            if in_place.insert(*symbol, annotation).is_some_and(|earlier| earlier != annotation) {
+            if in_place
+                .insert(*symbol, annotation)
+                .is_some_and(|earlier| earlier != annotation)
+            {
                 return Err(Diagnostic::new(
                     *span,
                     format!("`{name}` is declared twice in this statement, in different ways"),
@@ -238,9 +268,16 @@ impl<'a> Typer<'a> {
             let node = &tree[at];
             let term = match &node.form {
                 Form::Name(symbol) => self.name(*symbol, node.span),
-                _ if node.args.iter().any(|arg| self.terms[arg.index()].is_none()) => None,
+                _ if node
+                    .args
+                    .iter()
+                    .any(|arg| self.terms[arg.index()].is_none()) =>
+                {
+                    None
+                }
                 Form::Call(callee)
-                    if self.generic_conversion(*callee).is_some() && !self.conversion_targets.contains_key(&at) =>
+                    if self.generic_conversion(*callee).is_some()
+                        && !self.conversion_targets.contains_key(&at) =>
                 {
                     None
                 }
@@ -249,9 +286,12 @@ impl<'a> Typer<'a> {
                     self.warn_of_misreadings(at);
                     Some(match node.args[..] {
                         [] => self.form(tree, at, &[], node.span)?,
-                        [a, b] => self.form(tree, at, &[self.operand(a), self.operand(b)], node.span)?,
+                        [a, b] => {
+                            self.form(tree, at, &[self.operand(a), self.operand(b)], node.span)?
+                        }
                         _ => {
-                            let operands: Operands = node.args.iter().map(|&arg| self.operand(arg)).collect();
+                            let operands: Operands =
+                                node.args.iter().map(|&arg| self.operand(arg)).collect();
                             self.form(tree, at, &operands, node.span)?
                         }
                     })
@@ -265,7 +305,9 @@ impl<'a> Typer<'a> {
 
     fn operand(&self, at: Ref) -> Operand {
         Operand {
-            term: self.terms[at.index()].clone().expect("operands are typed before their users"),
+            term: self.terms[at.index()]
+                .clone()
+                .expect("operands are typed before their users"),
             span: self.tree[at].span,
         }
     }
@@ -274,11 +316,20 @@ impl<'a> Typer<'a> {
         let name = self.tree.name(symbol);
         match &self.variables[symbol.index()] {
             Some(Declared::Value(ty)) => Some(Term::Typed(self.arena.variable(name, *ty))),
-            Some(declared) => Some(Term::Aggregate(self.arena.variable(name, Type::AGGREGATE), declared.clone())),
+            Some(declared) => Some(Term::Aggregate(
+                self.arena.variable(name, Type::AGGREGATE),
+                declared.clone(),
+            )),
             None if matches!(name, "pi" | "π")
-                && !self.tree.annotations.iter().any(|(annotated, ..)| *annotated == symbol) =>
+                && !self
+                    .tree
+                    .annotations
+                    .iter()
+                    .any(|(annotated, ..)| *annotated == symbol) =>
             {
-                Some(self.weak_literal(Number::Float(std::f64::consts::PI.to_string().into()), span))
+                Some(
+                    self.weak_literal(Number::Float(std::f64::consts::PI.to_string().into()), span),
+                )
             }
             None => None,
         }
@@ -290,19 +341,26 @@ impl<'a> Typer<'a> {
             Form::Literal(Literal { number, suffix }) => {
                 let term = self.weak_literal(number.clone(), span);
                 match suffix {
-                    Some(scalar) => self.convert(&Operand { term, span }, *scalar).map(Term::Typed),
+                    Some(scalar) => self
+                        .convert(&Operand { term, span }, *scalar)
+                        .map(Term::Typed),
                     None => Ok(term),
                 }
             }
-            Form::Name(symbol) => {
-                Err(Diagnostic::new(span, format!("`{}` has no meaning here", excerpt(tree.name(*symbol)))))
-            }
+            Form::Name(symbol) => Err(Diagnostic::new(
+                span,
+                format!("`{}` has no meaning here", excerpt(tree.name(*symbol))),
+            )),
             Form::Operator(op) => self.operation(*op, operands, span),
             Form::LogicNot => {
                 let condition = self.condition(&operands[0])?;
-                Ok(Term::Typed(self.arena.apply(crate::ir::Op::Not, &[condition])))
+                Ok(Term::Typed(
+                    self.arena.apply(crate::ir::Op::Not, &[condition]),
+                ))
             }
-            Form::Call(callee) if std::ptr::eq(tree, self.tree) => self.call_in_scope(at, *callee, operands, span),
+            Form::Call(callee) if std::ptr::eq(tree, self.tree) => {
+                self.call_in_scope(at, *callee, operands, span)
+            }
             Form::Call(callee) => self.call(tree.name(*callee), operands, span),
             Form::Conversion(ty) => self.explicit_conversion(&operands[0], *ty),
             Form::Bitcast(ty) => self.bitcast(&operands[0], *ty, span),
@@ -316,26 +374,43 @@ impl<'a> Typer<'a> {
     fn warn_of_misreadings(&mut self, at: Ref) {
         let (tree, node) = (self.tree, &self.tree[at]);
         match (&node.form, &node.args[..]) {
-            (Form::Literal(Literal { number: Number::Imaginary(_) | Number::Complex(_), .. }), _)
-                if self.declarations.contains_key("j") || tree.has_name("j") =>
-            {
-                let warning =
-                    Diagnostic::new(node.span, "this is an imaginary number, not a multiple of the variable `j`");
+            (
+                Form::Literal(Literal {
+                    number: Number::Imaginary(_) | Number::Complex(_),
+                    ..
+                }),
+                _,
+            ) if self.declarations.contains_key("j") || tree.has_name("j") => {
+                let warning = Diagnostic::new(
+                    node.span,
+                    "this is an imaginary number, not a multiple of the variable `j`",
+                );
                 self.warn(warning.help("write `* j` to multiply"));
             }
             (Form::Operator(crate::ir::Op::Xor), &[base, exponent]) if !self.setting.is_generic => {
                 let is_undeclared = |symbol: &Symbol| {
-                    !self.declarations.contains_key(tree.name(*symbol)) && tree.annotations.is_empty()
+                    !self.declarations.contains_key(tree.name(*symbol))
+                        && tree.annotations.is_empty()
                 };
-                let is_power =
-                    matches!(&tree[exponent].form, Form::Literal(Literal { number: Number::Int(2..), suffix: None }));
+                let is_power = matches!(
+                    &tree[exponent].form,
+                    Form::Literal(Literal {
+                        number: Number::Int(2..),
+                        suffix: None
+                    })
+                );
                 let base = if let Form::Operator(_) = tree[base].form {
                     *tree[base].args.last().unwrap_or(&base)
                 } else {
                     base
                 };
-                if is_power && matches!(&tree[base].form, Form::Name(symbol) if is_undeclared(symbol)) {
-                    self.warn(Diagnostic::new(node.span, "`^` is xor, not a power").help("write `**` for a power"));
+                if is_power
+                    && matches!(&tree[base].form, Form::Name(symbol) if is_undeclared(symbol))
+                {
+                    self.warn(
+                        Diagnostic::new(node.span, "`^` is xor, not a power")
+                            .help("write `**` for a power"),
+                    );
                 }
             }
             _ => {}
@@ -345,7 +420,11 @@ impl<'a> Typer<'a> {
     fn warn(&mut self, warning: Diagnostic) {
         const MOST_WARNINGS: usize = 10;
         let warnings = &mut self.findings.warnings;
-        if warnings.len() < MOST_WARNINGS && warnings.iter().all(|earlier| earlier.message != warning.message) {
+        if warnings.len() < MOST_WARNINGS
+            && warnings
+                .iter()
+                .all(|earlier| earlier.message != warning.message)
+        {
             warnings.push(warning);
         }
     }

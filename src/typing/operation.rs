@@ -14,7 +14,11 @@ impl Typer<'_> {
         if let Some(term) = self.on_equal_types(op, operands) {
             return Ok(term);
         }
-        let lanes = if op == Op::Vec { 1 } else { self.lanes(operands)? };
+        let lanes = if op == Op::Vec {
+            1
+        } else {
+            self.lanes(operands)?
+        };
         match op.signature() {
             Signature::Same | Signature::Floating | Signature::FloatTest | Signature::Part => {
                 self.promoting(op, operands, lanes, span)
@@ -36,22 +40,47 @@ impl Typer<'_> {
 
     /// Whether an integer with a type of its own is raised to a negative literal.
     fn is_negative_power_of_integer(&self, operands: &[Operand]) -> bool {
-        let [Operand { term: Term::Typed(base), .. }, exponent] = operands else { return false };
+        let [
+            Operand {
+                term: Term::Typed(base),
+                ..
+            },
+            exponent,
+        ] = operands
+        else {
+            return false;
+        };
         let literal = self.weak_of(exponent).and_then(|weak| weak.value());
-        self.arena.scalar(*base).is_signed() && literal.is_some_and(|value| value.scalar.is_int() && value.int() < 0)
+        self.arena.scalar(*base).is_signed()
+            && literal.is_some_and(|value| value.scalar.is_int() && value.int() < 0)
     }
 
     /// A short cut for the commonest case: an integer with another of its type, or with a literal that fits it.
     fn on_equal_types(&mut self, op: Op, operands: &[Operand]) -> Option<Term> {
-        let [Operand { term: Term::Typed(left), .. }, second] = operands else { return None };
+        let [
+            Operand {
+                term: Term::Typed(left),
+                ..
+            },
+            second,
+        ] = operands
+        else {
+            return None;
+        };
         let ty = self.arena.ty(*left);
-        let is_plain = matches!(op.signature(), Signature::Same | Signature::Comparison) && op.domain().has(ty.scalar);
+        let is_plain = matches!(op.signature(), Signature::Same | Signature::Comparison)
+            && op.domain().has(ty.scalar);
         if !is_plain || !ty.scalar.is_machine_int() || ty.lanes != 1 {
             return None;
         }
         let right = match second.term {
             Term::Typed(right) => Some(right).filter(|&right| self.arena.ty(right) == ty)?,
-            _ => self.arena.int(ty, self.weak_of(second)?.plain_int().filter(|&value| ty.scalar.holds(value))?),
+            _ => self.arena.int(
+                ty,
+                self.weak_of(second)?
+                    .plain_int()
+                    .filter(|&value| ty.scalar.holds(value))?,
+            ),
         };
         Some(Term::Typed(self.arena.apply(op, &[*left, right])))
     }
@@ -61,21 +90,25 @@ impl Typer<'_> {
         match &operand.term {
             Term::Typed(id) => Ok(self.arena.ty(*id)),
             Term::Weak(_) => Ok(self.weak_of(operand).map_or(Type::BOOL, |weak| weak.ty)),
-            Term::Aggregate(_, declared) => Err(super::aggregate::not_a_value(declared, operand.span)),
+            Term::Aggregate(_, declared) => {
+                Err(super::aggregate::not_a_value(declared, operand.span))
+            }
             Term::OptionName(_) => Err(Diagnostic::new(operand.span, "an option is not a value")),
         }
     }
 
     /// The lanes that all the vectors among `operands` have.
     pub(super) fn lanes(&self, operands: &[Operand]) -> Result<u8> {
-        operands.iter().try_fold(1, |lanes, operand| match self.type_of(operand)?.lanes {
-            1 => Ok(lanes),
-            own if lanes == 1 || lanes == own => Ok(own),
-            own => Err(Diagnostic::new(
-                operand.span,
-                format!("a vector of {own} lanes cannot be combined with one of {lanes}"),
-            )),
-        })
+        operands
+            .iter()
+            .try_fold(1, |lanes, operand| match self.type_of(operand)?.lanes {
+                1 => Ok(lanes),
+                own if lanes == 1 || lanes == own => Ok(own),
+                own => Err(Diagnostic::new(
+                    operand.span,
+                    format!("a vector of {own} lanes cannot be combined with one of {lanes}"),
+                )),
+            })
     }
 
     /// The type that `operands` promote to, pairwise from the left. It is weak only if they all are.
@@ -124,17 +157,27 @@ impl Typer<'_> {
     pub(super) fn checked_cast(&mut self, id: Id, scalar: Scalar, span: Span) -> Result<Id> {
         let from = self.arena.scalar(id);
         if from.is_complex() && !scalar.is_complex() && scalar != Scalar::Bool {
-            let error = Diagnostic::new(span, format!("a complex number cannot be converted to {scalar}"));
+            let error = Diagnostic::new(
+                span,
+                format!("a complex number cannot be converted to {scalar}"),
+            );
             return Err(error.help("take `real(z)`, `imag(z)` or `abs(z)` first"));
         }
         Ok(self.arena.cast(id, scalar))
     }
 
     /// Converts an operand that the user did not ask to convert, and notes why.
-    pub(super) fn convert_because(&mut self, operand: &Operand, scalar: Scalar, cause: Cause) -> Result<Id> {
+    pub(super) fn convert_because(
+        &mut self,
+        operand: &Operand,
+        scalar: Scalar,
+        cause: Cause,
+    ) -> Result<Id> {
         let id = self.convert(operand, scalar)?;
         if self.arena.op(id) == Op::Cast && !matches!(operand.term, Term::Typed(own) if own == id) {
-            self.findings.conversions.push(Conversion { node: id, cause });
+            self.findings
+                .conversions
+                .push(Conversion { node: id, cause });
         }
         Ok(id)
     }
@@ -144,12 +187,19 @@ impl Typer<'_> {
     }
 
     /// Each of `operands` as a `scalar`.
-    pub(super) fn promote_all(&mut self, op: Op, operands: &[Operand], scalar: Scalar) -> Result<Ids> {
+    pub(super) fn promote_all(
+        &mut self,
+        op: Op,
+        operands: &[Operand],
+        scalar: Scalar,
+    ) -> Result<Ids> {
         let mut args = Ids::new();
         for operand in operands {
             args.push(match operand.term {
                 Term::Typed(id) if self.arena.scalar(id) == scalar => id,
-                Term::Weak(weak) if matches!(op, Op::And | Op::Or | Op::Xor) => self.settle(weak, scalar, true)?,
+                Term::Weak(weak) if matches!(op, Op::And | Op::Or | Op::Xor) => {
+                    self.settle(weak, scalar, true)?
+                }
                 _ => {
                     let own = self.type_of(operand)?.scalar;
                     let others = operands
@@ -170,15 +220,23 @@ impl Typer<'_> {
 
     /// The node for `op`, with scalar operands broadcast to the result's lanes.
     pub(super) fn lanewise(&mut self, op: Op, ty: Type, args: &[Id]) -> Term {
-        let args: Ids = args.iter().map(|&arg| self.arena.broadcast(arg, ty.lanes)).collect();
+        let args: Ids = args
+            .iter()
+            .map(|&arg| self.arena.broadcast(arg, ty.lanes))
+            .collect();
         Term::Typed(self.arena.node(op, ty, &args))
     }
 
     fn promoting(&mut self, op: Op, operands: &[Operand], lanes: u8, span: Span) -> Result<Term> {
         let mut scalar = self.common(operands)?;
-        if matches!(op.signature(), Signature::Floating | Signature::FloatTest) && weak_kind(scalar) == Scalar::WeakInt
+        if matches!(op.signature(), Signature::Floating | Signature::FloatTest)
+            && weak_kind(scalar) == Scalar::WeakInt
         {
-            scalar = if scalar.is_weak() { Scalar::WeakFloat } else { scalar.promote(Scalar::F16) };
+            scalar = if scalar.is_weak() {
+                Scalar::WeakFloat
+            } else {
+                scalar.promote(Scalar::F16)
+            };
         }
         self.check_domain(op, scalar, operands, span)?;
         let result = |scalar: Scalar| match op.signature() {
@@ -199,13 +257,20 @@ impl Typer<'_> {
 
     fn comparison(&mut self, op: Op, operands: &[Operand], lanes: u8, span: Span) -> Result<Term> {
         let ty = Type::new(Scalar::Bool, lanes);
-        let scalar =
-            if self.are_weak_constants(operands) { self.common(operands)? } else { self.default_of(operands)? };
+        let scalar = if self.are_weak_constants(operands) {
+            self.common(operands)?
+        } else {
+            self.default_of(operands)?
+        };
         self.check_domain(op, scalar, operands, span)?;
-        let are_integers = operands
+        let are_integers = operands.iter().all(|operand| {
+            self.type_of(operand)
+                .is_ok_and(|ty| ty.scalar.is_int() || ty.scalar == Scalar::Bool)
+        });
+        let all_fit = operands
             .iter()
-            .all(|operand| self.type_of(operand).is_ok_and(|ty| ty.scalar.is_int() || ty.scalar == Scalar::Bool));
-        let all_fit = operands.iter().filter_map(|operand| self.weak_of(operand)).all(|weak| weak.fits(scalar));
+            .filter_map(|operand| self.weak_of(operand))
+            .all(|weak| weak.fits(scalar));
         if !are_integers || (!scalar.is_float() && all_fit) {
             let args = self.promote_all(op, operands, scalar)?;
             return Ok(self.lanewise(op, ty, &args));
@@ -217,23 +282,45 @@ impl Typer<'_> {
                 true => self.convert(operand, Scalar::WeakInt)?,
                 false => self.typed(operand)?,
             };
-            own_types.push(Operand { term: Term::Typed(id), span: operand.span });
+            own_types.push(Operand {
+                term: Term::Typed(id),
+                span: operand.span,
+            });
         }
         let args: Ids = own_types
             .iter()
-            .filter_map(|operand| if let Term::Typed(id) = operand.term { Some(id) } else { None })
+            .filter_map(|operand| {
+                if let Term::Typed(id) = operand.term {
+                    Some(id)
+                } else {
+                    None
+                }
+            })
             .collect();
         let (left, right) = (self.arena.scalar(args[0]), self.arena.scalar(args[1]));
         if !left.is_weak() && !right.is_weak() && left.promote(right).is_int() {
             return self.comparison(op, &own_types, lanes, span);
         }
-        let args: Ids = args.iter().map(|&arg| self.arena.broadcast(arg, lanes)).collect();
-        Ok(Term::Typed(self.arena.detailed(Op::MixedCompare, ty, op as u32, &args)))
+        let args: Ids = args
+            .iter()
+            .map(|&arg| self.arena.broadcast(arg, lanes))
+            .collect();
+        Ok(Term::Typed(self.arena.detailed(
+            Op::MixedCompare,
+            ty,
+            op as u32,
+            &args,
+        )))
     }
 
     fn shift(&mut self, op: Op, operands: &[Operand], lanes: u8, span: Span) -> Result<Term> {
         for operand in operands {
-            self.check_domain(op, self.type_of(operand)?.scalar, std::slice::from_ref(operand), operand.span)?;
+            self.check_domain(
+                op,
+                self.type_of(operand)?.scalar,
+                std::slice::from_ref(operand),
+                operand.span,
+            )?;
         }
         let Term::Typed(value) = operands[0].term else {
             return self.weak_operation(op, Scalar::WeakInt, Scalar::WeakInt, operands, span);
@@ -264,11 +351,22 @@ impl Typer<'_> {
         Ok(self.lanewise(Op::Select, ty, &[condition, arms[0], arms[1]]))
     }
 
-    fn make_complex(&mut self, op: Op, operands: &[Operand], lanes: u8, span: Span) -> Result<Term> {
+    fn make_complex(
+        &mut self,
+        op: Op,
+        operands: &[Operand],
+        lanes: u8,
+        span: Span,
+    ) -> Result<Term> {
         let common = self.common(operands)?;
         if common.is_complex() {
-            let error =
-                Diagnostic::new(span, format!("unexpected complex type: `{}` takes real numbers", op.spelling()));
+            let error = Diagnostic::new(
+                span,
+                format!(
+                    "unexpected complex type: `{}` takes real numbers",
+                    op.spelling()
+                ),
+            );
             return Err(error.help("the operand is complex already"));
         }
         if self.are_weak_constants(operands) {
@@ -282,11 +380,18 @@ impl Typer<'_> {
     fn repack(&mut self, op: Op, operands: &[Operand], lanes: u8, span: Span) -> Result<Term> {
         let scalar = self.default_of(operands)?;
         self.check_domain(op, scalar, operands, span)?;
-        let bits = if op == Op::Pack { scalar.bits() * 2 } else { scalar.bits() / 2 };
+        let bits = if op == Op::Pack {
+            scalar.bits() * 2
+        } else {
+            scalar.bits() / 2
+        };
         let no_such_type = || {
             Diagnostic::new(
                 span,
-                format!("`{}` of {scalar} would have {bits} bits, and no integer type does", op.spelling()),
+                format!(
+                    "`{}` of {scalar} would have {bits} bits, and no integer type does",
+                    op.spelling()
+                ),
             )
         };
         let result = Scalar::int(false, bits).ok_or_else(no_such_type)?;
@@ -317,43 +422,79 @@ impl Typer<'_> {
         let source = source.map_or_else(|| self.default_of(std::slice::from_ref(operand)), Ok)?;
         for scalar in [source, ty.scalar] {
             if !Kinds::REAL.has(scalar) {
-                return Err(Diagnostic::new(span, format!("`bitcast` works on integers and floats, not on {scalar}")));
+                return Err(Diagnostic::new(
+                    span,
+                    format!("`bitcast` works on integers and floats, not on {scalar}"),
+                ));
             }
         }
         if source.bits() != bits || (ty.is_vector() && ty.lanes != own.lanes) {
             let error = Diagnostic::new(
                 span,
-                format!("`bitcast` keeps the bits, and {} and {ty} differ in width", own.with(source)),
+                format!(
+                    "`bitcast` keeps the bits, and {} and {ty} differ in width",
+                    own.with(source)
+                ),
             );
             return Err(error.help(format!("write `{}(…)` to convert the value", ty.scalar)));
         }
         let id = self.convert(operand, source)?;
-        Ok(Term::Typed(self.arena.node(Op::Bitcast, own.with(ty.scalar), &[id])))
+        Ok(Term::Typed(self.arena.node(
+            Op::Bitcast,
+            own.with(ty.scalar),
+            &[id],
+        )))
     }
 
-    pub(super) fn check_domain(&self, op: Op, scalar: Scalar, operands: &[Operand], span: Span) -> Result<()> {
+    pub(super) fn check_domain(
+        &self,
+        op: Op,
+        scalar: Scalar,
+        operands: &[Operand],
+        span: Span,
+    ) -> Result<()> {
         if op.domain().has(scalar) {
             return Ok(());
         }
-        let name = if op == Op::Recurrence { "a recurrence".to_owned() } else { format!("`{}`", op.spelling()) };
-        let shown = if scalar.is_weak() { default_type(scalar, (0, 0)) } else { scalar };
-        let plain = Diagnostic::new(span, format!("{name} works on {}, not on {shown}", op.domain().describe()));
-        let are_integers = operands.iter().all(|operand| self.type_of(operand).is_ok_and(|ty| ty.scalar.is_int()));
+        let name = if op == Op::Recurrence {
+            "a recurrence".to_owned()
+        } else {
+            format!("`{}`", op.spelling())
+        };
+        let shown = if scalar.is_weak() {
+            default_type(scalar, (0, 0))
+        } else {
+            scalar
+        };
+        let plain = Diagnostic::new(
+            span,
+            format!("{name} works on {}, not on {shown}", op.domain().describe()),
+        );
+        let are_integers = operands
+            .iter()
+            .all(|operand| self.type_of(operand).is_ok_and(|ty| ty.scalar.is_int()));
         Err(match op {
-            _ if scalar == Scalar::Bool => Diagnostic::new(span, format!("{name} does not do arithmetic on bool"))
-                .help("cast first, as in `i32(b)`"),
-            _ if scalar.is_complex() && op.domain() == Kinds::ORDERED => {
-                Diagnostic::new(span, format!("complex numbers have no order, so {name} does not apply"))
-                    .help("compare `abs(z)` or `real(z)`")
+            _ if scalar == Scalar::Bool => {
+                Diagnostic::new(span, format!("{name} does not do arithmetic on bool"))
+                    .help("cast first, as in `i32(b)`")
             }
+            _ if scalar.is_complex() && op.domain() == Kinds::ORDERED => Diagnostic::new(
+                span,
+                format!("complex numbers have no order, so {name} does not apply"),
+            )
+            .help("compare `abs(z)` or `real(z)`"),
             _ if scalar.is_float() && are_integers => Diagnostic::new(
                 span,
-                format!("no integer type holds both u64 and a signed type, so {name} does not apply"),
+                format!(
+                    "no integer type holds both u64 and a signed type, so {name} does not apply"
+                ),
             )
             .help("cast one side"),
             Op::Xor => plain.help("`^` is xor; write `**` for a power"),
             Op::FloorDiv if scalar.is_float() => plain.help("write `floor(x / y)`"),
-            Op::Mod if scalar.is_float() => plain.help("write `x % y`, which has the dividend's sign"),
+            Op::Mod if scalar.is_float() => {
+                plain.help("write `x % y`, which has the dividend's sign")
+            }
             Op::And | Op::Or | Op::Not | Op::Shl | Op::Shr if scalar.is_float() => {
                 plain.help("`bitcast<T>(x)` gives a float's bits as an integer")
             }

@@ -33,9 +33,15 @@ impl Class {
         if self.is_annotated {
             return self.allowed;
         }
-        let suggested = [Kinds::BOOL, Kinds::COMPLEX, Kinds::FLOAT].map(|kinds| kinds.intersect(self.suggested));
-        let choices = suggested.into_iter().chain([Kinds::INT, Kinds::FLOAT, Kinds::ANY]);
-        choices.map(|kinds| kinds.intersect(self.allowed)).find(|&kinds| kinds != Kinds::NONE).unwrap_or(Kinds::INT)
+        let suggested = [Kinds::BOOL, Kinds::COMPLEX, Kinds::FLOAT]
+            .map(|kinds| kinds.intersect(self.suggested));
+        let choices = suggested
+            .into_iter()
+            .chain([Kinds::INT, Kinds::FLOAT, Kinds::ANY]);
+        choices
+            .map(|kinds| kinds.intersect(self.allowed))
+            .find(|&kinds| kinds != Kinds::NONE)
+            .unwrap_or(Kinds::INT)
     }
 
     pub(super) fn default_of(kinds: Kinds) -> Scalar {
@@ -46,17 +52,20 @@ impl Class {
     }
 
     pub fn default_type(&self) -> Scalar {
-        self.bound.unwrap_or_else(|| Class::default_of(self.kinds()))
+        self.bound
+            .unwrap_or_else(|| Class::default_of(self.kinds()))
     }
 
     /// Every type that the class stands for in a rule.
     pub fn types(&self) -> Vec<Scalar> {
-        self.bound.map_or_else(|| self.kinds().scalars().collect(), |bound| vec![bound])
+        self.bound
+            .map_or_else(|| self.kinds().scalars().collect(), |bound| vec![bound])
     }
 
     fn accepts(&self, scalar: Scalar) -> bool {
         // In `x * 0.5 + i`, the literal says more about `x` than `i` does.
-        self.allowed.has(scalar) && !(self.suggested.has(Scalar::F64) && weak_kind(scalar) == Scalar::WeakInt)
+        self.allowed.has(scalar)
+            && !(self.suggested.has(Scalar::F64) && weak_kind(scalar) == Scalar::WeakInt)
     }
 }
 
@@ -71,12 +80,19 @@ enum Guess {
 }
 
 pub(super) fn classes(typer: &Typer) -> Vec<Class> {
-    let mut inference =
-        Inference { typer, classes: Vec::new(), parents: Vec::new(), guesses: Vec::new(), named: FxHashMap::default() };
+    let mut inference = Inference {
+        typer,
+        classes: Vec::new(),
+        parents: Vec::new(),
+        guesses: Vec::new(),
+        named: FxHashMap::default(),
+    };
     for at in typer.tree.refs() {
         let guess = match &typer.terms[at.index()] {
             Some(Term::Aggregate(_, declared)) => Guess::Aggregate(declared.clone()),
-            Some(_) => typer.type_of(&typer.operand(at)).map_or(Guess::Unknown, |ty| Guess::Scalar(ty.scalar)),
+            Some(_) => typer
+                .type_of(&typer.operand(at))
+                .map_or(Guess::Unknown, |ty| Guess::Scalar(ty.scalar)),
             None => inference.guess(at),
         };
         inference.guesses.push(guess);
@@ -87,9 +103,16 @@ pub(super) fn classes(typer: &Typer) -> Vec<Class> {
     if let Some(condition) = typer.setting.condition {
         inference.suggest(condition, Kinds::BOOL);
     }
-    let roots =
-        inference.classes.into_iter().zip(inference.parents).enumerate().filter(|(index, (_, parent))| index == parent);
-    roots.map(|(_, (class, _))| class).filter(|class| !class.members.is_empty()).collect()
+    let roots = inference
+        .classes
+        .into_iter()
+        .zip(inference.parents)
+        .enumerate()
+        .filter(|(index, (_, parent))| index == parent);
+    roots
+        .map(|(_, (class, _))| class)
+        .filter(|class| !class.members.is_empty())
+        .collect()
 }
 
 struct Inference<'a> {
@@ -124,7 +147,9 @@ impl Inference<'_> {
             }
             Form::Recurrence(_) => self.combine(args, Kinds::NUMBER),
             Form::Subscript | Form::Lookup(_) => {
-                args[1..].iter().for_each(|&index| drop(self.combine(&[index], Kinds::INT)));
+                args[1..]
+                    .iter()
+                    .for_each(|&index| drop(self.combine(&[index], Kinds::INT)));
                 match (&self.guesses[args[0].index()], &tree[at].form) {
                     (Guess::Aggregate(Declared::Array(element)), _) => declared_guess(element),
                     (Guess::Aggregate(Declared::Record(fields)), Form::Lookup(field)) => fields
@@ -151,19 +176,29 @@ impl Inference<'_> {
 
     fn variable(&mut self, symbol: Symbol) -> Guess {
         if !self.named.contains_key(&(symbol, None)) {
-            let annotated = self.typer.tree.annotations.iter().find_map(|annotation| match annotation {
-                (name, Annotation::Kind(kinds), _) if *name == symbol => Some(*kinds),
-                _ => None,
-            });
-            let class =
-                self.add_class(annotated.unwrap_or(Kinds::ANY), annotated.is_some(), Some(Member::Variable(symbol)));
+            let annotated =
+                self.typer
+                    .tree
+                    .annotations
+                    .iter()
+                    .find_map(|annotation| match annotation {
+                        (name, Annotation::Kind(kinds), _) if *name == symbol => Some(*kinds),
+                        _ => None,
+                    });
+            let class = self.add_class(
+                annotated.unwrap_or(Kinds::ANY),
+                annotated.is_some(),
+                Some(Member::Variable(symbol)),
+            );
             self.named.insert((symbol, None), class);
         }
         Guess::Class(self.named[&(symbol, None)])
     }
 
     fn operation(&mut self, op: Op, args: &[Ref]) -> Guess {
-        if op.arity().is_some_and(|arity| arity < args.len() || (arity > args.len() && op != Op::LogicAnd))
+        if op
+            .arity()
+            .is_some_and(|arity| arity < args.len() || (arity > args.len() && op != Op::LogicAnd))
             || args.is_empty()
         {
             return Guess::Unknown;
@@ -182,8 +217,11 @@ impl Inference<'_> {
                 Guess::Scalar(Scalar::Bool)
             }
             (_, Signature::Shift) => {
-                let count_has_own_kind = self.class_of(args[1]).is_some_and(|class| self.classes[class].is_annotated);
-                let is_typed = |guess: &Guess| matches!(guess, Guess::Scalar(scalar) if !scalar.is_weak());
+                let count_has_own_kind = self
+                    .class_of(args[1])
+                    .is_some_and(|class| self.classes[class].is_annotated);
+                let is_typed =
+                    |guess: &Guess| matches!(guess, Guess::Scalar(scalar) if !scalar.is_weak());
                 if !count_has_own_kind && !is_typed(&self.guesses[args[1].index()]) {
                     self.combine(args, Kinds::INT);
                 }
@@ -197,7 +235,9 @@ impl Inference<'_> {
                     (Guess::Scalar(scalar), Signature::Floating) if scalar.is_weak() => {
                         Guess::Scalar(Scalar::WeakFloat)
                     }
-                    (Guess::Scalar(scalar), Signature::Floating) => Guess::Scalar(scalar.promote(Scalar::F16)),
+                    (Guess::Scalar(scalar), Signature::Floating) => {
+                        Guess::Scalar(scalar.promote(Scalar::F16))
+                    }
                     (guess, Signature::Floating) => guess,
                     (Guess::Scalar(scalar), _) => Guess::Scalar(scalar.complex()),
                     _ => self.some_type_of(Kinds::COMPLEX),
@@ -207,8 +247,9 @@ impl Inference<'_> {
                 if op != Op::Abs {
                     self.suggest(args[0], Kinds::COMPLEX);
                 }
-                let is_complex =
-                    self.class_of(args[0]).is_some_and(|class| self.classes[class].kinds() == Kinds::COMPLEX);
+                let is_complex = self
+                    .class_of(args[0])
+                    .is_some_and(|class| self.classes[class].kinds() == Kinds::COMPLEX);
                 match self.combine(args, Kinds::ANY) {
                     guess if op == Op::Conj => guess,
                     Guess::Scalar(scalar) => Guess::Scalar(scalar.part()),
@@ -227,12 +268,15 @@ impl Inference<'_> {
     fn call(&mut self, at: Ref, callee: Symbol, args: &[Ref]) -> Guess {
         let name = self.typer.tree.name(callee);
         if let Some(Declared::Function(signature)) = self.typer.variable(callee) {
-            args.iter().zip(&signature.0).for_each(|(&arg, parameter)| self.bind_if_open(arg, parameter.scalar));
+            args.iter()
+                .zip(&signature.0)
+                .for_each(|(&arg, parameter)| self.bind_if_open(arg, parameter.scalar));
             return declared_guess(&signature.1);
         }
         if let Some(kinds) = self.typer.generic_conversion(callee) {
             let mut class = self.add_class(kinds, true, Some(Member::Conversion(at)));
-            if let Some(Form::Name(variable)) = args.first().map(|&arg| &self.typer.tree[arg].form) {
+            if let Some(Form::Name(variable)) = args.first().map(|&arg| &self.typer.tree[arg].form)
+            {
                 let earlier = *self.named.entry((*variable, Some(callee))).or_insert(class);
                 class = self.merge(earlier, class);
             }
@@ -246,10 +290,16 @@ impl Inference<'_> {
             ("bitwidth", ..) => Guess::Scalar(Scalar::WeakInt),
             ("cse" | "minval" | "maxval", &[arg], _) => self.guesses[arg.index()].clone(),
             ("signed" | "unsigned", ..) => match self.combine(args, Kinds::INT) {
-                Guess::Scalar(scalar) => {
-                    Guess::Scalar(if name == "signed" { scalar.signed() } else { scalar.unsigned() })
-                }
-                _ => self.some_type_of(if name == "signed" { Kinds::SIGNED } else { Kinds::UNSIGNED }),
+                Guess::Scalar(scalar) => Guess::Scalar(if name == "signed" {
+                    scalar.signed()
+                } else {
+                    scalar.unsigned()
+                }),
+                _ => self.some_type_of(if name == "signed" {
+                    Kinds::SIGNED
+                } else {
+                    Kinds::UNSIGNED
+                }),
             },
             (_, _, Some(definition)) => self.defined_call(definition, args),
             _ => Type::from_name(name).map_or(Guess::Unknown, |ty| Guess::Scalar(ty.scalar)),
@@ -259,7 +309,11 @@ impl Inference<'_> {
     fn defined_call(&mut self, definition: &'static str, args: &[Ref]) -> Guess {
         let (kinds, keeps_type) = defined::signature(definition);
         let of_kind = |wanted: fn(&str) -> bool| -> Vec<Ref> {
-            args.iter().zip(&kinds).filter(|(_, kind)| wanted(kind)).map(|(&arg, _)| arg).collect()
+            args.iter()
+                .zip(&kinds)
+                .filter(|(_, kind)| wanted(kind))
+                .map(|(&arg, _)| arg)
+                .collect()
         };
         for (&arg, kind) in args.iter().zip(&kinds) {
             if let Some(scalar) = Scalar::from_name(kind) {
@@ -268,7 +322,11 @@ impl Inference<'_> {
         }
         let integers = self.combine(
             &of_kind(defined::shares_own_type),
-            if kinds.contains(&"bits") { Kinds::BITS } else { Kinds::INT },
+            if kinds.contains(&"bits") {
+                Kinds::BITS
+            } else {
+                Kinds::INT
+            },
         );
         let floats = self.combine(&of_kind(|kind| kind == "float"), Kinds::FLOAT);
         let others = self.combine(&of_kind(|kind| kind == "any"), Kinds::ANY);
@@ -276,7 +334,10 @@ impl Inference<'_> {
         match Scalar::from_name(body.split('(').next().unwrap_or_default()) {
             _ if keeps_type => integers,
             Some(scalar) => Guess::Scalar(scalar),
-            None if [" < ", " >= ", " == ", " != "].iter().any(|comparison| body.contains(comparison)) => {
+            None if [" < ", " >= ", " == ", " != "]
+                .iter()
+                .any(|comparison| body.contains(comparison)) =>
+            {
                 Guess::Scalar(Scalar::Bool)
             }
             None if kinds.contains(&"any") => others,
@@ -294,7 +355,9 @@ impl Inference<'_> {
         let (mut merged, mut strong, mut weak) = (None, None, None);
         for &arg in args {
             match (self.class_of(arg), &self.guesses[arg.index()]) {
-                (Some(class), _) => merged = Some(merged.map_or(class, |merged| self.merge(merged, class))),
+                (Some(class), _) => {
+                    merged = Some(merged.map_or(class, |merged| self.merge(merged, class)))
+                }
                 (None, &Guess::Scalar(scalar)) if scalar.is_weak() => weak = weak.max(Some(scalar)),
                 (None, &Guess::Scalar(scalar)) => {
                     strong = Some(strong.map_or(scalar, |strong: Scalar| strong.promote(scalar)))
@@ -304,20 +367,33 @@ impl Inference<'_> {
         }
         let Some(index) = merged else {
             return match (strong, weak) {
-                (Some(strong), Some(weak)) if weak > weak_kind(strong) || strong == Scalar::Bool => {
+                (Some(strong), Some(weak))
+                    if weak > weak_kind(strong) || strong == Scalar::Bool =>
+                {
                     Guess::Scalar(super::weak::default_type(weak, (0, 0)))
                 }
                 _ => strong.or(weak).map_or(Guess::Unknown, Guess::Scalar),
             };
         };
         let class = &mut self.classes[index];
-        let allowed =
-            class.allowed.intersect(domain).intersect(if weak.is_some() { Kinds::NUMBER } else { Kinds::ANY });
+        let allowed = class
+            .allowed
+            .intersect(domain)
+            .intersect(if weak.is_some() {
+                Kinds::NUMBER
+            } else {
+                Kinds::ANY
+            });
         if allowed != Kinds::NONE {
             class.allowed = allowed;
         }
-        class.suggested = class.suggested | weak.filter(|weak| !weak.is_int()).map_or(Kinds::NONE, Scalar::kind);
-        class.bound = class.bound.or(strong.filter(|&strong| class.accepts(strong)));
+        class.suggested = class.suggested
+            | weak
+                .filter(|weak| !weak.is_int())
+                .map_or(Kinds::NONE, Scalar::kind);
+        class.bound = class
+            .bound
+            .or(strong.filter(|&strong| class.accepts(strong)));
         match (class.bound, strong) {
             (Some(bound), Some(strong)) => Guess::Scalar(bound.promote(strong)),
             _ => Guess::Class(index),
@@ -327,7 +403,8 @@ impl Inference<'_> {
     fn merge(&mut self, a: usize, b: usize) -> usize {
         let (mut a, mut b) = (self.root(a), self.root(b));
         let allowed = self.classes[a].allowed.intersect(self.classes[b].allowed);
-        let are_bound_apart = matches!((self.classes[a].bound, self.classes[b].bound), (Some(a), Some(b)) if a != b);
+        let are_bound_apart =
+            matches!((self.classes[a].bound, self.classes[b].bound), (Some(a), Some(b)) if a != b);
         if a == b || allowed == Kinds::NONE || are_bound_apart {
             return a;
         }
@@ -338,7 +415,10 @@ impl Inference<'_> {
         let absorbed = self.classes[b].clone();
         let class = &mut self.classes[a];
         class.members.extend(members);
-        class.bound = class.bound.or(absorbed.bound).filter(|&bound| allowed.has(bound));
+        class.bound = class
+            .bound
+            .or(absorbed.bound)
+            .filter(|&bound| allowed.has(bound));
         (class.allowed, class.suggested) = (allowed, class.suggested | absorbed.suggested);
         class.is_annotated |= absorbed.is_annotated;
         self.parents[b] = a;
@@ -354,7 +434,11 @@ impl Inference<'_> {
     }
 
     fn class_of(&mut self, at: Ref) -> Option<usize> {
-        if let Guess::Class(class) = self.guesses[at.index()] { Some(self.root(class)) } else { None }
+        if let Guess::Class(class) = self.guesses[at.index()] {
+            Some(self.root(class))
+        } else {
+            None
+        }
     }
 
     fn suggest(&mut self, at: Ref, kinds: Kinds) {

@@ -81,7 +81,11 @@ impl Weak {
 
     /// The value of a decimal integer literal.
     pub fn plain_int(&self) -> Option<i128> {
-        if let Shape::Literal(Number::Int(value)) = self.shape { Some(value) } else { None }
+        if let Shape::Literal(Number::Int(value)) = self.shape {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// Whether every integer in it has a value in `scalar`.
@@ -106,7 +110,9 @@ impl Typer<'_> {
         if self.weak.len() < MOST_WEAK_PARTS {
             return Ok(());
         }
-        let message = format!("the statement passes the limit of {MOST_WEAK_PARTS} literals and operations on them");
+        let message = format!(
+            "the statement passes the limit of {MOST_WEAK_PARTS} literals and operations on them"
+        );
         Err(Diagnostic::new(span, message).help("split it into several statements"))
     }
 
@@ -116,14 +122,25 @@ impl Typer<'_> {
     }
 
     pub(super) fn weak_literal(&mut self, number: Number, span: Span) -> Term {
-        let extremes = if let Number::Int(value) | Number::Bits(value) = number { (value, value) } else { (0, 0) };
-        self.add_weak(Weak { ty: number.weak_type().into(), extremes, span, shape: Shape::Literal(number) })
+        let extremes = if let Number::Int(value) | Number::Bits(value) = number {
+            (value, value)
+        } else {
+            (0, 0)
+        };
+        self.add_weak(Weak {
+            ty: number.weak_type().into(),
+            extremes,
+            span,
+            shape: Shape::Literal(number),
+        })
     }
 
     /// The widest kind among the weak operands, and the extremes of their integers.
     pub(super) fn weak_summary(&self, operands: &[Operand]) -> Option<(Scalar, (i128, i128))> {
-        let summaries =
-            operands.iter().filter_map(|operand| self.weak_of(operand)).map(|weak| (weak.ty.scalar, weak.extremes));
+        let summaries = operands
+            .iter()
+            .filter_map(|operand| self.weak_of(operand))
+            .map(|weak| (weak.ty.scalar, weak.extremes));
         summaries.reduce(|a, b| (a.0.max(b.0), (a.1.0.min(b.1.0), a.1.1.max(b.1.1))))
     }
 
@@ -149,20 +166,30 @@ impl Typer<'_> {
                 | Op::SubSat
         );
         if needs_width || !self.are_weak_constants(operands) {
-            let weak = if op.signature() == Signature::Shift { 0..1 } else { 0..operands.len() };
+            let weak = if op.signature() == Signature::Shift {
+                0..1
+            } else {
+                0..operands.len()
+            };
             let ty = Type::new(result, self.lanes(operands)?);
             return Ok(self.pending(op, 0, ty, operands, weak, span));
         }
-        let args: Ids = operands.iter().map(|operand| self.convert(operand, kind)).collect::<Result<_>>()?;
+        let args: Ids = operands
+            .iter()
+            .map(|operand| self.convert(operand, kind))
+            .collect::<Result<_>>()?;
         let values: Vec<Value> = operands
             .iter()
             .filter_map(|operand| self.weak_of(operand)?.value())
             .map(|value| eval::convert(value, kind))
             .collect();
-        let mut truncates = operands.iter().find_map(|operand| match self.weak_of(operand)?.shape {
-            Shape::Constant { truncates, .. } => truncates,
-            _ => None,
-        });
+        let mut truncates =
+            operands
+                .iter()
+                .find_map(|operand| match self.weak_of(operand)?.shape {
+                    Shape::Constant { truncates, .. } => truncates,
+                    _ => None,
+                });
         if kind == Scalar::WeakInt {
             let (a, b) = (values[0].int(), values[values.len() - 1].int());
             check_exact(op, a, b, span)?;
@@ -175,15 +202,32 @@ impl Typer<'_> {
                 truncates = Some((op, span));
             }
         }
-        let (node, value) = (self.arena.node(op, result.into(), &args), eval::apply(op, result, &values));
-        let extremes = if result == Scalar::WeakInt { (value.int(), value.int()) } else { (0, 0) };
-        Ok(self.add_weak(Weak { ty: result.into(), extremes, span, shape: Shape::Constant { node, value, truncates } }))
+        let (node, value) = (
+            self.arena.node(op, result.into(), &args),
+            eval::apply(op, result, &values),
+        );
+        let extremes = if result == Scalar::WeakInt {
+            (value.int(), value.int())
+        } else {
+            (0, 0)
+        };
+        Ok(self.add_weak(Weak {
+            ty: result.into(),
+            extremes,
+            span,
+            shape: Shape::Constant {
+                node,
+                value,
+                truncates,
+            },
+        }))
     }
 
     pub(super) fn are_weak_constants(&self, operands: &[Operand]) -> bool {
-        operands
-            .iter()
-            .all(|operand| self.weak_of(operand).is_some_and(|weak| !matches!(weak.shape, Shape::Pending(_))))
+        operands.iter().all(|operand| {
+            self.weak_of(operand)
+                .is_some_and(|weak| !matches!(weak.shape, Shape::Pending(_)))
+        })
     }
 
     pub(super) fn pending(
@@ -195,14 +239,29 @@ impl Typer<'_> {
         weak: Range<usize>,
         span: Span,
     ) -> Term {
-        let extremes = self.weak_summary(&operands[weak.clone()]).map_or((0, 0), |(_, extremes)| extremes);
-        let shape = Shape::Pending(Box::new(Pending { op, detail, operands: operands.into(), weak }));
-        self.add_weak(Weak { ty, extremes, span, shape })
+        let extremes = self
+            .weak_summary(&operands[weak.clone()])
+            .map_or((0, 0), |(_, extremes)| extremes);
+        let shape = Shape::Pending(Box::new(Pending {
+            op,
+            detail,
+            operands: operands.into(),
+            weak,
+        }));
+        self.add_weak(Weak {
+            ty,
+            extremes,
+            span,
+            shape,
+        })
     }
 
     /// Whether the weak `operand` can have the type `scalar` with no conversion.
     pub(super) fn can_settle(&self, operand: &Operand, scalar: Scalar) -> bool {
-        scalar != Scalar::Bool && self.weak_of(operand).is_some_and(|weak| weak.ty.scalar <= weak_kind(scalar))
+        scalar != Scalar::Bool
+            && self
+                .weak_of(operand)
+                .is_some_and(|weak| weak.ty.scalar <= weak_kind(scalar))
     }
 
     /// The node of a weak expression that has met `target`. `is_mask` lets a negative integer be a bit pattern.
@@ -213,12 +272,18 @@ impl Typer<'_> {
         let mut stack = vec![(id, target, is_mask)];
         while let Some(&(id, target, is_mask)) = stack.last() {
             let weak = &self.weak[id.0 as usize];
-            let (Shape::Pending(pending), false) = (&weak.shape, self.settled.contains_key(&(id, target))) else {
+            let (Shape::Pending(pending), false) =
+                (&weak.shape, self.settled.contains_key(&(id, target)))
+            else {
                 stack.pop();
                 continue;
             };
             let is_own_kind = target != Scalar::Bool && weak_kind(target) == weak.ty.scalar;
-            let own = weak.ty.with(if is_own_kind { target } else { weak.default_type() });
+            let own = weak.ty.with(if is_own_kind {
+                target
+            } else {
+                weak.default_type()
+            });
             let passes_mask = matches!(pending.op, Op::And | Op::Or | Op::Xor)
                 || (is_mask && matches!(pending.op, Op::Select | Op::Vec));
             let waiting = stack.len();
@@ -241,15 +306,27 @@ impl Typer<'_> {
     }
 
     fn build_pending(&mut self, pending: &Pending, own: Type, is_mask: bool) -> Result<Id> {
-        let lanes = if pending.op == Op::Dot { self.lanes(&pending.operands)? } else { own.lanes };
+        let lanes = if pending.op == Op::Dot {
+            self.lanes(&pending.operands)?
+        } else {
+            own.lanes
+        };
         let mut args = Ids::new();
         for (position, operand) in pending.operands.iter().enumerate() {
             let arg = match operand.term {
-                Term::Weak(inner) if pending.weak.contains(&position) => self.settle(inner, own.scalar, is_mask)?,
-                _ if pending.op.signature() == Signature::Shift => self.shift_count(operand, own.scalar)?,
+                Term::Weak(inner) if pending.weak.contains(&position) => {
+                    self.settle(inner, own.scalar, is_mask)?
+                }
+                _ if pending.op.signature() == Signature::Shift => {
+                    self.shift_count(operand, own.scalar)?
+                }
                 _ => self.typed(operand)?,
             };
-            args.push(if matches!(pending.op, Op::Vec | Op::Swizzle) { arg } else { self.arena.broadcast(arg, lanes) });
+            args.push(if matches!(pending.op, Op::Vec | Op::Swizzle) {
+                arg
+            } else {
+                self.arena.broadcast(arg, lanes)
+            });
         }
         Ok(self.arena.detailed(pending.op, own, pending.detail, &args))
     }
@@ -261,16 +338,21 @@ impl Typer<'_> {
             return self.checked_cast(own, target, weak.span);
         }
         if target.is_machine_int() {
-            let is_negative_mask = is_mask && (!(target.mask() as i128)..0).contains(&weak.extremes.0);
+            let is_negative_mask =
+                is_mask && (!(target.mask() as i128)..0).contains(&weak.extremes.0);
             if !weak.fits(target) && !is_negative_mask {
                 return Err(does_not_fit(weak.extremes.0, target, weak.span));
             }
         }
-        let Some(wide) = weak.value() else { unreachable!("a pending operation is no constant") };
+        let Some(wide) = weak.value() else {
+            unreachable!("a pending operation is no constant")
+        };
         let (node, value) = match weak.shape {
             Shape::Literal(number) if target != Scalar::Bool => {
                 let value = number.value(target);
-                if matches!(&number, Number::Float(digits) if !digits.ends_with("inf")) && wide.float().is_infinite() {
+                if matches!(&number, Number::Float(digits) if !digits.ends_with("inf"))
+                    && wide.float().is_infinite()
+                {
                     self.warn(Diagnostic::new(
                         weak.span,
                         "this number is too large for any float, and becomes infinite",
@@ -278,15 +360,25 @@ impl Typer<'_> {
                 }
                 (self.arena.constant(value, 1), value)
             }
-            Shape::Constant { node, truncates, .. } => {
+            Shape::Constant {
+                node, truncates, ..
+            } => {
                 if let Some((op, span)) =
                     truncates.filter(|_| !target.is_int() || (wide.bits == 0 && !target.is_weak()))
                 {
                     self.warn(dropped_fraction(op, span));
                 }
-                let op = if target == Scalar::Bool { Op::Cast } else { Op::Settle };
+                let op = if target == Scalar::Bool {
+                    Op::Cast
+                } else {
+                    Op::Settle
+                };
                 (
-                    if weak.ty.scalar == target { node } else { self.arena.node(op, target.into(), &[node]) },
+                    if weak.ty.scalar == target {
+                        node
+                    } else {
+                        self.arena.node(op, target.into(), &[node])
+                    },
                     eval::convert(wide, target),
                 )
             }
@@ -295,7 +387,10 @@ impl Typer<'_> {
         if value.any_float(f64::is_infinite) && !wide.any_float(f64::is_infinite) {
             self.warn(Diagnostic::new(
                 weak.span,
-                format!("{} is too large for {target}, and becomes infinite", excerpt(&value_text(wide))),
+                format!(
+                    "{} is too large for {target}, and becomes infinite",
+                    excerpt(&value_text(wide))
+                ),
             ));
         }
         Ok(node)
@@ -316,7 +411,16 @@ pub(super) fn dropped_fraction(op: Op, span: Span) -> Diagnostic {
 fn check_exact(op: Op, a: i128, b: i128, span: Span) -> Result<()> {
     let can_fail = matches!(
         op,
-        Op::Add | Op::Sub | Op::Mul | Op::Div | Op::FloorDiv | Op::Pow | Op::Neg | Op::Abs | Op::Shl | Op::Shr
+        Op::Add
+            | Op::Sub
+            | Op::Mul
+            | Op::Div
+            | Op::FloorDiv
+            | Op::Pow
+            | Op::Neg
+            | Op::Abs
+            | Op::Shl
+            | Op::Shr
     );
     if !can_fail || eval::exact(op, a, b).is_some() {
         return Ok(());
@@ -333,10 +437,17 @@ fn check_exact(op: Op, a: i128, b: i128, span: Span) -> Result<()> {
 fn does_not_fit(value: i128, target: Scalar, span: Span) -> Diagnostic {
     let error = Diagnostic::new(
         span,
-        format!("{value} does not fit in {target}, which holds {} to {}", target.least(), target.greatest()),
+        format!(
+            "{value} does not fit in {target}, which holds {} to {}",
+            target.least(),
+            target.greatest()
+        ),
     );
     if Scalar::I64.holds(value) || Scalar::U64.holds(value) {
-        error.help(format!("convert to a wider type first, or write {} for the same low bits", target.wrap(value)))
+        error.help(format!(
+            "convert to a wider type first, or write {} for the same low bits",
+            target.wrap(value)
+        ))
     } else {
         error.help("no integer type is that wide; write it as a float")
     }

@@ -61,11 +61,18 @@ fn damaged(rng: &mut Rng, samples: &[String]) -> String {
     let mut text: Vec<char> = samples[rng.usize(..samples.len())].chars().collect();
     for _ in 0..rng.u32(..4) {
         let from = rng.usize(..=text.len());
-        let (to, other) = ((from + rng.usize(..4)).min(text.len()), &samples[rng.usize(..samples.len())]);
+        let (to, other) = (
+            (from + rng.usize(..4)).min(text.len()),
+            &samples[rng.usize(..samples.len())],
+        );
         let piece: Vec<char> = match rng.u32(..3) {
             0 => Vec::new(),
             1 => PIECES[rng.usize(..PIECES.len())].chars().collect(),
-            _ => other.chars().skip(rng.usize(..other.len())).take(rng.usize(..12)).collect(),
+            _ => other
+                .chars()
+                .skip(rng.usize(..other.len()))
+                .take(rng.usize(..12))
+                .collect(),
         };
         text.splice(from..to, piece);
     }
@@ -74,28 +81,54 @@ fn damaged(rng: &mut Rng, samples: &[String]) -> String {
 
 #[test]
 fn no_statement_panics() {
-    let mut samples: Vec<String> = include_str!("mistakes.txt").lines().map(str::to_owned).collect();
-    for path in [files_in(&root().join("docs"), "md"), files_in(&root().join("examples"), "pleat")].concat() {
-        let (text, is_script) =
-            (std::fs::read_to_string(&path).unwrap(), path.extension().is_some_and(|own| own == "pleat"));
+    let mut samples: Vec<String> = include_str!("mistakes.txt")
+        .lines()
+        .map(str::to_owned)
+        .collect();
+    for path in [
+        files_in(&root().join("docs"), "md"),
+        files_in(&root().join("examples"), "pleat"),
+    ]
+    .concat()
+    {
+        let (text, is_script) = (
+            std::fs::read_to_string(&path).unwrap(),
+            path.extension().is_some_and(|own| own == "pleat"),
+        );
         samples.extend(
             text.lines()
-                .filter_map(|line| line.trim_start().strip_prefix("» ").or(is_script.then_some(line)))
+                .filter_map(|line| {
+                    line.trim_start()
+                        .strip_prefix("» ")
+                        .or(is_script.then_some(line))
+                })
                 .map(str::to_owned),
         );
     }
-    samples.extend(TUPLES.iter().flat_map(|tuple| ["", ":prove "].map(|command| format!("{command}{tuple}"))));
-    samples.retain(|sample| !sample.is_empty() && !sample.starts_with('#') && !sample.contains("budget"));
+    samples.extend(
+        TUPLES
+            .iter()
+            .flat_map(|tuple| ["", ":prove "].map(|command| format!("{command}{tuple}"))),
+    );
+    samples.retain(|sample| {
+        !sample.is_empty() && !sample.starts_with('#') && !sample.contains("budget")
+    });
     let mut bench = pleat::Workbench::new();
     let mut answered = 0;
     for seed in super::seeds(6_000) {
         if seed % 20 == 0 {
             bench = pleat::Workbench::new();
-            bench.run(&format!(":set budget quick; {}", samples[0])).unwrap();
+            bench
+                .run(&format!(":set budget quick; {}", samples[0]))
+                .unwrap();
         }
         let text = damaged(&mut Rng::with_seed(seed), &samples);
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| bench.run(&text)));
-        answered += usize::from(outcome.unwrap_or_else(|_| panic!("seed {seed}: {text:?}")).is_ok());
+        answered += usize::from(
+            outcome
+                .unwrap_or_else(|_| panic!("seed {seed}: {text:?}"))
+                .is_ok(),
+        );
     }
     assert!(answered > 0);
 }

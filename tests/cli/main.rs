@@ -31,12 +31,21 @@ fn root() -> &'static Path {
 
 fn pleat(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pleat"));
-    command.args(arguments).current_dir(root()).env("COLUMNS", "100").env_remove("NO_COLOR");
+    command
+        .args(arguments)
+        .current_dir(root())
+        .env("COLUMNS", "100")
+        .env_remove("NO_COLOR");
     command
 }
 
 fn finish(command: &mut Command, input: impl AsRef<[u8]>) -> Finished {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
     let writer = std::thread::spawn(move || stdin.write_all(&input));
     let output = child.wait_with_output().unwrap();
@@ -57,9 +66,18 @@ fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Finished {
 /// Both streams as one, as a terminal shows them.
 fn transcript(arguments: &[&str], input: &str) -> String {
     let (mut reader, writer) = std::io::pipe().unwrap();
-    let mut child =
-        pleat(arguments).stdin(Stdio::piped()).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let mut child = pleat(arguments)
+        .stdin(Stdio::piped())
+        .stdout(writer.try_clone().unwrap())
+        .stderr(writer)
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(input.as_bytes())
+        .unwrap();
     let text = std::io::read_to_string(&mut reader).unwrap();
     child.wait().unwrap();
     text
@@ -67,7 +85,10 @@ fn transcript(arguments: &[&str], input: &str) -> String {
 
 impl Finished {
     fn objects(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 
@@ -77,9 +98,18 @@ fn answer(script: &str) -> Value {
 }
 
 fn files_in(folder: &Path, extension: &str) -> Vec<std::path::PathBuf> {
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut found: Vec<_> =
-        paths.flat_map(|path| if path.is_dir() { files_in(&path, extension) } else { vec![path] }).collect();
+    let paths = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut found: Vec<_> = paths
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_in(&path, extension)
+            } else {
+                vec![path]
+            }
+        })
+        .collect();
     found.retain(|path| path.extension().is_some_and(|own| own == extension));
     found.sort();
     found
@@ -94,16 +124,26 @@ fn write(folder: &tempfile::TempDir, name: &str, contents: impl AsRef<[u8]>) -> 
 
 /// The seeds of a property that gets `default` cases in an ordinary run.
 fn seeds(default: u64) -> std::ops::Range<u64> {
-    let setting = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    let setting = |name: &str| {
+        std::env::var(name)
+            .ok()
+            .map(|text| text.parse::<u64>().unwrap())
+    };
     let first = setting("PLEAT_FUZZ_SEED").unwrap_or(0);
     first..first + setting("PLEAT_FUZZ_CASES").unwrap_or(default)
 }
 
 /// The first of these programs that is installed.
 fn installed(names: &[&'static str]) -> Option<&'static str> {
-    let found = names.iter().copied().find(|name| Command::new(name).arg("--version").output().is_ok());
+    let found = names
+        .iter()
+        .copied()
+        .find(|name| Command::new(name).arg("--version").output().is_ok());
     if found.is_none() {
-        assert!(std::env::var_os("PLEAT_REQUIRE_TOOLS").is_none(), "none of {names:?} is installed");
+        assert!(
+            std::env::var_os("PLEAT_REQUIRE_TOOLS").is_none(),
+            "none of {names:?} is installed"
+        );
         eprintln!("skipped: none of {names:?} is installed");
     }
     found

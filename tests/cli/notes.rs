@@ -3,24 +3,48 @@
 use super::{answer, transcript};
 
 fn said(script: &str) -> String {
-    transcript(&[], script).replace('‾', "").split_whitespace().collect::<Vec<_>>().join(" ")
+    transcript(&[], script)
+        .replace('‾', "")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 fn a_held_back_step_is_called_wrong_only_with_a_witness() {
     let exact = said("x: f32; x + x + x");
-    assert!(exact.contains("found no input that breaks it") && !exact.contains("wrong"), "{exact}");
+    assert!(
+        exact.contains("found no input that breaks it") && !exact.contains("wrong"),
+        "{exact}"
+    );
     assert!(said("x: f32; x + 0.0").contains("is wrong for x = -0.0"));
 }
 
 #[test]
 fn the_witness_of_a_held_back_step_breaks_it() {
-    for expression in ["x * 0.0", "x - x", "x / 3.0 * 3.0", "1.0 / (x + 0.0)", "x * 0.1 * 0.3"] {
-        for note in answer(&format!("x: f32; {expression}"))["held_back"].as_array().unwrap() {
+    for expression in [
+        "x * 0.0",
+        "x - x",
+        "x / 3.0 * 3.0",
+        "1.0 / (x + 0.0)",
+        "x * 0.1 * 0.3",
+    ] {
+        for note in answer(&format!("x: f32; {expression}"))["held_back"]
+            .as_array()
+            .unwrap()
+        {
             let value_of = |form: &str| {
-                answer(&format!("x: f32; :eval f32({form}) at x = {}", note["breaks_at"]["x"].as_str().unwrap()))["value"].take()
+                answer(&format!(
+                    "x: f32; :eval f32({form}) at x = {}",
+                    note["breaks_at"]["x"].as_str().unwrap()
+                ))["value"]
+                    .take()
             };
-            assert_ne!(value_of(expression), value_of(note["result"].as_str().unwrap()), "{note}");
+            assert_ne!(
+                value_of(expression),
+                value_of(note["result"].as_str().unwrap()),
+                "{note}"
+            );
         }
     }
 }
@@ -30,8 +54,14 @@ fn a_test_of_bits_is_told_the_right_way_round() {
     for (expression, words) in [
         ("x == 4 || x == 6", "the bits 0xfffffffd of x are 0x4"),
         ("x != 4 && x != 6", "the bits 0xfffffffd of x are not 0x4"),
-        ("x & 3 == y & 3 && x & 12 == y & 12", "x and y agree in the bits 0xf"),
-        ("x & 3 != y & 3 || x & 12 != y & 12", "x and y differ somewhere in the bits 0xf"),
+        (
+            "x & 3 == y & 3 && x & 12 == y & 12",
+            "x and y agree in the bits 0xf",
+        ),
+        (
+            "x & 3 != y & 3 || x & 12 != y & 12",
+            "x and y differ somewhere in the bits 0xf",
+        ),
     ] {
         let trace = said(&format!("x, y: i32; {expression}"));
         assert!(trace.contains(words), "{trace}");
@@ -57,7 +87,10 @@ fn a_negative_power_of_an_integer_draws_a_warning() {
 #[test]
 fn cases_uses_only_the_rules_that_are_on() {
     let result = |enabled: &str| {
-        answer(&format!("x: i32; :disable all; :enable {enabled}; x >= 0 ? x : abs(x) + 0"))["result"].take()
+        answer(&format!(
+            "x: i32; :disable all; :enable {enabled}; x >= 0 ? x : abs(x) + 0"
+        ))["result"]
+            .take()
     };
     assert_eq!(result("cases"), "x >= 0 ? x : abs(x) + 0");
     assert_eq!(result("cases, add-zero, abs-nonnegative"), "abs(x)");

@@ -11,35 +11,83 @@ fn before_and_after(statements: &str, questions: &str) -> [Vec<Value>; 2] {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("saved.pleat");
     let answers = |start: String| {
-        let mut objects = run(&["--json", "-q"], format!("{start}\n:eval 424242\n{questions}")).objects();
-        let mut answers = objects.split_off(objects.iter().position(|object| object["value"] == "424242").unwrap());
-        answers.iter_mut().for_each(|answer| drop(answer.as_object_mut().unwrap().remove("line")));
+        let mut objects = run(
+            &["--json", "-q"],
+            format!("{start}\n:eval 424242\n{questions}"),
+        )
+        .objects();
+        let mut answers = objects.split_off(
+            objects
+                .iter()
+                .position(|object| object["value"] == "424242")
+                .unwrap(),
+        );
+        answers
+            .iter_mut()
+            .for_each(|answer| drop(answer.as_object_mut().unwrap().remove("line")));
         (objects, answers)
     };
     let (_, before) = answers(format!("{statements}\n:save {}", path.display()));
     let (loading, after) = answers(format!(":load {}", path.display()));
     let saved = std::fs::read_to_string(path).unwrap();
-    assert!(loading.iter().all(|object| object["kind"] == "warning"), "{statements}\n\n{saved}\n{loading:?}");
+    assert!(
+        loading.iter().all(|object| object["kind"] == "warning"),
+        "{statements}\n\n{saved}\n{loading:?}"
+    );
     [before, after]
 }
 
 #[test]
 fn names_keep_the_meaning_that_they_had() {
     for (statements, question, field, expected) in [
-        ("a = 1; b = a + 1; a = 2; x: u8", ":eval x + b at x = 255", "value", "1"),
-        ("x: i32; t = x + 1; x = 5; u = t * 2; t = 0", ":deps u", "deps", r#"["x"]"#),
+        (
+            "a = 1; b = a + 1; a = 2; x: u8",
+            ":eval x + b at x = 255",
+            "value",
+            "1",
+        ),
+        (
+            "x: i32; t = x + 1; x = 5; u = t * 2; t = 0",
+            ":deps u",
+            "deps",
+            r#"["x"]"#,
+        ),
         ("t = (x: u8) + 1; x: f32", ":type t", "type", "f32"),
         ("x: i32; t = x & 1; x: f32", "x: u8; :type t", "type", "u8"),
         ("y * 1.0; t = _", ":type t", "type", "f64"),
         ("x: u8; x + 0", ":type _", "type", "u8"),
-        ("x: i32; t = x; x = 5; y: i32; given t > y && y > 0", "t > 0", "result", "true"),
-        ("f: fn(i32) -> i32; rule r: f(a) => a; f: fn(f32) -> f32", "f(1.0)", "result", "f(1.0)"),
-        ("f: fn(u8) -> u8; rule r: f(a) >> 8 => f(a); f: fn(u32) -> u32", ":prove r", "verdict", "proved"),
-        (":set mesa 26; rule r: (('fadd', a, -0.0), a); :set mesa 24", ":prove r", "verdict", "proved"),
+        (
+            "x: i32; t = x; x = 5; y: i32; given t > y && y > 0",
+            "t > 0",
+            "result",
+            "true",
+        ),
+        (
+            "f: fn(i32) -> i32; rule r: f(a) => a; f: fn(f32) -> f32",
+            "f(1.0)",
+            "result",
+            "f(1.0)",
+        ),
+        (
+            "f: fn(u8) -> u8; rule r: f(a) >> 8 => f(a); f: fn(u32) -> u32",
+            ":prove r",
+            "verdict",
+            "proved",
+        ),
+        (
+            ":set mesa 26; rule r: (('fadd', a, -0.0), a); :set mesa 24",
+            ":prove r",
+            "verdict",
+            "proved",
+        ),
     ] {
         let [before, after] = before_and_after(statements, question);
         assert_eq!(before, after, "{statements}");
-        assert_eq!(after.last().unwrap()[field].to_string().trim_matches('"'), expected, "{statements}");
+        assert_eq!(
+            after.last().unwrap()[field].to_string().trim_matches('"'),
+            expected,
+            "{statements}"
+        );
     }
 }
 
@@ -47,13 +95,20 @@ fn expression(rng: &mut Rng, depth: u32) -> String {
     let name = rng.choice(NAMES).unwrap();
     match rng.u8(..if depth == 0 { 7 } else { 14 }) {
         0..=3 => name.to_owned(),
-        4 => rng.choice(["0", "1", "200", "1.5", "2u8", "0.5f32"]).unwrap().to_owned(),
+        4 => rng
+            .choice(["0", "1", "200", "1.5", "2u8", "0.5f32"])
+            .unwrap()
+            .to_owned(),
         5 => "_".to_owned(),
         6 => format!("({name}: {})", rng.choice(["u8", "i32", "f32"]).unwrap()),
         7 => format!("f({})", expression(rng, depth - 1)),
         _ => {
             let operator = rng.choice(["+", "+", "*", "-", "&", "/"]).unwrap();
-            format!("({} {operator} {})", expression(rng, depth - 1), expression(rng, depth - 1))
+            format!(
+                "({} {operator} {})",
+                expression(rng, depth - 1),
+                expression(rng, depth - 1)
+            )
         }
     }
 }
@@ -70,9 +125,13 @@ fn statement(rng: &mut Rng) -> String {
         15 => format!(
             "# Number {0}.\nrule r{0}: {1}",
             rng.u8(..3),
-            rng.choice(["f(a) => a", "a * 1 => a + 0", "f(f(a)) => f(a)"]).unwrap()
+            rng.choice(["f(a) => a", "a * 1 => a + 0", "f(f(a)) => f(a)"])
+                .unwrap()
         ),
-        16 => format!(":loop L ({name} = 0) {{ {name} += {} }}", expression(rng, 0)),
+        16 => format!(
+            ":loop L ({name} = 0) {{ {name} += {} }}",
+            expression(rng, 0)
+        ),
         17 => format!(":forget {name}"),
         _ => {
             let settings = [
@@ -94,7 +153,9 @@ fn a_random_session_answers_the_same_once_saved_and_loaded() {
     let each = NAMES
         .map(|name| format!(":eval {name} + 200 at L = 3\n:deps {name}\n:eval {name} > 0\n:eval f(f({name} * 1))\n"))
         .concat();
-    let questions = format!(":type _\n:deps _\n{each}:prove r0\n:prove r1\n:rule r2\n:set\n:assume\nx, y: i16\n{each}");
+    let questions = format!(
+        ":type _\n:deps _\n{each}:prove r0\n:prove r1\n:rule r2\n:set\n:assume\nx, y: i16\n{each}"
+    );
     for seed in super::seeds(150) {
         let mut rng = Rng::with_seed(seed);
         let statements: Vec<String> = (0..rng.usize(3..24)).map(|_| statement(&mut rng)).collect();

@@ -13,7 +13,12 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ("x: i16", "x / 4 * 4", "x = -7", "-4"),
     ("x: i16", "x / 8", "x = -1", "0"),
     ("x: i16", "x % 8", "x = -3", "-3"),
-    ("x: i32", ":assume no-overflow; (x * 8 + 3) / 8", "x = -1", "0"),
+    (
+        "x: i32",
+        ":assume no-overflow; (x * 8 + 3) / 8",
+        "x = -1",
+        "0",
+    ),
     ("x: i8", "x * 6 / 3", "x = 50", "14"),
     ("x, y: i8", "x - x / y * y", "x = 5, y = 0", "5"),
     // A shift count that wraps.
@@ -26,12 +31,22 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ("x: i8", "x + 1 > x", "x = 127", "false"),
     ("x: i8", "abs(x) >= 0", "x = -128", "false"),
     ("x: i8", "min(x + 2, 10) - 2", "x = 127", "127"),
-    ("x, y: i8", ":assume no-overflow; y != 0 && x + y > x || y == 0", "x = 127, y = 0", "true"),
+    (
+        "x, y: i8",
+        ":assume no-overflow; y != 0 && x + y > x || y == 0",
+        "x = 127, y = 0",
+        "true",
+    ),
     // A choice taken for one of its arms.
     ("x, y: i32", "min(x, y) < x", "x = 1, y = 0", "true"),
     ("x, y: i32", "x <= min(x, y)", "x = 1, y = 0", "false"),
     // A promise taken out of the arm that makes it.
-    ("x, y: i32", ":assume no-undefined; (y != 0 ? x / y : 7) + i32(y == 0)", "x = 1, y = 0", "8"),
+    (
+        "x, y: i32",
+        ":assume no-undefined; (y != 0 ? x / y : 7) + i32(y == 0)",
+        "x = 1, y = 0",
+        "8",
+    ),
     // The sign of a zero, and NaN.
     ("x: f32", "x + 0.0", "x = -0.0", "0.0"),
     ("x: f32", "0.0 - x", "x = 0.0", "0.0"),
@@ -56,13 +71,28 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ("x: i8", "i32(u8(x))", "x = -1", "255"),
     ("x: i64; y: u64", "x < y", "x = -1, y = 0", "true"),
     // Brackets that a printer may drop.
-    ("x, y, z: i32", "x - (y & z) - (y - z)", "x = 9, y = 6, z = 3", "4"),
+    (
+        "x, y, z: i32",
+        "x - (y & z) - (y - z)",
+        "x = 9, y = 6, z = 3",
+        "4",
+    ),
     ("x, y, z: i32", "x * (y / z)", "x = 4, y = 3, z = 2", "4"),
     ("x, y: f64", "(-x) ** y", "x = 2.0, y = 2.0", "4.0"),
-    ("x, y, z: f32", "x / (y * z)", "x = 8.0, y = 2.0, z = 2.0", "2.0"),
+    (
+        "x, y, z: f32",
+        "x / (y * z)",
+        "x = 8.0, y = 2.0, z = 2.0",
+        "2.0",
+    ),
     ("x, y, z: u8", "x << (y >> z)", "x = 1, y = 4, z = 1", "4"),
     // Recurrences under wrap-around.
-    ("x: u8", "{x, +, 3}<L> * {1u8, +, 7}<L>", "x = 5, L = 1000", "181"),
+    (
+        "x: u8",
+        "{x, +, 3}<L> * {1u8, +, 7}<L>",
+        "x = 5, L = 1000",
+        "181",
+    ),
 ];
 
 #[test]
@@ -84,7 +114,9 @@ fn simplifying_keeps_the_value_where_optimizers_have_lost_it() {
 
 #[test]
 fn sharing_does_not_blow_up() {
-    let lets: String = (1..200).map(|level| format!("let t{level} = t{0} * t{0} + y in ", level - 1)).collect();
+    let lets: String = (1..200)
+        .map(|level| format!("let t{level} = t{0} * t{0} + y in ", level - 1))
+        .collect();
     let found = answer(&format!("x, y: f64; let t0 = x in {lets}t199"));
     assert!(found["ops_after"] == 398 && found["result"].as_str().unwrap().len() < 10_000);
 }
@@ -99,19 +131,34 @@ fn habits_from_other_languages_are_understood() {
         (">>> 6 × 7 − 2", "40"),
         ("» 1\u{a0}≤\t2", "true"),
     ] {
-        assert_eq!(run(&["-q"], typed).stdout.trim().trim_end_matches("u32").trim_end_matches("f32"), plain, "{typed}");
+        assert_eq!(
+            run(&["-q"], typed)
+                .stdout
+                .trim()
+                .trim_end_matches("u32")
+                .trim_end_matches("f32"),
+            plain,
+            "{typed}"
+        );
     }
 }
 
 #[test]
 fn a_loop_variable_has_the_value_that_running_the_loop_gives() {
-    let script = "i, s, q: u8; :loop L (i = 3, s = 1, q = 0) { q += s * i, s += 2 * i + 1, i += 5 }";
+    let script =
+        "i, s, q: u8; :loop L (i = 3, s = 1, q = 0) { q += s * i, s += 2 * i + 1, i += 5 }";
     let (mut i, mut s, mut q) = (3u8, 1u8, 0u8);
     for _ in 0..777 {
         q = q.wrapping_add(s.wrapping_mul(i));
-        (s, i) = (s.wrapping_add(i.wrapping_mul(2)).wrapping_add(1), i.wrapping_add(5));
+        (s, i) = (
+            s.wrapping_add(i.wrapping_mul(2)).wrapping_add(1),
+            i.wrapping_add(5),
+        );
     }
-    assert_eq!(answer(&format!("{script}; :eval vec(i, s, q) at L = 777"))["value"], format!("vec({i}, {s}, {q})"));
+    assert_eq!(
+        answer(&format!("{script}; :eval vec(i, s, q) at L = 777"))["value"],
+        format!("vec({i}, {s}, {q})")
+    );
 }
 
 #[test]
@@ -122,16 +169,27 @@ fn two_comparisons_of_one_pair_are_related() {
         ("(a < b) ^ (a < c)", "(a < b) ^ (a < c)"),
         ("(x < y) ^ (y <= x)", "(x < y) ^ (y <= x)"),
     ] {
-        assert_eq!(answer(&format!("a, b, c: i8; x, y: f32; {condition}"))["result"], result);
+        assert_eq!(
+            answer(&format!("a, b, c: i8; x, y: f32; {condition}"))["result"],
+            result
+        );
     }
 }
 
 #[test]
 fn the_built_in_rules_come_to_an_end() {
     let product = ["{b, +, a}<L>"; 11].join(" * ");
-    for expression in ["-(a + c << 3) - -~b", "{b, +, a}<L> ** 9", "{b, +, a, +, c}<L> ** 5", &product] {
+    for expression in [
+        "-(a + c << 3) - -~b",
+        "{b, +, a}<L> ** 9",
+        "{b, +, a, +, c}<L> ** 5",
+        &product,
+    ] {
         let found = answer(&format!("a, b, c: u32; {expression}"));
-        assert!(found["kind"] == "simplify" && found.get("warnings").is_none(), "{expression}");
+        assert!(
+            found["kind"] == "simplify" && found.get("warnings").is_none(),
+            "{expression}"
+        );
     }
 }
 
@@ -142,7 +200,11 @@ fn saturation_may_find_that_lanes_are_equal() {
         ("vec(max(a, min(b, c)), min(max(a, b), max(a, c)))", 2),
         ("vec((a + 1) * b, a * b + b) + vec(a, b)", 4),
     ] {
-        assert_eq!(answer(&format!("a, b, c: i32; :saturate {expression}"))["ops_after"], operations, "{expression}");
+        assert_eq!(
+            answer(&format!("a, b, c: i32; :saturate {expression}"))["ops_after"],
+            operations,
+            "{expression}"
+        );
     }
 }
 
@@ -156,15 +218,23 @@ fn real_math_does_school_algebra_and_loses_no_small_term() {
         ("sqrt(4.0 * x) * 0.5", "sqrt(x)"),
         ("(2.0 + (2.0 - y)) / 2.0", "2.0 - y * 0.5"),
         // This is x * x + x, whose x would be lost in the coefficient 1e20 + 1.0.
-        ("(x + 1e20) * (x + 1.0) - x * 1e20 - 1e20", "(x + 1e20) * (x + 1.0) - x * 1e20 - 1e20"),
+        (
+            "(x + 1e20) * (x + 1.0) - x * 1e20 - 1e20",
+            "(x + 1e20) * (x + 1.0) - x * 1e20 - 1e20",
+        ),
     ] {
-        assert_eq!(answer(&format!("x, y: f64; :assume real-math; {expression}"))["result"], result);
+        assert_eq!(
+            answer(&format!("x, y: f64; :assume real-math; {expression}"))["result"],
+            result
+        );
     }
 }
 
 #[test]
 fn a_subnormal_fma_rounds_once() {
     // The product is just below half of the last place, and a sum in `f64` would make a tie of that.
-    let value = super::answer(":eval bitcast<u32>(fma(0x1.000002p-75f32, 0x1.fffffcp-76f32, 0x1.000004p-127f32))");
+    let value = super::answer(
+        ":eval bitcast<u32>(fma(0x1.000002p-75f32, 0x1.fffffcp-76f32, 0x1.000004p-127f32))",
+    );
     assert_eq!(value["value"], 0x40_0001.to_string());
 }

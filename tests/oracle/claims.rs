@@ -41,8 +41,8 @@ struct Forms {
 
 const FLOATS: Forms = Forms {
     parts: &[
-        "x", "x", "x", "neg x", "abs x", "+ x 0", "- x 1", "* x 0", "* x x", "- x x", "max x 0", "min x -0", "0", "-0",
-        "1", "sign x", "/ 1 x",
+        "x", "x", "x", "neg x", "abs x", "+ x 0", "- x 1", "* x 0", "* x x", "- x x", "max x 0",
+        "min x -0", "0", "-0", "1", "sign x", "/ 1 x",
     ],
     rewrites: &[
         ("+ A 0", "A"),
@@ -84,11 +84,34 @@ const FLOATS: Forms = Forms {
         "* H copysign 1 x",
         "** H -1",
     ],
-    conditions: &["true", "true", "true", "== x x", "!= x 0", ">= x 0", "== x 0", "< abs x 3"],
+    conditions: &[
+        "true",
+        "true",
+        "true",
+        "== x x",
+        "!= x 0",
+        ">= x 0",
+        "== x 0",
+        "< abs x 3",
+    ],
 };
 
 const INTEGERS: Forms = Forms {
-    parts: &["x", "x", "y", "y", "+ x 1", "& y 7", "- x y", "* x 2", "abs y", "0", "1", "3", "? < x y x y"],
+    parts: &[
+        "x",
+        "x",
+        "y",
+        "y",
+        "+ x 1",
+        "& y 7",
+        "- x y",
+        "* x 2",
+        "abs y",
+        "0",
+        "1",
+        "3",
+        "? < x y x y",
+    ],
     rewrites: &[
         ("/ A A", "1"),
         ("% A A", "0"),
@@ -121,7 +144,14 @@ const INTEGERS: Forms = Forms {
         "? != swap x 0 H y",
         "? any > x 0 H y",
     ],
-    conditions: &["true", "true", "true", "all != y 0", "any != x y", "all >= x 0"],
+    conditions: &[
+        "true",
+        "true",
+        "true",
+        "all != y 0",
+        "any != x y",
+        "all >= x 0",
+    ],
 };
 
 fn arity(head: &str) -> usize {
@@ -134,17 +164,29 @@ fn arity(head: &str) -> usize {
     }
 }
 
-fn read(words: &mut dyn Iterator<Item = &'static str>, holes: &[(&str, &Expression)]) -> Expression {
+fn read(
+    words: &mut dyn Iterator<Item = &'static str>,
+    holes: &[(&str, &Expression)],
+) -> Expression {
     let head = words.next().unwrap();
     match holes.iter().find(|(name, _)| *name == head) {
         Some((_, part)) => (*part).clone(),
-        None => Expression { head, operands: (0..arity(head)).map(|_| read(words, holes)).collect(), number: 0 },
+        None => Expression {
+            head,
+            operands: (0..arity(head)).map(|_| read(words, holes)).collect(),
+            number: 0,
+        },
     }
 }
 
 fn number(expression: &mut Expression, known: &mut Vec<Expression>) {
-    expression.operands.iter_mut().for_each(|operand| number(operand, known));
-    let is_same = |other: &Expression| (other.head, &other.operands) == (expression.head, &expression.operands);
+    expression
+        .operands
+        .iter_mut()
+        .for_each(|operand| number(operand, known));
+    let is_same = |other: &Expression| {
+        (other.head, &other.operands) == (expression.head, &expression.operands)
+    };
     expression.number = known.iter().position(is_same).unwrap_or(known.len());
     known.push(expression.clone());
 }
@@ -153,15 +195,27 @@ impl Claim {
     pub fn seeded(seed: u64, domains: &[Domain], assumptions: &[&[&'static str]]) -> Claim {
         let mut rng = Rng::with_seed(seed);
         let domain = *rng.choice(domains).unwrap();
-        let forms = if domain == Domain::Half { FLOATS } else { INTEGERS };
-        let build = |form: &'static str, holes: &[(&str, &Expression)]| read(&mut form.split(' '), holes);
+        let forms = if domain == Domain::Half {
+            FLOATS
+        } else {
+            INTEGERS
+        };
+        let build =
+            |form: &'static str, holes: &[(&str, &Expression)]| read(&mut form.split(' '), holes);
         let [a, b] = [(); 2].map(|()| build(rng.choice(forms.parts).unwrap(), &[]));
         let (from, to) = *rng.choice(forms.rewrites).unwrap();
         let context = *rng.choice(forms.contexts).unwrap();
-        let [mut left, right] = [from, to].map(|form| build(context, &[("H", &build(form, &[("A", &a), ("B", &b)]))]));
+        let [mut left, right] =
+            [from, to].map(|form| build(context, &[("H", &build(form, &[("A", &a), ("B", &b)]))]));
         number(&mut left, &mut Vec::new());
         let condition = build(rng.choice(forms.conditions).unwrap(), &[]);
-        Claim { domain, left, right, condition, assumptions: rng.choice(assumptions).unwrap().to_vec() }
+        Claim {
+            domain,
+            left,
+            right,
+            condition,
+            assumptions: rng.choice(assumptions).unwrap().to_vec(),
+        }
     }
 
     pub fn assumes(&self, name: &str) -> bool {
@@ -170,11 +224,18 @@ impl Claim {
 
     /// The same claim, under just what `real-math` implies.
     pub fn of_floats(&self) -> Claim {
-        Claim { assumptions: vec!["no-nan", "no-inf", "no-signed-zero"], ..self.clone() }
+        Claim {
+            assumptions: vec!["no-nan", "no-inf", "no-signed-zero"],
+            ..self.clone()
+        }
     }
 
     fn text(&self, expression: &Expression) -> String {
-        let operands: Vec<String> = expression.operands.iter().map(|operand| self.text(operand)).collect();
+        let operands: Vec<String> = expression
+            .operands
+            .iter()
+            .map(|operand| self.text(operand))
+            .collect();
         let is_vector = self.domain == Domain::Vector;
         match (expression.head, &operands[..]) {
             ("x", []) if is_vector => "v".to_owned(),
@@ -182,7 +243,9 @@ impl Claim {
             (name @ ("x" | "y" | "true"), []) => name.to_owned(),
             (literal, []) => match self.domain {
                 Domain::Half => format!("({literal}.0f16)"),
-                Domain::Integers { is_signed } => format!("{literal}{}8", if is_signed { 'i' } else { 'u' }),
+                Domain::Integers { is_signed } => {
+                    format!("{literal}{}8", if is_signed { 'i' } else { 'u' })
+                }
                 Domain::Vector => format!("vec({literal}i8, {literal}i8)"),
             },
             ("swap", [a]) if is_vector => format!("({a}).yx"),
@@ -190,7 +253,9 @@ impl Claim {
             ("swap" | "first" | "all" | "any", [a]) if !is_vector => a.clone(),
             ("neg", [a]) => format!("(-({a}))"),
             ("?", [condition, a, b]) => format!("({condition} ? {a} : {b})"),
-            (name, _) if name.starts_with(char::is_alphabetic) => format!("{name}({})", operands.join(", ")),
+            (name, _) if name.starts_with(char::is_alphabetic) => {
+                format!("{name}({})", operands.join(", "))
+            }
             (symbol, _) => format!("({})", operands.join(&format!(" {symbol} "))),
         }
     }
@@ -204,8 +269,17 @@ impl fmt::Display for Claim {
             Domain::Integers { is_signed: false } => "x, y: u8",
             Domain::Vector => "v: i8x2",
         };
-        let [left, right, condition] = [&self.left, &self.right, &self.condition].map(|side| self.text(side));
-        let assuming = if self.assumptions.is_empty() { "" } else { " assuming " };
-        write!(out, "{declaration}; :prove {left} => {right} if {condition}{assuming}{}", self.assumptions.join(", "))
+        let [left, right, condition] =
+            [&self.left, &self.right, &self.condition].map(|side| self.text(side));
+        let assuming = if self.assumptions.is_empty() {
+            ""
+        } else {
+            " assuming "
+        };
+        write!(
+            out,
+            "{declaration}; :prove {left} => {right} if {condition}{assuming}{}",
+            self.assumptions.join(", ")
+        )
     }
 }

@@ -45,16 +45,30 @@ fn round_to_half(value: f64) -> f64 {
     let exponent = ((value.to_bits() >> 52 & 2047) as i64 - 1023).max(-14);
     let last_place = f64::from_bits(((exponent - 10 + 1023) as u64) << 52);
     let rounded = (value / last_place).round_ties_even() * last_place;
-    if rounded.abs() > 65504.0 { value * f64::INFINITY } else { rounded }
+    if rounded.abs() > 65504.0 {
+        value * f64::INFINITY
+    } else {
+        rounded
+    }
 }
 
 impl Value {
     pub fn byte(value: i32, is_signed: bool) -> Value {
-        Value::Byte { value: if is_signed { (value as i8).into() } else { (value as u8).into() }, is_signed }
+        Value::Byte {
+            value: if is_signed {
+                (value as i8).into()
+            } else {
+                (value as u8).into()
+            },
+            is_signed,
+        }
     }
 
     pub fn real(value: f64) -> Value {
-        Value::Real(BigRational::from_float(value).unwrap(), value.is_sign_negative())
+        Value::Real(
+            BigRational::from_float(value).unwrap(),
+            value.is_sign_negative(),
+        )
     }
 
     fn is_true(&self) -> bool {
@@ -64,7 +78,9 @@ impl Value {
     fn other_zero(&self) -> Option<Value> {
         match self {
             Value::Half(value) if *value == 0.0 => Some(Value::Half(-value)),
-            Value::Real(value, is_negative) if value.is_zero() => Some(Value::Real(value.clone(), !is_negative)),
+            Value::Real(value, is_negative) if value.is_zero() => {
+                Some(Value::Real(value.clone(), !is_negative))
+            }
             _ => None,
         }
     }
@@ -72,7 +88,9 @@ impl Value {
     /// Their bits are, except that all NaNs are equal.
     fn equals(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::Half(a), Value::Half(b)) => a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()),
+            (Value::Half(a), Value::Half(b)) => {
+                a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
+            }
             (Value::Real(a, _), Value::Real(b, _)) => a == b,
             _ => self == other,
         }
@@ -112,7 +130,12 @@ fn on_halves(head: &str, a: f64, b: f64) -> f64 {
 }
 
 /// `None` where there is no real value.
-fn on_reals(head: &str, a: &BigRational, b: &BigRational, is_b_negative: bool) -> Option<BigRational> {
+fn on_reals(
+    head: &str,
+    a: &BigRational,
+    b: &BigRational,
+    is_b_negative: bool,
+) -> Option<BigRational> {
     Some(match head {
         "+" => a + b,
         "-" => a - b,
@@ -151,13 +174,18 @@ fn on_bytes(head: &str, a: i32, b: i32) -> i32 {
 
 fn apply(head: &str, operands: &[Value]) -> Option<Value> {
     match (&operands[0], &operands[operands.len() - 1]) {
-        (Value::Half(a), Value::Half(b)) => compare(head, a, b).or_else(|| Some(Value::Half(on_halves(head, *a, *b)))),
-        (Value::Real(a, _), Value::Real(b, is_negative)) => {
-            compare(head, a, b).or_else(|| Some(Value::Real(on_reals(head, a, b, *is_negative)?, false)))
+        (Value::Half(a), Value::Half(b)) => {
+            compare(head, a, b).or_else(|| Some(Value::Half(on_halves(head, *a, *b))))
         }
-        (&Value::Byte { value: a, is_signed }, &Value::Byte { value: b, .. }) => {
-            compare(head, a, b).or_else(|| Some(Value::byte(on_bytes(head, a, b), is_signed)))
-        }
+        (Value::Real(a, _), Value::Real(b, is_negative)) => compare(head, a, b)
+            .or_else(|| Some(Value::Real(on_reals(head, a, b, *is_negative)?, false))),
+        (
+            &Value::Byte {
+                value: a,
+                is_signed,
+            },
+            &Value::Byte { value: b, .. },
+        ) => compare(head, a, b).or_else(|| Some(Value::byte(on_bytes(head, a, b), is_signed))),
         _ => unreachable!("{head} on {operands:?}"),
     }
 }
@@ -177,13 +205,30 @@ struct Run<'a> {
 impl Run<'_> {
     fn value(&mut self, expression: &Expression, lane: usize) -> Option<Value> {
         let value = self.unflipped(expression, lane)?;
-        let Some(other) = value.other_zero() else { return Some(value) };
-        let earlier = self.zeros.iter().position(|&number| number == expression.number);
-        let zero = earlier.filter(|_| self.reading == Reading::Strict).unwrap_or_else(|| {
-            self.zeros.push(expression.number);
-            self.zeros.len() - 1
-        });
-        Some(if self.flips.checked_shr(zero as u32).is_some_and(|flips| flips & 1 == 1) { other } else { value })
+        let Some(other) = value.other_zero() else {
+            return Some(value);
+        };
+        let earlier = self
+            .zeros
+            .iter()
+            .position(|&number| number == expression.number);
+        let zero = earlier
+            .filter(|_| self.reading == Reading::Strict)
+            .unwrap_or_else(|| {
+                self.zeros.push(expression.number);
+                self.zeros.len() - 1
+            });
+        Some(
+            if self
+                .flips
+                .checked_shr(zero as u32)
+                .is_some_and(|flips| flips & 1 == 1)
+            {
+                other
+            } else {
+                value
+            },
+        )
     }
 
     fn unflipped(&mut self, expression: &Expression, lane: usize) -> Option<Value> {
@@ -199,11 +244,19 @@ impl Run<'_> {
                 _ => Value::real(literal.parse().unwrap()),
             },
             ("?", [condition, a, b]) => {
-                let arm = if self.value(condition, lane)?.is_true() { a } else { b };
+                let arm = if self.value(condition, lane)?.is_true() {
+                    a
+                } else {
+                    b
+                };
                 self.value(arm, lane)?
             }
-            ("&&", [a, b]) => Value::Bool(self.value(a, lane)?.is_true() && self.value(b, lane)?.is_true()),
-            ("||", [a, b]) => Value::Bool(self.value(a, lane)?.is_true() || self.value(b, lane)?.is_true()),
+            ("&&", [a, b]) => {
+                Value::Bool(self.value(a, lane)?.is_true() && self.value(b, lane)?.is_true())
+            }
+            ("||", [a, b]) => {
+                Value::Bool(self.value(a, lane)?.is_true() || self.value(b, lane)?.is_true())
+            }
             ("swap", [a]) => self.value(a, other_lane)?,
             (head @ ("first" | "all" | "any"), [a]) => {
                 let lanes = [self.value(a, 0)?, self.value(a, is_vector.into())?];
@@ -214,8 +267,10 @@ impl Run<'_> {
                 }
             }
             (head, operands) => {
-                let values: Vec<Value> =
-                    operands.iter().map(|operand| self.value(operand, lane)).collect::<Option<_>>()?;
+                let values: Vec<Value> = operands
+                    .iter()
+                    .map(|operand| self.value(operand, lane))
+                    .collect::<Option<_>>()?;
                 self.breaks_a_promise |= self.is_ruled_out(head, &values);
                 apply(head, &values)?
             }
@@ -230,48 +285,87 @@ impl Run<'_> {
     fn is_ruled_out(&self, head: &str, operands: &[Value]) -> bool {
         match (head, &operands[0], &operands[operands.len() - 1]) {
             ("copysign", _, Value::Half(sign)) => sign.is_nan(),
-            (_, &Value::Byte { value: a, is_signed }, &Value::Byte { value: b, .. }) => {
-                let can_overflow = is_signed && matches!(head, "+" | "-" | "*" | "/" | "neg" | "abs");
+            (
+                _,
+                &Value::Byte {
+                    value: a,
+                    is_signed,
+                },
+                &Value::Byte { value: b, .. },
+            ) => {
+                let can_overflow =
+                    is_signed && matches!(head, "+" | "-" | "*" | "/" | "neg" | "abs");
                 let overflows = can_overflow && i8::try_from(on_bytes(head, a, b)).is_err();
-                let is_undefined =
-                    (matches!(head, "/" | "%") && b == 0) || (matches!(head, "<<" | ">>") && !(0..8).contains(&b));
-                (overflows && self.claim.assumes("no-overflow")) || (is_undefined && self.claim.assumes("no-undefined"))
+                let is_undefined = (matches!(head, "/" | "%") && b == 0)
+                    || (matches!(head, "<<" | ">>") && !(0..8).contains(&b));
+                (overflows && self.claim.assumes("no-overflow"))
+                    || (is_undefined && self.claim.assumes("no-undefined"))
             }
             _ => false,
         }
     }
 
     fn lanes(&mut self, expression: &Expression) -> Option<Vec<Value>> {
-        let count = if self.claim.domain == Domain::Vector { 2 } else { 1 };
-        (0..count).map(|lane| self.value(expression, lane)).collect()
+        let count = if self.claim.domain == Domain::Vector {
+            2
+        } else {
+            1
+        };
+        (0..count)
+            .map(|lane| self.value(expression, lane))
+            .collect()
     }
 }
 
 impl Claim {
     /// Whether the right side has a value that the left side allows. `None` where nothing is promised.
     pub fn holds_at(&self, input: &Input, reading: Reading) -> Option<bool> {
-        let run = |flips: u32| Run { claim: self, input, breaks_a_promise: false, flips, zeros: Vec::new(), reading };
+        let run = |flips: u32| Run {
+            claim: self,
+            input,
+            breaks_a_promise: false,
+            flips,
+            zeros: Vec::new(),
+            reading,
+        };
         if !run(0).lanes(&self.condition)?.iter().all(Value::is_true) {
             return None;
         }
         let mut plain = run(0);
-        plain.lanes(&self.left).filter(|_| !plain.breaks_a_promise)?;
+        plain
+            .lanes(&self.left)
+            .filter(|_| !plain.breaks_a_promise)?;
         // Among real numbers a computed zero has no sign, so the right side has to hold with either.
-        let right_flips: &[u32] = if self.assumes("real-math") { &[0, u32::MAX] } else { &[0] };
+        let right_flips: &[u32] = if self.assumes("real-math") {
+            &[0, u32::MAX]
+        } else {
+            &[0]
+        };
         let signs_are_open = self.assumes("no-signed-zero") || self.assumes("real-math");
         let is_allowed = |right: Vec<Value>| {
             let mut flips = 0;
             let mut most_zeros = 0;
             while flips >> most_zeros == 0 {
                 let mut left = run(flips);
-                if left.lanes(&self.left).is_some_and(|lanes| lanes.iter().zip(&right).all(|(a, b)| a.equals(b))) {
+                if left
+                    .lanes(&self.left)
+                    .is_some_and(|lanes| lanes.iter().zip(&right).all(|(a, b)| a.equals(b)))
+                {
                     return true;
                 }
-                most_zeros = if signs_are_open { most_zeros.max(left.zeros.len()) } else { 0 };
+                most_zeros = if signs_are_open {
+                    most_zeros.max(left.zeros.len())
+                } else {
+                    0
+                };
                 flips += 1;
             }
             false
         };
-        Some(right_flips.iter().all(|&flips| run(flips).lanes(&self.right).is_some_and(is_allowed)))
+        Some(
+            right_flips
+                .iter()
+                .all(|&flips| run(flips).lanes(&self.right).is_some_and(is_allowed)),
+        )
     }
 }

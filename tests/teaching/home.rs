@@ -40,8 +40,13 @@ impl Home {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_pleat"));
-        command.args(arguments).current_dir(self.path("")).env_remove("COLUMNS");
-        command.env("HOME", self.path("")).env("XDG_DATA_HOME", self.path("data"));
+        command
+            .args(arguments)
+            .current_dir(self.path(""))
+            .env_remove("COLUMNS");
+        command
+            .env("HOME", self.path(""))
+            .env("XDG_DATA_HOME", self.path("data"));
         command
     }
 
@@ -51,10 +56,17 @@ impl Home {
 
     pub fn run_with(&self, arguments: &[&str], input: &str) -> Run {
         let mut file: File = tempfile::tempfile().unwrap();
-        file.write_all(input.as_bytes()).and_then(|()| file.rewind()).unwrap();
+        file.write_all(input.as_bytes())
+            .and_then(|()| file.rewind())
+            .unwrap();
         let done = self.command(arguments).stdin(file).output().unwrap();
-        let [out, errors] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        let run = Run { status: done.status.code().unwrap(), out, errors };
+        let [out, errors] =
+            [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let run = Run {
+            status: done.status.code().unwrap(),
+            out,
+            errors,
+        };
         assert!(run.status <= 2, "{run:?}");
         run
     }
@@ -63,13 +75,19 @@ impl Home {
 impl Run {
     /// The JSON objects of one kind.
     pub fn objects(&self, kind: &str) -> Vec<Value> {
-        let all = self.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let all = self
+            .out
+            .lines()
+            .map(|line| serde_json::from_str::<Value>(line).unwrap());
         all.filter(|object| object["kind"] == kind).collect()
     }
 
     /// One text field of each of those.
     pub fn fields(&self, kind: &str, name: &str) -> Vec<String> {
-        self.objects(kind).iter().map(|object| object[name].as_str().unwrap_or_default().to_owned()).collect()
+        self.objects(kind)
+            .iter()
+            .map(|object| object[name].as_str().unwrap_or_default().to_owned())
+            .collect()
     }
 }
 
@@ -77,5 +95,8 @@ impl Run {
 #[track_caller]
 pub fn assert_says(text: &str, part: &str) {
     let unwrapped = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(unwrapped(text).contains(&unwrapped(part)), "`{part}` is not in:\n{text}");
+    assert!(
+        unwrapped(text).contains(&unwrapped(part)),
+        "`{part}` is not in:\n{text}"
+    );
 }

@@ -40,7 +40,11 @@ pub struct Console<'a> {
 }
 
 impl<'a> Console<'a> {
-    pub fn new(session: &Session, output: &'a mut Output, takes_input: bool) -> Result<Console<'a>, Stop> {
+    pub fn new(
+        session: &Session,
+        output: &'a mut Output,
+        takes_input: bool,
+    ) -> Result<Console<'a>, Stop> {
         let playground = Rc::new(RefCell::new(session.clone()));
         let keyboard = match io::stdin().is_terminal() {
             _ if !takes_input || output.is_handout() => Keyboard::Absent,
@@ -71,12 +75,17 @@ impl<'a> Console<'a> {
             return self.output.write_json(&notice.json());
         }
         if self.output.is_handout() {
-            return notice.section().iter().for_each(|section| self.output.write_section(section));
+            return notice
+                .section()
+                .iter()
+                .for_each(|section| self.output.write_section(section));
         }
         let (shown, starts_block) = match notice {
             Notice::Listed(_) => (Shown::List, self.shown != Shown::List),
             Notice::Typed(_) => (Shown::Statement, self.shown != Shown::Statement),
-            Notice::Title(_) | Notice::Paragraph(_) | Notice::Question { .. } => (Shown::Other, true),
+            Notice::Title(_) | Notice::Paragraph(_) | Notice::Question { .. } => {
+                (Shown::Other, true)
+            }
             _ => (Shown::Other, self.shown == Shown::List),
         };
         if starts_block && self.shown != Shown::Nothing {
@@ -105,7 +114,12 @@ impl<'a> Console<'a> {
 
     /// Runs the student's own statements. It breaks at `:quit`.
     pub fn experiment(&mut self, text: &str) -> ControlFlow<()> {
-        run_typed(&mut self.playground.borrow_mut(), text, &mut Source::default(), self.output)
+        run_typed(
+            &mut self.playground.borrow_mut(),
+            text,
+            &mut Source::default(),
+            self.output,
+        )
     }
 
     /// The next line, or `None` at the end of the input.
@@ -119,14 +133,16 @@ impl<'a> Console<'a> {
                 Keyboard::Pipe(reader, waiting) => match waiting.pop_front() {
                     Some(Line::Text(line)) => break line,
                     Some(Line::TooLong) => {
-                        return Err(Stop::refused("a line of the input is too long to be an answer"));
+                        return Err(Stop::refused(
+                            "a line of the input is too long to be an answer",
+                        ));
                     }
                     None => {
                         self.output.flush()?;
                         let mut lines = Vec::new();
-                        let has_more = reader
-                            .read(&mut lines)
-                            .map_err(|error| Stop::refused(format!("cannot read the input: {error}")))?;
+                        let has_more = reader.read(&mut lines).map_err(|error| {
+                            Stop::refused(format!("cannot read the input: {error}"))
+                        })?;
                         waiting.extend(lines);
                         if !has_more && waiting.is_empty() {
                             self.keyboard = Keyboard::Absent;
@@ -150,15 +166,22 @@ impl<'a> Console<'a> {
             return Ok(ControlFlow::Continue(()));
         }
         if !std::mem::replace(&mut self.has_explained_pause, true) {
-            self.tell(&Notice::Remark("Enter goes on. Or first try statements of your own; :quit leaves."));
+            self.tell(&Notice::Remark(
+                "Enter goes on. Or first try statements of your own; :quit leaves.",
+            ));
         }
         loop {
             match self.read("more » ")? {
-                Some(line) if matches!(line.trim(), "" | ":skip") => return Ok(ControlFlow::Continue(())),
+                Some(line) if matches!(line.trim(), "" | ":skip") => {
+                    return Ok(ControlFlow::Continue(()));
+                }
                 Some(line) if matches!(line.trim(), ":hint" | ":solution" | ":question") => {
                     self.tell(&Notice::Remark("No exercise is open. Enter goes on."))
                 }
-                Some(line) if self.experiment(line.trim().strip_prefix(":try ").unwrap_or(&line)).is_continue() => {}
+                Some(line)
+                    if self
+                        .experiment(line.trim().strip_prefix(":try ").unwrap_or(&line))
+                        .is_continue() => {}
                 _ => return Ok(ControlFlow::Break(())),
             }
         }

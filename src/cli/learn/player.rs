@@ -31,18 +31,28 @@ pub fn play(
     console: &mut Console,
 ) -> Result<bool, Stop> {
     let (lesson, key, mut session) = (&source.lesson, &*source.key, start.clone());
-    let judges =
-        lesson.exercises().map(|exercise| Judge::new(exercise, Origin { host, file: key }, start.cancel.clone()));
-    let judges: Vec<Judge> =
-        judges.collect::<Result<_, _>>().map_err(|fault| refuse_at(&fault, &source.path, console.output))?;
+    let judges = lesson
+        .exercises()
+        .map(|exercise| Judge::new(exercise, Origin { host, file: key }, start.cancel.clone()));
+    let judges: Vec<Judge> = judges
+        .collect::<Result<_, _>>()
+        .map_err(|fault| refuse_at(&fault, &source.path, console.output))?;
     let (total, mut judges) = (judges.len(), judges.into_iter().zip(1..));
     let standing = progress.get().standing(key);
-    let first = standing.after.as_ref().filter(|_| !restarts).and_then(|name| lesson.position_after(name)).unwrap_or(0);
+    let first = standing
+        .after
+        .as_ref()
+        .filter(|_| !restarts)
+        .and_then(|name| lesson.position_after(name))
+        .unwrap_or(0);
     console.tell(&Notice::Title(&source.title()));
     if first > 0 {
-        console.tell(&Notice::Remark("This is where you left off. With --restart the lesson starts over."));
+        console.tell(&Notice::Remark(
+            "This is where you left off. With --restart the lesson starts over.",
+        ));
     }
-    let (mut file, mut has_news, mut is_read_only) = (session::Source::file(&source.path), false, false);
+    let (mut file, mut has_news, mut is_read_only) =
+        (session::Source::file(&source.path), false, false);
     for (at, part) in lesson.parts.iter().enumerate() {
         if !matches!(part, Part::Statement(_)) && std::mem::take(&mut has_news) {
             console.lend(&session);
@@ -53,28 +63,42 @@ pub fn play(
         match part {
             Part::Paragraph(text) if at >= first => console.tell(&Notice::Paragraph(text)),
             Part::Paragraph(_) => {}
-            Part::Statement(statement) if at < first => {
-                session.within_file(key, |session| session.run(statement, &mut file, &mut |_, _| {}))
-            }
+            Part::Statement(statement) if at < first => session.within_file(key, |session| {
+                session.run(statement, &mut file, &mut |_, _| {})
+            }),
             Part::Statement(statement) => {
-                has_news |= session.within_file(key, |session| show(statement, session, &mut file, console))
+                has_news |=
+                    session.within_file(key, |session| show(statement, session, &mut file, console))
             }
             Part::Exercise(exercise) => {
-                let Some((judge, number)) = judges.next().filter(|_| at >= first) else { continue };
-                let ending = ask(judge, (number, total), standing.solved.contains(&exercise.name), console)?;
+                let Some((judge, number)) = judges.next().filter(|_| at >= first) else {
+                    continue;
+                };
+                let ending = ask(
+                    judge,
+                    (number, total),
+                    standing.solved.contains(&exercise.name),
+                    console,
+                )?;
                 // More traces would push the verdict off the screen before it is read.
-                let coming = lesson.parts[at + 1..].iter().find(|part| !matches!(part, Part::Paragraph(_)));
+                let coming = lesson.parts[at + 1..]
+                    .iter()
+                    .find(|part| !matches!(part, Part::Paragraph(_)));
                 if ending != Ending::Left && matches!(coming, Some(Part::Statement(_))) {
                     has_news = true;
                 }
                 match ending {
                     Ending::Left => return Ok(false),
                     Ending::Unanswered => is_read_only = true,
-                    Ending::Solved | Ending::Passed => progress.update(console.output, |progress| {
-                        let standing = progress.work_on(key);
-                        standing.solved.extend((ending == Ending::Solved).then(|| exercise.name.clone()));
-                        standing.after = Some(exercise.name.clone());
-                    }),
+                    Ending::Solved | Ending::Passed => {
+                        progress.update(console.output, |progress| {
+                            let standing = progress.work_on(key);
+                            standing
+                                .solved
+                                .extend((ending == Ending::Solved).then(|| exercise.name.clone()));
+                            standing.after = Some(exercise.name.clone());
+                        })
+                    }
                 }
             }
         }
@@ -89,9 +113,20 @@ pub fn play(
         (standing.after, standing.finished) = (None, true);
     });
     let solved = progress.get().standing(key).solved;
-    let open: Vec<&str> = lesson.exercises().map(|one| &*one.name).filter(|name| !solved.contains(*name)).collect();
-    let open = if open.is_empty() { String::new() } else { format!(" Still open: {}.", listed(&open, "and")) };
-    let solved = lesson.exercises().filter(|one| solved.contains(&one.name)).count();
+    let open: Vec<&str> = lesson
+        .exercises()
+        .map(|one| &*one.name)
+        .filter(|name| !solved.contains(*name))
+        .collect();
+    let open = if open.is_empty() {
+        String::new()
+    } else {
+        format!(" Still open: {}.", listed(&open, "and"))
+    };
+    let solved = lesson
+        .exercises()
+        .filter(|one| solved.contains(&one.name))
+        .count();
     if total > 0 {
         console.tell(&Notice::Paragraph(&format!(
             "That ends the lesson, with {solved} of {total} exercises solved.{open}"
@@ -101,8 +136,17 @@ pub fn play(
 }
 
 /// Runs a statement of the lesson as if the student had typed it, and says whether there is an answer to look at.
-fn show(statement: &RawStatement, session: &mut Session, file: &mut session::Source, console: &mut Console) -> bool {
-    let description = if statement.comment.is_empty() { String::new() } else { format!("# {}\n", statement.comment) };
+fn show(
+    statement: &RawStatement,
+    session: &mut Session,
+    file: &mut session::Source,
+    console: &mut Console,
+) -> bool {
+    let description = if statement.comment.is_empty() {
+        String::new()
+    } else {
+        format!("# {}\n", statement.comment)
+    };
     console.tell(&Notice::Typed(&(description + statement.text())));
     let mut has_answer = false;
     session.cancel.set(false);
@@ -115,7 +159,12 @@ fn show(statement: &RawStatement, session: &mut Session, file: &mut session::Sou
     has_answer
 }
 
-fn ask(judge: Judge, (number, total): (usize, usize), was_solved: bool, console: &mut Console) -> Result<Ending, Stop> {
+fn ask(
+    judge: Judge,
+    (number, total): (usize, usize),
+    was_solved: bool,
+    console: &mut Console,
+) -> Result<Ending, Stop> {
     let exercise = judge.exercise;
     let question = judge.question();
     let mut attempt = Attempt::new(judge);
@@ -123,22 +172,41 @@ fn ask(judge: Judge, (number, total): (usize, usize), was_solved: bool, console:
     let (mut responses, mut line) = (vec![Response::Question], String::new());
     responses.extend(attempt.start());
     let (prompt, how) = match question.is_stepped {
-        true => ("move » ", "Type a move's number; :back undoes one.".to_owned()),
+        true => (
+            "move » ",
+            "Type a move's number; :back undoes one.".to_owned(),
+        ),
         false => ("answer » ", format!("Answer with {}.", question.form)),
     };
-    let before = if was_solved { " You have solved this before." } else { "" };
+    let before = if was_solved {
+        " You have solved this before."
+    } else {
+        ""
+    };
     let how = format!("{how} There is also :hint, :skip and :help.{before}");
     responses.extend((!console.is_absent()).then(|| Response::Remark(how.clone())));
     loop {
         let mut ending = None;
         for response in responses {
             match response {
-                Response::Question => console.tell(&Notice::Question { question: &question, number, total }),
+                Response::Question => console.tell(&Notice::Question {
+                    question: &question,
+                    number,
+                    total,
+                }),
                 Response::Marked(mark) => {
                     tell_mark(&exercise.name, &mark, &line, console);
                     ending = mark.is_right().then_some(Ending::Solved);
                 }
-                Response::Hint { number, total, text } => console.tell(&Notice::Hint { number, total, text: &text }),
+                Response::Hint {
+                    number,
+                    total,
+                    text,
+                } => console.tell(&Notice::Hint {
+                    number,
+                    total,
+                    text: &text,
+                }),
                 Response::Stepped(_) if console.output.is_handout() => {}
                 Response::Stepped(report) => {
                     console.show_moves(attempt.session(), &report);
@@ -150,20 +218,35 @@ fn ask(judge: Judge, (number, total): (usize, usize), was_solved: bool, console:
                     ending = Some(Ending::Passed);
                 }
                 Response::Skipped => return Ok(Ending::Passed),
-                Response::Experiment(text) if console.experiment(&text).is_break() => return Ok(Ending::Left),
+                Response::Experiment(text) if console.experiment(&text).is_break() => {
+                    return Ok(Ending::Left);
+                }
                 Response::Experiment(_) => {}
             }
         }
         if let Some(ending) = ending {
-            exercise.explanation().iter().for_each(|text| console.tell(&Notice::Explanation(text)));
+            exercise
+                .explanation()
+                .iter()
+                .for_each(|text| console.tell(&Notice::Explanation(text)));
             return Ok(ending);
         }
         line = match console.read(prompt)? {
             Some(line) => line.trim().to_owned(),
-            None => return Ok(if console.is_terminal() { Ending::Left } else { Ending::Unanswered }),
+            None => {
+                return Ok(if console.is_terminal() {
+                    Ending::Left
+                } else {
+                    Ending::Unanswered
+                });
+            }
         };
         responses = match line.is_empty() || line.starts_with('#') {
-            true => console.is_terminal().then(|| Response::Remark(how.clone())).into_iter().collect(),
+            true => console
+                .is_terminal()
+                .then(|| Response::Remark(how.clone()))
+                .into_iter()
+                .collect(),
             false => attempt.respond(&line),
         };
     }
@@ -180,7 +263,9 @@ fn tell_mark(exercise: &str, mark: &Mark, answer: &str, console: &mut Console) {
                 comment: String::new(),
                 fault: None,
             };
-            console.output.complain(fault, Severity::Error, Some((&place, "")));
+            console
+                .output
+                .complain(fault, Severity::Error, Some((&place, "")));
         }
         None => console.tell(&Notice::Marked { exercise, mark }),
     }

@@ -21,16 +21,33 @@ pub struct ProgressFile {
 impl ProgressFile {
     /// Progress that starts from nothing and ends with the process.
     pub fn unkept() -> ProgressFile {
-        ProgressFile { path: None, progress: Progress::default() }
+        ProgressFile {
+            path: None,
+            progress: Progress::default(),
+        }
     }
 
     pub fn open(output: &mut Output) -> ProgressFile {
         let mut file = ProgressFile::unkept();
         match dirs::data_dir().map(|folder| folder.join("pleat").join("progress.json")) {
-            None => warn(output, "progress is not kept: there is no home folder".to_owned()),
+            None => warn(
+                output,
+                "progress is not kept: there is no home folder".to_owned(),
+            ),
             Some(path) => match read(&path, output) {
-                Ok(progress) => file = ProgressFile { path: Some(path), progress: progress.unwrap_or_default() },
-                Err(error) => warn(output, format!("progress is not kept: cannot use {}: {error}", path.display())),
+                Ok(progress) => {
+                    file = ProgressFile {
+                        path: Some(path),
+                        progress: progress.unwrap_or_default(),
+                    }
+                }
+                Err(error) => warn(
+                    output,
+                    format!(
+                        "progress is not kept: cannot use {}: {error}",
+                        path.display()
+                    ),
+                ),
             },
         }
         file
@@ -43,12 +60,23 @@ impl ProgressFile {
     /// Makes `change` to what the file holds now, so that two lessons at once keep each other's progress.
     pub fn update(&mut self, output: &mut Output, change: impl Fn(&mut Progress)) {
         change(&mut self.progress);
-        let Some(path) = self.path.clone() else { return };
+        let Some(path) = self.path.clone() else {
+            return;
+        };
         let mut save = || {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             // The file itself is replaced at each write, so it cannot hold the lock.
-            let lock = File::options().append(true).create(true).open(path.with_extension("lock"))?;
-            lock.lock().or_else(|error| if error.kind() == ErrorKind::Unsupported { Ok(()) } else { Err(error) })?;
+            let lock = File::options()
+                .append(true)
+                .create(true)
+                .open(path.with_extension("lock"))?;
+            lock.lock().or_else(|error| {
+                if error.kind() == ErrorKind::Unsupported {
+                    Ok(())
+                } else {
+                    Err(error)
+                }
+            })?;
             if let Some(mut stored) = read(&path, output)? {
                 change(&mut stored);
                 self.progress = stored;
@@ -57,7 +85,13 @@ impl ProgressFile {
         };
         if let Err(error) = save() {
             self.path = None;
-            warn(output, format!("progress is not kept from here on: cannot write {}: {error}", path.display()));
+            warn(
+                output,
+                format!(
+                    "progress is not kept from here on: cannot write {}: {error}",
+                    path.display()
+                ),
+            );
         }
     }
 }
@@ -75,12 +109,22 @@ fn read(path: &Path, output: &mut Output) -> io::Result<Option<Progress>> {
         ))),
         Err(Unusable::Damaged(reason)) => {
             let kept = set_aside(path)?;
-            warn(output, format!("the progress file was damaged ({reason}), and is set aside as {}", kept.display()));
+            warn(
+                output,
+                format!(
+                    "the progress file was damaged ({reason}), and is set aside as {}",
+                    kept.display()
+                ),
+            );
             Ok(None)
         }
     }
 }
 
 fn warn(output: &mut Output, message: String) {
-    output.complain(&Diagnostic::new(Span::default(), message), Severity::Warning, None);
+    output.complain(
+        &Diagnostic::new(Span::default(), message),
+        Severity::Warning,
+        None,
+    );
 }

@@ -81,28 +81,37 @@ impl Facts {
     }
 
     pub fn bounds(&self, polynomial: &Polynomial) -> Option<Bounds> {
-        polynomial.summands().try_fold(Bounds::default(), |sum, (monomial, coefficient)| {
-            let product = monomial.iter().try_fold((coefficient.clone(), coefficient.clone()), |(a, b), &atom| {
-                let (c, d) = self.bounds[atom as usize].as_ref()?;
-                let corners = [&a * c, &a * d, &b * c, &b * d];
-                Some((corners.iter().min()?.clone(), corners.iter().max()?.clone()))
-            })?;
-            Some((sum.0 + product.0, sum.1 + product.1))
-        })
+        polynomial
+            .summands()
+            .try_fold(Bounds::default(), |sum, (monomial, coefficient)| {
+                let product = monomial.iter().try_fold(
+                    (coefficient.clone(), coefficient.clone()),
+                    |(a, b), &atom| {
+                        let (c, d) = self.bounds[atom as usize].as_ref()?;
+                        let corners = [&a * c, &a * d, &b * c, &b * d];
+                        Some((corners.iter().min()?.clone(), corners.iter().max()?.clone()))
+                    },
+                )?;
+                Some((sum.0 + product.0, sum.1 + product.1))
+            })
     }
 
     /// Whether the atoms' bounds, or a single known fact, rule `fact` out.
     pub fn plainly_excludes(&self, (polynomial, relation): &Fact) -> bool {
-        let is_out_of_bounds = self.bounds(polynomial).is_some_and(|(least, greatest)| match relation {
-            Zero => least.is_positive() || greatest.is_negative(),
-            NonZero => least.is_zero() && greatest.is_zero(),
-            Positive => !greatest.is_positive(),
-            NonNegative => greatest.is_negative(),
-        });
+        let is_out_of_bounds =
+            self.bounds(polynomial)
+                .is_some_and(|(least, greatest)| match relation {
+                    Zero => least.is_positive() || greatest.is_negative(),
+                    NonZero => least.is_zero() && greatest.is_zero(),
+                    Positive => !greatest.is_positive(),
+                    NonNegative => greatest.is_negative(),
+                });
         let negated = -polynomial;
         is_out_of_bounds
             || self.list.iter().any(|(known, own)| match (relation, own) {
-                (Zero, NonZero | Positive) | (NonZero | Positive, Zero) => known == polynomial || *known == negated,
+                (Zero, NonZero | Positive) | (NonZero | Positive, Zero) => {
+                    known == polynomial || *known == negated
+                }
                 (Positive, Positive | NonNegative) | (NonNegative, Positive) => *known == negated,
                 _ => false,
             })
@@ -110,7 +119,10 @@ impl Facts {
 
     /// Takes out a fact that says that something is not zero, so that the two signs can be tried in its place.
     pub fn take_disequality(&mut self) -> Option<Polynomial> {
-        let at = self.list.iter().rposition(|(_, relation)| *relation == NonZero)?;
+        let at = self
+            .list
+            .iter()
+            .rposition(|(_, relation)| *relation == NonZero)?;
         Some(self.list.remove(at).0)
     }
 
@@ -121,7 +133,9 @@ impl Facts {
             match relation {
                 NonZero if polynomial.summands().len() == 0 => return Finding::Contradiction,
                 NonZero => {}
-                Zero => inequalities.extend([(-&polynomial, NonNegative), (polynomial, NonNegative)]),
+                Zero => {
+                    inequalities.extend([(-&polynomial, NonNegative), (polynomial, NonNegative)])
+                }
                 // Before any multiplying: a whole number above zero is at least 1.
                 Positive if self.is_whole(&polynomial) => {
                     inequalities.push((&polynomial - &Polynomial::constant(1), NonNegative))
@@ -138,18 +152,28 @@ impl Facts {
             inequalities.extend(found);
         }
         let (mut variables, mut is_whole) = (BTreeMap::new(), Vec::new());
-        for monomial in inequalities.iter().flat_map(|(polynomial, _)| polynomial.monomials()) {
+        for monomial in inequalities
+            .iter()
+            .flat_map(|(polynomial, _)| polynomial.monomials())
+        {
             variables.entry(monomial).or_insert_with(|| {
                 is_whole.push(monomial.iter().all(|&atom| self.is_whole[atom as usize]));
                 is_whole.len() - 1
             });
         }
         let row = |(polynomial, relation): &Fact| {
-            let varying = polynomial.summands().filter(|(monomial, _)| !monomial.is_empty());
-            let mut sum: linear::Sum =
-                varying.map(|(monomial, factor)| (variables[monomial], factor.clone())).collect();
+            let varying = polynomial
+                .summands()
+                .filter(|(monomial, _)| !monomial.is_empty());
+            let mut sum: linear::Sum = varying
+                .map(|(monomial, factor)| (variables[monomial], factor.clone()))
+                .collect();
             sum.sort_by_key(|(variable, _)| *variable);
-            Row { sum, constant: polynomial.coefficient(&[]), is_strict: *relation == Positive }
+            Row {
+                sum,
+                constant: polynomial.coefficient(&[]),
+                is_strict: *relation == Positive,
+            }
         };
         if linear::is_contradictory(inequalities.iter().map(row).collect(), &is_whole, work) {
             Finding::Contradiction
@@ -164,16 +188,26 @@ impl Facts {
         let solvable = |(at, fact): (usize, &Fact)| Some((at, self.solvable_atom(fact)?));
         while let Some((at, atom)) = facts.iter().enumerate().find_map(solvable) {
             let factor = facts[at].0.coefficient(&[atom]);
-            let value =
-                (&Polynomial::of(Monomial::from_slice(&[atom]), factor.clone()) - &facts[at].0).signed_as(&factor);
+            let value = (&Polynomial::of(Monomial::from_slice(&[atom]), factor.clone())
+                - &facts[at].0)
+                .signed_as(&factor);
             let growth = |monomial: &Monomial| {
-                (value.size() as f64).powi(monomial.iter().filter(|&&other| other == atom).count() as i32)
+                (value.size() as f64)
+                    .powi(monomial.iter().filter(|&&other| other == atom).count() as i32)
             };
-            if facts.iter().flat_map(|fact| fact.0.monomials()).map(growth).sum::<f64>() > SUBSTITUTION_LIMIT {
+            if facts
+                .iter()
+                .flat_map(|fact| fact.0.monomials())
+                .map(growth)
+                .sum::<f64>()
+                > SUBSTITUTION_LIMIT
+            {
                 break;
             }
             facts.remove(at);
-            for (polynomial, _) in facts.iter_mut().filter(|fact| fact.0.monomials().any(|known| known.contains(&atom)))
+            for (polynomial, _) in facts
+                .iter_mut()
+                .filter(|fact| fact.0.monomials().any(|known| known.contains(&atom)))
             {
                 *polynomial = polynomial.substitute(atom, &value, &factor.abs());
                 *work += polynomial.size();
@@ -183,7 +217,10 @@ impl Facts {
     }
 
     fn is_whole(&self, polynomial: &Polynomial) -> bool {
-        polynomial.monomials().flatten().all(|&atom| self.is_whole[atom as usize])
+        polynomial
+            .monomials()
+            .flatten()
+            .all(|&atom| self.is_whole[atom as usize])
     }
 
     /// An atom that stands alone in an equation. A whole one has to stay whole.
@@ -193,11 +230,14 @@ impl Facts {
         }
         let atoms = polynomial.monomials().flatten();
         let is_all_whole = self.is_whole(polynomial);
-        polynomial.summands().find_map(|(monomial, factor)| match monomial[..] {
-            [atom] if atoms.clone().filter(|&&other| other == atom).count() == 1 => {
-                (!self.is_whole[atom as usize] || is_all_whole && factor.magnitude().is_one()).then_some(atom)
-            }
-            _ => None,
-        })
+        polynomial
+            .summands()
+            .find_map(|(monomial, factor)| match monomial[..] {
+                [atom] if atoms.clone().filter(|&&other| other == atom).count() == 1 => {
+                    (!self.is_whole[atom as usize] || is_all_whole && factor.magnitude().is_one())
+                        .then_some(atom)
+                }
+                _ => None,
+            })
     }
 }

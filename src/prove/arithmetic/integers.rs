@@ -29,7 +29,11 @@ impl Path<'_> {
             Kind::ProductFits => Sign::Signed,
             _ => self.usual_sign,
         };
-        let (width, a, b) = (self.terms.width(a), self.number(a, sign)?, self.number(b, sign)?);
+        let (width, a, b) = (
+            self.terms.width(a),
+            self.number(a, sign)?,
+            self.number(b, sign)?,
+        );
         match kind {
             Kind::Less(_) => self.is_less(&a, &b),
             Kind::ProductFits => {
@@ -58,21 +62,37 @@ impl Path<'_> {
     /// `residue`, less the multiple of 2 to the width that brings it into range.
     fn wrap(&mut self, residue: &Polynomial, sign: Sign, width: u32) -> Step<Polynomial> {
         let ([least, greatest], modulus) = (ends(sign, width), power_of_two(width));
-        let within = |number: &Polynomial| vec![at_most(&least, number), at_most(number, &greatest)];
+        let within =
+            |number: &Polynomial| vec![at_most(&least, number), at_most(number, &greatest)];
         let bounds = self.facts.bounds(residue).map(|(low, high)| {
             [low, high].map(|end| (end - range(sign, width).0).div_floor(&(BigInt::one() << width)))
         });
-        if let Some([low, high]) = bounds.as_ref().filter(|[low, high]| high - low <= BigInt::from(2)) {
-            let turns = std::iter::successors(Some(low.clone()), |turn| Some(turn + 1)).take_while(|turn| turn <= high);
-            let mut numbers: Vec<_> = turns.map(|turn| residue - &(&Polynomial::constant(turn) * &modulus)).collect();
+        if let Some([low, high]) = bounds
+            .as_ref()
+            .filter(|[low, high]| high - low <= BigInt::from(2))
+        {
+            let turns = std::iter::successors(Some(low.clone()), |turn| Some(turn + 1))
+                .take_while(|turn| turn <= high);
+            let mut numbers: Vec<_> = turns
+                .map(|turn| residue - &(&Polynomial::constant(turn) * &modulus))
+                .collect();
             let taken = self.fork(numbers.iter().map(within).collect())?;
             return Ok(numbers.swap_remove(taken));
         }
-        if self.fork(vec![within(residue), vec![less(residue, &least)], vec![less(&greatest, residue)]])? == 0 {
+        if self.fork(vec![
+            within(residue),
+            vec![less(residue, &least)],
+            vec![less(&greatest, residue)],
+        ])? == 0
+        {
             return Ok(residue.clone());
         }
-        let (turns, number) = (self.facts.unbounded_atom(true), self.facts.whole_atom(range(sign, width)));
-        self.facts.add((&(residue - &number) - &(&turns * &modulus), Relation::Zero));
+        let (turns, number) = (
+            self.facts.unbounded_atom(true),
+            self.facts.whole_atom(range(sign, width)),
+        );
+        self.facts
+            .add((&(residue - &number) - &(&turns * &modulus), Relation::Zero));
         Ok(number)
     }
 
@@ -92,13 +112,18 @@ impl Path<'_> {
         let width = node.width;
         let is_low_mask = |bits: u64| bits & bits.wrapping_add(1) == 0;
         Ok(match (node.kind, &node.args[..]) {
-            (Kind::Const(bits), _) if self.usual_sign == Sign::Unsigned => Polynomial::constant(bits),
+            (Kind::Const(bits), _) if self.usual_sign == Sign::Unsigned => {
+                Polynomial::constant(bits)
+            }
             (Kind::Const(bits), _) => Polynomial::constant(signed(bits, width)),
             (Kind::Add, &[a, b]) => &self.residue(a)? + &self.residue(b)?,
             (Kind::Sub, &[a, b]) => &self.residue(a)? - &self.residue(b)?,
             (Kind::Not, &[a]) => &Polynomial::constant(-1) - &self.residue(a)?,
             (Kind::Mul, &[a, b]) => {
-                let (a, b) = (self.number(a, self.usual_sign)?, self.number(b, self.usual_sign)?);
+                let (a, b) = (
+                    self.number(a, self.usual_sign)?,
+                    self.number(b, self.usual_sign)?,
+                );
                 self.product(&a, &b)?
             }
             (Kind::Shl, &[a, count]) => {
@@ -117,17 +142,30 @@ impl Path<'_> {
                 quotient
             }
             (Kind::And, &[a, b])
-                if terms.value(b).is_some_and(|bits| is_low_mask(bits) || is_low_mask(!bits & mask(width))) =>
+                if terms
+                    .value(b)
+                    .is_some_and(|bits| is_low_mask(bits) || is_low_mask(!bits & mask(width))) =>
             {
-                let (bits, a) = (terms.value(b).unwrap_or(0), self.number(a, self.usual_sign)?);
-                let low_bits = if is_low_mask(bits) { bits.trailing_ones() } else { bits.trailing_zeros() };
+                let (bits, a) = (
+                    terms.value(b).unwrap_or(0),
+                    self.number(a, self.usual_sign)?,
+                );
+                let low_bits = if is_low_mask(bits) {
+                    bits.trailing_ones()
+                } else {
+                    bits.trailing_zeros()
+                };
                 let [_, low] = self.floor_division(a.clone(), power_of_two(low_bits))?;
                 if is_low_mask(bits) { low } else { &a - &low }
             }
             (Kind::Div(sign) | Kind::Rem(sign), &[a, b]) => {
                 let (a, b) = (self.number(a, sign)?, self.number(b, sign)?);
                 let [quotient, remainder] = self.truncating_division(a, b)?;
-                if node.kind == Kind::Div(sign) { quotient } else { remainder }
+                if node.kind == Kind::Div(sign) {
+                    quotient
+                } else {
+                    remainder
+                }
             }
             (Kind::Extend(sign), &[a]) => self.number(a, sign)?,
             (Kind::Truncate | Kind::Binomial(1), &[a]) => self.residue(a)?,
@@ -135,7 +173,9 @@ impl Path<'_> {
                 let arm = self.chosen_arm(term)?;
                 self.residue(arm)?
             }
-            (Kind::ToInt(sign), &[a]) if terms.width(a) == REAL => self.real_to_integer(a, sign, width)?,
+            (Kind::ToInt(sign), &[a]) if terms.width(a) == REAL => {
+                self.real_to_integer(a, sign, width)?
+            }
             (Kind::Popcount | Kind::Clz, _) => self.facts.whole_atom((0.into(), width.into())),
             _ => self.facts.whole_atom(range(self.usual_sign, width)),
         })
@@ -147,27 +187,44 @@ impl Path<'_> {
         match self.terms.value(count) {
             Some(bits) => power_of_two(bits as u32 % width),
             None => {
-                let new = || self.facts.whole_atom((BigInt::one(), BigInt::one() << (width - 1)));
-                self.known.powers_of_two.entry(count).or_insert_with(new).clone()
+                let new = || {
+                    self.facts
+                        .whole_atom((BigInt::one(), BigInt::one() << (width - 1)))
+                };
+                self.known
+                    .powers_of_two
+                    .entry(count)
+                    .or_insert_with(new)
+                    .clone()
             }
         }
     }
 
     fn truncating_division(&mut self, a: Polynomial, b: Polynomial) -> Step<[Polynomial; 2]> {
         let zero = Polynomial::default();
-        let b_is_negative =
-            match self.fork(vec![vec![less(&zero, &b)], vec![less(&b, &zero)], vec![(b.clone(), Relation::Zero)]])? {
-                2 => return Ok([zero.clone(), zero]),
-                taken => taken == 1,
-            };
+        let b_is_negative = match self.fork(vec![
+            vec![less(&zero, &b)],
+            vec![less(&b, &zero)],
+            vec![(b.clone(), Relation::Zero)],
+        ])? {
+            2 => return Ok([zero.clone(), zero]),
+            taken => taken == 1,
+        };
         let a_is_negative = self.is_negative(&a)?;
         let negate_if = |negate: bool, value: Polynomial| if negate { -&value } else { value };
         let size = negate_if(a_is_negative, a);
-        let [quotient, remainder] = self.floor_division(size.clone(), negate_if(b_is_negative, b))?;
-        [at_most(&zero, &quotient), at_most(&(&quotient + &remainder), &size)]
-            .into_iter()
-            .for_each(|fact| self.facts.add(fact));
-        Ok([negate_if(a_is_negative != b_is_negative, quotient), negate_if(a_is_negative, remainder)])
+        let [quotient, remainder] =
+            self.floor_division(size.clone(), negate_if(b_is_negative, b))?;
+        [
+            at_most(&zero, &quotient),
+            at_most(&(&quotient + &remainder), &size),
+        ]
+        .into_iter()
+        .for_each(|fact| self.facts.add(fact));
+        Ok([
+            negate_if(a_is_negative != b_is_negative, quotient),
+            negate_if(a_is_negative, remainder),
+        ])
     }
 
     /// The quotient and the remainder for a divisor that is positive on this path. Both are below 2 to the 128th.
@@ -184,14 +241,27 @@ impl Path<'_> {
             return Err(Stop::Closed);
         }
         let b_least = b_least.max(BigInt::one());
-        let least = a_least.div_floor(if a_least.is_negative() { &b_least } else { &b_greatest });
-        let greatest = a_greatest.div_floor(if a_greatest.is_negative() { &b_greatest } else { &b_least });
-        let (quotient, remainder) =
-            (self.facts.whole_atom((least, greatest)), self.facts.whole_atom((0.into(), b_greatest - 1)));
+        let least = a_least.div_floor(if a_least.is_negative() {
+            &b_least
+        } else {
+            &b_greatest
+        });
+        let greatest = a_greatest.div_floor(if a_greatest.is_negative() {
+            &b_greatest
+        } else {
+            &b_least
+        });
+        let (quotient, remainder) = (
+            self.facts.whole_atom((least, greatest)),
+            self.facts.whole_atom((0.into(), b_greatest - 1)),
+        );
         let multiple = self.product(&quotient, b)?;
-        self.facts.add((&(a - &multiple) - &remainder, Relation::Zero));
+        self.facts
+            .add((&(a - &multiple) - &remainder, Relation::Zero));
         self.facts.add(less(&remainder, b));
-        self.known.divisions.insert(key, [quotient.clone(), remainder.clone()]);
+        self.known
+            .divisions
+            .insert(key, [quotient.clone(), remainder.clone()]);
         Ok([quotient, remainder])
     }
 }

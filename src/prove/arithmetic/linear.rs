@@ -32,21 +32,48 @@ pub fn is_contradictory(rows: Vec<Row>, is_whole: &[bool], work: &mut u64) -> bo
 fn eliminate(rows: Vec<Row>, is_whole: &[bool], work: &mut u64) -> Result<(), Contradiction> {
     let mut system = System::default();
     *work += rows.len() as u64;
-    rows.into_iter().try_for_each(|row| system.insert(row, is_whole))?;
+    rows.into_iter()
+        .try_for_each(|row| system.insert(row, is_whole))?;
     while let Some(variable) = system.cheapest_variable(is_whole.len()) {
         let (mut lower, mut upper) = (Vec::new(), Vec::new());
-        let factor_in = |sum: &Sum| sum.iter().find(|(known, _)| *known == variable).map(|(_, factor)| factor.clone());
-        for (sum, (constant, is_strict)) in system.0.extract_if(.., |sum, _| sum.iter().any(|(at, _)| *at == variable))
+        let factor_in = |sum: &Sum| {
+            sum.iter()
+                .find(|(known, _)| *known == variable)
+                .map(|(_, factor)| factor.clone())
+        };
+        for (sum, (constant, is_strict)) in system
+            .0
+            .extract_if(.., |sum, _| sum.iter().any(|(at, _)| *at == variable))
         {
             let factor = factor_in(&sum).unwrap_or_default();
-            let side = if factor.is_positive() { &mut lower } else { &mut upper };
-            side.push((factor.abs(), Row { sum, constant, is_strict }));
+            let side = if factor.is_positive() {
+                &mut lower
+            } else {
+                &mut upper
+            };
+            side.push((
+                factor.abs(),
+                Row {
+                    sum,
+                    constant,
+                    is_strict,
+                },
+            ));
         }
         if lower.len() * upper.len() > lower.len() + upper.len()
             && system.0.len() + lower.len() * upper.len() > ROW_LIMIT
         {
-            let kept = system.0.into_iter().map(|(sum, (constant, is_strict))| Row { sum, constant, is_strict });
-            let rows: Vec<Row> = kept.chain(lower.into_iter().chain(upper).map(|(_, row)| row)).collect();
+            let kept = system
+                .0
+                .into_iter()
+                .map(|(sum, (constant, is_strict))| Row {
+                    sum,
+                    constant,
+                    is_strict,
+                });
+            let rows: Vec<Row> = kept
+                .chain(lower.into_iter().chain(upper).map(|(_, row)| row))
+                .collect();
             return if super::simplex::is_contradictory(&rows, is_whole.len(), work) {
                 Err(Contradiction)
             } else {
@@ -64,7 +91,11 @@ fn eliminate(rows: Vec<Row>, is_whole: &[bool], work: &mut u64) -> Result<(), Co
 }
 
 fn combine(a: &Row, a_factor: &BigInt, b: &Row, b_factor: &BigInt) -> Row {
-    let mut sum: Sum = a.sum.iter().map(|(variable, own)| (*variable, own * a_factor)).collect();
+    let mut sum: Sum = a
+        .sum
+        .iter()
+        .map(|(variable, own)| (*variable, own * a_factor))
+        .collect();
     for (variable, own) in &b.sum {
         match sum.binary_search_by_key(variable, |(known, _)| *known) {
             Ok(at) => sum[at].1 += own * b_factor,
@@ -72,7 +103,11 @@ fn combine(a: &Row, a_factor: &BigInt, b: &Row, b_factor: &BigInt) -> Row {
         }
     }
     sum.retain(|(_, factor)| !factor.is_zero());
-    Row { sum, constant: &a.constant * a_factor + &b.constant * b_factor, is_strict: a.is_strict || b.is_strict }
+    Row {
+        sum,
+        constant: &a.constant * a_factor + &b.constant * b_factor,
+        is_strict: a.is_strict || b.is_strict,
+    }
 }
 
 /// The library's algorithm takes a step a bit, which is slow for a large number and a small one.
@@ -86,11 +121,21 @@ pub fn gcd(a: BigInt, b: &BigInt) -> BigInt {
 
 impl System {
     fn insert(&mut self, row: Row, is_whole: &[bool]) -> Result<(), Contradiction> {
-        let Row { mut sum, mut constant, mut is_strict } = row;
+        let Row {
+            mut sum,
+            mut constant,
+            mut is_strict,
+        } = row;
         if sum.is_empty() {
-            return if constant.is_negative() || is_strict && constant.is_zero() { Err(Contradiction) } else { Ok(()) };
+            return if constant.is_negative() || is_strict && constant.is_zero() {
+                Err(Contradiction)
+            } else {
+                Ok(())
+            };
         }
-        let mut divisor = sum.iter().fold(BigInt::zero(), |divisor, (_, factor)| gcd(divisor, factor));
+        let mut divisor = sum
+            .iter()
+            .fold(BigInt::zero(), |divisor, (_, factor)| gcd(divisor, factor));
         // A whole number above zero is at least 1, and a bound on a whole number can be rounded inwards.
         if sum.iter().all(|(variable, _)| is_whole[*variable]) {
             constant -= u8::from(std::mem::take(&mut is_strict));
@@ -101,7 +146,10 @@ impl System {
             sum.iter_mut().for_each(|(_, factor)| *factor /= &divisor);
             constant = constant.div_floor(&divisor);
         }
-        let known = self.0.entry(sum).or_insert_with(|| (constant.clone(), is_strict));
+        let known = self
+            .0
+            .entry(sum)
+            .or_insert_with(|| (constant.clone(), is_strict));
         if (&constant, !is_strict) < (&known.0, !known.1) {
             *known = (constant, is_strict);
         }
@@ -119,8 +167,13 @@ impl System {
         }
         let cost = |&variable: &usize| {
             let (lower, upper, is_scaled) = uses[variable];
-            (is_scaled && lower * upper > 0, lower * upper - lower - upper)
+            (
+                is_scaled && lower * upper > 0,
+                lower * upper - lower - upper,
+            )
         };
-        (0..variables).filter(|&variable| uses[variable].0 + uses[variable].1 > 0).min_by_key(cost)
+        (0..variables)
+            .filter(|&variable| uses[variable].0 + uses[variable].1 > 0)
+            .min_by_key(cost)
     }
 }

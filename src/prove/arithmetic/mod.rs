@@ -38,7 +38,13 @@ type Fork = (usize, usize);
 pub fn is_impossible(formula: &Formula, effort: &mut u64, cancel: Cancel) -> bool {
     let mut depths = Vec::with_capacity(formula.terms.size());
     for node in formula.terms.nodes() {
-        depths.push(node.args.iter().map(|arg| depths[arg.index()] + 1).max().unwrap_or(0));
+        depths.push(
+            node.args
+                .iter()
+                .map(|arg| depths[arg.index()] + 1)
+                .max()
+                .unwrap_or(0),
+        );
     }
     if depths[formula.root.index()] > DEPTH_LIMIT {
         return false;
@@ -52,7 +58,11 @@ pub fn is_impossible(formula: &Formula, effort: &mut u64, cancel: Cancel) -> boo
     let is_closed = loop {
         let mut path = Path {
             terms: &formula.terms,
-            usual_sign: if is_signed { Sign::Signed } else { Sign::Unsigned },
+            usual_sign: if is_signed {
+                Sign::Signed
+            } else {
+                Sign::Unsigned
+            },
             forks: &mut forks,
             passed: 0,
             work: &mut work,
@@ -64,7 +74,10 @@ pub fn is_impossible(formula: &Formula, effort: &mut u64, cancel: Cancel) -> boo
         if matches!(path.close(formula.root), Stop::GaveUp) {
             break false;
         }
-        while forks.pop_if(|(taken, count)| *taken + 1 == *count).is_some() {}
+        while forks
+            .pop_if(|(taken, count)| *taken + 1 == *count)
+            .is_some()
+        {}
         match forks.last_mut() {
             Some((taken, _)) => *taken += 1,
             None => break true,
@@ -114,29 +127,52 @@ impl Path<'_> {
     fn find_contradiction(&mut self) -> Step<()> {
         let (zero, mut tried) = (Polynomial::default(), Vec::new());
         loop {
-            let Finding::Open(unsigned) = self.facts.examine(true, self.work) else { return Err(Stop::Closed) };
-            let branches =
-                match (self.facts.take_disequality(), unsigned.into_iter().find(|value| !tried.contains(value))) {
-                    (Some(value), _) => vec![vec![less(&zero, &value)], vec![less(&value, &zero)]],
-                    (_, Some(value)) => {
-                        tried.push(value.clone());
-                        vec![vec![less(&zero, &value)], vec![less(&value, &zero)], vec![(value, Relation::Zero)]]
-                    }
-                    _ => return Ok(()),
-                };
+            let Finding::Open(unsigned) = self.facts.examine(true, self.work) else {
+                return Err(Stop::Closed);
+            };
+            let branches = match (
+                self.facts.take_disequality(),
+                unsigned.into_iter().find(|value| !tried.contains(value)),
+            ) {
+                (Some(value), _) => vec![vec![less(&zero, &value)], vec![less(&value, &zero)]],
+                (_, Some(value)) => {
+                    tried.push(value.clone());
+                    vec![
+                        vec![less(&zero, &value)],
+                        vec![less(&value, &zero)],
+                        vec![(value, Relation::Zero)],
+                    ]
+                }
+                _ => return Ok(()),
+            };
             self.fork(branches)?;
         }
     }
 
     fn charge(&mut self, work: u64) -> Step<()> {
         *self.work += work;
-        if *self.work > self.work_limit || (self.cancel)() { Err(Stop::GaveUp) } else { Ok(()) }
+        if *self.work > self.work_limit || (self.cancel)() {
+            Err(Stop::GaveUp)
+        } else {
+            Ok(())
+        }
     }
 
     /// Assumes the facts of one branch, and says which. Together the branches have to cover every case.
     fn fork(&mut self, mut branches: Vec<Vec<Fact>>) -> Step<usize> {
-        self.charge(branches.iter().flatten().map(|fact| fact.0.size()).sum::<u64>() + 1)?;
-        let is_open = |&at: &usize| !branches[at].iter().any(|fact| self.facts.plainly_excludes(fact));
+        self.charge(
+            branches
+                .iter()
+                .flatten()
+                .map(|fact| fact.0.size())
+                .sum::<u64>()
+                + 1,
+        )?;
+        let is_open = |&at: &usize| {
+            !branches[at]
+                .iter()
+                .any(|fact| self.facts.plainly_excludes(fact))
+        };
         let open: Vec<usize> = (0..branches.len()).filter(is_open).collect();
         let (taken, is_new) = match open[..] {
             [] => return Err(Stop::Closed),
@@ -146,7 +182,10 @@ impl Path<'_> {
                     self.forks.push((0, open.len()));
                 }
                 self.passed += 1;
-                (open[self.forks[self.passed - 1].0], self.passed == self.forks.len())
+                (
+                    open[self.forks[self.passed - 1].0],
+                    self.passed == self.forks.len(),
+                )
             }
         };
         let assumed = branches.swap_remove(taken);
@@ -167,13 +206,20 @@ impl Path<'_> {
     }
 
     fn is_zero(&mut self, value: &Polynomial) -> Step<bool> {
-        Ok(self.fork(vec![vec![(value.clone(), Relation::NonZero)], vec![(value.clone(), Relation::Zero)]])? == 1)
+        Ok(self.fork(vec![
+            vec![(value.clone(), Relation::NonZero)],
+            vec![(value.clone(), Relation::Zero)],
+        ])? == 1)
     }
 
     fn product(&mut self, a: &Polynomial, b: &Polynomial) -> Step<Polynomial> {
         let size = a.size() * b.size();
         self.charge(size)?;
-        if size > PRODUCT_SIZE_LIMIT { Err(Stop::GaveUp) } else { Ok(a * b) }
+        if size > PRODUCT_SIZE_LIMIT {
+            Err(Stop::GaveUp)
+        } else {
+            Ok(a * b)
+        }
     }
 
     fn truth(&mut self, term: Term) -> Step<bool> {
@@ -192,7 +238,9 @@ impl Path<'_> {
                 let arm = self.chosen_arm(term)?;
                 self.truth(arm)?
             }
-            (Kind::Eq | Kind::Less(_) | Kind::ProductFits, &[a, b]) => self.compare_integers(node.kind, a, b)?,
+            (Kind::Eq | Kind::Less(_) | Kind::ProductFits, &[a, b]) => {
+                self.compare_integers(node.kind, a, b)?
+            }
             (Kind::FLess | Kind::FEq | Kind::FSame, &[a, b]) if terms.width(a) == REAL => {
                 self.compare_reals(node.kind, a, b)?
             }
@@ -204,6 +252,10 @@ impl Path<'_> {
 
     fn chosen_arm(&mut self, select: Term) -> Step<Term> {
         let args = &self.terms[select].args;
-        Ok(if self.truth(args[0])? { args[1] } else { args[2] })
+        Ok(if self.truth(args[0])? {
+            args[1]
+        } else {
+            args[2]
+        })
     }
 }

@@ -56,7 +56,9 @@ impl Polynomial {
 
     /// A measure of the memory that it takes.
     pub fn size(&self) -> u64 {
-        self.summands().map(|(monomial, coefficient)| 1 + monomial.len() as u64 / 4 + coefficient.bits() / 512).sum()
+        self.summands()
+            .map(|(monomial, coefficient)| 1 + monomial.len() as u64 / 4 + coefficient.bits() / 512)
+            .sum()
     }
 
     pub fn coefficient(&self, monomial: &[Atom]) -> BigInt {
@@ -64,43 +66,69 @@ impl Polynomial {
     }
 
     pub fn as_constant(&self) -> Option<BigInt> {
-        self.monomials().all(Monomial::is_empty).then(|| self.coefficient(&[]))
+        self.monomials()
+            .all(Monomial::is_empty)
+            .then(|| self.coefficient(&[]))
     }
 
     /// `(x, a, b)` where this is `a * x + b`.
     pub fn as_linear(&self) -> Option<(Atom, &BigInt, BigInt)> {
         let mut varying = self.summands().filter(|(monomial, _)| !monomial.is_empty());
         let (monomial, coefficient) = varying.next()?;
-        (monomial.len() == 1 && varying.next().is_none()).then(|| (monomial[0], coefficient, self.coefficient(&[])))
+        (monomial.len() == 1 && varying.next().is_none())
+            .then(|| (monomial[0], coefficient, self.coefficient(&[])))
     }
 
     /// The greatest common divisor of the coefficients.
     pub fn content(&self) -> BigInt {
-        self.0.values().fold(BigInt::zero(), |content, coefficient| content.gcd(coefficient))
+        self.0
+            .values()
+            .fold(BigInt::zero(), |content, coefficient| {
+                content.gcd(coefficient)
+            })
     }
 
     /// `divisor` has to divide every coefficient.
     pub fn divided(&self, divisor: &BigInt) -> Polynomial {
-        Polynomial(self.summands().map(|(monomial, coefficient)| (monomial.clone(), coefficient / divisor)).collect())
+        Polynomial(
+            self.summands()
+                .map(|(monomial, coefficient)| (monomial.clone(), coefficient / divisor))
+                .collect(),
+        )
     }
 
     /// A positive multiple of this, with `value / divisor` in place of `atom`. `divisor` has to be positive.
     pub fn substitute(&self, atom: Atom, value: &Polynomial, divisor: &BigInt) -> Polynomial {
-        let degree_of = |monomial: &Monomial| monomial.iter().filter(|&&factor| factor == atom).count() as u32;
+        let degree_of =
+            |monomial: &Monomial| monomial.iter().filter(|&&factor| factor == atom).count() as u32;
         let degree = self.monomials().map(degree_of).max().unwrap_or(0);
         let mut result = Polynomial::default();
         for (monomial, coefficient) in self.summands() {
-            let rest = monomial.iter().copied().filter(|&factor| factor != atom).collect();
-            let start = Polynomial::of(rest, coefficient * divisor.pow(degree - degree_of(monomial)));
+            let rest = monomial
+                .iter()
+                .copied()
+                .filter(|&factor| factor != atom)
+                .collect();
+            let start = Polynomial::of(
+                rest,
+                coefficient * divisor.pow(degree - degree_of(monomial)),
+            );
             let product = (0..degree_of(monomial)).fold(start, |product, _| &product * value);
-            product.0.into_iter().for_each(|(monomial, coefficient)| result.accumulate(monomial, coefficient));
+            product
+                .0
+                .into_iter()
+                .for_each(|(monomial, coefficient)| result.accumulate(monomial, coefficient));
         }
         result
     }
 
     /// This, or its negation.
     pub fn signed_as(&self, sign: &BigInt) -> Polynomial {
-        if sign.is_negative() { -self } else { self.clone() }
+        if sign.is_negative() {
+            -self
+        } else {
+            self.clone()
+        }
     }
 }
 
@@ -109,7 +137,9 @@ impl Add for &Polynomial {
 
     fn add(self, other: &Polynomial) -> Polynomial {
         let mut sum = self.clone();
-        other.summands().for_each(|(monomial, coefficient)| sum.accumulate(monomial.clone(), coefficient.clone()));
+        other.summands().for_each(|(monomial, coefficient)| {
+            sum.accumulate(monomial.clone(), coefficient.clone())
+        });
         sum
     }
 }
@@ -118,7 +148,11 @@ impl Neg for &Polynomial {
     type Output = Polynomial;
 
     fn neg(self) -> Polynomial {
-        Polynomial(self.summands().map(|(monomial, coefficient)| (monomial.clone(), -coefficient)).collect())
+        Polynomial(
+            self.summands()
+                .map(|(monomial, coefficient)| (monomial.clone(), -coefficient))
+                .collect(),
+        )
     }
 }
 

@@ -12,13 +12,21 @@ const ENTRIES_A_ROW: usize = 10;
 
 /// Whether the rows are shown to have no solution among the real numbers.
 pub fn is_contradictory(rows: &[Row], variables: usize, work: &mut u64) -> bool {
-    find_weights(rows, variables, work).is_some_and(|weights| add_up_to_a_falsehood(rows, &weights, variables))
+    find_weights(rows, variables, work)
+        .is_some_and(|weights| add_up_to_a_falsehood(rows, &weights, variables))
 }
 
 fn add_up_to_a_falsehood(rows: &[Row], weights: &[BigInt], variables: usize) -> bool {
-    let (mut sum, mut constant, mut is_strict) = (vec![BigInt::zero(); variables], BigInt::zero(), false);
-    for (row, weight) in rows.iter().zip(weights).filter(|(_, weight)| weight.is_positive()) {
-        row.sum.iter().for_each(|(variable, factor)| sum[*variable] += factor * weight);
+    let (mut sum, mut constant, mut is_strict) =
+        (vec![BigInt::zero(); variables], BigInt::zero(), false);
+    for (row, weight) in rows
+        .iter()
+        .zip(weights)
+        .filter(|(_, weight)| weight.is_positive())
+    {
+        row.sum
+            .iter()
+            .for_each(|(variable, factor)| sum[*variable] += factor * weight);
         constant += &row.constant * weight;
         is_strict |= row.is_strict;
     }
@@ -32,11 +40,15 @@ fn find_weights(rows: &[Row], variables: usize, work: &mut u64) -> Option<Vec<Bi
     let (shortfall, columns) = (rows.len(), rows.len() + 1);
     let mut table = vec![vec![BigInt::zero(); columns]; variables + 2];
     for (at, row) in rows.iter().enumerate() {
-        row.sum.iter().for_each(|(variable, factor)| table[*variable][at] = factor.clone());
+        row.sum
+            .iter()
+            .for_each(|(variable, factor)| table[*variable][at] = factor.clone());
         table[variables][at] = row.constant.clone();
         table[variables + 1][at] = u8::from(row.is_strict).into();
     }
-    table[variables..].iter_mut().for_each(|line| line[shortfall] = BigInt::one());
+    table[variables..]
+        .iter_mut()
+        .for_each(|line| line[shortfall] = BigInt::one());
     let goal = table.len() - 1;
     let mut basis = vec![None; goal];
     for equation in 0..goal {
@@ -51,11 +63,16 @@ fn find_weights(rows: &[Row], variables: usize, work: &mut u64) -> Option<Vec<Bi
         let column = (0..columns).find(|&column| table[goal][column].is_positive())?;
         let blocking = (0..goal).filter(|&equation| table[equation][column].is_positive());
         let Some(equation) = blocking.min_by_key(|&equation| basis[equation]) else {
-            let used =
-                || (0..goal).filter(|&at| !table[at][column].is_zero()).filter_map(|at| Some((&table[at], basis[at]?)));
+            let used = || {
+                (0..goal)
+                    .filter(|&at| !table[at][column].is_zero())
+                    .filter_map(|at| Some((&table[at], basis[at]?)))
+            };
             let scale: BigInt = used().map(|(entries, own)| &entries[own]).product();
             let mut weights = vec![BigInt::zero(); columns];
-            used().for_each(|(entries, own)| weights[own] = -&entries[column] * &scale / &entries[own]);
+            used().for_each(|(entries, own)| {
+                weights[own] = -&entries[column] * &scale / &entries[own]
+            });
             weights[column] = scale;
             return Some(weights);
         };
@@ -69,9 +86,13 @@ fn find_weights(rows: &[Row], variables: usize, work: &mut u64) -> Option<Vec<Bi
 fn pivot(table: &mut [Vec<BigInt>], equation: usize, column: usize, work: &mut u64) {
     let mut own = std::mem::take(&mut table[equation]);
     if own[column].is_negative() {
-        own.iter_mut().for_each(|entry| *entry = -std::mem::take(entry));
+        own.iter_mut()
+            .for_each(|entry| *entry = -std::mem::take(entry));
     }
-    for other in table.iter_mut().filter(|other| other.get(column).is_some_and(|entry| !entry.is_zero())) {
+    for other in table
+        .iter_mut()
+        .filter(|other| other.get(column).is_some_and(|entry| !entry.is_zero()))
+    {
         let (factor, mut common) = (other[column].clone(), BigInt::zero());
         for (entry, own_entry) in other.iter_mut().zip(&own) {
             if !own[column].is_one() {

@@ -28,7 +28,11 @@ pub struct Blasted {
 }
 
 /// The circuit for `formula`, unless `gives_up` says so of some number of gates.
-pub fn blast(formula: &Formula, detail: Detail, gives_up: impl Fn(usize) -> bool) -> Option<Blasted> {
+pub fn blast(
+    formula: &Formula,
+    detail: Detail,
+    gives_up: impl Fn(usize) -> bool,
+) -> Option<Blasted> {
     let terms = &formula.terms;
     let mut blasted = Blasted {
         circuit: Circuit::default(),
@@ -42,11 +46,20 @@ pub fn blast(formula: &Formula, detail: Detail, gives_up: impl Fn(usize) -> bool
         let node = &terms[term];
         let is_costly = node.kind.multiplies_integers() || node.kind.is_float_arithmetic();
         let is_unknown = node.kind.is_uninterpreted() || is_costly && detail == Detail::Outline;
-        blasted.words[term.index()] =
-            if is_unknown { blasted.circuit.inputs(node.width as usize) } else { blasted.operation(node) };
+        blasted.words[term.index()] = if is_unknown {
+            blasted.circuit.inputs(node.width as usize)
+        } else {
+            blasted.operation(node)
+        };
         if is_unknown || is_costly {
-            let earlier = uses.entry((node.kind, terms.width(node.args[0]), node.width)).or_default();
-            earlier.iter().rev().take(RELATED_USES).for_each(|&other| blasted.relate(terms, term, other));
+            let earlier = uses
+                .entry((node.kind, terms.width(node.args[0]), node.width))
+                .or_default();
+            earlier
+                .iter()
+                .rev()
+                .take(RELATED_USES)
+                .for_each(|&other| blasted.relate(terms, term, other));
             earlier.push(term);
             blasted.bound(term, node);
         }
@@ -54,7 +67,9 @@ pub fn blast(formula: &Formula, detail: Detail, gives_up: impl Fn(usize) -> bool
             return None;
         }
     }
-    blasted.conditions.push(blasted.words[formula.root.index()][0]);
+    blasted
+        .conditions
+        .push(blasted.words[formula.root.index()][0]);
     Some(blasted)
 }
 
@@ -64,12 +79,18 @@ impl Blasted {
         let (kind, words, circuit) = (terms[a].kind, &self.words, &mut self.circuit);
         let agree = circuit.equal(&words[a.index()], &words[b.index()]);
         let reads_floats = kind.is_float_arithmetic() || matches!(kind, Kind::Library(_));
-        let same = if reads_floats { Circuit::float_same } else { Circuit::equal };
+        let same = if reads_floats {
+            Circuit::float_same
+        } else {
+            Circuit::equal
+        };
         let mut operands = terms[b].args.clone();
         for swapped in 0..=usize::from(kind.is_commutative()) {
             operands.swap(0, swapped);
             let pairs = terms[a].args.iter().zip(&operands);
-            let equalities: Bits = pairs.map(|(a, b)| same(circuit, &words[a.index()], &words[b.index()])).collect();
+            let equalities: Bits = pairs
+                .map(|(a, b)| same(circuit, &words[a.index()], &words[b.index()]))
+                .collect();
             let same_operands = circuit.all(&equalities);
             self.conditions.push(circuit.or(!same_operands, agree));
         }
@@ -79,11 +100,24 @@ impl Blasted {
     fn bound(&mut self, term: Term, node: &Node) {
         let (circuit, result) = (&mut self.circuit, &self.words[term.index()]);
         if let (Kind::Div(sign) | Kind::Rem(sign), [a, b]) = (node.kind, &node.args[..]) {
-            let [result, a, b] = [result, &self.words[a.index()], &self.words[b.index()]]
-                .map(|word| circuit.negate_if(if sign == Sign::Signed { top(word) } else { Bit::FALSE }, word));
-            self.conditions.push(!circuit.less(Sign::Unsigned, &a, &result));
+            let [result, a, b] =
+                [result, &self.words[a.index()], &self.words[b.index()]].map(|word| {
+                    circuit.negate_if(
+                        if sign == Sign::Signed {
+                            top(word)
+                        } else {
+                            Bit::FALSE
+                        },
+                        word,
+                    )
+                });
+            self.conditions
+                .push(!circuit.less(Sign::Unsigned, &a, &result));
             if node.kind == Kind::Rem(sign) {
-                let cases = [circuit.less(Sign::Unsigned, &result, &b), !circuit.any(&result)];
+                let cases = [
+                    circuit.less(Sign::Unsigned, &result, &b),
+                    !circuit.any(&result),
+                ];
                 self.conditions.push(circuit.any(&cases));
             }
         }
@@ -91,7 +125,11 @@ impl Blasted {
 
     fn operation(&mut self, node: &Node) -> Bits {
         let (circuit, width) = (&mut self.circuit, node.width as usize);
-        let [a, b, c] = [0, 1, 2].map(|at| node.args.get(at).map_or(&[][..], |arg| &self.words[arg.index()]));
+        let [a, b, c] = [0, 1, 2].map(|at| {
+            node.args
+                .get(at)
+                .map_or(&[][..], |arg| &self.words[arg.index()])
+        });
         let count = &b[..b.len().max(1).ilog2() as usize];
         match node.kind {
             Kind::Const(bits) => constant(bits.into(), width),
@@ -111,14 +149,33 @@ impl Blasted {
             Kind::MulHigh(sign) => circuit.multiply_wide(sign, a, b).split_off(width),
             Kind::ProductFits => {
                 let product = circuit.multiply_wide(Sign::Signed, a, b);
-                vec![circuit.equal(&product, &resize(&product[..a.len()], Sign::Signed, product.len()))]
+                vec![circuit.equal(
+                    &product,
+                    &resize(&product[..a.len()], Sign::Signed, product.len()),
+                )]
             }
             Kind::Div(sign) | Kind::Rem(sign) => {
                 let [quotient, remainder] = circuit.divide(sign, a, b);
-                if node.kind == Kind::Div(sign) { quotient } else { remainder }
+                if node.kind == Kind::Div(sign) {
+                    quotient
+                } else {
+                    remainder
+                }
             }
             Kind::Shl => circuit.shift_left(a, count),
-            Kind::Shr(sign) => circuit.shift_right(a, count, if sign == Sign::Signed { top(a) } else { Bit::FALSE }).0,
+            Kind::Shr(sign) => {
+                circuit
+                    .shift_right(
+                        a,
+                        count,
+                        if sign == Sign::Signed {
+                            top(a)
+                        } else {
+                            Bit::FALSE
+                        },
+                    )
+                    .0
+            }
             Kind::Eq => vec![circuit.equal(a, b)],
             Kind::Less(sign) => vec![circuit.less(sign, a, b)],
             Kind::Select => circuit.select(a[0], b, c),
@@ -144,8 +201,14 @@ impl Blasted {
             Kind::ToInt(sign) => circuit.float_to_int(sign, a, width),
             // An `f64` remainder would take 2,098 rows of subtractors, so only its special cases are spelled out.
             Kind::FRem if width == 64 => {
-                let reduced = self.remainders.entry([size(a), size(b)].concat()).or_insert_with(|| circuit.inputs(63));
-                let cases = [circuit.less(Sign::Unsigned, reduced, size(b)), circuit.is_zero(b)];
+                let reduced = self
+                    .remainders
+                    .entry([size(a), size(b)].concat())
+                    .or_insert_with(|| circuit.inputs(63));
+                let cases = [
+                    circuit.less(Sign::Unsigned, reduced, size(b)),
+                    circuit.is_zero(b),
+                ];
                 self.conditions.push(circuit.any(&cases));
                 circuit.float_remainder(a, b, reduced)
             }
@@ -160,7 +223,11 @@ impl Blasted {
 
     fn rounded_operation(&mut self, node: &Node) -> Bits {
         let (circuit, format) = (&mut self.circuit, Format::of(node.width as usize));
-        let numbers: Vec<_> = node.args.iter().map(|arg| circuit.unpack(&self.words[arg.index()])).collect();
+        let numbers: Vec<_> = node
+            .args
+            .iter()
+            .map(|arg| circuit.unpack(&self.words[arg.index()]))
+            .collect();
         let exact = match (node.kind, &numbers[..]) {
             (Kind::FAdd, [x, y]) => circuit.sum(x, y, format),
             (Kind::FMul, [x, y]) => circuit.product(x, y),
@@ -188,15 +255,25 @@ impl Blasted {
     /// to follow every subnormal through two shifters.
     fn neutral_cases(&mut self, node: &Node, numbers: &[Number]) -> Vec<(Bits, Bit)> {
         let (circuit, format) = (&mut self.circuit, Format::of(node.width as usize));
-        let sizes: Vec<&[Bit]> = node.args.iter().map(|arg| size(&self.words[arg.index()])).collect();
-        let is_one = |circuit: &mut Circuit, at: usize| circuit.equal(sizes[at], &format.power(format.bias()));
+        let sizes: Vec<&[Bit]> = node
+            .args
+            .iter()
+            .map(|arg| size(&self.words[arg.index()]))
+            .collect();
+        let is_one = |circuit: &mut Circuit, at: usize| {
+            circuit.equal(sizes[at], &format.power(format.bias()))
+        };
         let cases = match (node.kind, numbers) {
             (Kind::FAdd, [x, y]) => vec![y.zero, x.zero],
             (Kind::FMul, _) => vec![is_one(circuit, 1), is_one(circuit, 0)],
             (Kind::FDiv, _) => vec![is_one(circuit, 1)],
             (Kind::Fma, [x, y, z]) => {
                 let [first, second] = [1, 0].map(|at| is_one(circuit, at));
-                vec![circuit.and(first, z.zero), circuit.and(second, z.zero), circuit.or(x.zero, y.zero)]
+                vec![
+                    circuit.and(first, z.zero),
+                    circuit.and(second, z.zero),
+                    circuit.or(x.zero, y.zero),
+                ]
             }
             (Kind::FConvert, _) if sizes[0].len() + 1 == node.width as usize => vec![Bit::TRUE],
             _ => Vec::new(),

@@ -78,7 +78,10 @@ pub struct Circuit {
 
 impl Default for Circuit {
     fn default() -> Circuit {
-        Circuit { gates: vec![Gate::False], shared: FxHashMap::default() }
+        Circuit {
+            gates: vec![Gate::False],
+            shared: FxHashMap::default(),
+        }
     }
 }
 

@@ -16,7 +16,10 @@ pub struct Format {
 impl Format {
     pub fn of(width: usize) -> Format {
         let precision = float_type(width as u32).precision() as usize;
-        Format { fraction: precision - 1, exponent: width - precision }
+        Format {
+            fraction: precision - 1,
+            exponent: width - precision,
+        }
     }
 
     pub fn precision(self) -> usize {
@@ -38,7 +41,10 @@ impl Format {
     }
 
     fn nan(self) -> Bits {
-        constant(((2 << self.exponent) - 1) << (self.fraction - 1), self.fraction + self.exponent + 1)
+        constant(
+            ((2 << self.exponent) - 1) << (self.fraction - 1),
+            self.fraction + self.exponent + 1,
+        )
     }
 }
 
@@ -91,8 +97,14 @@ impl Circuit {
         let (format, (fraction, field)) = (Format::of(float.len()), fraction_and_field(float));
         let (is_normal, width) = (self.any(field), format.working_width());
         let (shifted, distance) = self.normalise(&[fraction, &[Bit::FALSE]].concat());
-        let normal = self.subtract(&resize(field, Sign::Unsigned, width), &constant(format.bias(), width));
-        let subnormal = self.subtract(&constant(1 - format.bias(), width), &resize(&distance, Sign::Unsigned, width));
+        let normal = self.subtract(
+            &resize(field, Sign::Unsigned, width),
+            &constant(format.bias(), width),
+        );
+        let subnormal = self.subtract(
+            &constant(1 - format.bias(), width),
+            &resize(&distance, Sign::Unsigned, width),
+        );
         Number {
             negative: top(float),
             nan: self.is_nan(float),
@@ -108,7 +120,14 @@ impl Circuit {
         let (mut normal, distance) = self.normalise(digits);
         normal[digits.len() - 1] = Bit::TRUE;
         let exponent = self.subtract(exponent, &resize(&distance, Sign::Unsigned, exponent.len()));
-        Number { negative, nan: Bit::FALSE, infinite: Bit::FALSE, zero: !self.any(digits), exponent, digits: normal }
+        Number {
+            negative,
+            nan: Bit::FALSE,
+            infinite: Bit::FALSE,
+            zero: !self.any(digits),
+            exponent,
+            digits: normal,
+        }
     }
 
     /// The nearest float, ties to even.
@@ -119,7 +138,11 @@ impl Circuit {
         let (below, kept) = digits.split_at(digits.len() - format.precision() - 1);
         let shortfall = self.subtract(&constant(-format.bias(), width), &exponent);
         let is_subnormal = !top(&shortfall);
-        let (shifted, lost) = self.shift_right(&[&kept[1..], &[Bit::FALSE]].concat(), size(&shortfall), Bit::FALSE);
+        let (shifted, lost) = self.shift_right(
+            &[&kept[1..], &[Bit::FALSE]].concat(),
+            size(&shortfall),
+            Bit::FALSE,
+        );
         let lost = self.or(lost, kept[0]);
         let (lost, below) = (self.and(is_subnormal, lost), self.any(below));
         let kept = self.select(is_subnormal, &shifted, kept);
@@ -128,7 +151,8 @@ impl Circuit {
         let biased = self.add(&exponent, &constant(format.bias(), width));
         let field = self.keep_if(!is_subnormal, &biased[..format.exponent]);
         // A carry out of the fraction raises the exponent, up to infinity.
-        let rounded = self.increment_if(rounds_up, &[&kept[1..format.precision()], &field].concat());
+        let rounded =
+            self.increment_if(rounds_up, &[&kept[1..format.precision()], &field].concat());
         let overflows = self.less(Sign::Signed, &constant(format.bias(), width), &exponent);
         let finite = self.select(overflows, &format.power(-1), &rounded);
         let finite = self.keep_if(!number.zero, &finite);
@@ -139,12 +163,23 @@ impl Circuit {
 
     /// `floor`, `ceil`, `trunc` or `round`.
     pub fn round_to_whole(&mut self, op: Op, float: &[Bit]) -> Bits {
-        let (format, (fraction, field), negative) = (Format::of(float.len()), fraction_and_field(float), top(float));
+        let (format, (fraction, field), negative) = (
+            Format::of(float.len()),
+            fraction_and_field(float),
+            top(float),
+        );
         let field_is_below = |circuit: &mut Circuit, bound: i128| {
-            circuit.less(Sign::Unsigned, field, &constant(format.bias() + bound, format.exponent))
+            circuit.less(
+                Sign::Unsigned,
+                field,
+                &constant(format.bias() + bound, format.exponent),
+            )
         };
         // Which bits stand for less than 1, in a float that is at least 1.
-        let dropped: Bits = (1..=format.fraction).rev().map(|bound| field_is_below(self, bound as i128)).collect();
+        let dropped: Bits = (1..=format.fraction)
+            .rev()
+            .map(|bound| field_is_below(self, bound as i128))
+            .collect();
         let dropped = resize(&dropped, Sign::Unsigned, float.len() - 1);
         let mut any_among = |digits: &[Bit], places: &[Bit]| {
             let found = self.bitwise(digits, places, Circuit::and);
@@ -153,49 +188,87 @@ impl Circuit {
         let has_fraction = any_among(fraction, &dropped);
         let is_past_half = any_among(fraction, &dropped[1..]);
         let halves = self.bitwise(&dropped, &complement(&dropped[1..]), Circuit::and);
-        let [has_half, is_odd] = [fraction.to_vec(), [&fraction[1..], &[Bit::TRUE]].concat()].map(|digits| {
-            let found = self.bitwise(&digits, &halves, Circuit::and);
-            self.any(&found)
-        });
+        let [has_half, is_odd] =
+            [fraction.to_vec(), [&fraction[1..], &[Bit::TRUE]].concat()].map(|digits| {
+                let found = self.bitwise(&digits, &halves, Circuit::and);
+                self.any(&found)
+            });
         let (grows, becomes_one) = if op == Op::Round {
             let breaks_tie = self.or(is_past_half, is_odd);
-            (self.and(has_half, breaks_tie), self.less(Sign::Unsigned, &format.power(format.bias() - 1), size(float)))
+            (
+                self.and(has_half, breaks_tie),
+                self.less(
+                    Sign::Unsigned,
+                    &format.power(format.bias() - 1),
+                    size(float),
+                ),
+            )
         } else {
-            let outwards = if op == Op::Trunc { Bit::FALSE } else { negative.negated_if(op == Op::Ceil) };
+            let outwards = if op == Op::Trunc {
+                Bit::FALSE
+            } else {
+                negative.negated_if(op == Op::Ceil)
+            };
             let is_zero = self.is_zero(float);
-            (self.and(outwards, has_fraction), self.and(outwards, !is_zero))
+            (
+                self.and(outwards, has_fraction),
+                self.and(outwards, !is_zero),
+            )
         };
         let filled = self.bitwise(size(float), &dropped, Circuit::or);
         let grown = self.increment_if(grows, &filled);
         let large = self.bitwise(&grown, &complement(&dropped), Circuit::and);
-        let (is_small, small) = (field_is_below(self, 0), self.keep_if(becomes_one, &format.power(format.bias())));
+        let (is_small, small) = (
+            field_is_below(self, 0),
+            self.keep_if(becomes_one, &format.power(format.bias())),
+        );
         let (whole, is_nan) = (self.select(is_small, &small, &large), self.is_nan(float));
         self.nan_if(is_nan, &[whole, vec![negative]].concat())
     }
 
     pub fn int_to_float(&mut self, sign: Sign, word: &[Bit], format: Format) -> Bits {
-        let negative = if sign == Sign::Signed { top(word) } else { Bit::FALSE };
+        let negative = if sign == Sign::Signed {
+            top(word)
+        } else {
+            Bit::FALSE
+        };
         let digits = self.negate_if(negative, word);
-        let number = self.number(negative, &constant(word.len() as i128 - 1, format.working_width()), &digits);
+        let number = self.number(
+            negative,
+            &constant(word.len() as i128 - 1, format.working_width()),
+            &digits,
+        );
         self.round(&number, format)
     }
 
     /// Truncates and saturates. NaN gives 0.
     pub fn float_to_int(&mut self, sign: Sign, float: &[Bit], width: usize) -> Bits {
-        let (format, (fraction, field), negative) = (Format::of(float.len()), fraction_and_field(float), top(float));
+        let (format, (fraction, field), negative) = (
+            Format::of(float.len()),
+            fraction_and_field(float),
+            top(float),
+        );
         let field = resize(field, Sign::Unsigned, format.working_width());
         let field_for = |exponent: usize| constant(format.bias() + exponent as i128, field.len());
         let digits = pad_below(&[fraction, &[Bit::TRUE]].concat(), width);
         let distance = self.subtract(&field_for(digits.len() - 1), &field);
         let whole = self.shift_right(&digits, &distance, Bit::FALSE).0;
         let whole = self.negate_if(negative, &whole[..width]);
-        let is_in_range = self.less(Sign::Unsigned, &field, &field_for(width - usize::from(sign == Sign::Signed)));
+        let is_in_range = self.less(
+            Sign::Unsigned,
+            &field,
+            &field_for(width - usize::from(sign == Sign::Signed)),
+        );
         let (is_infinite, is_nan) = (self.is_infinite(float), self.is_nan(float));
         let fits = self.and(is_in_range, !is_infinite);
         let mut end = vec![!negative; width];
         end[width - 1] = negative.negated_if(sign == Sign::Unsigned);
         let saturated = self.select(fits, &whole, &end);
-        let gives_zero = if sign == Sign::Signed { is_nan } else { self.or(is_nan, negative) };
+        let gives_zero = if sign == Sign::Signed {
+            is_nan
+        } else {
+            self.or(is_nan, negative)
+        };
         self.keep_if(!gives_zero, &saturated)
     }
 }

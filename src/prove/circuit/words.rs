@@ -5,7 +5,9 @@ use crate::prove::term::Sign;
 
 /// `value` in two's complement.
 pub fn constant(value: i128, width: usize) -> Bits {
-    (0..width).map(|at| Bit::FALSE.negated_if(value >> at.min(127) & 1 == 1)).collect()
+    (0..width)
+        .map(|at| Bit::FALSE.negated_if(value >> at.min(127) & 1 == 1))
+        .collect()
 }
 
 pub fn top(word: &[Bit]) -> Bit {
@@ -13,8 +15,14 @@ pub fn top(word: &[Bit]) -> Bit {
 }
 
 pub fn resize(word: &[Bit], sign: Sign, width: usize) -> Bits {
-    let fill = if sign == Sign::Signed { top(word) } else { Bit::FALSE };
-    (0..width).map(|at| word.get(at).copied().unwrap_or(fill)).collect()
+    let fill = if sign == Sign::Signed {
+        top(word)
+    } else {
+        Bit::FALSE
+    };
+    (0..width)
+        .map(|at| word.get(at).copied().unwrap_or(fill))
+        .collect()
 }
 
 /// `word` with zeros below it, to make `width` bits.
@@ -27,12 +35,19 @@ pub fn complement(word: &[Bit]) -> Bits {
 }
 
 impl Circuit {
-    pub fn bitwise(&mut self, a: &[Bit], b: &[Bit], gate: impl Fn(&mut Circuit, Bit, Bit) -> Bit) -> Bits {
+    pub fn bitwise(
+        &mut self,
+        a: &[Bit],
+        b: &[Bit],
+        gate: impl Fn(&mut Circuit, Bit, Bit) -> Bit,
+    ) -> Bits {
         a.iter().zip(b).map(|(&a, &b)| gate(self, a, b)).collect()
     }
 
     pub fn select(&mut self, condition: Bit, then: &[Bit], otherwise: &[Bit]) -> Bits {
-        self.bitwise(then, otherwise, |circuit, then, otherwise| circuit.choose(condition, then, otherwise))
+        self.bitwise(then, otherwise, |circuit, then, otherwise| {
+            circuit.choose(condition, then, otherwise)
+        })
     }
 
     pub fn keep_if(&mut self, condition: Bit, word: &[Bit]) -> Bits {
@@ -71,7 +86,8 @@ impl Circuit {
     }
 
     pub fn increment_if(&mut self, condition: Bit, word: &[Bit]) -> Bits {
-        self.add_carrying(word, &constant(0, word.len()), condition).0
+        self.add_carrying(word, &constant(0, word.len()), condition)
+            .0
     }
 
     /// Flips every bit above the lowest one that is set.
@@ -89,7 +105,11 @@ impl Circuit {
     pub fn multiply(&mut self, a: &[Bit], b: &[Bit]) -> Bits {
         // The order depends on the low bits first, so that a wider product shares the gates of a narrower one.
         let is_constant = |word: &[Bit]| word.iter().all(|bit| bit.is_constant());
-        let (a, b) = if (!is_constant(a), a) < (!is_constant(b), b) { (b, a) } else { (a, b) };
+        let (a, b) = if (!is_constant(a), a) < (!is_constant(b), b) {
+            (b, a)
+        } else {
+            (a, b)
+        };
         let rows = |word: &[Bit]| word.iter().filter(|&&bit| bit != Bit::FALSE).count();
         if is_constant(b) {
             let negated = self.negate_if(Bit::TRUE, b);
@@ -99,7 +119,11 @@ impl Circuit {
             }
         }
         let mut product = constant(0, a.len());
-        for (at, &digit) in b.iter().enumerate().filter(|(_, digit)| **digit != Bit::FALSE) {
+        for (at, &digit) in b
+            .iter()
+            .enumerate()
+            .filter(|(_, digit)| **digit != Bit::FALSE)
+        {
             let row = self.keep_if(digit, &a[..a.len() - at]);
             let sum = self.add(&product[at..], &row);
             product[at..].copy_from_slice(&sum);
@@ -116,7 +140,10 @@ impl Circuit {
     pub fn reduce(&mut self, remainder: &mut Bits, divisor: &[Bit]) -> Bit {
         let (low, high) = divisor.split_at(divisor.len().min(remainder.len()));
         let low = complement(&resize(low, Sign::Unsigned, remainder.len()));
-        let ((difference, no_borrow), is_too_wide) = (self.add_carrying(remainder, &low, Bit::TRUE), self.any(high));
+        let ((difference, no_borrow), is_too_wide) = (
+            self.add_carrying(remainder, &low, Bit::TRUE),
+            self.any(high),
+        );
         let goes = self.and(no_borrow, !is_too_wide);
         *remainder = self.select(goes, &difference, remainder);
         goes
@@ -124,9 +151,17 @@ impl Circuit {
 
     /// The truncated quotient and the remainder. Both are 0 for a zero divisor.
     pub fn divide(&mut self, sign: Sign, a: &[Bit], b: &[Bit]) -> [Bits; 2] {
-        let [a_is_negative, b_is_negative] =
-            [a, b].map(|word| if sign == Sign::Signed { top(word) } else { Bit::FALSE });
-        let (dividend, divisor) = (self.negate_if(a_is_negative, a), self.negate_if(b_is_negative, b));
+        let [a_is_negative, b_is_negative] = [a, b].map(|word| {
+            if sign == Sign::Signed {
+                top(word)
+            } else {
+                Bit::FALSE
+            }
+        });
+        let (dividend, divisor) = (
+            self.negate_if(a_is_negative, a),
+            self.negate_if(b_is_negative, b),
+        );
         let (mut quotient, mut remainder) = (constant(0, a.len()), Bits::new());
         for at in (0..a.len()).rev() {
             remainder.insert(0, dividend[at]);
@@ -141,7 +176,9 @@ impl Circuit {
 
     /// Shifts right by a count of any size, and says whether a set bit fell out.
     pub fn shift_right(&mut self, word: &[Bit], count: &[Bit], fill: Bit) -> (Bits, Bit) {
-        let stages = count.len().min(word.len().next_power_of_two().ilog2() as usize);
+        let stages = count
+            .len()
+            .min(word.len().next_power_of_two().ilog2() as usize);
         let is_huge = self.any(&count[stages..]);
         let (mut word, mut lost) = (word.to_vec(), Bit::FALSE);
         for (stage, &shifts) in count[..stages].iter().chain([&is_huge]).enumerate() {
@@ -149,14 +186,22 @@ impl Circuit {
             let falling = self.any(&word[..distance]);
             let falls = self.and(shifts, falling);
             lost = self.or(lost, falls);
-            word = self.select(shifts, &[&word[distance..], &vec![fill; distance]].concat(), &word);
+            word = self.select(
+                shifts,
+                &[&word[distance..], &vec![fill; distance]].concat(),
+                &word,
+            );
         }
         (word, lost)
     }
 
     pub fn shift_left(&mut self, word: &[Bit], count: &[Bit]) -> Bits {
         let reversed: Bits = word.iter().rev().copied().collect();
-        self.shift_right(&reversed, count, Bit::FALSE).0.into_iter().rev().collect()
+        self.shift_right(&reversed, count, Bit::FALSE)
+            .0
+            .into_iter()
+            .rev()
+            .collect()
     }
 
     /// Shifts left until the top bit is set, and gives the distance too. Zero stays zero.
@@ -173,7 +218,9 @@ impl Circuit {
 
     pub fn leading_zeros(&mut self, word: &[Bit]) -> Bits {
         let width = word.len();
-        let if_set = |count: Bits, at: usize| self.select(word[at], &constant((width - 1 - at) as i128, width), &count);
+        let if_set = |count: Bits, at: usize| {
+            self.select(word[at], &constant((width - 1 - at) as i128, width), &count)
+        };
         (0..width).fold(constant(width as i128, width), if_set)
     }
 
@@ -183,7 +230,8 @@ impl Circuit {
             return word.to_vec();
         }
         let (low, high) = word.split_at(word.len() / 2);
-        let [low, high] = [low, high].map(|half| resize(&self.popcount(half), Sign::Unsigned, word.len()));
+        let [low, high] =
+            [low, high].map(|half| resize(&self.popcount(half), Sign::Unsigned, word.len()));
         self.add(&low, &high)
     }
 }

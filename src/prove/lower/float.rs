@@ -20,24 +20,30 @@ impl Lowering<'_> {
             Op::IsNan => return self.terms.test(Kind::IsNan, &[a]),
             Op::IsInf => return self.terms.test(Kind::IsInf, &[a]),
             Op::Cast if result == Scalar::Bool => return self.compare_with(Op::Ne, args[0], 0.0),
-            Op::Cast if result.is_int() => return self.terms.make(Kind::ToInt(sign_of(result)), result.bits(), &[a]),
+            Op::Cast if result.is_int() => {
+                return self
+                    .terms
+                    .make(Kind::ToInt(sign_of(result)), result.bits(), &[a]);
+            }
             Op::Cast => return self.terms.make(Kind::FConvert, result.bits(), &[a]),
             Op::Min | Op::Max => return self.extreme(op, scalar, a.min(b), a.max(b)),
             Op::Copysign => {
                 let size = self.terms.op(Kind::FAbs, &[a]);
-                let (is_negative, negated) = (self.sign_bit(args[1]), self.terms.op(Kind::FNeg, &[size]));
+                let (is_negative, negated) =
+                    (self.sign_bit(args[1]), self.terms.op(Kind::FNeg, &[size]));
                 return self.terms.select(is_negative, negated, size);
             }
             Op::Sign => {
                 let zero = self.float_constant(scalar, 0.0);
-                return [(Op::Eq, None), (Op::Lt, Some(-1.0)), (Op::Gt, Some(1.0))].into_iter().fold(
-                    zero,
-                    |rest, (op, sign)| {
-                        let (applies, sign) =
-                            (self.compare_floats(op, a, zero), sign.map(|sign| self.float_constant(scalar, sign)));
+                return [(Op::Eq, None), (Op::Lt, Some(-1.0)), (Op::Gt, Some(1.0))]
+                    .into_iter()
+                    .fold(zero, |rest, (op, sign)| {
+                        let (applies, sign) = (
+                            self.compare_floats(op, a, zero),
+                            sign.map(|sign| self.float_constant(scalar, sign)),
+                        );
                         self.terms.select(applies, sign.unwrap_or(a), rest)
-                    },
-                );
+                    });
             }
             Op::Sub => {
                 operands[1] = self.terms.op(Kind::FNeg, &[b]);
@@ -52,9 +58,15 @@ impl Lowering<'_> {
             Op::Fma => Kind::Fma,
             Op::Sqrt => Kind::FSqrt,
             Op::Floor | Op::Ceil | Op::Trunc | Op::Round => Kind::FWhole(op),
-            Op::Pow | Op::Exp | Op::Exp2 | Op::Log | Op::Log2 | Op::Sin | Op::Cos | Op::Tan | Op::Atan => {
-                Kind::Library(op)
-            }
+            Op::Pow
+            | Op::Exp
+            | Op::Exp2
+            | Op::Log
+            | Op::Log2
+            | Op::Sin
+            | Op::Cos
+            | Op::Tan
+            | Op::Atan => Kind::Library(op),
             _ => return self.refuse(&format!("`{}` on {scalar}", op.spelling()), result),
         };
         self.terms.op(kind, &operands)
@@ -88,7 +100,8 @@ impl Lowering<'_> {
             Op::Pow => return self.real_power(first, last),
             // Every real number compares with an infinity or a NaN as zero does.
             _ if op.is_comparison() && args.iter().any(is_not_finite) => {
-                let values = [first, last].map(|word| word.known.unwrap_or(Value::zero(word.scalar)));
+                let values =
+                    [first, last].map(|word| word.known.unwrap_or(Value::zero(word.scalar)));
                 self.constant(eval::apply(op, result, &values))
             }
             _ => return None,
@@ -104,10 +117,18 @@ impl Lowering<'_> {
             return Some(self.apply(Op::Sqrt, base.scalar, &[base]).term());
         }
         let rounded = self.terms.op(Kind::FWhole(Op::Floor), &[exponent.term()]);
-        let (is_negative, has_fraction) =
-            (self.compare_with(Op::Lt, base, 0.0), self.compare_floats(Op::Ne, rounded, exponent.term()));
-        let (is_zero, divides) = (self.compare_with(Op::Eq, base, 0.0), self.compare_with(Op::Lt, exponent, 0.0));
-        let gaps = [self.terms.and(is_negative, has_fraction), self.terms.and(is_zero, divides)];
+        let (is_negative, has_fraction) = (
+            self.compare_with(Op::Lt, base, 0.0),
+            self.compare_floats(Op::Ne, rounded, exponent.term()),
+        );
+        let (is_zero, divides) = (
+            self.compare_with(Op::Eq, base, 0.0),
+            self.compare_with(Op::Lt, exponent, 0.0),
+        );
+        let gaps = [
+            self.terms.and(is_negative, has_fraction),
+            self.terms.and(is_zero, divides),
+        ];
         self.gaps.extend(gaps.map(|gap| (self.lane, gap)));
         None
     }
@@ -117,7 +138,14 @@ impl Lowering<'_> {
     }
 
     pub(super) fn compare_with(&mut self, op: Op, word: Word, value: f64) -> Term {
-        let constant = self.float_constant(if self.is_real { Scalar::F64 } else { word.scalar.part() }, value);
+        let constant = self.float_constant(
+            if self.is_real {
+                Scalar::F64
+            } else {
+                word.scalar.part()
+            },
+            value,
+        );
         self.compare_floats(op, word.term(), constant)
     }
 
@@ -132,7 +160,8 @@ impl Lowering<'_> {
                 self.terms.any(cases)
             }
             _ => {
-                let opposite = self.compare_floats(if op == Op::Le { Op::Gt } else { Op::Eq }, a, b);
+                let opposite =
+                    self.compare_floats(if op == Op::Le { Op::Gt } else { Op::Eq }, a, b);
                 self.terms.not(opposite)
             }
         }
@@ -157,18 +186,29 @@ impl Lowering<'_> {
     fn extreme(&mut self, op: Op, scalar: Scalar, a: Term, b: Term) -> Term {
         let mut is_below = self.terms.test(Kind::FLess, &[a, b]);
         if !self.is_real {
-            let (is_equal, is_negative) = (self.terms.test(Kind::FEq, &[a, b]), self.terms.is_negative(a));
+            let (is_equal, is_negative) = (
+                self.terms.test(Kind::FEq, &[a, b]),
+                self.terms.is_negative(a),
+            );
             let is_lower_zero = self.terms.and(is_equal, is_negative);
             is_below = self.terms.or(is_below, is_lower_zero);
         }
-        let ordered = if op == Op::Min { self.terms.select(is_below, a, b) } else { self.terms.select(is_below, b, a) };
+        let ordered = if op == Op::Min {
+            self.terms.select(is_below, a, b)
+        } else {
+            self.terms.select(is_below, b, a)
+        };
         let [a_is_nan, b_is_nan] = [a, b].map(|operand| self.terms.test(Kind::IsNan, &[operand]));
         let nan = self.float_constant(scalar, f64::NAN);
-        let (without_a, with_a) = (self.terms.select(b_is_nan, nan, b), self.terms.select(b_is_nan, a, ordered));
+        let (without_a, with_a) = (
+            self.terms.select(b_is_nan, nan, b),
+            self.terms.select(b_is_nan, a, ordered),
+        );
         self.terms.select(a_is_nan, without_a, with_a)
     }
 }
 
 pub(super) fn is_not_finite(word: &Word) -> bool {
-    word.known.is_some_and(|value| value.any_float(|part| !part.is_finite()))
+    word.known
+        .is_some_and(|value| value.any_float(|part| !part.is_finite()))
 }

@@ -9,7 +9,12 @@ use crate::prove::term::{Kind, Sign, Term};
 impl Lowering<'_> {
     pub(super) fn integer(&mut self, op: Op, result: Scalar, args: &[Word]) -> Term {
         let (first, last) = (args[0], args[args.len() - 1]);
-        let (a, b, sign, width) = (first.term(), last.term(), first.sign(), self.terms.width(first.term()));
+        let (a, b, sign, width) = (
+            first.term(),
+            last.term(),
+            first.sign(),
+            self.terms.width(first.term()),
+        );
         let kind = match op {
             _ if op.is_comparison() => return self.compare_integers(op, first, last),
             Op::Cast => return self.convert_integer(first, result),
@@ -24,15 +29,25 @@ impl Lowering<'_> {
                 return self.terms.select(is_negative, negated, a);
             }
             Op::Sign => {
-                let [zero, one, minus_one] = [0, 1, u64::MAX].map(|bits| self.terms.constant(width, bits));
-                let [below, above] = [[a, zero], [zero, a]].map(|pair| self.terms.test(Kind::Less(sign), &pair));
+                let [zero, one, minus_one] =
+                    [0, 1, u64::MAX].map(|bits| self.terms.constant(width, bits));
+                let [below, above] =
+                    [[a, zero], [zero, a]].map(|pair| self.terms.test(Kind::Less(sign), &pair));
                 let rest = self.terms.select(above, one, zero);
-                return if sign == Sign::Signed { self.terms.select(below, minus_one, rest) } else { rest };
+                return if sign == Sign::Signed {
+                    self.terms.select(below, minus_one, rest)
+                } else {
+                    rest
+                };
             }
             Op::Min | Op::Max => {
                 let (a, b) = (a.min(b), a.max(b));
                 let is_less = self.terms.test(Kind::Less(sign), &[a, b]);
-                return if op == Op::Min { self.terms.select(is_less, a, b) } else { self.terms.select(is_less, b, a) };
+                return if op == Op::Min {
+                    self.terms.select(is_less, a, b)
+                } else {
+                    self.terms.select(is_less, b, a)
+                };
             }
             Op::Ctz => {
                 let reversed = self.terms.op(Kind::Reverse, &[a]);
@@ -59,17 +74,25 @@ impl Lowering<'_> {
     /// Compares integers of any two types exactly.
     pub(super) fn compare_integers(&mut self, op: Op, a: Word, b: Word) -> Term {
         match (op, a.known, b.known) {
-            (_, Some(a), Some(b)) => self.terms.truth(eval::apply(op, Scalar::Bool, &[a, b]).is_true()),
+            (_, Some(a), Some(b)) => self
+                .terms
+                .truth(eval::apply(op, Scalar::Bool, &[a, b]).is_true()),
             (Op::Gt, ..) => self.compare_integers(Op::Lt, b, a),
             (Op::Ne | Op::Le | Op::Ge, ..) => {
                 let opposite = self.compare_integers(op.negated().unwrap_or(op), a, b);
                 self.terms.not(opposite)
             }
-            (_, Some(value), _) if !b.scalar.holds(value.int()) => self.terms.truth(op == Op::Lt && value.int() < 0),
-            (_, _, Some(value)) if !a.scalar.holds(value.int()) => self.terms.truth(op == Op::Lt && value.int() > 0),
+            (_, Some(value), _) if !b.scalar.holds(value.int()) => {
+                self.terms.truth(op == Op::Lt && value.int() < 0)
+            }
+            (_, _, Some(value)) if !a.scalar.holds(value.int()) => {
+                self.terms.truth(op == Op::Lt && value.int() > 0)
+            }
             _ => {
                 let mut as_type_of = |word: Word, other: Word| {
-                    word.known.map_or(word, |value| self.constant(Value::from_int(other.scalar, value.int())))
+                    word.known.map_or(word, |value| {
+                        self.constant(Value::from_int(other.scalar, value.int()))
+                    })
                 };
                 let (a, b) = (as_type_of(a, b), as_type_of(b, a));
                 self.equal_or_less(op, a, b)
@@ -80,12 +103,25 @@ impl Lowering<'_> {
     fn equal_or_less(&mut self, op: Op, a: Word, b: Word) -> Term {
         let width = self.terms.width(a.term()).max(self.terms.width(b.term()));
         let wide = [a, b].map(|word| self.terms.resize(word.term(), word.sign(), width));
-        let sign = if a.sign() == b.sign() { a.sign() } else { Sign::Unsigned };
-        let plain = self.terms.test(if op == Op::Eq { Kind::Eq } else { Kind::Less(sign) }, &wide);
+        let sign = if a.sign() == b.sign() {
+            a.sign()
+        } else {
+            Sign::Unsigned
+        };
+        let plain = self.terms.test(
+            if op == Op::Eq {
+                Kind::Eq
+            } else {
+                Kind::Less(sign)
+            },
+            &wide,
+        );
         if a.sign() == b.sign() {
             return plain;
         }
-        let is_negative = self.terms.is_negative(wide[usize::from(b.sign() == Sign::Signed)]);
+        let is_negative = self
+            .terms
+            .is_negative(wide[usize::from(b.sign() == Sign::Signed)]);
         let if_negative = self.terms.truth(op == Op::Lt && a.sign() == Sign::Signed);
         self.terms.select(is_negative, if_negative, plain)
     }
@@ -98,9 +134,14 @@ impl Lowering<'_> {
             let [one, zero] = [1, 0].map(|value| self.constant(Value::whole(result, value)).term());
             self.terms.select(word.term(), one, zero)
         } else if result.is_float() {
-            self.terms.make(Kind::FromInt(word.sign()), self.width_of(result), &[word.term()])
+            self.terms.make(
+                Kind::FromInt(word.sign()),
+                self.width_of(result),
+                &[word.term()],
+            )
         } else {
-            self.terms.resize(word.term(), word.sign(), self.width_of(result))
+            self.terms
+                .resize(word.term(), word.sign(), self.width_of(result))
         }
     }
 
@@ -121,7 +162,11 @@ impl Lowering<'_> {
 
     fn floor_division(&mut self, op: Op, sign: Sign, a: Term, b: Term) -> Term {
         let remainder = self.terms.op(Kind::Rem(sign), &[a, b]);
-        let truncated = if op == Op::Mod { remainder } else { self.terms.op(Kind::Div(sign), &[a, b]) };
+        let truncated = if op == Op::Mod {
+            remainder
+        } else {
+            self.terms.op(Kind::Div(sign), &[a, b])
+        };
         if sign == Sign::Unsigned {
             return truncated;
         }
@@ -140,20 +185,39 @@ impl Lowering<'_> {
     /// Whether the true sum or difference is outside the type.
     pub(super) fn wraps(&mut self, kind: Kind, sign: Sign, a: Term, b: Term) -> Term {
         let result = self.terms.op(kind, &[a, b]);
-        let goes_backwards =
-            self.terms.test(Kind::Less(sign), &if kind == Kind::Add { [result, a] } else { [a, result] });
+        let goes_backwards = self.terms.test(
+            Kind::Less(sign),
+            &if kind == Kind::Add {
+                [result, a]
+            } else {
+                [a, result]
+            },
+        );
         if sign == Sign::Unsigned {
             return goes_backwards;
         }
         let should_go_backwards = self.terms.is_negative(b);
-        self.terms.op(Kind::Xor, &[goes_backwards, should_go_backwards])
+        self.terms
+            .op(Kind::Xor, &[goes_backwards, should_go_backwards])
     }
 
     fn saturating(&mut self, op: Op, scalar: Scalar, a: Term, b: Term) -> Term {
-        let kind = if op == Op::AddSat { Kind::Add } else { Kind::Sub };
-        let (result, wraps) = (self.terms.op(kind, &[a, b]), self.wraps(kind, super::word::sign_of(scalar), a, b));
-        let [least, greatest] = [Value::least(scalar), Value::greatest(scalar)].map(|end| self.constant(end).term());
-        let is_low = if scalar.is_signed() { self.terms.is_negative(a) } else { self.terms.truth(kind == Kind::Sub) };
+        let kind = if op == Op::AddSat {
+            Kind::Add
+        } else {
+            Kind::Sub
+        };
+        let (result, wraps) = (
+            self.terms.op(kind, &[a, b]),
+            self.wraps(kind, super::word::sign_of(scalar), a, b),
+        );
+        let [least, greatest] =
+            [Value::least(scalar), Value::greatest(scalar)].map(|end| self.constant(end).term());
+        let is_low = if scalar.is_signed() {
+            self.terms.is_negative(a)
+        } else {
+            self.terms.truth(kind == Kind::Sub)
+        };
         let end = self.terms.select(is_low, least, greatest);
         self.terms.select(wraps, end, result)
     }

@@ -80,7 +80,10 @@ impl Goal {
     /// Floats are real numbers if `assuming` has `real-math`. The error names what cannot be modelled.
     pub fn new(claim: &TypedClaim, assuming: Assumptions) -> Result<Goal, String> {
         let (arena, assuming) = (&claim.arena, assuming.implied());
-        let has_aggregate = claim.roots().into_iter().any(|root| arena.ty(root).lanes == 0);
+        let has_aggregate = claim
+            .roots()
+            .into_iter()
+            .any(|root| arena.ty(root).lanes == 0);
         if arena.ty(claim.left) != arena.ty(claim.right) || has_aggregate {
             return Err("sides that are not values of one type".to_owned());
         }
@@ -108,9 +111,30 @@ impl Goal {
             undefined.insert(id, gap);
         }
         let (premise, failure) = lowering.premise_and_failure(claim, &undefined);
-        let Lowering { terms, inputs, words, zero_signs, is_real, is_loose, unsupported, .. } = lowering;
-        let sides = [claim.left, claim.right].map(|side| words[&side].iter().flat_map(Word::parts).collect());
-        let goal = Goal { terms, inputs, premise, failure, words, undefined, zero_signs, is_real, is_loose, sides };
+        let Lowering {
+            terms,
+            inputs,
+            words,
+            zero_signs,
+            is_real,
+            is_loose,
+            unsupported,
+            ..
+        } = lowering;
+        let sides = [claim.left, claim.right]
+            .map(|side| words[&side].iter().flat_map(Word::parts).collect());
+        let goal = Goal {
+            terms,
+            inputs,
+            premise,
+            failure,
+            words,
+            undefined,
+            zero_signs,
+            is_real,
+            is_loose,
+            sides,
+        };
         unsupported.map_or(Ok(goal), Err)
     }
 
@@ -118,7 +142,9 @@ impl Goal {
     /// Where that cannot fail, neither can the claim.
     pub fn generalised(&self) -> Option<Formula> {
         let left: FxHashSet<Term> = self.terms.cone(&self.sides[0]).into_iter().collect();
-        let is_operation = |term: &Term| !self.terms[*term].args.is_empty() && self.terms[*term].kind != Kind::ToReal;
+        let is_operation = |term: &Term| {
+            !self.terms[*term].args.is_empty() && self.terms[*term].kind != Kind::ToReal
+        };
         let shared: FxHashSet<Term> = self
             .terms
             .cone(&self.sides[1])
@@ -130,28 +156,53 @@ impl Goal {
             if !shared.contains(&old) {
                 return copy;
             }
-            terms.make(Kind::Input(self.inputs.len() + old.index()), terms.width(copy), &[])
+            terms.make(
+                Kind::Input(self.inputs.len() + old.index()),
+                terms.width(copy),
+                &[],
+            )
         };
         (!shared.is_empty()).then(|| Formula::rebuild(&self.terms, self.failure, cut))
     }
 }
 
 impl Lowering<'_> {
-    fn premise_and_failure(&mut self, claim: &TypedClaim, undefined: &FxHashMap<Id, LaneFlags>) -> (Term, Term) {
+    fn premise_and_failure(
+        &mut self,
+        claim: &TypedClaim,
+        undefined: &FxHashMap<Id, LaneFlags>,
+    ) -> (Term, Term) {
         let mut obstacles = self.broken_promise(claim.left);
         obstacles.extend_from_slice(&undefined[&claim.left]);
-        obstacles.extend(claim.condition.iter().flat_map(|condition| &undefined[condition]).copied());
+        obstacles.extend(
+            claim
+                .condition
+                .iter()
+                .flat_map(|condition| &undefined[condition])
+                .copied(),
+        );
         let obstacle = self.terms.any(obstacles);
         let mut premises = vec![self.terms.not(obstacle)];
-        premises.extend(claim.condition.iter().flat_map(|condition| &self.words[condition]).map(Word::term));
+        premises.extend(
+            claim
+                .condition
+                .iter()
+                .flat_map(|condition| &self.words[condition])
+                .map(Word::term),
+        );
         let premise = self.terms.all(premises);
         let mut misses = vec![self.differ(claim.left, claim.right)];
         for &alternative in &claim.alternatives {
             let differs = self.differ(alternative, claim.right);
-            misses.push(self.terms.any(undefined[&alternative].iter().copied().chain([differs])));
+            misses.push(
+                self.terms
+                    .any(undefined[&alternative].iter().copied().chain([differs])),
+            );
         }
         let misses_all = self.terms.all(misses);
-        let wrong = self.terms.any(undefined[&claim.right].iter().copied().chain([misses_all]));
+        let wrong = self
+            .terms
+            .any(undefined[&claim.right].iter().copied().chain([misses_all]));
         (premise, self.terms.and(premise, wrong))
     }
 
@@ -185,29 +236,61 @@ impl Lowering<'_> {
     fn node(&mut self, id: Id) -> Words {
         let (arena, node) = (self.arena, self.arena[id]);
         let (scalar, lanes) = (node.ty.scalar, usize::from(node.ty.lanes));
-        let args: SmallVec<[Words; 3]> = arena.args(id).iter().map(|arg| self.words[arg].clone()).collect();
+        let args: SmallVec<[Words; 3]> = arena
+            .args(id)
+            .iter()
+            .map(|arg| self.words[arg].clone())
+            .collect();
         self.lane = 0;
         match node.op {
             _ if lanes == 0 => Words::new(),
-            Op::Const => literal_lanes(arena, id).into_iter().flatten().map(|lane| self.constant(lane)).collect(),
+            Op::Const => literal_lanes(arena, id)
+                .into_iter()
+                .flatten()
+                .map(|lane| self.constant(lane))
+                .collect(),
             Op::Var => self.fresh(id),
             Op::Index | Op::Field | Op::Call => self.read(id),
             Op::Recurrence => self.recurrence(id, &args),
             Op::Splat => smallvec![args[0][0]; lanes],
             Op::Vec => args.into_iter().flatten().collect(),
-            Op::Swizzle => Swizzle(node.detail).lanes(node.ty.lanes).map(|lane| args[0][usize::from(lane)]).collect(),
-            Op::Any => smallvec![Word::new(scalar, self.terms.any(args[0].iter().map(Word::term)))],
-            Op::All => smallvec![Word::new(scalar, self.terms.all(args[0].iter().map(Word::term)))],
+            Op::Swizzle => Swizzle(node.detail)
+                .lanes(node.ty.lanes)
+                .map(|lane| args[0][usize::from(lane)])
+                .collect(),
+            Op::Any => smallvec![Word::new(
+                scalar,
+                self.terms.any(args[0].iter().map(Word::term))
+            )],
+            Op::All => smallvec![Word::new(
+                scalar,
+                self.terms.all(args[0].iter().map(Word::term))
+            )],
             Op::Dot => {
-                let products: Vec<Word> =
-                    args[0].iter().zip(&args[1]).map(|(&a, &b)| self.apply(Op::Mul, scalar, &[a, b])).collect();
-                products.into_iter().reduce(|sum, next| self.apply(Op::Add, scalar, &[sum, next])).into_iter().collect()
+                let products: Vec<Word> = args[0]
+                    .iter()
+                    .zip(&args[1])
+                    .map(|(&a, &b)| self.apply(Op::Mul, scalar, &[a, b]))
+                    .collect();
+                products
+                    .into_iter()
+                    .reduce(|sum, next| self.apply(Op::Add, scalar, &[sum, next]))
+                    .into_iter()
+                    .collect()
             }
             op => (0..lanes)
                 .map(|lane| {
                     self.lane = lane;
                     let operands: SmallVec<[Word; 3]> = args.iter().map(|arg| arg[lane]).collect();
-                    self.apply(if op == Op::MixedCompare { node.comparison() } else { op }, scalar, &operands)
+                    self.apply(
+                        if op == Op::MixedCompare {
+                            node.comparison()
+                        } else {
+                            op
+                        },
+                        scalar,
+                        &operands,
+                    )
                 })
                 .collect(),
         }
@@ -226,14 +309,22 @@ impl Lowering<'_> {
                 }
             };
             let first = input(0);
-            if ty.scalar.is_complex() { Word::complex(ty.scalar, first, input(1)) } else { Word::new(ty.scalar, first) }
+            if ty.scalar.is_complex() {
+                Word::complex(ty.scalar, first, input(1))
+            } else {
+                Word::new(ty.scalar, first)
+            }
         };
         (0..ty.lanes.into()).map(lane_word).collect()
     }
 
     fn input(&mut self, scalar: Scalar, source: Source) -> Term {
         self.inputs.push(Input { scalar, source });
-        self.terms.make(Kind::Input(self.inputs.len() - 1), scalar.bits().min(64), &[])
+        self.terms.make(
+            Kind::Input(self.inputs.len() - 1),
+            scalar.bits().min(64),
+            &[],
+        )
     }
 
     /// Notes that `what` has no model here, and gives a term to go on with.
@@ -243,6 +334,10 @@ impl Lowering<'_> {
     }
 
     fn width_of(&self, scalar: Scalar) -> u32 {
-        if self.is_real && scalar.part().is_float() { REAL } else { scalar.part().bits().min(64) }
+        if self.is_real && scalar.part().is_float() {
+            REAL
+        } else {
+            scalar.part().bits().min(64)
+        }
     }
 }

@@ -25,7 +25,10 @@ pub fn path_of(arena: &Arena, id: Id) -> (Path, Vec<Id>) {
     while let Some(step) = next {
         let args = arena.args(step);
         path.push((arena.op(step), arena[step].detail, args.len()));
-        next = args.first().copied().filter(|&base| arena.ty(base).lanes == 0);
+        next = args
+            .first()
+            .copied()
+            .filter(|&base| arena.ty(base).lanes == 0);
         operands.extend(&args[usize::from(next.is_some())..]);
     }
     (path, operands)
@@ -35,7 +38,10 @@ impl Lowering<'_> {
     /// A new input, unless the operands equal those of an earlier read.
     pub(super) fn read(&mut self, id: Id) -> Words {
         let ((path, operands), ty) = (path_of(self.arena, id), self.arena.ty(id));
-        let operands: Words = operands.iter().flat_map(|operand| self.words[operand].clone()).collect();
+        let operands: Words = operands
+            .iter()
+            .flat_map(|operand| self.words[operand].clone())
+            .collect();
         let key = (path, ty);
         let mut earlier = self.reads.earlier.remove(&key).unwrap_or_default();
         let own = self.fresh(id);
@@ -43,8 +49,13 @@ impl Lowering<'_> {
         for (other_operands, other) in earlier.iter().rev() {
             let is_same = if self.arena.op(id) == Op::Recurrence {
                 // A recurrence computes with its terms, so even a zero's sign shows.
-                let pairs = operands.iter().flat_map(Word::parts).zip(other_operands.iter().flat_map(Word::parts));
-                let equalities: Vec<Term> = pairs.map(|(a, b)| self.terms.test(Kind::Eq, &[a, b])).collect();
+                let pairs = operands
+                    .iter()
+                    .flat_map(Word::parts)
+                    .zip(other_operands.iter().flat_map(Word::parts));
+                let equalities: Vec<Term> = pairs
+                    .map(|(a, b)| self.terms.test(Kind::Eq, &[a, b]))
+                    .collect();
                 self.terms.all(equalities)
             } else {
                 self.agree(&operands, other_operands, false)
@@ -88,10 +99,15 @@ impl Lowering<'_> {
     fn next_binomial(&mut self, previous: Word, iteration: Term, k: usize) -> Word {
         let scalar = previous.scalar;
         if scalar.is_int() {
-            return Word::new(scalar, self.terms.make(Kind::Binomial(k), scalar.bits(), &[iteration]));
+            return Word::new(
+                scalar,
+                self.terms
+                    .make(Kind::Binomial(k), scalar.bits(), &[iteration]),
+            );
         }
         let count = self.apply(Op::Cast, scalar, &[Word::new(Scalar::U64, iteration)]);
-        let [taken, divisor] = [k - 1, k].map(|whole| self.constant(Value::whole(scalar, whole as i32)));
+        let [taken, divisor] =
+            [k - 1, k].map(|whole| self.constant(Value::whole(scalar, whole as i32)));
         let factor = self.apply(Op::Sub, scalar, &[count, taken]);
         let product = self.apply(Op::Mul, scalar, &[previous, factor]);
         self.apply(Op::Div, scalar, &[product, divisor])

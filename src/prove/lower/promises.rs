@@ -17,7 +17,12 @@ impl Lowering<'_> {
     pub(super) fn broken_promise(&mut self, root: Id) -> LaneFlags {
         let mut broken = FxHashMap::<Id, LaneFlags>::default();
         for id in self.arena.walk(root) {
-            let of_operands: Vec<LaneFlags> = self.arena.args(id).iter().map(|arg| broken[arg].clone()).collect();
+            let of_operands: Vec<LaneFlags> = self
+                .arena
+                .args(id)
+                .iter()
+                .map(|arg| broken[arg].clone())
+                .collect();
             let mut flags = self.inherited(id, &of_operands);
             for lane in 0..self.words[&id].len() {
                 let mut faults = self.float_faults(id, lane);
@@ -38,10 +43,15 @@ impl Lowering<'_> {
             return smallvec![never; self.words[&id].len().max(1)];
         }
         // A real number can be compared with an infinity, though that is none itself.
-        let compares_reals = arena.op(id).is_comparison() && arena.scalar(arena.arg(id, 0)).is_float();
+        let compares_reals =
+            arena.op(id).is_comparison() && arena.scalar(arena.arg(id, 0)).is_float();
         let of_operand = |arg: &Id| {
             let is_bound = compares_reals && arena.op(*arg) == Op::Const;
-            if is_bound { smallvec![never; earlier[arg].len()] } else { earlier[arg].clone() }
+            if is_bound {
+                smallvec![never; earlier[arg].len()]
+            } else {
+                earlier[arg].clone()
+            }
         };
         let of_operands: Vec<LaneFlags> = arena.args(id).iter().map(of_operand).collect();
         let mut flags = self.inherited(id, &of_operands);
@@ -64,12 +74,19 @@ impl Lowering<'_> {
             Op::Vec => faults.iter().flatten().copied().collect(),
             // A lane that the swizzle drops is computed all the same.
             Op::Swizzle => {
-                let read: Vec<usize> = Swizzle(node.detail).lanes(node.ty.lanes).map(usize::from).collect();
+                let read: Vec<usize> = Swizzle(node.detail)
+                    .lanes(node.ty.lanes)
+                    .map(usize::from)
+                    .collect();
                 let dropped = (0..faults[0].len()).filter(|lane| !read.contains(lane));
                 let in_dropped = self.terms.any(dropped.map(|lane| faults[0][lane]));
-                read.iter().map(|&lane| self.terms.or(faults[0][lane], in_dropped)).collect()
+                read.iter()
+                    .map(|&lane| self.terms.or(faults[0][lane], in_dropped))
+                    .collect()
             }
-            op if op.is_lanewise() => (0..lanes).map(|lane| self.inherited_in_lane(id, faults, lane)).collect(),
+            op if op.is_lanewise() => (0..lanes)
+                .map(|lane| self.inherited_in_lane(id, faults, lane))
+                .collect(),
             _ => smallvec![self.terms.any(faults.iter().flatten().copied()); lanes],
         }
     }
@@ -102,7 +119,10 @@ impl Lowering<'_> {
             Op::Copysign => self.float_tests(Kind::IsNan, self.arena.arg(id, 1), lane),
             _ => Vec::new(),
         };
-        for (assumption, test) in [(Assumption::NoNan, Kind::IsNan), (Assumption::NoInf, Kind::IsInf)] {
+        for (assumption, test) in [
+            (Assumption::NoNan, Kind::IsNan),
+            (Assumption::NoInf, Kind::IsInf),
+        ] {
             if self.assuming.has(assumption) {
                 faults.extend(self.float_tests(test, id, lane));
             }
@@ -129,7 +149,13 @@ impl Lowering<'_> {
         found
     }
 
-    fn left_undefined_by_c(&mut self, op: Op, result: Scalar, first: Word, last: Word) -> Option<Term> {
+    fn left_undefined_by_c(
+        &mut self,
+        op: Op,
+        result: Scalar,
+        first: Word,
+        last: Word,
+    ) -> Option<Term> {
         let mut compare = |op: Op, bound: u32| {
             let bound = self.constant(Value::from_int(Scalar::WeakInt, bound.into()));
             self.compare_integers(op, last, bound)

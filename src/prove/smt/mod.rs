@@ -22,13 +22,24 @@ pub fn input_notes(arena: &Arena, goal: &Goal) -> Vec<String> {
         Source::ZeroSign => "whether a zero that `copysign` reads is -0.0".to_owned(),
         Source::Node { id, lane, part } => {
             let (text, ty) = (print(arena, id), arena.ty(id));
-            let text = if ty.is_vector() { format!("{text}[{lane}]") } else { text };
+            let text = if ty.is_vector() {
+                format!("{text}[{lane}]")
+            } else {
+                text
+            };
             match () {
-                _ if text.starts_with(super::FREE_TERM) => "a term that does not bear on the claim's truth".to_owned(),
-                _ if ty.scalar.is_complex() => format!("{}({text}): {}", ["real", "imag"][part], ty.scalar.part()),
+                _ if text.starts_with(super::FREE_TERM) => {
+                    "a term that does not bear on the claim's truth".to_owned()
+                }
+                _ if ty.scalar.is_complex() => {
+                    format!("{}({text}): {}", ["real", "imag"][part], ty.scalar.part())
+                }
                 _ => format!("{text}: {}", ty.scalar),
             }
         }
     };
-    goal.inputs.iter().map(|input| note(input.source).replace('\n', " ")).collect()
+    goal.inputs
+        .iter()
+        .map(|input| note(input.source).replace('\n', " "))
+        .collect()
 }

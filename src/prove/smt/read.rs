@@ -21,7 +21,10 @@ pub fn read(text: &str, goal: &Goal) -> Result<Reply, String> {
         ["unknown" | "timeout", ..] => Ok(Reply::Unknown),
         ["sat", ref values @ ..] => model(values, goal),
         [] => Err("the solver gave no answer".to_owned()),
-        _ => Err(format!("the solver answered neither `sat` nor `unsat`, but `{}`", excerpt(text.trim()))),
+        _ => Err(format!(
+            "the solver answered neither `sat` nor `unsat`, but `{}`",
+            excerpt(text.trim())
+        )),
     }
 }
 
@@ -30,15 +33,22 @@ fn model(mut words: &[&str], goal: &Goal) -> Result<Reply, String> {
     for (number, input) in goal.inputs.iter().enumerate() {
         let name = input_name(number);
         let at = words.windows(2).position(|pair| pair == ["(", &name]);
-        words = &words[at.ok_or_else(|| format!("the solver answered `sat`, and gave no value for {name}"))? + 2..];
+        words = &words[at
+            .ok_or_else(|| format!("the solver answered `sat`, and gave no value for {name}"))?
+            + 2..];
         let bits = if goal.is_real && input.scalar.is_float() {
             // An irrational number is a fair answer, but no input.
-            let Some(value) = real(words) else { return Ok(Reply::Unknown) };
+            let Some(value) = real(words) else {
+                return Ok(Reply::Unknown);
+            };
             Some(Value::from_float(input.scalar, value).bits as u64)
         } else {
             bits(words, input.scalar)
         };
-        model.set(number, bits.ok_or_else(|| format!("the solver's value for {name} is no {}", input.scalar))?);
+        model.set(
+            number,
+            bits.ok_or_else(|| format!("the solver's value for {name} is no {}", input.scalar))?,
+        );
     }
     Ok(Reply::Sat(model))
 }

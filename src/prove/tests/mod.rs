@@ -16,13 +16,24 @@ use std::sync::Arc;
 fn typed(text: &str) -> (Vec<TypedClaim>, Assumptions) {
     let value = |ty: Type| Declared::Value(ty);
     let declarations = [
-        ("table", Declared::Array(Arc::new(value(Scalar::I32.into())))),
-        ("g", Declared::Function(Arc::new((vec![Scalar::F32.into()], value(Scalar::F32.into()))))),
+        (
+            "table",
+            Declared::Array(Arc::new(value(Scalar::I32.into()))),
+        ),
+        (
+            "g",
+            Declared::Function(Arc::new((
+                vec![Scalar::F32.into()],
+                value(Scalar::F32.into()),
+            ))),
+        ),
         ("v", value(Type::new(Scalar::F32, 2))),
         ("w", value(Type::new(Scalar::F32, 2))),
     ];
-    let declarations: Declarations =
-        declarations.into_iter().map(|(name, declared)| (name.to_owned(), declared)).collect();
+    let declarations: Declarations = declarations
+        .into_iter()
+        .map(|(name, declared)| (name.to_owned(), declared))
+        .collect();
     let mut tree = Tree::default();
     let typed = parse_claim(text, 0, &mut tree)
         .and_then(|claim| Ok((typed_claims(&tree, &claim, &declarations)?, claim.assuming)));
@@ -31,5 +42,12 @@ fn typed(text: &str) -> (Vec<TypedClaim>, Assumptions) {
 
 fn outcome(text: &str) -> Outcome {
     let (typings, assuming) = typed(text);
-    prove(&typings, assuming, &Settings { find_holds_with: true, ..Settings::new(Budget::STANDARD) })
+    prove(
+        &typings,
+        assuming,
+        &Settings {
+            find_holds_with: true,
+            ..Settings::new(Budget::STANDARD)
+        },
+    )
 }

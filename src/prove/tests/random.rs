@@ -23,7 +23,17 @@ struct Grammar {
 }
 
 const RING: Grammar = Grammar {
-    leaves: &["a", "b", "a", "b", "T(1)", "T(2)", "T(3)", "T(64)", "maxval(a)"],
+    leaves: &[
+        "a",
+        "b",
+        "a",
+        "b",
+        "T(1)",
+        "T(2)",
+        "T(3)",
+        "T(64)",
+        "maxval(a)",
+    ],
     forms: &[
         "(_ + _)",
         "(_ - _)",
@@ -40,7 +50,18 @@ const RING: Grammar = Grammar {
 };
 
 const INTEGERS: Grammar = Grammar {
-    leaves: &["a", "b", "a", "b", "T(0)", "T(1)", "T(3)", "~T(0)", "minval(a)", "maxval(a)"],
+    leaves: &[
+        "a",
+        "b",
+        "a",
+        "b",
+        "T(0)",
+        "T(1)",
+        "T(3)",
+        "~T(0)",
+        "minval(a)",
+        "maxval(a)",
+    ],
     forms: &[
         "(_ + _)",
         "(_ - _)",
@@ -99,13 +120,26 @@ impl Grammar {
             return self.leaves[rng.usize(..self.leaves.len())].to_owned();
         }
         let form = self.forms[rng.usize(..self.forms.len())].replace("_sat", "@");
-        let fill = |letter: char| if letter == '_' { self.expression(rng, depth - 1) } else { letter.to_string() };
-        form.chars().map(fill).collect::<String>().replace('@', "_sat")
+        let fill = |letter: char| {
+            if letter == '_' {
+                self.expression(rng, depth - 1)
+            } else {
+                letter.to_string()
+            }
+        };
+        form.chars()
+            .map(fill)
+            .collect::<String>()
+            .replace('@', "_sat")
     }
 
     fn comparison(&self, rng: &mut Rng) -> String {
         let operator = ["<", "<=", "==", "!="][rng.usize(..4)];
-        format!("{} {operator} {}", self.expression(rng, 2), self.expression(rng, 1))
+        format!(
+            "{} {operator} {}",
+            self.expression(rng, 2),
+            self.expression(rng, 1)
+        )
     }
 
     /// A claim about `a` and `b`. Comparisons under conditions are often true, and often nearly so.
@@ -114,7 +148,11 @@ impl Grammar {
             true => format!("{} => {}", self.expression(rng, 3), self.expression(rng, 2)),
             false => format!("{} => true", self.comparison(rng)),
         };
-        let condition = if rng.u8(..3) > 0 { self.comparison(rng) } else { "true".to_owned() };
+        let condition = if rng.u8(..3) > 0 {
+            self.comparison(rng)
+        } else {
+            "true".to_owned()
+        };
         format!("{sides} if (true || (a: T) == (b: T)) && {condition} {assuming}").replace('T', ty)
     }
 }
@@ -126,18 +164,28 @@ fn goal(text: &str) -> Goal {
 
 /// For each value of two 8-bit inputs, whether the formula holds.
 fn truth_table(formula: &Formula) -> Vec<bool> {
-    let (mut batch, mut table) = (Batch::new(&formula.terms, &[formula.root]), vec![false; 1 << 16]);
+    let (mut batch, mut table) = (
+        Batch::new(&formula.terms, &[formula.root]),
+        vec![false; 1 << 16],
+    );
     for first in (0..table.len()).step_by(ROWS) {
         batch.run(|number, row| ((first + row) >> (8 * number) & 255) as u64);
-        batch.rows_where(formula.root).for_each(|row| table[first + row] = true);
+        batch
+            .rows_where(formula.root)
+            .for_each(|row| table[first + row] = true);
     }
     table
 }
 
 fn integer_claims(grammar: &Grammar, count: u64) -> impl Iterator<Item = (String, Formula)> {
     (0..count).map(|seed| {
-        let assuming = ["", "", "assuming no-overflow", "assuming no-undefined"][seed as usize / 2 % 4];
-        let text = grammar.claim(&mut Rng::with_seed(seed), ["i8", "u8"][seed as usize % 2], assuming);
+        let assuming =
+            ["", "", "assuming no-overflow", "assuming no-undefined"][seed as usize / 2 % 4];
+        let text = grammar.claim(
+            &mut Rng::with_seed(seed),
+            ["i8", "u8"][seed as usize % 2],
+            assuming,
+        );
         let goal = goal(&text);
         (text, Formula::of(&goal.terms, goal.failure))
     })
@@ -156,13 +204,20 @@ fn normalising_keeps_the_meaning() {
 
 #[test]
 fn the_cases_of_a_split_make_up_the_whole() {
-    let splits =
-        integer_claims(&RING, 100).filter_map(|(text, formula)| Some((structural_split(&formula)?, text, formula)));
+    let splits = integer_claims(&RING, 100)
+        .filter_map(|(text, formula)| Some((structural_split(&formula)?, text, formula)));
     let mut count = 0;
     for (split, text, formula) in splits {
-        let join =
-            |all: Vec<bool>, case: Formula| all.iter().zip(truth_table(&case)).map(|(all, own)| all | own).collect();
-        assert!(split.cases(&formula).fold(vec![false; 1 << 16], join) == truth_table(&formula), "{text}");
+        let join = |all: Vec<bool>, case: Formula| {
+            all.iter()
+                .zip(truth_table(&case))
+                .map(|(all, own)| all | own)
+                .collect()
+        };
+        assert!(
+            split.cases(&formula).fold(vec![false; 1 << 16], join) == truth_table(&formula),
+            "{text}"
+        );
         count += 1;
     }
     assert!(count > 20, "{count}");
@@ -171,16 +226,33 @@ fn the_cases_of_a_split_make_up_the_whole() {
 #[test]
 fn arithmetic_and_outlines_rule_out_only_what_cannot_hold() {
     let (mut by_arithmetic, mut by_outline) = (0, 0);
-    for (text, formula) in integer_claims(&INTEGERS, 1200).filter(|(_, formula)| !formula.is_false()) {
+    for (text, formula) in
+        integer_claims(&INTEGERS, 1200).filter(|(_, formula)| !formula.is_false())
+    {
         let blasted = blast(&formula, Detail::Outline, |_| false).unwrap();
-        let outline =
-            Encoding::new(Batsat::new(&|| false), &blasted.circuit, &blasted.conditions, &[]).solver.solve(&mut 2000);
-        let proofs = [is_impossible(&formula, &mut 1000, &|| false), outline == Some(false)];
-        assert!(proofs == [false; 2] || !truth_table(&formula).contains(&true), "{text}: {proofs:?}");
+        let outline = Encoding::new(
+            Batsat::new(&|| false),
+            &blasted.circuit,
+            &blasted.conditions,
+            &[],
+        )
+        .solver
+        .solve(&mut 2000);
+        let proofs = [
+            is_impossible(&formula, &mut 1000, &|| false),
+            outline == Some(false),
+        ];
+        assert!(
+            proofs == [false; 2] || !truth_table(&formula).contains(&true),
+            "{text}: {proofs:?}"
+        );
         by_arithmetic += usize::from(proofs[0]);
         by_outline += usize::from(proofs[1]);
     }
-    assert!(by_arithmetic > 100 && by_outline > 50, "{by_arithmetic}, {by_outline}");
+    assert!(
+        by_arithmetic > 100 && by_outline > 50,
+        "{by_arithmetic}, {by_outline}"
+    );
 }
 
 #[test]
@@ -190,11 +262,20 @@ fn arithmetic_rules_out_no_failure_among_the_rationals() {
         let text = FLOATS.claim(&mut Rng::with_seed(seed), "f32", "assuming real-math");
         let goal = goal(&text);
         let cone = goal.terms.cone(&[goal.failure]);
-        let fails = |model: &Model| exact::is_true(&exact::evaluate(&goal.terms, &cone, model), goal.failure);
-        let is_refuted = search(&goal, 2048, None, &|| false, fails).failure.is_some();
-        let is_proved = is_impossible(&Formula::of(&goal.terms, goal.failure), &mut 1000, &|| false);
+        let fails = |model: &Model| {
+            exact::is_true(&exact::evaluate(&goal.terms, &cone, model), goal.failure)
+        };
+        let is_refuted = search(&goal, 2048, None, &|| false, fails)
+            .failure
+            .is_some();
+        let is_proved = is_impossible(&Formula::of(&goal.terms, goal.failure), &mut 1000, &|| {
+            false
+        });
         assert!(!(is_refuted && is_proved), "{text}");
-        (proved, refuted) = (proved + usize::from(is_proved), refuted + usize::from(is_refuted));
+        (proved, refuted) = (
+            proved + usize::from(is_proved),
+            refuted + usize::from(is_refuted),
+        );
     }
     assert!(proved > 50 && refuted > 50, "{proved}, {refuted}");
 }
@@ -203,19 +284,49 @@ fn arithmetic_rules_out_no_failure_among_the_rationals() {
 fn the_promises_are_the_evaluators() {
     for seed in 0..600 {
         let mut rng = Rng::with_seed(seed);
-        let text = if seed % 3 == 0 { INTEGERS.claim(&mut rng, "i16", "") } else { FLOATS.claim(&mut rng, "f16", "") };
-        let chosen = Assumption::ALL.into_iter().filter(|&assumption| assumption != Assumption::RealMath && rng.bool());
-        let (assuming, claim) = (chosen.fold(Assumptions::NONE, |set, next| set | next), &typed(&text).0[0]);
+        let text = if seed % 3 == 0 {
+            INTEGERS.claim(&mut rng, "i16", "")
+        } else {
+            FLOATS.claim(&mut rng, "f16", "")
+        };
+        let chosen = Assumption::ALL
+            .into_iter()
+            .filter(|&assumption| assumption != Assumption::RealMath && rng.bool());
+        let (assuming, claim) = (
+            chosen.fold(Assumptions::NONE, |set, next| set | next),
+            &typed(&text).0[0],
+        );
         let choices = Choices::of(claim, assuming);
-        let (goal, condition) = (Goal::new(&choices.claim, assuming).unwrap(), claim.condition.unwrap());
-        let mismatch = Trials::new(&claim.arena, &[claim.left, claim.right, condition]).find(200, |run| {
-            let bits =
-                |source: Source| if let Source::Node { id, .. } = source { run.value(id)[0].bits as u64 } else { 0 };
-            let model = goal.inputs.iter().map(|input| bits(input.source)).enumerate().collect();
-            let premise = run.value(condition)[0].is_true() && run.keeps(&claim.arena, claim.left, assuming);
-            let failure = premise && !run.allows(&claim.arena, claim.left, claim.right, assuming);
-            [goal.premise, goal.failure].map(|root| holds(&goal.terms, root, &model)) != [premise, failure]
-        });
-        assert!(mismatch.is_none(), "{text} assuming {assuming}: {:?}", mismatch.map(|found| found.0));
+        let (goal, condition) = (
+            Goal::new(&choices.claim, assuming).unwrap(),
+            claim.condition.unwrap(),
+        );
+        let mismatch =
+            Trials::new(&claim.arena, &[claim.left, claim.right, condition]).find(200, |run| {
+                let bits = |source: Source| {
+                    if let Source::Node { id, .. } = source {
+                        run.value(id)[0].bits as u64
+                    } else {
+                        0
+                    }
+                };
+                let model = goal
+                    .inputs
+                    .iter()
+                    .map(|input| bits(input.source))
+                    .enumerate()
+                    .collect();
+                let premise = run.value(condition)[0].is_true()
+                    && run.keeps(&claim.arena, claim.left, assuming);
+                let failure =
+                    premise && !run.allows(&claim.arena, claim.left, claim.right, assuming);
+                [goal.premise, goal.failure].map(|root| holds(&goal.terms, root, &model))
+                    != [premise, failure]
+            });
+        assert!(
+            mismatch.is_none(),
+            "{text} assuming {assuming}: {:?}",
+            mismatch.map(|found| found.0)
+        );
     }
 }

@@ -85,7 +85,10 @@ pub(super) const WRONG: &[&str] = &[
 
 #[test]
 fn right_claims_are_proved() {
-    let unproved: Vec<_> = RIGHT.iter().filter(|text| outcome(text).verdict != Verdict::Proved).collect();
+    let unproved: Vec<_> = RIGHT
+        .iter()
+        .filter(|text| outcome(text).verdict != Verdict::Proved)
+        .collect();
     assert!(unproved.is_empty(), "{unproved:#?}");
 }
 
@@ -96,21 +99,42 @@ fn wrong_claims_are_refuted_with_sides_that_differ() {
         let outcome = prove(&typings, assuming, &Settings::new(Budget::QUICK));
         assert_eq!(outcome.verdict, Verdict::Refuted, "{text}");
         let found = outcome.counterexample.unwrap();
-        assert_ne!(found.left.last().unwrap().value, found.right.last().unwrap().value, "{text}");
+        assert_ne!(
+            found.left.last().unwrap().value,
+            found.right.last().unwrap().value,
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn a_counterexample_is_simple_and_shows_each_part() {
-    let found = outcome("((x: f32) + 0.0) * 2.0 => x * 2.0").counterexample.unwrap();
-    let left: Vec<_> = found.left.iter().map(|part| (&*part.expression, &*part.value)).collect();
+    let found = outcome("((x: f32) + 0.0) * 2.0 => x * 2.0")
+        .counterexample
+        .unwrap();
+    let left: Vec<_> = found
+        .left
+        .iter()
+        .map(|part| (&*part.expression, &*part.value))
+        .collect();
     assert_eq!(left, [("x + 0.0", "0.0"), ("(x + 0.0) * 2.0", "0.0")]);
-    assert_eq!((&*found.inputs[0].value, found.inputs[0].hex.as_deref()), ("-0.0", Some("0x80000000")));
-    assert_eq!(found.inputs[0].bits.as_deref(), Some("1 00000000 00000000000000000000000"));
+    assert_eq!(
+        (&*found.inputs[0].value, found.inputs[0].hex.as_deref()),
+        ("-0.0", Some("0x80000000"))
+    );
+    assert_eq!(
+        found.inputs[0].bits.as_deref(),
+        Some("1 00000000 00000000000000000000000")
+    );
     let found = outcome("(x: u64) / 1000 => 0").counterexample.unwrap();
     assert_eq!(found.inputs[0].value, "1024");
-    let found = outcome("(x: f64) / 3.0 => x assuming real-math").counterexample.unwrap();
-    assert_eq!((&*found.left[0].value, &*found.right[0].value), ("1/3", "1.0"));
+    let found = outcome("(x: f64) / 3.0 => x assuming real-math")
+        .counterexample
+        .unwrap();
+    assert_eq!(
+        (&*found.left[0].value, &*found.right[0].value),
+        ("1/3", "1.0")
+    );
 }
 
 #[test]
@@ -124,18 +148,38 @@ fn the_smallest_set_of_assumptions_is_found() {
         ("(a: i32) / 0 => 1", None),
     ];
     for (text, expected) in cases {
-        assert_eq!(outcome(text).holds_with.map(|set| set.to_string()).as_deref(), expected, "{text}");
+        assert_eq!(
+            outcome(text)
+                .holds_with
+                .map(|set| set.to_string())
+                .as_deref(),
+            expected,
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn what_falls_short_of_a_proof_says_so() {
     let vacuous = outcome("a => a + 1 if a < a");
-    assert!(vacuous.verdict == Verdict::Unknown && vacuous.typings.iter().all(|typing| typing.is_vacuous));
-    assert_eq!(outcome("exp(a) * exp(b) => exp(a + b) assuming real-math").verdict, Verdict::Tested);
-    let by_type: Vec<_> = outcome("exp(a) < 0.0 => false").typings.iter().map(|typing| typing.verdict).collect();
+    assert!(
+        vacuous.verdict == Verdict::Unknown
+            && vacuous.typings.iter().all(|typing| typing.is_vacuous)
+    );
+    assert_eq!(
+        outcome("exp(a) * exp(b) => exp(a + b) assuming real-math").verdict,
+        Verdict::Tested
+    );
+    let by_type: Vec<_> = outcome("exp(a) < 0.0 => false")
+        .typings
+        .iter()
+        .map(|typing| typing.verdict)
+        .collect();
     assert_eq!(by_type, [Verdict::Proved, Verdict::Tested, Verdict::Tested]);
-    assert_eq!(outcome("bitcast<u32>((a: f32) * 3.0) => 1 assuming real-math").verdict, Verdict::Unsupported);
+    assert_eq!(
+        outcome("bitcast<u32>((a: f32) * 3.0) => 1 assuming real-math").verdict,
+        Verdict::Unsupported
+    );
 }
 
 #[test]
@@ -143,7 +187,14 @@ fn cancelling_stops_the_solver() {
     let (typings, assuming) = typed("(a: u64) * b => (a & b) * (a | b) + (a & ~b) * (~a & b)");
     let polls = AtomicUsize::new(0);
     let cancel = || polls.fetch_add(1, Ordering::Relaxed) > 8000;
-    let outcome = prove(&typings, assuming, &Settings { cancel: &cancel, ..Settings::new(Budget::THOROUGH) });
+    let outcome = prove(
+        &typings,
+        assuming,
+        &Settings {
+            cancel: &cancel,
+            ..Settings::new(Budget::THOROUGH)
+        },
+    );
     assert!(outcome.is_cancelled && outcome.verdict == Verdict::Tested);
 }
 
@@ -155,11 +206,20 @@ fn a_step_deep_in_a_large_expression_is_proved() {
         (Scalar::F64, Assumption::RealMath.into()),
     ] {
         let mut arena = Arena::default();
-        let (x, y) = (arena.variable("x", scalar.into()), arena.variable("y", scalar.into()));
-        let deep = (0..20_000).fold(x, |deep, at| arena.apply([Op::Sub, Op::Add][at % 2], &[deep, y]));
+        let (x, y) = (
+            arena.variable("x", scalar.into()),
+            arena.variable("y", scalar.into()),
+        );
+        let deep = (0..20_000).fold(x, |deep, at| {
+            arena.apply([Op::Sub, Op::Add][at % 2], &[deep, y])
+        });
         let one = arena.constant(crate::ir::Value::whole(scalar, 1), 1);
         let quotient = arena.apply(Op::Div, &[deep, one]);
         let claim = TypedClaim::new(arena, quotient, deep, None);
-        assert_eq!(prove(&[claim], assuming, &Settings::new(Budget::QUICK)).verdict, Verdict::Proved, "{scalar}");
+        assert_eq!(
+            prove(&[claim], assuming, &Settings::new(Budget::QUICK)).verdict,
+            Verdict::Proved,
+            "{scalar}"
+        );
     }
 }

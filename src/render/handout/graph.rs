@@ -29,28 +29,44 @@ pub struct Node {
 impl Graph {
     /// The graph of `root`, unless it is too large.
     pub fn of(arena: &Arena, root: Id, is_marked: impl Fn(Place, Id) -> bool) -> Option<Graph> {
-        let mut builder =
-            Builder { arena, is_marked: &is_marked, graph: Graph::default(), drawn: FxHashMap::default() };
+        let mut builder = Builder {
+            arena,
+            is_marked: &is_marked,
+            graph: Graph::default(),
+            drawn: FxHashMap::default(),
+        };
         builder.add(None, root, false).map(|_| builder.graph)
     }
 
     pub fn of_drawing(drawing: &Drawing) -> Option<Graph> {
-        let (parts, operands) = (&drawing.outline.parts, tree::operands(&drawing.outline.parts));
-        let firsts: Vec<usize> = (0..parts.len()).filter(|&at| parts[at].same_as.is_none()).collect();
-        let position = |&at: &usize| firsts.partition_point(|&first| first < parts[at].same_as.unwrap_or(at));
+        let (parts, operands) = (
+            &drawing.outline.parts,
+            tree::operands(&drawing.outline.parts),
+        );
+        let firsts: Vec<usize> = (0..parts.len())
+            .filter(|&at| parts[at].same_as.is_none())
+            .collect();
+        let position =
+            |&at: &usize| firsts.partition_point(|&first| first < parts[at].same_as.unwrap_or(at));
         let node = |&at: &usize| {
             // What is known inside one arm is not known of the node as a whole.
-            let is_known_everywhere = parts.iter().all(|part| part.same_as != Some(at) || part.note == parts[at].note);
+            let is_known_everywhere = parts
+                .iter()
+                .all(|part| part.same_as != Some(at) || part.note == parts[at].note);
             let notes = tree::notes(drawing, at).into_iter();
             Node {
                 label: excerpt(&parts[at].label),
                 ty: parts[at].ty.clone(),
-                notes: notes.filter(|note| is_known_everywhere || !parts[at].note.contains(note)).collect(),
+                notes: notes
+                    .filter(|note| is_known_everywhere || !parts[at].note.contains(note))
+                    .collect(),
                 operands: operands[at].iter().map(position).collect(),
                 is_marked: false,
             }
         };
-        (drawing.is_complete && firsts.len() <= MOST_NODES).then(|| Graph { nodes: firsts.iter().map(node).collect() })
+        (drawing.is_complete && firsts.len() <= MOST_NODES).then(|| Graph {
+            nodes: firsts.iter().map(node).collect(),
+        })
     }
 
     pub fn has_mark(&self) -> bool {
@@ -60,13 +76,20 @@ impl Graph {
     /// How many edges lead to each node.
     pub fn uses(&self) -> Vec<usize> {
         let mut uses = vec![0; self.nodes.len()];
-        self.nodes.iter().flat_map(|node| &node.operands).for_each(|&operand| uses[operand] += 1);
+        self.nodes
+            .iter()
+            .flat_map(|node| &node.operands)
+            .for_each(|&operand| uses[operand] += 1);
         uses
     }
 
     fn mark(&mut self, at: usize) {
         if !std::mem::replace(&mut self.nodes[at].is_marked, true) {
-            self.nodes[at].operands.clone().into_iter().for_each(|operand| self.mark(operand));
+            self.nodes[at]
+                .operands
+                .clone()
+                .into_iter()
+                .for_each(|operand| self.mark(operand));
         }
     }
 }
@@ -96,8 +119,17 @@ impl Builder<'_> {
         if at == MOST_NODES {
             return None;
         }
-        let ty = if arena.ty(id).lanes == 0 { String::new() } else { arena.ty(id).to_string() };
-        self.graph.nodes.push(Node { label: excerpt(&label(arena, id)), ty, is_marked, ..Node::default() });
+        let ty = if arena.ty(id).lanes == 0 {
+            String::new()
+        } else {
+            arena.ty(id).to_string()
+        };
+        self.graph.nodes.push(Node {
+            label: excerpt(&label(arena, id)),
+            ty,
+            is_marked,
+            ..Node::default()
+        });
         for (position, &operand) in arena.args(id).iter().enumerate() {
             self.drawn.insert(id, at);
             let operand = self.add(Some((id, position)), operand, is_marked)?;

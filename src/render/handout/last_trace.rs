@@ -51,9 +51,10 @@ impl LastTrace {
             Latest::Nothing => None,
             Latest::Report(report) => Some(Section::of(report, session)),
             Latest::Rendered(section) => Some(section.clone()),
-            Latest::Stepped => {
-                Some(Section { body: Body::Derivations(vec![self.stepped.1.clone()]), ..self.stepped.0.clone() })
-            }
+            Latest::Stepped => Some(Section {
+                body: Body::Derivations(vec![self.stepped.1.clone()]),
+                ..self.stepped.0.clone()
+            }),
         }
     }
 
@@ -62,15 +63,21 @@ impl LastTrace {
         let earlier_steps = state.depth - state.progress.fired.len();
         if state.depth == 0 {
             derivation.frames = vec![Frame::typed(arena, state.whole, &Findings::default())];
-            *around = Section { statement: format!(":step {}", print(arena, state.whole)), ..Section::around(report) };
+            *around = Section {
+                statement: format!(":step {}", print(arena, state.whole)),
+                ..Section::around(report)
+            };
         }
         derivation.frames.truncate(1 + earlier_steps);
         if derivation.frames.len() == 1 + earlier_steps {
             let steps = state.progress.steps.kept.iter();
-            derivation.frames.extend(steps.map(|step| Frame::of_step(arena, step, None, session)));
+            derivation
+                .frames
+                .extend(steps.map(|step| Frame::of_step(arena, step, None, session)));
         }
         derivation.steps_omitted = (1 + state.depth).saturating_sub(derivation.frames.len().max(1));
-        (derivation.result, derivation.ty) = (print(arena, state.whole), arena.ty(state.whole).to_string());
+        (derivation.result, derivation.ty) =
+            (print(arena, state.whole), arena.ty(state.whole).to_string());
         derivation.remarks = vec![format!("{} in the stepper", counted(state.depth, "step"))];
         self.latest = Latest::Stepped;
     }

@@ -28,12 +28,18 @@ pub enum Format {
 impl Format {
     /// The format that the ending of `path` stands for.
     pub fn of_file(path: &str) -> Result<Format, String> {
-        match path.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).as_deref() {
+        match path
+            .rsplit_once('.')
+            .map(|(_, ending)| ending.to_lowercase())
+            .as_deref()
+        {
             Some("md" | "markdown") => Ok(Format::Markdown),
             Some("tex") => Ok(Format::Latex),
             Some("html" | "htm") => Ok(Format::Html),
             Some("dot" | "gv") => Ok(Format::Dot),
-            _ => Err(format!("{path} does not end in .md, .tex, .html or .dot, so it names no format")),
+            _ => Err(format!(
+                "{path} does not end in .md, .tex, .html or .dot, so it names no format"
+            )),
         }
     }
 }
@@ -62,7 +68,10 @@ impl Writer {
             Format::Html => &html::DIALECT,
             Format::Dot => &dot::DIALECT,
         };
-        Some(Writer { dialect, sections: 0 })
+        Some(Writer {
+            dialect,
+            sections: 0,
+        })
     }
 
     pub fn has_begun(&self) -> bool {
@@ -71,14 +80,26 @@ impl Writer {
 
     /// The text that adds `section` to the document.
     pub fn section(&mut self, section: &Section) -> String {
-        let title = if let Body::Title(title) = &section.body { title } else { UNTITLED };
-        let opening = if self.has_begun() { String::new() } else { (self.dialect.begin)(title) };
+        let title = if let Body::Title(title) = &section.body {
+            title
+        } else {
+            UNTITLED
+        };
+        let opening = if self.has_begun() {
+            String::new()
+        } else {
+            (self.dialect.begin)(title)
+        };
         self.sections += 1;
         opening + &(self.dialect.section)(section, self.sections)
     }
 
     pub fn end(self) -> String {
-        (if self.has_begun() { String::new() } else { (self.dialect.begin)(UNTITLED) }) + self.dialect.end
+        (if self.has_begun() {
+            String::new()
+        } else {
+            (self.dialect.begin)(UNTITLED)
+        }) + self.dialect.end
     }
 }
 
@@ -86,5 +107,7 @@ const UNTITLED: &str = "pleat trace";
 
 /// A whole document of one section.
 pub fn document(format: Format, section: &Section) -> String {
-    Writer::new(format).map(|mut writer| writer.section(section) + &writer.end()).unwrap_or_default()
+    Writer::new(format)
+        .map(|mut writer| writer.section(section) + &writer.end())
+        .unwrap_or_default()
 }

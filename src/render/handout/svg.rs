@@ -18,13 +18,17 @@ const BORDER: usize = 3;
 
 fn small_lines(node: &Node) -> impl Iterator<Item = (&'static str, &String)> {
     let ty = Some(("type", &node.ty)).filter(|(_, ty)| !ty.is_empty());
-    ty.into_iter().chain(node.notes.iter().map(|note| ("note", note)))
+    ty.into_iter()
+        .chain(node.notes.iter().map(|note| ("note", note)))
 }
 
 fn size(node: &Node) -> (usize, usize) {
     let small = small_lines(node).map(|(_, line)| line.width() * SMALL_CHARACTER);
     let width = small.fold(node.label.width().max(2) * LABEL_CHARACTER, usize::max);
-    (width + 2 * PADDING, LABEL_LINE + SMALL_LINE * small_lines(node).count() + 2)
+    (
+        width + 2 * PADDING,
+        LABEL_LINE + SMALL_LINE * small_lines(node).count() + 2,
+    )
 }
 
 /// Each node's level: one below its lowest user, so that every edge goes down.
@@ -50,13 +54,22 @@ struct Skeleton {
 impl Skeleton {
     fn of(graph: &Graph, levels: &[usize]) -> Skeleton {
         let count = graph.nodes.len();
-        let (mut children, mut routes, mut is_placed) =
-            (vec![Vec::new(); count], vec![Vec::new(); count], vec![false; count]);
+        let (mut children, mut routes, mut is_placed) = (
+            vec![Vec::new(); count],
+            vec![Vec::new(); count],
+            vec![false; count],
+        );
         for (user, node) in graph.nodes.iter().enumerate() {
             for &operand in &node.operands {
-                let route: Vec<usize> = (children.len()..).take(levels[operand] - levels[user] - 1).collect();
+                let route: Vec<usize> = (children.len()..)
+                    .take(levels[operand] - levels[user] - 1)
+                    .collect();
                 children.resize(children.len() + route.len(), Vec::new());
-                [user].iter().chain(&route).zip(&route).for_each(|(&above, &below)| children[above].push(below));
+                [user]
+                    .iter()
+                    .chain(&route)
+                    .zip(&route)
+                    .for_each(|(&above, &below)| children[above].push(below));
                 if route.is_empty() && !std::mem::replace(&mut is_placed[operand], true) {
                     children[user].push(operand);
                 }
@@ -81,9 +94,17 @@ pub fn draw(graph: &Graph, description: &str) -> String {
     widths.resize(children.len(), 2);
     let (centres, width) = layout::centres(&widths, &children, GAP);
     let row = heights.iter().max().unwrap_or(&0) + BETWEEN_LEVELS;
-    let (x, y) = (|at: usize| BORDER + centres[at], |at: usize| BORDER + levels[at] * row);
-    let (width, height) =
-        (width + 2 * BORDER, (0..levels.len()).map(|at| y(at) + heights[at] + BORDER).max().unwrap_or(0));
+    let (x, y) = (
+        |at: usize| BORDER + centres[at],
+        |at: usize| BORDER + levels[at] * row,
+    );
+    let (width, height) = (
+        width + 2 * BORDER,
+        (0..levels.len())
+            .map(|at| y(at) + heights[at] + BORDER)
+            .max()
+            .unwrap_or(0),
+    );
     let mut svg = format!(
         "<svg role=\"img\" aria-label=\"{}\" viewBox=\"0 0 {width} {height}\" style=\"--width:{width};--height:{height}\">",
         escaped(description)
@@ -91,23 +112,54 @@ pub fn draw(graph: &Graph, description: &str) -> String {
     for (at, node) in graph.nodes.iter().enumerate() {
         for (position, &operand) in node.operands.iter().enumerate() {
             // Edges leave in the order of the operands.
-            let along =
-                |own: usize| x(own) - widths[own] / 2 + widths[own] * (position + 1) / (node.operands.len() + 1);
-            let is_repeated = node.operands.iter().filter(|&&other| other == operand).count() > 1;
-            let end = if is_repeated { along(operand) } else { x(operand) };
-            let (mut path, mut column) = (format!("M{} {}", along(at), y(at) + heights[at]), along(at));
-            for (next, below) in routes[at][position].iter().map(|&thin| x(thin)).chain([end]).zip(1..) {
+            let along = |own: usize| {
+                x(own) - widths[own] / 2 + widths[own] * (position + 1) / (node.operands.len() + 1)
+            };
+            let is_repeated = node
+                .operands
+                .iter()
+                .filter(|&&other| other == operand)
+                .count()
+                > 1;
+            let end = if is_repeated {
+                along(operand)
+            } else {
+                x(operand)
+            };
+            let (mut path, mut column) =
+                (format!("M{} {}", along(at), y(at) + heights[at]), along(at));
+            for (next, below) in routes[at][position]
+                .iter()
+                .map(|&thin| x(thin))
+                .chain([end])
+                .zip(1..)
+            {
                 let top = y(at) + below * row;
                 path += &curve((column, top - BETWEEN_LEVELS), (next, top));
                 column = next;
             }
-            svg += &format!("<path{} d=\"{path}\"/>", if uses[operand] > 1 { " class=\"shared\"" } else { "" });
+            svg += &format!(
+                "<path{} d=\"{path}\"/>",
+                if uses[operand] > 1 {
+                    " class=\"shared\""
+                } else {
+                    ""
+                }
+            );
         }
     }
     for (at, node) in graph.nodes.iter().enumerate() {
         let classes = [("changed", node.is_marked), ("shared", uses[at] > 1)];
-        let classes: Vec<&str> = classes.iter().filter(|(_, is_on)| *is_on).map(|(class, _)| *class).collect();
-        let class = if classes.is_empty() { String::new() } else { format!(" class=\"{}\"", classes.join(" ")) };
+        let classes: Vec<&str> = classes
+            .iter()
+            .filter(|(_, is_on)| *is_on)
+            .map(|(class, _)| *class)
+            .collect();
+        let class = if classes.is_empty() {
+            String::new()
+        } else {
+            format!(" class=\"{}\"", classes.join(" "))
+        };
         svg += &format!(
             "<g{class} transform=\"translate({} {})\"><rect x=\"-{}\" width=\"{}\" height=\"{}\" rx=\"7\"/><text y=\"18\">{}</text>",
             x(at),
@@ -118,7 +170,11 @@ pub fn draw(graph: &Graph, description: &str) -> String {
             escaped(&node.label)
         );
         for ((class, line), number) in small_lines(node).zip(1..) {
-            svg += &format!("<text class=\"{class}\" y=\"{}\">{}</text>", 19 + SMALL_LINE * number, escaped(line));
+            svg += &format!(
+                "<text class=\"{class}\" y=\"{}\">{}</text>",
+                19 + SMALL_LINE * number,
+                escaped(line)
+            );
         }
         svg += "</g>";
     }

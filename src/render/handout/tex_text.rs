@@ -8,8 +8,7 @@ const SYMBOLS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta 
     πpi ρrho σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega \
     →to ←gets ⇒Rightarrow ≤le ≥ge ≠ne ≈approx ×times ÷div ·cdot ⋅cdot ∗ast ∞infty ∧land ∨lor ¬lnot ±pm …ldots »gg «ll";
 /// The letters that LaTeX builds from accents in its default encoding.
-const ACCENTED: &str =
-    "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĎďĚěĞğŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž";
+const ACCENTED: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĎďĚěĞğŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž";
 
 /// The command for a character that mathematics has.
 pub fn symbol(c: char) -> Option<&'static str> {
@@ -28,7 +27,11 @@ fn other(c: char) -> String {
 /// Running text. What stands between backticks is set as code.
 pub fn prose(text: &str) -> String {
     let piece = |(piece, is_code)| {
-        if is_code { format!("\\texttt{{{}}}", code(piece).replace('~', " ")) } else { words(piece) }
+        if is_code {
+            format!("\\texttt{{{}}}", code(piece).replace('~', " "))
+        } else {
+            words(piece)
+        }
     };
     folded(&code_spans(text).map(piece).collect::<String>())
 }
@@ -38,7 +41,9 @@ pub fn words(text: &str) -> String {
     let character = |c: char| match c {
         '#' | '%' | '&' => format!("\\{c}"),
         '<' | '>' | '|' | '*' => format!("\\ensuremath{{{{{c}}}}}"),
-        '\\' | '{' | '}' | '$' | '^' | '_' | '~' | '"' | '`' => format!("\\texttt{{{}}}", code(&c.to_string())),
+        '\\' | '{' | '}' | '$' | '^' | '_' | '~' | '"' | '`' => {
+            format!("\\texttt{{{}}}", code(&c.to_string()))
+        }
         // The braces keep these from forming a ligature, or an optional argument.
         '-' | '\'' => format!("{c}{{}}"),
         '[' | ']' => format!("{{{c}}}"),
@@ -55,7 +60,9 @@ pub fn words(text: &str) -> String {
 pub fn code(text: &str) -> String {
     let character = |c: char| match c {
         _ if c.is_whitespace() => "~".to_owned(),
-        '\\' | '{' | '}' | '$' | '^' | '_' | '~' | '"' | '#' | '%' | '&' => format!("{{\\char{}}}", u32::from(c)),
+        '\\' | '{' | '}' | '$' | '^' | '_' | '~' | '"' | '#' | '%' | '&' => {
+            format!("{{\\char{}}}", u32::from(c))
+        }
         '`' => "{\\char18}".to_owned(),
         '\'' => "{\\char13}".to_owned(),
         '‾' => "{\\char22}".to_owned(),

@@ -9,12 +9,20 @@ use crate::prove::Verdict;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally([usize; VERDICTS.len()]);
 
-const VERDICTS: [Verdict; 5] =
-    [Verdict::Proved, Verdict::Tested, Verdict::Refuted, Verdict::Unknown, Verdict::Unsupported];
+const VERDICTS: [Verdict; 5] = [
+    Verdict::Proved,
+    Verdict::Tested,
+    Verdict::Refuted,
+    Verdict::Unknown,
+    Verdict::Unsupported,
+];
 
 impl Tally {
     pub fn add(&mut self, verdict: Verdict) {
-        self.0.iter_mut().zip(VERDICTS).for_each(|(count, own)| *count += usize::from(own == verdict));
+        self.0
+            .iter_mut()
+            .zip(VERDICTS)
+            .for_each(|(count, own)| *count += usize::from(own == verdict));
     }
 
     fn total(&self) -> usize {

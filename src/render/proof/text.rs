@@ -3,7 +3,9 @@
 use super::Tally;
 use crate::diagnostic::{counted, listed};
 use crate::mesa::Class;
-use crate::prove::{Counterexample, Method, Observation, Outcome, TypingOutcome, Verdict, types_in_words};
+use crate::prove::{
+    Counterexample, Method, Observation, Outcome, TypingOutcome, Verdict, types_in_words,
+};
 use crate::render::page::{Page, Style};
 use crate::rewrite::{Lint, RuleSet};
 use crate::session::ValueStyle;
@@ -11,8 +13,7 @@ use crate::session::checking::{Proof, Subject};
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
-const OF_FLOATS: &str =
-    "It holds for floats as they round, so real-math allows it. This is not a statement about real numbers.";
+const OF_FLOATS: &str = "It holds for floats as they round, so real-math allows it. This is not a statement about real numbers.";
 
 pub fn style(verdict: Verdict) -> Style {
     match verdict {
@@ -35,7 +36,8 @@ pub fn proof(page: &mut Page, proof: &Proof, indent: usize, values: ValueStyle) 
         None => by_type(page, weakest(outcome), &assuming, indent),
     }
     if outcome.verdict == Verdict::Refuted {
-        let others = weakest(outcome).filter(|typing| typing.verdict != Verdict::Refuted && !typing.is_vacuous);
+        let others = weakest(outcome)
+            .filter(|typing| typing.verdict != Verdict::Refuted && !typing.is_vacuous);
         by_type(page, others, &assuming, indent);
     }
     if outcome.is_of_floats() {
@@ -43,17 +45,30 @@ pub fn proof(page: &mut Page, proof: &Proof, indent: usize, values: ValueStyle) 
     }
     match (&proof.triage, &outcome.message) {
         (Some(triage), _) => {
-            _ = page.paragraph(indent, Style::Plain, &format!("{}. {}", triage.class.heading(), triage.advice))
+            _ = page.paragraph(
+                indent,
+                Style::Plain,
+                &format!("{}. {}", triage.class.heading(), triage.advice),
+            )
         }
         (None, Some(message)) if outcome.typings.is_empty() => {
             let reason = format!("since {message}");
-            page.tab(indent)
-                .wrap(indent + 2, &[(style(outcome.verdict), outcome.verdict.name()), (Style::Plain, &reason)]);
+            page.tab(indent).wrap(
+                indent + 2,
+                &[
+                    (style(outcome.verdict), outcome.verdict.name()),
+                    (Style::Plain, &reason),
+                ],
+            );
         }
         _ => repair(page, outcome, indent),
     }
     if outcome.is_cancelled && outcome.verdict != Verdict::Proved {
-        page.paragraph(indent, Style::Faint, "The time ran out before the budget did.");
+        page.paragraph(
+            indent,
+            Style::Faint,
+            "The time ran out before the budget did.",
+        );
     }
 }
 
@@ -72,15 +87,24 @@ fn weakest(outcome: &Outcome) -> impl Iterator<Item = &TypingOutcome> {
         let worst = by_label.entry(typing.label()).or_default();
         *worst = weakness(typing).max(*worst);
     }
-    outcome.typings.iter().filter(move |typing| weakness(typing) == by_label[&typing.label()])
+    outcome
+        .typings
+        .iter()
+        .filter(move |typing| weakness(typing) == by_label[&typing.label()])
 }
 
 /// A line for each verdict and method, with the types that it covers.
-fn by_type<'a>(page: &mut Page, typings: impl Iterator<Item = &'a TypingOutcome>, assuming: &str, indent: usize) {
+fn by_type<'a>(
+    page: &mut Page,
+    typings: impl Iterator<Item = &'a TypingOutcome>,
+    assuming: &str,
+    indent: usize,
+) {
     let mut groups: Vec<Vec<&TypingOutcome>> = Vec::new();
     for typing in typings {
         let is_alike = |other: &TypingOutcome| {
-            (other.verdict, other.method, &other.message) == (typing.verdict, typing.method, &typing.message)
+            (other.verdict, other.method, &other.message)
+                == (typing.verdict, typing.method, &typing.message)
         };
         match groups.iter_mut().find(|group| is_alike(group[0])) {
             Some(group) => group.push(typing),
@@ -88,7 +112,13 @@ fn by_type<'a>(page: &mut Page, typings: impl Iterator<Item = &'a TypingOutcome>
         }
     }
     for group in groups {
-        let (first, inputs) = (group[0], group.iter().map(|typing| typing.inputs_tested as usize).sum());
+        let (first, inputs) = (
+            group[0],
+            group
+                .iter()
+                .map(|typing| typing.inputs_tested as usize)
+                .sum(),
+        );
         let grounds = match (first.verdict, first.method, &first.message) {
             (Verdict::Tested, ..) => format!("on {}; that is no proof", counted(inputs, "input")),
             (.., Some(message)) => format!("since {message}"),
@@ -98,13 +128,22 @@ fn by_type<'a>(page: &mut Page, typings: impl Iterator<Item = &'a TypingOutcome>
             indent + 2,
             &[
                 (style(first.verdict), first.verdict.name()),
-                (Style::Plain, &format!("for {}, {assuming} {grounds}", types_in_words(&group))),
+                (
+                    Style::Plain,
+                    &format!("for {}, {assuming} {grounds}", types_in_words(&group)),
+                ),
             ],
         );
     }
 }
 
-fn counterexample(page: &mut Page, proof: &Proof, found: &Counterexample, indent: usize, values: ValueStyle) {
+fn counterexample(
+    page: &mut Page,
+    proof: &Proof,
+    found: &Counterexample,
+    indent: usize,
+    values: ValueStyle,
+) {
     // A float's bits show its sign and its rounding. An integer's matter to bitwise operations, and are read best when few.
     let pattern = |seen: &Observation| {
         let scalar = seen.ty.scalar;
@@ -124,26 +163,70 @@ fn counterexample(page: &mut Page, proof: &Proof, found: &Counterexample, indent
         shown.as_ref().map(|text| format!("({text})"))
     };
     let typings = &proof.outcome.typings;
-    let is_generic = typings.iter().any(|typing| typing.variables != typings[found.typing].variables);
+    let is_generic = typings
+        .iter()
+        .any(|typing| typing.variables != typings[found.typing].variables);
     let input = |seen: &Observation| {
-        let ty = if is_generic { format!(": {}", seen.ty) } else { String::new() };
-        format!("{}{ty} = {} {}", seen.expression, seen.value, pattern(seen).unwrap_or_default()).trim_end().to_owned()
+        let ty = if is_generic {
+            format!(": {}", seen.ty)
+        } else {
+            String::new()
+        };
+        format!(
+            "{}{ty} = {} {}",
+            seen.expression,
+            seen.value,
+            pattern(seen).unwrap_or_default()
+        )
+        .trim_end()
+        .to_owned()
     };
     let inputs = if found.inputs.is_empty() {
         String::new()
     } else {
-        format!("at {}", found.inputs.iter().map(input).collect::<Vec<_>>().join(", "))
+        format!(
+            "at {}",
+            found
+                .inputs
+                .iter()
+                .map(input)
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     };
-    let exact = if found.is_real_math { "in exact arithmetic" } else { "" };
-    page.tab(indent).wrap(indent + 2, &[(Style::Bad, "refuted"), (Style::Plain, &inputs), (Style::Faint, exact)]);
+    let exact = if found.is_real_math {
+        "in exact arithmetic"
+    } else {
+        ""
+    };
+    page.tab(indent).wrap(
+        indent + 2,
+        &[
+            (Style::Bad, "refuted"),
+            (Style::Plain, &inputs),
+            (Style::Faint, exact),
+        ],
+    );
     let all = || found.left.iter().chain(&found.right);
     let column = indent
         + 6
-        + all().map(|seen| seen.expression.width()).filter(|&width| width <= page.width / 2).max().unwrap_or(0);
-    let value_width = all().map(|seen| seen.value.len()).max().unwrap_or(0).min(24);
+        + all()
+            .map(|seen| seen.expression.width())
+            .filter(|&width| width <= page.width / 2)
+            .max()
+            .unwrap_or(0);
+    let value_width = all()
+        .map(|seen| seen.value.len())
+        .max()
+        .unwrap_or(0)
+        .min(24);
     for side in [&found.left, &found.right] {
         for (at, seen) in side.iter().enumerate() {
-            let style = if at + 1 == side.len() { Style::Strong } else { Style::Faint };
+            let style = if at + 1 == side.len() {
+                Style::Strong
+            } else {
+                Style::Faint
+            };
             if page.tab(indent + 4).put(style, &seen.expression).column() + 2 > column {
                 page.end();
             }
@@ -161,11 +244,18 @@ fn repair(page: &mut Page, outcome: &Outcome, indent: usize) {
         page.paragraph(
             indent,
             Style::Plain,
-            &format!("Assuming {}, it is tested but not proved.", listed(needed.names(), "and")),
+            &format!(
+                "Assuming {}, it is tested but not proved.",
+                listed(needed.names(), "and")
+            ),
         );
     }
     if let Some(needed) = outcome.holds_with {
-        page.paragraph(indent, Style::Plain, &format!("It holds assuming {}.", listed(needed.names(), "and")));
+        page.paragraph(
+            indent,
+            Style::Plain,
+            &format!("It holds assuming {}.", listed(needed.names(), "and")),
+        );
     }
 }
 
@@ -180,8 +270,18 @@ pub fn checked(page: &mut Page, subject: &Subject, found: &Proof, is_known: bool
     if is_known {
         page.put(Style::Faint, "  (in the baseline)").end();
     } else if verdict == Verdict::Proved && found.triage.is_none() {
-        let caveat = if found.outcome.is_of_floats() { ", as they round and not as real numbers" } else { "" };
-        page.plain("  ").wrap(INDENT, &[(Style::Plain, &format!("for {}{caveat}", found.outcome.coverage()))]);
+        let caveat = if found.outcome.is_of_floats() {
+            ", as they round and not as real numbers"
+        } else {
+            ""
+        };
+        page.plain("  ").wrap(
+            INDENT,
+            &[(
+                Style::Plain,
+                &format!("for {}{caveat}", found.outcome.coverage()),
+            )],
+        );
     } else {
         page.end().paragraph(INDENT, Style::Plain, &info.text);
         proof(page, found, INDENT, ValueStyle::Decimal);
@@ -190,24 +290,45 @@ pub fn checked(page: &mut Page, subject: &Subject, found: &Proof, is_known: bool
 
 /// What stands above the rules of one class in the report on Mesa's rules.
 pub fn class_heading(page: &mut Page, class: Class, rules: usize) {
-    page.end().put(Style::Strong, &format!("{}: {}", class.heading(), counted(rules, "rule"))).end();
+    page.end()
+        .put(
+            Style::Strong,
+            &format!("{}: {}", class.heading(), counted(rules, "rule")),
+        )
+        .end();
 }
 
 pub fn lint(page: &mut Page, lint: &Lint, rules: &RuleSet, is_known: bool) {
-    let places: Vec<String> =
-        lint.rules.iter().map(|&rule| rules.info(rule)).map(|info| format!("{}:{}", info.file, info.line)).collect();
+    let places: Vec<String> = lint
+        .rules
+        .iter()
+        .map(|&rule| rules.info(rule))
+        .map(|info| format!("{}:{}", info.file, info.line))
+        .collect();
     let known = if is_known { "(in the baseline)" } else { "" };
     page.put(Style::Caution, lint.kind.name()).tab(12).wrap(
         12,
-        &[(Style::Plain, &lint.message), (Style::Faint, &format!("({})", places.join(", "))), (Style::Faint, known)],
+        &[
+            (Style::Plain, &lint.message),
+            (Style::Faint, &format!("({})", places.join(", "))),
+            (Style::Faint, known),
+        ],
     );
 }
 
 pub fn summary(page: &mut Page, tally: &Tally, lints: usize) {
-    let counts: Vec<String> = tally.counts().map(|(verdict, count)| format!("{count} {}", verdict.name())).collect();
+    let counts: Vec<String> = tally
+        .counts()
+        .map(|(verdict, count)| format!("{count} {}", verdict.name()))
+        .collect();
     page.paragraph(
         0,
         Style::Strong,
-        &format!("{}: {}; {}", counted(tally.total(), "rule"), counts.join(", "), counted(lints, "lint")),
+        &format!(
+            "{}: {}; {}",
+            counted(tally.total(), "rule"),
+            counts.join(", "),
+            counted(lints, "lint")
+        ),
     );
 }

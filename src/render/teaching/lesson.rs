@@ -56,15 +56,24 @@ fn prose(page: &mut Page, indent: usize, label: (Style, &str), style: Style, tex
     let mut words: Vec<Vec<(Style, &str)>> = vec![vec![label], Vec::new()];
     for (piece, is_code) in super::code_spans(text) {
         let quote = is_code.then_some((Style::Faint, "`"));
-        words.last_mut().into_iter().for_each(|word| word.extend(quote));
-        for (position, part) in piece.split(|c| c == ' ' && (!is_code || piece.width() > limit / 2)).enumerate() {
+        words
+            .last_mut()
+            .into_iter()
+            .for_each(|word| word.extend(quote));
+        for (position, part) in piece
+            .split(|c| c == ' ' && (!is_code || piece.width() > limit / 2))
+            .enumerate()
+        {
             words.extend((position > 0).then(Vec::new));
             words
                 .last_mut()
                 .into_iter()
                 .for_each(|word| word.push((if is_code { Style::Literal } else { style }, part)));
         }
-        words.last_mut().into_iter().for_each(|word| word.extend(quote));
+        words
+            .last_mut()
+            .into_iter()
+            .for_each(|word| word.extend(quote));
     }
     page.tab(indent);
     for word in &words {
@@ -76,7 +85,8 @@ fn prose(page: &mut Page, indent: usize, label: (Style, &str), style: Style, tex
                 page.plain(" ")
             };
         }
-        word.iter().for_each(|&(style, piece)| _ = page.put(style, piece));
+        word.iter()
+            .for_each(|&(style, piece)| _ = page.put(style, piece));
     }
     page.end();
 }
@@ -96,41 +106,88 @@ impl Notice<'_> {
     pub fn write(&self, page: &mut Page) {
         match self {
             Notice::Listed(listed) => {
-                page.put(Style::Faint, &format!("{:>2}  ", listed.number)).put(Style::Name, listed.name).tab(24);
+                page.put(Style::Faint, &format!("{:>2}  ", listed.number))
+                    .put(Style::Name, listed.name)
+                    .tab(24);
                 page.plain(&listed.title).plain(" ").tab(58);
-                let style = if listed.solved == listed.exercises { Style::Good } else { Style::Caution };
+                let style = if listed.solved == listed.exercises {
+                    Style::Good
+                } else {
+                    Style::Caution
+                };
                 match listed.is_begun {
-                    true => page.put(style, &format!("{} of {} solved", listed.solved, listed.exercises)),
+                    true => page.put(
+                        style,
+                        &format!("{} of {} solved", listed.solved, listed.exercises),
+                    ),
                     false => page.put(Style::Faint, &counted(listed.exercises, "exercise")),
                 }
                 .end();
             }
             Notice::Title(title) => {
                 let rule = "─".repeat(title.width().min(page.width));
-                page.put(Style::Strong, title).end().put(Style::Faint, &rule).end();
+                page.put(Style::Strong, title)
+                    .end()
+                    .put(Style::Faint, &rule)
+                    .end();
             }
             Notice::Paragraph(text) => prose(page, 0, NO_LABEL, Style::Plain, text),
             Notice::Typed(text) => {
                 for (at, line) in text.lines().enumerate() {
-                    page.put(Style::Faint, if at == 0 { "» " } else { "  " }).put(Style::Literal, line).end();
+                    page.put(Style::Faint, if at == 0 { "» " } else { "  " })
+                        .put(Style::Literal, line)
+                        .end();
                 }
             }
-            Notice::Question { question, number, total } => {
+            Notice::Question {
+                question,
+                number,
+                total,
+            } => {
                 page.put(Style::Strong, &format!("Exercise {number} of {total}"));
-                page.put(Style::Faint, &format!("  {}", question.name)).end();
+                page.put(Style::Faint, &format!("  {}", question.name))
+                    .end();
                 prose(page, MARGIN, NO_LABEL, Style::Plain, &question.text);
-                let column = 2 * MARGIN + 2 + question.lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+                let column = 2 * MARGIN
+                    + 2
+                    + question
+                        .lines
+                        .iter()
+                        .map(|(label, _)| label.len())
+                        .max()
+                        .unwrap_or(0);
                 for (label, code) in &question.lines {
-                    page.tab(2 * MARGIN).put(Style::Faint, label).tab(column).wrap(column, &[(Style::Literal, code)]);
+                    page.tab(2 * MARGIN)
+                        .put(Style::Faint, label)
+                        .tab(column)
+                        .wrap(column, &[(Style::Literal, code)]);
                 }
             }
-            Notice::Marked { mark, .. } => {
-                prose(page, MARGIN, verdict(mark), Style::Plain, &format!("{}.", mark.reason))
-            }
-            Notice::Hint { number, total, text } => {
-                prose(page, MARGIN, (Style::Caution, &format!("Hint {number} of {total}:")), Style::Plain, text)
-            }
-            Notice::Solution(text) => prose(page, MARGIN, (Style::Caution, "A solution:"), Style::Literal, text),
+            Notice::Marked { mark, .. } => prose(
+                page,
+                MARGIN,
+                verdict(mark),
+                Style::Plain,
+                &format!("{}.", mark.reason),
+            ),
+            Notice::Hint {
+                number,
+                total,
+                text,
+            } => prose(
+                page,
+                MARGIN,
+                (Style::Caution, &format!("Hint {number} of {total}:")),
+                Style::Plain,
+                text,
+            ),
+            Notice::Solution(text) => prose(
+                page,
+                MARGIN,
+                (Style::Caution, "A solution:"),
+                Style::Literal,
+                text,
+            ),
             Notice::Explanation(text) => prose(page, MARGIN, NO_LABEL, Style::Plain, text),
             Notice::Remark(text) => prose(page, MARGIN, NO_LABEL, Style::Faint, text),
         }
@@ -138,7 +195,14 @@ impl Notice<'_> {
 
     pub fn json(&self) -> Value {
         match self {
-            Notice::Listed(Listed { number, name, title, solved, exercises, .. }) => json!({
+            Notice::Listed(Listed {
+                number,
+                name,
+                title,
+                solved,
+                exercises,
+                ..
+            }) => json!({
                 "kind": "lesson", "number": number, "name": name, "title": title, "exercises": exercises, "solved": solved,
             }),
             Notice::Title(text) => json!({"kind": "title", "text": text}),
@@ -149,7 +213,11 @@ impl Notice<'_> {
                 "lines": question.lines.iter().map(|(label, code)| json!({"label": label, "code": code})).collect::<Value>(),
             }),
             Notice::Marked { exercise, mark } => super::grades::mark_json(exercise, mark),
-            Notice::Hint { number, total, text } => {
+            Notice::Hint {
+                number,
+                total,
+                text,
+            } => {
                 json!({"kind": "hint", "number": number, "of": total, "text": text})
             }
             Notice::Solution(text) => json!({"kind": "solution", "text": text}),
@@ -162,10 +230,18 @@ impl Notice<'_> {
     pub fn section(&self) -> Option<Section> {
         let body = match self {
             Notice::Title(text) => Body::Title((*text).to_owned()),
-            Notice::Paragraph(text) => return Some(Section { comment: (*text).to_owned(), ..Section::default() }),
+            Notice::Paragraph(text) => {
+                return Some(Section {
+                    comment: (*text).to_owned(),
+                    ..Section::default()
+                });
+            }
             Notice::Question { .. } | Notice::Listed(_) => Body::of_page(|page| self.write(page)),
             _ => return None,
         };
-        Some(Section { body, ..Section::default() })
+        Some(Section {
+            body,
+            ..Section::default()
+        })
     }
 }

@@ -12,7 +12,8 @@ use crate::session::commands::pictures::Picture;
 /// `text` in pieces, each with whether it is code, which is what stands between a pair of backticks.
 pub fn code_spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
     let has_pairs = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
-    text.split(move |c| c == '`' && has_pairs).zip([false, true].into_iter().cycle())
+    text.split(move |c| c == '`' && has_pairs)
+        .zip([false, true].into_iter().cycle())
 }
 
 pub fn picture(page: &mut Page, picture: &Picture, _: &Session) {
@@ -22,10 +23,15 @@ pub fn picture(page: &mut Page, picture: &Picture, _: &Session) {
 }
 
 /// The fields of the picture's JSON object, `kind` first, if it has one.
-pub fn picture_json(picture: &Picture, _: &Session) -> Option<serde_json::Map<String, serde_json::Value>> {
+pub fn picture_json(
+    picture: &Picture,
+    _: &Session,
+) -> Option<serde_json::Map<String, serde_json::Value>> {
     match picture {
         Picture::Tree(drawing) => Some(tree::json(drawing)),
         // The command answers this request itself, so only a program that uses the library gets here.
-        Picture::Export(_) => super::json::failure("only the pleat command can export").as_object().cloned(),
+        Picture::Export(_) => super::json::failure("only the pleat command can export")
+            .as_object()
+            .cloned(),
     }
 }

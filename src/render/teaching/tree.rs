@@ -30,10 +30,20 @@ pub fn operands(parts: &[Part]) -> Vec<Vec<usize>> {
 /// The facts and the value of the part at `at`, a line each.
 pub fn notes(drawing: &Drawing, at: usize) -> Vec<String> {
     let (part, mut notes) = (&drawing.outline.parts[at], Vec::new());
-    notes.extend(part.note.split(", ").filter(|fact| !fact.is_empty()).map(str::to_owned));
+    notes.extend(
+        part.note
+            .split(", ")
+            .filter(|fact| !fact.is_empty())
+            .map(str::to_owned),
+    );
     if let Some(lanes) = &drawing.values[at] {
-        notes.extend(Some(values::text(lanes)).filter(|value| *value != part.label).map(|value| format!("= {value}")));
-        let has_bits = drawing.style != ValueStyle::Decimal && lanes.iter().all(|lane| !lane.scalar.is_weak());
+        notes.extend(
+            Some(values::text(lanes))
+                .filter(|value| *value != part.label)
+                .map(|value| format!("= {value}")),
+        );
+        let has_bits =
+            drawing.style != ValueStyle::Decimal && lanes.iter().all(|lane| !lane.scalar.is_weak());
         notes.extend(has_bits.then(|| values::pattern(lanes, drawing.style)));
     }
     notes
@@ -57,9 +67,18 @@ pub fn draw(page: &mut Page, drawing: &Drawing) {
     text::assumed(page, &drawing.assumed);
     if draw_downward(page, drawing, &shared) {
         for (&first, number) in shared.iter().zip(1..) {
-            let uses = 1 + parts.iter().filter(|part| part.same_as == Some(first)).count();
+            let uses = 1 + parts
+                .iter()
+                .filter(|part| part.same_as == Some(first))
+                .count();
             let remark = format!("is {}: one node with {uses} uses", parts[first].text);
-            page.tab(MARGIN).wrap(MARGIN + 2, &[(Style::Caution, &format!("#{number}")), (Style::Faint, &remark)]);
+            page.tab(MARGIN).wrap(
+                MARGIN + 2,
+                &[
+                    (Style::Caution, &format!("#{number}")),
+                    (Style::Faint, &remark),
+                ],
+            );
         }
     } else {
         let noted = |(at, part): (usize, &Part)| Part {
@@ -70,7 +89,13 @@ pub fn draw(page: &mut Page, drawing: &Drawing) {
             ..*part
         };
         let parts = parts.iter().enumerate().map(noted).collect();
-        text::listings::outline(page, &Outline { parts, parts_omitted: drawing.outline.parts_omitted });
+        text::listings::outline(
+            page,
+            &Outline {
+                parts,
+                parts_omitted: drawing.outline.parts_omitted,
+            },
+        );
     }
     page.paragraph(MARGIN, Style::Faint, &summary(drawing));
 }
@@ -78,17 +103,31 @@ pub fn draw(page: &mut Page, drawing: &Drawing) {
 /// Draws the tree if it fits, and says whether it did.
 fn draw_downward(page: &mut Page, drawing: &Drawing, shared: &[usize]) -> bool {
     let parts = &drawing.outline.parts;
-    if !drawing.is_complete || parts.is_empty() || parts.iter().any(|part| part.depth > DEEPEST_DRAWN) {
+    if !drawing.is_complete
+        || parts.is_empty()
+        || parts.iter().any(|part| part.depth > DEEPEST_DRAWN)
+    {
         return false;
     }
-    let tag = |at: usize| shared.binary_search(&at).ok().map(|position| format!("#{}", position + 1));
+    let tag = |at: usize| {
+        shared
+            .binary_search(&at)
+            .ok()
+            .map(|position| format!("#{}", position + 1))
+    };
     let lines_of = |(at, part): (usize, &Part)| {
-        let noted = notes(drawing, at).into_iter().map(|note| (Style::Literal, note));
+        let noted = notes(drawing, at)
+            .into_iter()
+            .map(|note| (Style::Literal, note));
         match part.same_as {
             // Inside an arm more may be known of a shared part.
             Some(first) => {
                 let own = noted.filter(|_| part.note != parts[first].note);
-                tag(first).map(|tag| (Style::Caution, tag)).into_iter().chain(own).collect()
+                tag(first)
+                    .map(|tag| (Style::Caution, tag))
+                    .into_iter()
+                    .chain(own)
+                    .collect()
             }
             None => {
                 let ty = (!part.ty.is_empty()).then(|| (Style::Type, part.ty.clone()));
@@ -100,8 +139,16 @@ fn draw_downward(page: &mut Page, drawing: &Drawing, shared: &[usize]) -> bool {
         }
     };
     let boxes: Vec<Vec<(Style, String)>> = parts.iter().enumerate().map(lines_of).collect();
-    let widths: Vec<usize> =
-        boxes.iter().map(|lines| lines.iter().map(|(_, text)| text.width()).max().unwrap_or(1)).collect();
+    let widths: Vec<usize> = boxes
+        .iter()
+        .map(|lines| {
+            lines
+                .iter()
+                .map(|(_, text)| text.width())
+                .max()
+                .unwrap_or(1)
+        })
+        .collect();
     let operands = operands(parts);
     let (centres, width) = layout::centres(&widths, &operands, GAP);
     if MARGIN + width > page.width {
@@ -112,7 +159,9 @@ fn draw_downward(page: &mut Page, drawing: &Drawing, shared: &[usize]) -> bool {
         for row in 0..level.iter().map(|&at| boxes[at].len()).max().unwrap_or(0) {
             for &at in &level {
                 match boxes[at].get(row) {
-                    Some((style, text)) => page.tab(MARGIN + centres[at] - text.width() / 2).put(*style, text),
+                    Some((style, text)) => page
+                        .tab(MARGIN + centres[at] - text.width() / 2)
+                        .put(*style, text),
                     None if operands[at].is_empty() => continue,
                     None => page.tab(MARGIN + centres[at]).put(Style::Faint, "│"),
                 };
@@ -120,8 +169,12 @@ fn draw_downward(page: &mut Page, drawing: &Drawing, shared: &[usize]) -> bool {
             page.end();
         }
         for &at in level.iter().filter(|&&at| !operands[at].is_empty()) {
-            let ends: Vec<usize> = operands[at].iter().map(|&operand| centres[operand]).collect();
-            page.tab(MARGIN + ends[0]).put(Style::Faint, &fork(centres[at], &ends));
+            let ends: Vec<usize> = operands[at]
+                .iter()
+                .map(|&operand| centres[operand])
+                .collect();
+            page.tab(MARGIN + ends[0])
+                .put(Style::Faint, &fork(centres[at], &ends));
         }
         level = level.iter().flat_map(|&at| operands[at].clone()).collect();
         if !level.is_empty() {
@@ -149,7 +202,10 @@ fn fork(stem: usize, ends: &[usize]) -> String {
 pub fn json(drawing: &Drawing) -> Map<String, Value> {
     let (parts, operands) = (&drawing.outline.parts, operands(&drawing.outline.parts));
     let object = |fields: Vec<(&str, Option<Value>)>| -> Map<String, Value> {
-        fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+        fields
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+            .collect()
     };
     let part = |(at, part): (usize, &Part)| {
         object(vec![
@@ -158,7 +214,12 @@ pub fn json(drawing: &Drawing) -> Map<String, Value> {
             ("operands", Some(json!(operands[at]))),
             ("same_as", part.same_as.map(Value::from)),
             ("facts", (!part.note.is_empty()).then(|| json!(part.note))),
-            ("value", drawing.values[at].as_ref().map(|lanes| json!(values::text(lanes)))),
+            (
+                "value",
+                drawing.values[at]
+                    .as_ref()
+                    .map(|lanes| json!(values::text(lanes))),
+            ),
         ])
     };
     object(vec![
@@ -166,6 +227,11 @@ pub fn json(drawing: &Drawing) -> Map<String, Value> {
         ("ops", Some(json!(drawing.operations))),
         ("ops_unshared", Some(json!(drawing.unshared_operations))),
         ("parts", Some(parts.iter().enumerate().map(part).collect())),
-        ("parts_omitted", Some(drawing.outline.parts_omitted).filter(|&count| count > 0).map(Value::from)),
+        (
+            "parts_omitted",
+            Some(drawing.outline.parts_omitted)
+                .filter(|&count| count > 0)
+                .map(Value::from),
+        ),
     ])
 }

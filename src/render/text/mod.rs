@@ -23,15 +23,24 @@ pub fn write(page: &mut Page, answer: &Answer, session: &Session) {
     match answer {
         Answer::Nothing | Answer::Done(_) | Answer::Quit | Answer::Load(_) => {}
         Answer::Simplified(found) => trace::simplified(page, found, session),
-        Answer::Type { parts: Some(parts), .. } | Answer::Facts(parts) => listings::outline(page, parts),
-        Answer::Type { ty, assumed: types, .. } => {
+        Answer::Type {
+            parts: Some(parts), ..
+        }
+        | Answer::Facts(parts) => listings::outline(page, parts),
+        Answer::Type {
+            ty, assumed: types, ..
+        } => {
             page.tab(MARGIN).put(Style::Type, ty).end();
             assumed(page, types);
         }
         Answer::Value(found) => {
             result(page, &values::text(&found.lanes), &found.ty.to_string(), "");
             if found.style != ValueStyle::Decimal {
-                page.paragraph(MARGIN + 2, Style::Literal, &values::pattern(&found.lanes, found.style));
+                page.paragraph(
+                    MARGIN + 2,
+                    Style::Literal,
+                    &values::pattern(&found.lanes, found.style),
+                );
             }
             assumed(page, &found.assumed);
         }
@@ -46,9 +55,13 @@ pub fn write(page: &mut Page, answer: &Answer, session: &Session) {
             let room = page.tab(MARGIN).room();
             let columns = page.marked(marked, room);
             page.end().underline(&columns).end();
-            constants.iter().for_each(|constant| _ = page.tab(MARGIN).plain(constant).end());
+            constants
+                .iter()
+                .for_each(|constant| _ = page.tab(MARGIN).plain(constant).end());
         }
-        Answer::Programs { programs, .. } => programs.iter().for_each(|program| listings::program(page, program)),
+        Answer::Programs { programs, .. } => programs
+            .iter()
+            .for_each(|program| listings::program(page, program)),
         Answer::Loop(found) => listings::evolutions(page, found, session),
         Answer::State(state) => stepper::state(page, state, session),
         Answer::Why(found) => why(page, found, session),
@@ -56,7 +69,9 @@ pub fn write(page: &mut Page, answer: &Answer, session: &Session) {
         Answer::Expect(found) => expectation(page, found, session),
         Answer::Comparison(found) => trace::comparison(page, found, session),
         Answer::Table(table) => listings::table(page, table),
-        Answer::Proof(proof) => super::proof::text::proof(page, proof, MARGIN, session.settings.values),
+        Answer::Proof(proof) => {
+            super::proof::text::proof(page, proof, MARGIN, session.settings.values)
+        }
         Answer::Code { text, .. } => text.lines().for_each(|line| _ = page.plain(line).end()),
         Answer::Picture(picture) => super::teaching::picture(page, picture, session),
         Answer::Help(paragraphs) => listings::help(page, paragraphs),
@@ -65,9 +80,17 @@ pub fn write(page: &mut Page, answer: &Answer, session: &Session) {
 
 /// `= TEXT : TYPE`, whole however long, with a remark beside or below it.
 fn result(page: &mut Page, text: &str, ty: &str, remark: &str) {
-    page.tab(MARGIN).put(Style::Faint, "= ").put(Style::Strong, text).put(Style::Faint, " : ").put(Style::Type, ty);
+    page.tab(MARGIN)
+        .put(Style::Faint, "= ")
+        .put(Style::Strong, text)
+        .put(Style::Faint, " : ")
+        .put(Style::Type, ty);
     if !remark.is_empty() {
-        let column = if remark.len() + 4 > page.room() { page.end().column() + MARGIN + 2 } else { page.column() + 4 };
+        let column = if remark.len() + 4 > page.room() {
+            page.end().column() + MARGIN + 2
+        } else {
+            page.column() + 4
+        };
         page.tab(column).wrap(MARGIN + 2, &[(Style::Faint, remark)]);
     } else {
         page.end();
@@ -84,16 +107,29 @@ pub fn assumed(page: &mut Page, types: &Assumed) {
         }
     }
     if !groups.is_empty() {
-        let declarations: Vec<String> =
-            groups.iter().map(|(names, scalar)| format!("{}: {scalar}", names.join(", "))).collect();
-        let more =
-            if types.len() > MOST_NAMES { format!(", and {} more", types.len() - MOST_NAMES) } else { String::new() };
-        page.paragraph(MARGIN, Style::Faint, &format!("not declared, so assumed {}{more}", declarations.join("; ")));
+        let declarations: Vec<String> = groups
+            .iter()
+            .map(|(names, scalar)| format!("{}: {scalar}", names.join(", ")))
+            .collect();
+        let more = if types.len() > MOST_NAMES {
+            format!(", and {} more", types.len() - MOST_NAMES)
+        } else {
+            String::new()
+        };
+        page.paragraph(
+            MARGIN,
+            Style::Faint,
+            &format!("not declared, so assumed {}{more}", declarations.join("; ")),
+        );
     }
 }
 
 fn reason_style(reason: Reason) -> Style {
-    if reason == Reason::Fires { Style::Good } else { Style::Caution }
+    if reason == Reason::Fires {
+        Style::Good
+    } else {
+        Style::Caution
+    }
 }
 
 fn why(page: &mut Page, why: &Why, session: &Session) {
@@ -101,29 +137,73 @@ fn why(page: &mut Page, why: &Why, session: &Session) {
     page.tab(MARGIN)
         .put(Style::Name, &info.name)
         .plain(": ")
-        .wrap(MARGIN + 4, &[(Style::Plain, if info.text.is_empty() { &info.description } else { &info.text })]);
+        .wrap(
+            MARGIN + 4,
+            &[(
+                Style::Plain,
+                if info.text.is_empty() {
+                    &info.description
+                } else {
+                    &info.text
+                },
+            )],
+        );
     let room = page.tab(MARGIN).room();
     let columns = page.marked(&why.place, room);
     if page.end().underline(&columns).column() > 0 {
         page.end();
     }
-    let label = if why.reason == Reason::Fires { "yes:".to_owned() } else { format!("no ({}):", why.reason.name()) };
-    page.tab(MARGIN).wrap(MARGIN + 4, &[(reason_style(why.reason), &label), (Style::Plain, &why.message)]);
+    let label = if why.reason == Reason::Fires {
+        "yes:".to_owned()
+    } else {
+        format!("no ({}):", why.reason.name())
+    };
+    page.tab(MARGIN).wrap(
+        MARGIN + 4,
+        &[
+            (reason_style(why.reason), &label),
+            (Style::Plain, &why.message),
+        ],
+    );
 }
 
 fn near_misses(page: &mut Page, misses: &[Why], session: &Session) {
-    let column = MARGIN + 2 + misses.iter().map(|miss| session.rules.name(miss.rule).len()).max().unwrap_or(0);
+    let column = MARGIN
+        + 2
+        + misses
+            .iter()
+            .map(|miss| session.rules.name(miss.rule).len())
+            .max()
+            .unwrap_or(0);
     for miss in misses {
-        page.tab(MARGIN).put(Style::Name, session.rules.name(miss.rule)).tab(column);
-        let label = if miss.reason == Reason::Fires { String::new() } else { format!("{}:", miss.reason.name()) };
-        let place =
-            miss.place.marks.first().filter(|_| !matches!(miss.reason, Reason::Fires | Reason::Shape | Reason::Type));
+        page.tab(MARGIN)
+            .put(Style::Name, session.rules.name(miss.rule))
+            .tab(column);
+        let label = if miss.reason == Reason::Fires {
+            String::new()
+        } else {
+            format!("{}:", miss.reason.name())
+        };
+        let place = miss
+            .place
+            .marks
+            .first()
+            .filter(|_| !matches!(miss.reason, Reason::Fires | Reason::Shape | Reason::Type));
         let place = place
-            .map(|mark| format!("at `{}`,", crate::diagnostic::excerpt(mark.of(&miss.place.text))))
+            .map(|mark| {
+                format!(
+                    "at `{}`,",
+                    crate::diagnostic::excerpt(mark.of(&miss.place.text))
+                )
+            })
             .unwrap_or_default();
         page.wrap(
             column,
-            &[(reason_style(miss.reason), &label), (Style::Plain, &place), (Style::Plain, &miss.message)],
+            &[
+                (reason_style(miss.reason), &label),
+                (Style::Plain, &place),
+                (Style::Plain, &miss.message),
+            ],
         );
     }
     if misses.is_empty() {
@@ -135,13 +215,21 @@ fn expectation(page: &mut Page, expectation: &Expectation, session: &Session) {
     let trace = &expectation.found.trace;
     if expectation.has_passed {
         let input = crate::syntax::print(&trace.arena, trace.input);
-        page.tab(MARGIN)
-            .put(Style::Good, "passed  ")
-            .wrap(MARGIN + 8, &[(Style::Plain, &format!("{input} => {}", expectation.expected))]);
+        page.tab(MARGIN).put(Style::Good, "passed  ").wrap(
+            MARGIN + 8,
+            &[(
+                Style::Plain,
+                &format!("{input} => {}", expectation.expected),
+            )],
+        );
     } else {
-        page.tab(MARGIN)
-            .put(Style::Bad, "failed  ")
-            .wrap(MARGIN + 8, &[(Style::Plain, &format!("expected {}, but:", expectation.expected))]);
+        page.tab(MARGIN).put(Style::Bad, "failed  ").wrap(
+            MARGIN + 8,
+            &[(
+                Style::Plain,
+                &format!("expected {}, but:", expectation.expected),
+            )],
+        );
         trace::simplified(page, &expectation.found, session);
     }
 }

@@ -13,29 +13,49 @@ pub fn write(page: &mut Page, answer: &Answer, session: &Session) -> bool {
             page.plain(&found.result).end();
             return true;
         }
-        Answer::Type { ty, parts: None, .. } => ty.clone(),
+        Answer::Type {
+            ty, parts: None, ..
+        } => ty.clone(),
         Answer::Value(found) if found.style == ValueStyle::Decimal => values::text(&found.lanes),
         Answer::Value(found) => values::pattern(&found.lanes, found.style),
-        Answer::Dependencies(parts) | Answer::Constants { constants: parts, .. } => parts.join(", "),
-        Answer::Programs { programs, .. } => programs.iter().map(one_expression).collect::<Vec<_>>().join("; "),
+        Answer::Dependencies(parts)
+        | Answer::Constants {
+            constants: parts, ..
+        } => parts.join(", "),
+        Answer::Programs { programs, .. } => programs
+            .iter()
+            .map(one_expression)
+            .collect::<Vec<_>>()
+            .join("; "),
         Answer::Loop(found) => {
-            let solved = found
-                .variables
-                .iter()
-                .filter_map(|variable| Some(format!("{} = {}", variable.name, variable.recurrence.as_ref().ok()?)));
+            let solved = found.variables.iter().filter_map(|variable| {
+                Some(format!(
+                    "{} = {}",
+                    variable.name,
+                    variable.recurrence.as_ref().ok()?
+                ))
+            });
             solved.collect::<Vec<_>>().join("; ")
         }
         Answer::Proof(proof) => proof.outcome.verdict.name().to_owned(),
         Answer::State(state) => print(&state.arena, state.whole),
         Answer::Why(why) => format!("{}: {}", why.reason.name(), why.message),
-        Answer::NearMisses(misses) => {
-            misses.iter().map(|miss| session.rules.name(miss.rule)).collect::<Vec<_>>().join(", ")
-        }
+        Answer::NearMisses(misses) => misses
+            .iter()
+            .map(|miss| session.rules.name(miss.rule))
+            .collect::<Vec<_>>()
+            .join(", "),
         Answer::Expect(found) if found.has_passed => "passed".to_owned(),
-        Answer::Expect(found) => format!("failed: expected {}, found {}", found.expected, found.found.result),
-        Answer::Comparison(found) => {
-            found.sides.iter().map(|(_, trace)| print(&trace.arena, trace.result)).collect::<Vec<_>>().join("; ")
-        }
+        Answer::Expect(found) => format!(
+            "failed: expected {}, found {}",
+            found.expected, found.found.result
+        ),
+        Answer::Comparison(found) => found
+            .sides
+            .iter()
+            .map(|(_, trace)| print(&trace.arena, trace.result))
+            .collect::<Vec<_>>()
+            .join("; "),
         _ => return false,
     };
     page.plain(&line).end();

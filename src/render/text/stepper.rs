@@ -24,16 +24,30 @@ pub fn position(page: &mut Page, state: &State, session: &Session) {
     let (arena, progress) = (&state.arena, &state.progress);
     assumed(page, &state.assumed);
     let columns = Columns::fitting(&progress.steps.kept, state.depth, session);
-    for (step, number) in progress.steps.kept.iter().zip(state.depth + 1 - progress.fired.len()..) {
+    for (step, number) in progress
+        .steps
+        .kept
+        .iter()
+        .zip(state.depth + 1 - progress.fired.len()..)
+    {
         trace::step(page, arena, step, (number, None), columns, session);
     }
     trace::omitted(page, progress.steps.omitted, "step");
     let (text, ty) = (print(arena, state.whole), arena.ty(state.whole).to_string());
     if state.moves.kept.is_empty() && state.moves.omitted == 0 {
-        return result(page, &text, &ty, &format!("no move is left, after {}", counted(state.depth, "step")));
+        return result(
+            page,
+            &text,
+            &ty,
+            &format!("no move is left, after {}", counted(state.depth, "step")),
+        );
     }
     if let Some(rule) = progress.stopped_before {
-        page.paragraph(MARGIN, Style::Caution, &format!("stopped at the breakpoint {}", session.rules.name(rule)));
+        page.paragraph(
+            MARGIN,
+            Style::Caution,
+            &format!("stopped at the breakpoint {}", session.rules.name(rule)),
+        );
     }
     page.tab(MARGIN)
         .put(Style::Faint, "now  ")
@@ -43,11 +57,17 @@ pub fn position(page: &mut Page, state: &State, session: &Session) {
         .end();
     let number_width = state.moves.kept.len().to_string().len() + 2;
     let columns = Columns::fitting(&state.moves.kept, 0, session);
-    let (name_column, column) =
-        (MARGIN + number_width + 1, columns.expression - columns.name + MARGIN + number_width + 1);
+    let (name_column, column) = (
+        MARGIN + number_width + 1,
+        columns.expression - columns.name + MARGIN + number_width + 1,
+    );
     for (one, number) in state.moves.kept.iter().zip(1..) {
         let [before, after] = [one.before, one.after].map(|id| excerpt(&print_untyped(arena, id)));
-        let assumes = if one.assumes.is_empty() { String::new() } else { format!("(assumes {})", one.assumes) };
+        let assumes = if one.assumes.is_empty() {
+            String::new()
+        } else {
+            format!("(assumes {})", one.assumes)
+        };
         page.tab(MARGIN)
             .put(Style::Strong, &format!("[{number}]"))
             .tab(name_column)
@@ -56,7 +76,12 @@ pub fn position(page: &mut Page, state: &State, session: &Session) {
             .tab(column);
         page.wrap(
             column,
-            &[(Style::Plain, &before), (Style::Faint, "→"), (Style::Marked, &after), (Style::Caution, &assumes)],
+            &[
+                (Style::Plain, &before),
+                (Style::Faint, "→"),
+                (Style::Marked, &after),
+                (Style::Caution, &assumes),
+            ],
         );
     }
     trace::omitted(page, state.moves.omitted, "move");

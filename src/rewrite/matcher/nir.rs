@@ -17,16 +17,27 @@ impl Matcher<'_> {
                 id = operand;
             }
             return Some(
-                arena.scalar(id).is_float() && arena.op(id) == if helper == Op::IsSign { Op::Sign } else { Op::Mul },
+                arena.scalar(id).is_float()
+                    && arena.op(id)
+                        == if helper == Op::IsSign {
+                            Op::Sign
+                        } else {
+                            Op::Mul
+                        },
             );
         }
         if !self.work.is_unshared(id) {
             return None;
         }
         let nodes = &self.instance.pattern.nodes;
-        let above = nodes.iter().position(|node| node.args.contains(&part)).map(|at| at as Part);
+        let above = nodes
+            .iter()
+            .position(|node| node.args.contains(&part))
+            .map(|at| at as Part);
         let user = match above {
-            Some(above) if self.instance.is_sign_cast(above) => return self.surroundings(helper, above),
+            Some(above) if self.instance.is_sign_cast(above) => {
+                return self.surroundings(helper, above);
+            }
             Some(above) => self.bound[usize::from(above)],
             None if self.site.copies > 1 => return None,
             None => self.site.user,
@@ -36,9 +47,13 @@ impl Matcher<'_> {
             Op::UsedUnsaturated => Some(op != Some(Op::Sat)),
             Op::UsedAsFloat => Some(
                 arena.scalar(id).is_float()
-                    && op.is_some_and(|op| op.is_lanewise() && !matches!(op, Op::Select | Op::Bitcast)),
+                    && op.is_some_and(|op| {
+                        op.is_lanewise() && !matches!(op, Op::Select | Op::Bitcast)
+                    }),
             ),
-            Op::OnlyAdded if matches!(op, Some(Op::Neg | Op::Abs)) && arena.scalar(id).is_float() => {
+            Op::OnlyAdded
+                if matches!(op, Some(Op::Neg | Op::Abs)) && arena.scalar(id).is_float() =>
+            {
                 self.surroundings(helper, above?)
             }
             Op::OnlyAdded => Some(op == Some(Op::Add)),
@@ -70,7 +85,8 @@ fn differs_in_signs_only(arena: &Arena, a: Id, b: Id, depth: u32) -> bool {
             && arena.scalar(a).is_int()
             && arena.scalar(own[0]).bits() > arena.scalar(a).bits();
         let reads_alike = arena.scalar(own[0]) == arena.scalar(other[0]);
-        (op, arena[a].detail, arena.scalar(a).signed()) == (arena.op(b), arena[b].detail, arena.scalar(b).signed())
+        (op, arena[a].detail, arena.scalar(a).signed())
+            == (arena.op(b), arena[b].detail, arena.scalar(b).signed())
             && (op.ignores_sign() || is_narrowing || reads_alike)
     };
     is_same(arena, a, b)

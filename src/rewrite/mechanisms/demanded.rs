@@ -3,18 +3,36 @@
 use crate::ir::{Assumptions, Id, Ids, Op, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
-pub const OPERATIONS: &[Op] = &[Op::And, Op::Or, Op::Shl, Op::Shr, Op::Cast, Op::Mul, Op::Lt, Op::Ge];
+pub const OPERATIONS: &[Op] = &[
+    Op::And,
+    Op::Or,
+    Op::Shl,
+    Op::Shr,
+    Op::Cast,
+    Op::Mul,
+    Op::Lt,
+    Op::Ge,
+];
 
 const DEEPEST: u32 = 5;
 
 pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (arena, node) = (&work.arena, site.node);
-    let (op, mut args, own) = (arena.op(node), arena.operands(node), arena.scalar(arena.arg(node, 0)));
-    if !own.is_machine_int() || arena.args(args[0]).is_empty() && args.iter().all(|&arg| arena.args(arg).is_empty()) {
+    let (op, mut args, own) = (
+        arena.op(node),
+        arena.operands(node),
+        arena.scalar(arena.arg(node, 0)),
+    );
+    if !own.is_machine_int()
+        || arena.args(args[0]).is_empty() && args.iter().all(|&arg| arena.args(arg).is_empty())
+    {
         return None;
     }
     let all = own.mask() as u64;
-    let mut pruner = Pruner { work, rests_on: Assumptions::NONE };
+    let mut pruner = Pruner {
+        work,
+        rests_on: Assumptions::NONE,
+    };
     let (position, mask) = (0..args.len())
         .filter(|&at| !pruner.work.arena.args(args[at]).is_empty())
         .collect::<smallvec::SmallVec<[_; 2]>>()
@@ -22,17 +40,31 @@ pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
         .find_map(|at| {
             pruner.rests_on = Assumptions::NONE;
             let mask = match op {
-                Op::Lt | Op::Ge => (at == 0 && own.is_signed() && pruner.work.arena.int_value(args[1]) == Some(0))
-                    .then_some(all ^ all >> 1)?,
+                Op::Lt | Op::Ge => {
+                    (at == 0 && own.is_signed() && pruner.work.arena.int_value(args[1]) == Some(0))
+                        .then_some(all ^ all >> 1)?
+                }
                 _ if !pruner.work.arena.scalar(node).is_machine_int() => return None,
-                _ => pruner.demand(node, &args, at, pruner.work.arena.scalar(node).mask() as u64)?,
+                _ => pruner.demand(
+                    node,
+                    &args,
+                    at,
+                    pruner.work.arena.scalar(node).mask() as u64,
+                )?,
             };
-            let pruned = if mask == all { args[at] } else { pruner.prune(args[at], mask, DEEPEST) };
+            let pruned = if mask == all {
+                args[at]
+            } else {
+                pruner.prune(args[at], mask, DEEPEST)
+            };
             (std::mem::replace(&mut args[at], pruned) != pruned).then_some((at, mask))
         })?;
     let (rests_on, after) = (pruner.rests_on, work.arena.with_args(node, &args));
     let note = |work: &mut Workspace| {
-        format!("Only the bits {mask:#x} of {} matter here.", work.text(work.arena.arg(node, position)))
+        format!(
+            "Only the bits {mask:#x} of {} matter here.",
+            work.text(work.arena.arg(node, position))
+        )
     };
     (work.gain(site, after) > 0).then(|| Proposal::new(after).assuming(rests_on).noting(work, note))
 }
@@ -60,15 +92,25 @@ impl Pruner<'_> {
         let arena = &self.work.arena;
         let (op, scalar, own) = (arena.op(id), arena.scalar(id), arena.scalar(args[position]));
         let (all, width) = (own.mask() as u64, scalar.bits());
-        let count = arena.value(args[args.len() - 1]).map(|count| count.bits as u32 & (width - 1));
-        let sign_if = |is_read: bool| if is_read && own.is_signed() { all ^ all >> 1 } else { 0 };
+        let count = arena
+            .value(args[args.len() - 1])
+            .map(|count| count.bits as u32 & (width - 1));
+        let sign_if = |is_read: bool| {
+            if is_read && own.is_signed() {
+                all ^ all >> 1
+            } else {
+                0
+            }
+        };
         let demanded = match (op, position) {
             _ if !own.is_machine_int() => return None,
             (Op::And, _) => mask & !self.known(args[1 - position]).0,
             (Op::Or, _) => mask & !self.known(args[1 - position]).1,
             (Op::Xor | Op::Not | Op::Select, _) => mask,
             (Op::Add | Op::Sub | Op::Neg, _) => and_below(mask),
-            (Op::Mul, _) => and_below(mask).checked_shr(self.known(args[1 - position]).0.trailing_ones()).unwrap_or(0),
+            (Op::Mul, _) => and_below(mask)
+                .checked_shr(self.known(args[1 - position]).0.trailing_ones())
+                .unwrap_or(0),
             (Op::Shl | Op::Shr | Op::Rotl | Op::Rotr, 1) => u64::from(width - 1),
             (Op::Shl, _) => count.map_or(and_below(mask), |count| mask >> count),
             (Op::Shr, _) => count.map_or(!and_below(mask & mask.wrapping_neg()) | mask, |count| {
@@ -100,7 +142,10 @@ impl Pruner<'_> {
         self.rests_on = before;
         let mut args: Ids = self.work.arena.operands(id);
         // One operand at a time, since what each is asked for depends on what the other has become.
-        for at in (0..args.len()).filter(|_| self.work.is_unshared(id)).collect::<smallvec::SmallVec<[_; 3]>>() {
+        for at in (0..args.len())
+            .filter(|_| self.work.is_unshared(id))
+            .collect::<smallvec::SmallVec<[_; 3]>>()
+        {
             if let Some(demanded) = self.demand(id, &args, at, mask) {
                 args[at] = self.prune(args[at], demanded, depth - 1);
             }
@@ -118,22 +163,31 @@ impl Pruner<'_> {
         let (op, scalar, args) = (arena.op(id), arena.scalar(id), arena.operands(id));
         let inner = arena.under_sign_casts(args[0]);
         let mut keeps = |own: usize| {
-            let ((zeros, ones), (other_zeros, other_ones)) = (self.known(args[own]), self.known(args[1 - own]));
+            let ((zeros, ones), (other_zeros, other_ones)) =
+                (self.known(args[own]), self.known(args[1 - own]));
             let is_kept = match op {
                 Op::And => mask & !(zeros | other_ones) == 0,
                 Op::Or => mask & !(ones | other_zeros) == 0,
                 Op::Xor => mask & !other_zeros == 0,
-                Op::Rem | Op::Mod => own == 0 && other_ones != 0 && and_below(mask) & !other_zeros == 0,
+                Op::Rem | Op::Mod => {
+                    own == 0 && other_ones != 0 && and_below(mask) & !other_zeros == 0
+                }
                 _ => (op == Op::Add || own == 0) && and_below(mask) & !other_zeros == 0,
             };
             is_kept.then_some(args[own])
         };
         match op {
-            Op::And | Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Rem | Op::Mod => keeps(0).or_else(|| keeps(1)),
+            Op::And | Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Rem | Op::Mod => {
+                keeps(0).or_else(|| keeps(1))
+            }
             // Where the bound is taken, it and the operand agree in all these bits.
             Op::Max | Op::Min if scalar.is_unsigned() => {
                 let bound = self.work.arena.value(args[1])?.bits;
-                let distance = if op == Op::Max { bound } else { !bound & scalar.mask() };
+                let distance = if op == Op::Max {
+                    bound
+                } else {
+                    !bound & scalar.mask()
+                };
                 (distance < u128::from(mask & mask.wrapping_neg())).then_some(args[0])
             }
             Op::Neg | Op::Abs if mask == 1 => Some(args[0]),
@@ -147,15 +201,25 @@ impl Pruner<'_> {
                 is_kept.then(|| self.work.arena.reinterpret(wide, scalar))
             }
             // An arithmetic shift keeps the sign.
-            Op::Shr if scalar.is_signed() && u128::from(mask) == Value::sign_bit(scalar) => Some(args[0]),
+            Op::Shr if scalar.is_signed() && u128::from(mask) == Value::sign_bit(scalar) => {
+                Some(args[0])
+            }
             // Shifted away and back.
             Op::Shr | Op::Shl => {
                 let arena = &self.work.arena;
-                let ([value, first], second) =
-                    (arena.as_op(inner, if op == Op::Shr { Op::Shl } else { Op::Shr })?, arena.value(args[1])?.bits);
+                let ([value, first], second) = (
+                    arena.as_op(inner, if op == Op::Shr { Op::Shl } else { Op::Shr })?,
+                    arena.value(args[1])?.bits,
+                );
                 let (all, count) = (scalar.mask() as u64, second as u32 & (scalar.bits() - 1));
                 let is_kept = arena.value(first)?.bits == second
-                    && mask & !(if op == Op::Shr { all >> count } else { all << count }) == 0;
+                    && mask
+                        & !(if op == Op::Shr {
+                            all >> count
+                        } else {
+                            all << count
+                        })
+                        == 0;
                 is_kept.then(|| self.work.arena.reinterpret(value, scalar))
             }
             _ => None,

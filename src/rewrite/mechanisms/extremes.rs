@@ -8,12 +8,18 @@ use crate::rewrite::workspace::{Proposal, Site, Workspace};
 /// Drops an operand of a chain that another always beats.
 pub fn drop_beaten(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let op = work.arena.op(site.node);
-    let operands = chains::operands(work, site, true)
-        .filter(|operands| (3..=5).contains(&operands.len()) && work.arena.scalar(site.node).is_machine_int())?;
+    let operands = chains::operands(work, site, true).filter(|operands| {
+        (3..=5).contains(&operands.len()) && work.arena.scalar(site.node).is_machine_int()
+    })?;
     chains::pairs(operands.len()).find_map(|(a, b)| {
-        let (is_first_less, rests_on) = work.knowledge.order_of(&work.arena, operands[a], operands[b])?;
-        let (kept, dropped) =
-            if is_first_less == (op == Op::Min) { (operands[a], operands[b]) } else { (operands[b], operands[a]) };
+        let (is_first_less, rests_on) =
+            work.knowledge
+                .order_of(&work.arena, operands[a], operands[b])?;
+        let (kept, dropped) = if is_first_less == (op == Op::Min) {
+            (operands[a], operands[b])
+        } else {
+            (operands[b], operands[a])
+        };
         let after = chains::with_merged(work, op, &operands, (a, b), kept);
         let note = |work: &mut Workspace| {
             format!(
@@ -23,21 +29,36 @@ pub fn drop_beaten(work: &mut Workspace, site: Site) -> Option<Proposal> {
                 work.text(kept)
             )
         };
-        (work.gain(site, after) > 0).then(|| Proposal::new(after).assuming(rests_on).noting(work, note))
+        (work.gain(site, after) > 0)
+            .then(|| Proposal::new(after).assuming(rests_on).noting(work, note))
     })
 }
 
 /// Takes what both operands add, or are multiplied by, out of a `min` or `max`.
 pub fn take_out_common(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let (arena, op, ty) = (&work.arena, work.arena.op(site.node), work.arena.ty(site.node));
+    let (arena, op, ty) = (
+        &work.arena,
+        work.arena.op(site.node),
+        work.arena.ty(site.node),
+    );
     let nodes: [Id; 2] = arena.as_op(site.node, op)?;
     if !ty.scalar.is_machine_int()
-        || nodes.iter().all(|&id| !matches!(arena.op(id), Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Neg))
+        || nodes.iter().all(|&id| {
+            !matches!(
+                arena.op(id),
+                Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Neg
+            )
+        })
     {
         return None;
     }
     let [(a, of_a), (b, of_b)] = nodes.map(|id| work.knowledge.exact_form(&work.arena, id));
-    let shared = a.terms.iter().copied().filter(|term| b.terms.contains(term)).collect();
+    let shared = a
+        .terms
+        .iter()
+        .copied()
+        .filter(|term| b.terms.contains(term))
+        .collect();
     // Beside a lone constant, moving the other's constant out saves nothing yet, but lets it meet those outside.
     let has_lone_constant = a.terms.is_empty() || b.terms.is_empty();
     let common = Linear {
@@ -51,7 +72,12 @@ pub fn take_out_common(work: &mut Workspace, site: Site) -> Option<Proposal> {
         },
     };
     let mut parts = [a.plus(-1, &common)?, b.plus(-1, &common)?];
-    let factors = || parts.iter().flat_map(|part| &part.terms).map(|&(_, factor)| factor);
+    let factors = || {
+        parts
+            .iter()
+            .flat_map(|part| &part.terms)
+            .map(|&(_, factor)| factor)
+    };
     let size = factors()
         .chain(parts.iter().map(|part| part.constant))
         .fold(0, |common, factor| gcd(common, factor.abs()))
@@ -67,20 +93,34 @@ pub fn take_out_common(work: &mut Workspace, site: Site) -> Option<Proposal> {
         return None;
     }
     for part in &mut parts {
-        part.terms.iter_mut().for_each(|(_, factor)| *factor /= scale);
+        part.terms
+            .iter_mut()
+            .for_each(|(_, factor)| *factor /= scale);
         part.constant /= scale;
     }
     let rests_on = work.knowledge.fits_in(&work.arena, &parts[0], ty.scalar)?
         | work.knowledge.fits_in(&work.arena, &parts[1], ty.scalar)?;
     let operands = [write(work, &parts[0], ty)?, write(work, &parts[1], ty)?];
-    let inner = work.arena.apply(if (scale > 0) == (op == Op::Min) { Op::Min } else { Op::Max }, &operands);
+    let inner = work.arena.apply(
+        if (scale > 0) == (op == Op::Min) {
+            Op::Min
+        } else {
+            Op::Max
+        },
+        &operands,
+    );
     let after = write(work, &common.plus(scale, &Linear::term(inner))?, ty)?;
     let is_met = has_lone_constant
         && site.user.is_some_and(|user| {
-            matches!(work.arena.op(user), Op::Add | Op::Sub | Op::Min | Op::Max) || work.arena.op(user).is_comparison()
+            matches!(work.arena.op(user), Op::Add | Op::Sub | Op::Min | Op::Max)
+                || work.arena.op(user).is_comparison()
         });
-    let note =
-        |_: &mut Workspace| "Neither operand wraps, so what they have in common can be done afterwards.".to_owned();
-    (work.gain(site, after) >= i64::from(!is_met))
-        .then(|| Proposal::new(after).assuming(rests_on | of_a | of_b).noting(work, note))
+    let note = |_: &mut Workspace| {
+        "Neither operand wraps, so what they have in common can be done afterwards.".to_owned()
+    };
+    (work.gain(site, after) >= i64::from(!is_met)).then(|| {
+        Proposal::new(after)
+            .assuming(rests_on | of_a | of_b)
+            .noting(work, note)
+    })
 }

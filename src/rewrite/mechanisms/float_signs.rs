@@ -22,25 +22,47 @@ pub fn absorb(work: &mut Workspace, site: Site) -> Option<Proposal> {
         return None;
     }
     const BOTH_SIDES: &str = "Negating both sides reverses their order and their difference.";
-    const SUBTRACTING: &str = "Subtracting is adding the negative, so a sign can move out of a term.";
+    const SUBTRACTING: &str =
+        "Subtracting is adding the negative, so a sign can move out of a term.";
     let forms: &[Form] = match op {
-        Op::Neg => &[(None, &[(a, true)], "The negation can go inside, where constants and other signs take it in.")],
-        Op::Abs => &[(Some(op), &[(a, true)], "The absolute value does not depend on the sign.")],
-        Op::Mul | Op::Div => &[(Some(op), &[(a, true), (b, true)], "Negating both operands changes nothing.")],
+        Op::Neg => &[(
+            None,
+            &[(a, true)],
+            "The negation can go inside, where constants and other signs take it in.",
+        )],
+        Op::Abs => &[(
+            Some(op),
+            &[(a, true)],
+            "The absolute value does not depend on the sign.",
+        )],
+        Op::Mul | Op::Div => &[(
+            Some(op),
+            &[(a, true), (b, true)],
+            "Negating both operands changes nothing.",
+        )],
         Op::Add => &[
             (Some(Op::Sub), &[(a, false), (b, true)], SUBTRACTING),
             (Some(Op::Sub), &[(b, false), (a, true)], SUBTRACTING),
         ],
-        Op::Sub => {
-            &[(Some(Op::Add), &[(a, false), (b, true)], SUBTRACTING), (Some(op), &[(b, true), (a, true)], BOTH_SIDES)]
-        }
+        Op::Sub => &[
+            (Some(Op::Add), &[(a, false), (b, true)], SUBTRACTING),
+            (Some(op), &[(b, true), (a, true)], BOTH_SIDES),
+        ],
         _ => &[(Some(op), &[(b, true), (a, true)], BOTH_SIDES)],
     };
     forms.iter().find_map(|&(outer, operands, note)| {
         let changed = operands.iter().filter(|(_, is_negated)| *is_negated);
-        let dropped: u32 = changed.map(|&(id, _)| negations_dropped(&work.arena, id, DEEPEST)).sum::<Option<_>>()?;
+        let dropped: u32 = changed
+            .map(|&(id, _)| negations_dropped(&work.arena, id, DEEPEST))
+            .sum::<Option<_>>()?;
         (dropped > 0 || outer.is_none()).then_some(())?;
-        let written = |&(id, is_negated): &(Id, bool)| if is_negated { negated(work, id, DEEPEST) } else { id };
+        let written = |&(id, is_negated): &(Id, bool)| {
+            if is_negated {
+                negated(work, id, DEEPEST)
+            } else {
+                id
+            }
+        };
         let operands: Ids = operands.iter().map(written).collect();
         let after = outer.map_or(operands[0], |outer| work.arena.apply(outer, &operands));
         (work.gain(site, after) > 0).then(|| Proposal::new(after).noting(work, |_| note.to_owned()))

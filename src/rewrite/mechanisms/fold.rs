@@ -33,8 +33,13 @@ pub const DECIDABLE: &[Op] = &[
 pub fn constants(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (after, hazard) = eval::fold(&mut work.arena, site.node)?;
     Some(
-        Proposal { hazard, ..Proposal::new(after) }
-            .noting(work, |work| format!("{} is {}.", work.text(site.node), work.text(after))),
+        Proposal {
+            hazard,
+            ..Proposal::new(after)
+        }
+        .noting(work, |work| {
+            format!("{} is {}.", work.text(site.node), work.text(after))
+        }),
     )
 }
 
@@ -44,14 +49,17 @@ pub fn deciding_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
     if op == Select {
         let truth = arena.value(args[0])?.is_true();
         return Some(
-            Proposal::new(args[if truth { 1 } else { 2 }]).noting(work, |_| format!("The condition is {truth}.")),
+            Proposal::new(args[if truth { 1 } else { 2 }])
+                .noting(work, |_| format!("The condition is {truth}.")),
         );
     }
     let position = args.iter().position(|&arg| arena.op(arg) == Const)?;
     let constant = arena.value(args[position])?;
     // Only zero, one and the ends of a type decide anything.
     let is_extreme = |value: i128| {
-        (-1..=1).contains(&value) || value == constant.scalar.least() || value == constant.scalar.greatest()
+        (-1..=1).contains(&value)
+            || value == constant.scalar.least()
+            || value == constant.scalar.greatest()
     };
     if op != MixedCompare && (constant.scalar.part().is_float() || !is_extreme(constant.int())) {
         return None;
@@ -73,13 +81,29 @@ pub fn deciding_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
     } else {
         let operands: SmallVec<[Facts; 2]> = args
             .iter()
-            .map(|&arg| arena.value(arg).map_or(Facts::unknown(arena.scalar(arg)), Facts::exactly))
+            .map(|&arg| {
+                arena
+                    .value(arg)
+                    .map_or(Facts::unknown(arena.scalar(arg)), Facts::exactly)
+            })
             .collect();
         Facts::transfer(op, ty.scalar, &operands, false).constant()?
     };
     let hazard = (matches!(op, Div | Rem | FloorDiv | Mod) && position == 1 && constant.bits == 0)
         .then_some(Hazard::DivisionByZero);
     let (other, after) = (args[1 - position], work.arena.constant(value, ty.lanes));
-    let note = |work: &mut Workspace| format!("This is {} whatever {} is.", work.text(after), work.text(other));
-    Some(Proposal { hazard, ..Proposal::new(after) }.noting(work, note))
+    let note = |work: &mut Workspace| {
+        format!(
+            "This is {} whatever {} is.",
+            work.text(after),
+            work.text(other)
+        )
+    };
+    Some(
+        Proposal {
+            hazard,
+            ..Proposal::new(after)
+        }
+        .noting(work, note),
+    )
 }

@@ -74,12 +74,23 @@ pub struct Mechanism {
 }
 
 impl Mechanism {
-    const fn new(name: &'static str, description: &'static str, attempts: &'static [Attempt]) -> Mechanism {
-        Mechanism { name, description, attempts, obstacle: |_, _| None }
+    const fn new(
+        name: &'static str,
+        description: &'static str,
+        attempts: &'static [Attempt],
+    ) -> Mechanism {
+        Mechanism {
+            name,
+            description,
+            attempts,
+            obstacle: |_, _| None,
+        }
     }
 
     pub fn is_folding(&self) -> bool {
-        self.attempts.iter().all(|attempt| attempt.stage.is_folding())
+        self.attempts
+            .iter()
+            .all(|attempt| attempt.stage.is_folding())
     }
 
     pub fn info(&self) -> RuleInfo<'static> {
@@ -88,14 +99,23 @@ impl Mechanism {
             name,
             description,
             file: "mechanisms".into(),
-            pass: if self.attempts[0].stage == Stage::Late { LATE_PASS } else { MAIN_PASS }.into(),
+            pass: if self.attempts[0].stage == Stage::Late {
+                LATE_PASS
+            } else {
+                MAIN_PASS
+            }
+            .into(),
             ..RuleInfo::default()
         }
     }
 }
 
 const fn after_rules(on: &'static [Op], run: Run) -> Attempt {
-    Attempt { stage: Stage::AfterRules, on, run }
+    Attempt {
+        stage: Stage::AfterRules,
+        on,
+        run,
+    }
 }
 
 const SUMS: &[Op] = &[Add, Sub, Neg, Not, Mul, Div, Shl];
@@ -106,19 +126,34 @@ pub static MECHANISMS: &[Mechanism] = &[
         "fold",
         "Computes an operation whose operands are constants, or which one constant operand decides.",
         &[
-            Attempt { stage: Stage::Constants, on: Op::ALL, run: fold::constants },
-            Attempt { stage: Stage::DecidingOperand, on: fold::DECIDABLE, run: fold::deciding_operand },
+            Attempt {
+                stage: Stage::Constants,
+                on: Op::ALL,
+                run: fold::constants,
+            },
+            Attempt {
+                stage: Stage::DecidingOperand,
+                on: fold::DECIDABLE,
+                run: fold::deciding_operand,
+            },
         ],
     ),
     Mechanism::new(
         "known-value",
         "Ranges, known bits and the conditions around a part leave it one value.",
-        &[Attempt { stage: Stage::Facts, on: Op::ALL, run: facts::known_value }],
+        &[Attempt {
+            stage: Stage::Facts,
+            on: Op::ALL,
+            run: facts::known_value,
+        }],
     ),
     Mechanism::new(
         "constant-last",
         "A constant goes second, so that equal operations look alike.",
-        &[after_rules(&[Mul, And, Or, Xor, Min, Max, Eq, Ne, Lt, Le, Gt, Ge], order::constant_last)],
+        &[after_rules(
+            &[Mul, And, Or, Xor, Min, Max, Eq, Ne, Lt, Le, Gt, Ge],
+            order::constant_last,
+        )],
     ),
     Mechanism::new(
         "narrow",
@@ -137,7 +172,11 @@ pub static MECHANISMS: &[Mechanism] = &[
             after_rules(&[Shl, Shr, Rotl, Rotr], sign_casts::drop_from_count),
         ],
     ),
-    Mechanism::new("lanes", "Reads lanes from where they come from.", &[after_rules(Op::ALL, lanes::simplify)]),
+    Mechanism::new(
+        "lanes",
+        "Reads lanes from where they come from.",
+        &[after_rules(Op::ALL, lanes::simplify)],
+    ),
     Mechanism {
         obstacle: recurrences::obstacle,
         ..Mechanism::new(
@@ -164,7 +203,10 @@ pub static MECHANISMS: &[Mechanism] = &[
     Mechanism::new(
         "factors",
         "Factors can meet in any order: constants merge, equal ones cancel or are squared, and one that several terms have is taken out.",
-        &[after_rules(&[Mul, Div], products::merge), after_rules(&[Add, Sub], products::factor_out)],
+        &[
+            after_rules(&[Mul, Div], products::merge),
+            after_rules(&[Add, Sub], products::factor_out),
+        ],
     ),
     Mechanism::new(
         "constant-factor",
@@ -218,13 +260,19 @@ pub static MECHANISMS: &[Mechanism] = &[
     Mechanism::new(
         "ranges",
         "What depends on one integer alone can be rewritten from the values for which it holds.",
-        &[after_rules(ranges::OPERATIONS, ranges::simplify), after_rules(&[Select], ranges::sort_choices)],
+        &[
+            after_rules(ranges::OPERATIONS, ranges::simplify),
+            after_rules(&[Select], ranges::sort_choices),
+        ],
     ),
     Mechanism::new(
         "absorb-sign",
         "A flip or a negation can go where constants and other signs take it in.",
         &[
-            after_rules(&[Not, Neg, Select, Sub, Eq, Ne, Lt, Le, Gt, Ge], inversion::absorb),
+            after_rules(
+                &[Not, Neg, Select, Sub, Eq, Ne, Lt, Le, Gt, Ge],
+                inversion::absorb,
+            ),
             after_rules(float_signs::OPERATIONS, float_signs::absorb),
         ],
     ),
@@ -241,21 +289,35 @@ pub static MECHANISMS: &[Mechanism] = &[
     Mechanism::new(
         cases::NAME,
         "Where every case simplifies to the same, there is no need to tell them apart.",
-        &[after_rules(&[Select], cases::by_condition), after_rules(&[Eq, Ne, Shl, Shr], cases::by_count)],
+        &[
+            after_rules(&[Select], cases::by_condition),
+            after_rules(&[Eq, Ne, Shl, Shr], cases::by_count),
+        ],
     ),
     Mechanism::new(
         "value-number",
         "The same operands in the other order give a value that is computed already.",
-        &[after_rules(Op::ALL, numbering::reuse), after_rules(&[Select], numbering::reuse_opposite)],
+        &[
+            after_rules(Op::ALL, numbering::reuse),
+            after_rules(&[Select], numbering::reuse_opposite),
+        ],
     ),
     Mechanism::new(
         "reduce-mul",
         "A product with a constant is a sum of shifts.",
-        &[Attempt { stage: Stage::Late, on: &[Mul], run: strength::multiply }],
+        &[Attempt {
+            stage: Stage::Late,
+            on: &[Mul],
+            run: strength::multiply,
+        }],
     ),
     Mechanism::new(
         "reduce-div",
         "Dividing by a constant is multiplying by its reciprocal, scaled to a whole number.",
-        &[Attempt { stage: Stage::Late, on: &[Div, Rem], run: strength::divide }],
+        &[Attempt {
+            stage: Stage::Late,
+            on: &[Div, Rem],
+            run: strength::divide,
+        }],
     ),
 ];

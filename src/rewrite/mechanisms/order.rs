@@ -12,13 +12,17 @@ pub type Summands = SmallVec<[(Id, bool); 8]>;
 
 pub fn terms(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let arena = &work.arena;
-    let is_sum = |id: Id| matches!(arena.op(id), Op::Add | Op::Sub) && arena.ty(id) == arena.ty(site.node);
-    let needs = work.ring_laws(site.node).filter(|_| !site.user.is_some_and(is_sum))?;
+    let is_sum =
+        |id: Id| matches!(arena.op(id), Op::Add | Op::Sub) && arena.ty(id) == arena.ty(site.node);
+    let needs = work
+        .ring_laws(site.node)
+        .filter(|_| !site.user.is_some_and(is_sum))?;
     // Reordering floats changes their rounding, which a mere matter of form does not justify.
     if !needs.is_empty() && !arena.varies_in_any_loop(site.node) {
         return None;
     }
-    let (mut summands, mut pending): (Summands, Summands) = (Summands::new(), smallvec![(site.node, false)]);
+    let (mut summands, mut pending): (Summands, Summands) =
+        (Summands::new(), smallvec![(site.node, false)]);
     while let Some((id, is_subtracted)) = pending.pop() {
         match arena.args(id) {
             &[a, b] if is_sum(id) && (id == site.node || work.uses.count(id) <= 1) => {
@@ -34,26 +38,45 @@ pub fn terms(work: &mut Workspace, site: Site) -> Option<Proposal> {
 
 /// The sum of `summands` in order, except that it starts with one that is added.
 pub fn join(arena: &mut Arena, mut summands: Summands) -> Option<Id> {
-    let is_term_then_constant =
-        matches!(summands[..], [(term, _), (last, _)] if arena.op(last) == Op::Const && arena.op(term) != Op::Const);
+    let is_term_then_constant = matches!(summands[..], [(term, _), (last, _)] if arena.op(last) == Op::Const && arena.op(term) != Op::Const);
     if summands.len() > 1 && !is_term_then_constant {
-        let mut keyed: SmallVec<[_; 8]> =
-            summands.iter().map(|&(id, is_subtracted)| (rank(arena, id), id, is_subtracted)).collect();
-        keyed.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| compare_shapes(arena, a.1, b.1)).then(a.2.cmp(&b.2)));
-        summands.iter_mut().zip(&keyed).for_each(|(summand, &(_, id, is_subtracted))| *summand = (id, is_subtracted));
+        let mut keyed: SmallVec<[_; 8]> = summands
+            .iter()
+            .map(|&(id, is_subtracted)| (rank(arena, id), id, is_subtracted))
+            .collect();
+        keyed.sort_by(|a, b| {
+            a.0.cmp(&b.0)
+                .then_with(|| compare_shapes(arena, a.1, b.1))
+                .then(a.2.cmp(&b.2))
+        });
+        summands
+            .iter_mut()
+            .zip(&keyed)
+            .for_each(|(summand, &(_, id, is_subtracted))| *summand = (id, is_subtracted));
     }
     join_as_listed(arena, summands)
 }
 
 /// The sum of `summands` as they come, except that it starts with one that is added.
 pub fn join_as_listed(arena: &mut Arena, mut summands: Summands) -> Option<Id> {
-    let first_added = summands.iter().position(|&(_, is_subtracted)| !is_subtracted).unwrap_or(0);
+    let first_added = summands
+        .iter()
+        .position(|&(_, is_subtracted)| !is_subtracted)
+        .unwrap_or(0);
     summands.get_mut(..=first_added)?.rotate_right(1);
     let (first, is_subtracted) = summands[0];
-    let start = if is_subtracted { arena.apply(Op::Neg, &[first]) } else { first };
-    Some(summands[1..].iter().fold(start, |sum, &(term, is_subtracted)| {
-        arena.apply(if is_subtracted { Op::Sub } else { Op::Add }, &[sum, term])
-    }))
+    let start = if is_subtracted {
+        arena.apply(Op::Neg, &[first])
+    } else {
+        first
+    };
+    Some(
+        summands[1..]
+            .iter()
+            .fold(start, |sum, &(term, is_subtracted)| {
+                arena.apply(if is_subtracted { Op::Sub } else { Op::Add }, &[sum, term])
+            }),
+    )
 }
 
 fn rank(arena: &Arena, id: Id) -> (u8, Name<'_>) {
@@ -65,9 +88,16 @@ fn rank(arena: &Arena, id: Id) -> (u8, Name<'_>) {
         Op::Const => 3,
         _ => 1,
     };
-    let leftmost =
-        std::iter::successors(Some(id), |&id| arena.args(id).iter().copied().find(|&arg| arena.op(arg) != Op::Const));
-    let named = leftmost.take(DEEPEST).find(|&id| matches!(arena.op(id), Op::Var | Op::Recurrence));
+    let leftmost = std::iter::successors(Some(id), |&id| {
+        arena
+            .args(id)
+            .iter()
+            .copied()
+            .find(|&arg| arena.op(arg) != Op::Const)
+    });
+    let named = leftmost
+        .take(DEEPEST)
+        .find(|&id| matches!(arena.op(id), Op::Var | Op::Recurrence));
     (class, Name::new(named.map_or("", |id| arena.name(id))))
 }
 
@@ -77,8 +107,9 @@ struct Name<'a>(&'a [u8], usize, &'a [u8]);
 
 impl Name<'_> {
     fn new(name: &str) -> Name<'_> {
-        let (stem, digits) =
-            name.as_bytes().split_at(name.len() - name.bytes().rev().take_while(u8::is_ascii_digit).count());
+        let (stem, digits) = name
+            .as_bytes()
+            .split_at(name.len() - name.bytes().rev().take_while(u8::is_ascii_digit).count());
         Name(stem, digits.len(), digits)
     }
 }
@@ -90,7 +121,11 @@ fn compare_shapes(arena: &Arena, mut a: Id, mut b: Id) -> Ordering {
     for _ in 0..DEEPEST {
         let head = |id: Id| {
             let is_named = matches!(arena.op(id), Op::Var | Op::Field | Op::Recurrence);
-            let (name, detail) = if is_named { (arena.name(id), 0) } else { ("", arena[id].detail) };
+            let (name, detail) = if is_named {
+                (arena.name(id), 0)
+            } else {
+                ("", arena[id].detail)
+            };
             (
                 arena.op(id),
                 Name::new(name),
@@ -100,7 +135,11 @@ fn compare_shapes(arena: &Arena, mut a: Id, mut b: Id) -> Ordering {
                 arena.args(id).len(),
             )
         };
-        let differing = arena.args(a).iter().zip(arena.args(b)).find(|(a, b)| a != b);
+        let differing = arena
+            .args(a)
+            .iter()
+            .zip(arena.args(b))
+            .find(|(a, b)| a != b);
         match (head(a).cmp(&head(b)), differing) {
             (Ordering::Equal, Some((&inner_a, &inner_b))) => (a, b) = (inner_a, inner_b),
             (ordering, _) => return ordering,
@@ -113,9 +152,11 @@ fn compare_shapes(arena: &Arena, mut a: Id, mut b: Id) -> Ordering {
 pub fn constant_last(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let arena = &work.arena;
     let [a, b] = arena.as_op(site.node, arena.op(site.node))?;
-    let op = arena
-        .op(site.node)
-        .mirrored()
-        .filter(|_| arena.value(a).is_some_and(|value| value.scalar.is_machine_int()) && !arena.is_literal(b))?;
+    let op = arena.op(site.node).mirrored().filter(|_| {
+        arena
+            .value(a)
+            .is_some_and(|value| value.scalar.is_machine_int())
+            && !arena.is_literal(b)
+    })?;
     Some(Proposal::new(work.arena.apply(op, &[b, a])))
 }

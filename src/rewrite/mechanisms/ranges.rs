@@ -11,7 +11,10 @@ use smallvec::SmallVec;
 
 pub const OPERATIONS: &[Op] = {
     use Op::*;
-    &[Eq, Ne, Lt, Le, Gt, Ge, And, Or, Xor, LogicAnd, LogicOr, Select, Add, Sub, Shl, Shr, Min, Max, Cast, Not]
+    &[
+        Eq, Ne, Lt, Le, Gt, Ge, And, Or, Xor, LogicAnd, LogicOr, Select, Add, Sub, Shl, Shr, Min,
+        Max, Cast, Not,
+    ]
 };
 
 /// Values of the subject from the first to the second, both included.
@@ -24,21 +27,37 @@ pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
 
     let is_few_valued = |id: Id| {
         let mut chain = std::iter::successors(Some(id), |&id| {
-            arena.args(id).first().copied().filter(|_| Wiring::may_open(arena, id))
+            arena
+                .args(id)
+                .first()
+                .copied()
+                .filter(|_| Wiring::may_open(arena, id))
         })
         .take(4);
         chain.any(|id| matches!((arena.op(id), arena.args(id)), (Op::Shl | Op::Shr, &[first, _]) | (Op::Select, &[_, first, _]) if arena.op(first) == Op::Const))
     };
     if !is_condition
-        && !arena.args(node).iter().chain([&node]).any(|&arg| is_few_valued(arg))
-        && (arena.args(node).len() < 2 || arena.args(node).iter().any(|&arg| arena.op(arg) == Op::Const))
+        && !arena
+            .args(node)
+            .iter()
+            .chain([&node])
+            .any(|&arg| is_few_valued(arg))
+        && (arena.args(node).len() < 2
+            || arena
+                .args(node)
+                .iter()
+                .any(|&arg| arena.op(arg) == Op::Const))
         && arena.op(node) != Op::Select
     {
         return None;
     }
-    let (after, explain) =
-        rewritten(work, node, |work, after| work.gain(site, after)).or_else(|| in_chain(work, site))?;
-    Some(Proposal::new(after).assuming(explain.known.rests_on).noting(work, |work| explain.text(work)))
+    let (after, explain) = rewritten(work, node, |work, after| work.gain(site, after))
+        .or_else(|| in_chain(work, site))?;
+    Some(
+        Proposal::new(after)
+            .assuming(explain.known.rests_on)
+            .noting(work, |work| explain.text(work)),
+    )
 }
 
 struct Explanation {
@@ -49,7 +68,11 @@ struct Explanation {
 }
 
 /// The best form of `root` as a function of one of its subjects, if `gain` finds it better.
-fn rewritten(work: &mut Workspace, root: Id, gain: impl Fn(&mut Workspace, Id) -> i64) -> Option<(Id, Explanation)> {
+fn rewritten(
+    work: &mut Workspace,
+    root: Id,
+    gain: impl Fn(&mut Workspace, Id) -> i64,
+) -> Option<(Id, Explanation)> {
     const MOST_SUBJECTS: usize = 4;
     let mut best = None;
     for subject in subjects(&work.arena, root)
@@ -59,7 +82,9 @@ fn rewritten(work: &mut Workspace, root: Id, gain: impl Fn(&mut Workspace, Id) -
         .collect::<SmallVec<[_; 4]>>()
     {
         let known = work.knowledge.facts(&work.arena, subject.id);
-        let Some(function) = subject.function(&work.arena, &known) else { continue };
+        let Some(function) = subject.function(&work.arena, &known) else {
+            continue;
+        };
         let ty = work.arena.ty(root);
         let after = if ty == Type::BOOL {
             test(work, subject.id, &function, 1)
@@ -70,7 +95,15 @@ fn rewritten(work: &mut Workspace, root: Id, gain: impl Fn(&mut Workspace, Id) -
             let gain = gain(work, after);
             if gain > best.as_ref().map_or(0, |(gain, _, _)| *gain) {
                 let runs = (ty == Type::BOOL).then(|| runs(&function, |line| line.offset == 1));
-                best = Some((gain, after, Explanation { subject: subject.id, known, runs }));
+                best = Some((
+                    gain,
+                    after,
+                    Explanation {
+                        subject: subject.id,
+                        known,
+                        runs,
+                    },
+                ));
             }
         }
     }
@@ -81,16 +114,29 @@ fn rewritten(work: &mut Workspace, root: Id, gain: impl Fn(&mut Workspace, Id) -
 pub fn sort_choices(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let [outer, if_true, if_false] = work.arena.as_op(site.node, Op::Select)?;
     let nested = |id: Id| work.arena.as_op::<3>(id, Op::Select);
-    let (is_first, [inner, a, b]) =
-        nested(if_true).map(|own| (true, own)).or(nested(if_false).map(|own| (false, own)))?;
+    let (is_first, [inner, a, b]) = nested(if_true)
+        .map(|own| (true, own))
+        .or(nested(if_false).map(|own| (false, own)))?;
     (work.arena.ty(outer) == Type::BOOL && work.arena.ty(inner) == Type::BOOL).then_some(())?;
     // The same choice among the numbers of its arms is a function of the subject.
-    let (arms, numbers) =
-        ([a, b, if is_first { if_false } else { if_true }], [0, 1, 2].map(|at| work.arena.int(Scalar::U8.into(), at)));
-    let within = work.arena.apply(Op::Select, &[inner, numbers[0], numbers[1]]);
-    let whole =
-        work.arena.apply(Op::Select, &if is_first { [outer, within, numbers[2]] } else { [outer, numbers[2], within] });
-    let subject = subjects(&work.arena, whole).into_iter().find(|subject| subject.operations.contains(&within))?;
+    let (arms, numbers) = (
+        [a, b, if is_first { if_false } else { if_true }],
+        [0, 1, 2].map(|at| work.arena.int(Scalar::U8.into(), at)),
+    );
+    let within = work
+        .arena
+        .apply(Op::Select, &[inner, numbers[0], numbers[1]]);
+    let whole = work.arena.apply(
+        Op::Select,
+        &if is_first {
+            [outer, within, numbers[2]]
+        } else {
+            [outer, numbers[2], within]
+        },
+    );
+    let subject = subjects(&work.arena, whole)
+        .into_iter()
+        .find(|subject| subject.operations.contains(&within))?;
     let known = work.knowledge.facts(&work.arena, subject.id);
     let is_level = |function: &Vec<Stretch>| function.iter().all(|stretch| stretch.line.slope == 0);
     let function = subject.function(&work.arena, &known).filter(is_level)?;
@@ -102,13 +148,28 @@ pub fn sort_choices(work: &mut Workspace, site: Site) -> Option<Proposal> {
         work.arena.apply(Op::Select, &[is_in_run, arm(run), rest])
     });
     let note = |work: &mut Workspace| {
-        Explanation { subject: subject.id, known, runs: None }.text(work).replacen("This", "The choice", 1)
+        Explanation {
+            subject: subject.id,
+            known,
+            runs: None,
+        }
+        .text(work)
+        .replacen("This", "The choice", 1)
     };
-    (work.gain(site, after) > 0).then(|| Proposal::new(after).assuming(known.rests_on).noting(work, note))
+    (work.gain(site, after) > 0).then(|| {
+        Proposal::new(after)
+            .assuming(known.rests_on)
+            .noting(work, note)
+    })
 }
 
 fn is_worth_trying(work: &Workspace, subject: &Subject) -> bool {
-    subject.operations.iter().filter(|&&id| work.arena.is_operation(id)).count() > 1
+    subject
+        .operations
+        .iter()
+        .filter(|&&id| work.arena.is_operation(id))
+        .count()
+        > 1
 }
 
 /// Merges two conditions of a longer chain that are about one subject.
@@ -117,47 +178,76 @@ fn in_chain(work: &mut Workspace, site: Site) -> Option<(Id, Explanation)> {
     if !matches!(View::of(op).op, Op::And | Op::Or) || work.arena.ty(site.node) != Type::BOOL {
         return None;
     }
-    let operands =
-        chains::operands(work, site, false).filter(|operands| (3..=chains::MOST_PAIRED).contains(&operands.len()))?;
+    let operands = chains::operands(work, site, false)
+        .filter(|operands| (3..=chains::MOST_PAIRED).contains(&operands.len()))?;
     let roots: SmallVec<[_; 8]> = operands
         .iter()
-        .map(|&id| subjects(&work.arena, id).into_iter().map(|subject| subject.id).collect::<SmallVec<[Id; 2]>>())
+        .map(|&id| {
+            subjects(&work.arena, id)
+                .into_iter()
+                .map(|subject| subject.id)
+                .collect::<SmallVec<[Id; 2]>>()
+        })
         .collect();
-    chains::pairs(operands.len()).filter(|&(a, b)| roots[a].iter().any(|id| roots[b].contains(id))).find_map(
-        |(a, b)| {
+    chains::pairs(operands.len())
+        .filter(|&(a, b)| roots[a].iter().any(|id| roots[b].contains(id)))
+        .find_map(|(a, b)| {
             let pair = work.arena.apply(op, &[operands[a], operands[b]]);
             let (merged, explanation) = rewritten(work, pair, |work, merged| {
                 let after = chains::with_merged(work, op, &operands, (a, b), merged);
                 work.gain(site, after)
             })?;
-            Some((chains::with_merged(work, op, &operands, (a, b), merged), explanation))
-        },
-    )
+            Some((
+                chains::with_merged(work, op, &operands, (a, b), merged),
+                explanation,
+            ))
+        })
 }
 
 /// The longest runs on which `is_wanted` holds. A value that cannot occur does not end one.
 fn runs(function: &[Stretch], is_wanted: impl Fn(Line) -> bool) -> SmallVec<[Run; 4]> {
-    let chunks =
-        function.chunk_by(|a, b| is_wanted(a.line) == is_wanted(b.line)).filter(|chunk| is_wanted(chunk[0].line));
-    chunks.map(|chunk| (chunk[0].from, chunk[chunk.len() - 1].to)).collect()
+    let chunks = function
+        .chunk_by(|a, b| is_wanted(a.line) == is_wanted(b.line))
+        .filter(|chunk| is_wanted(chunk[0].line));
+    chunks
+        .map(|chunk| (chunk[0].from, chunk[chunk.len() - 1].to))
+        .collect()
 }
 
 /// The condition that the function has the constant value `wanted`.
 fn test(work: &mut Workspace, subject: Id, function: &[Stretch], wanted: i128) -> Option<Id> {
-    let (inside, outside) =
-        (runs(function, |line| line.offset == wanted), runs(function, |line| line.offset != wanted));
+    let (inside, outside) = (
+        runs(function, |line| line.offset == wanted),
+        runs(function, |line| line.offset != wanted),
+    );
     let (scalar, first) = (work.arena.scalar(subject), function[0].from);
     let is_point = |runs: &[Run]| matches!(runs, [(from, to)] if from == to);
-    let seam = if scalar.is_signed() { 0 } else { scalar.signed().greatest() + 1 };
-    let flipped = if scalar.is_signed() { scalar.unsigned() } else { scalar.signed() };
+    let seam = if scalar.is_signed() {
+        0
+    } else {
+        scalar.signed().greatest() + 1
+    };
+    let flipped = if scalar.is_signed() {
+        scalar.unsigned()
+    } else {
+        scalar.signed()
+    };
     // The run in the middle, and the two around it.
-    let (middle, ends, holds) = if inside.len() == 1 { (&inside, &outside, true) } else { (&outside, &inside, false) };
+    let (middle, ends, holds) = if inside.len() == 1 {
+        (&inside, &outside, true)
+    } else {
+        (&outside, &inside, false)
+    };
     let either = |op: Op| if holds { Some(op) } else { op.negated() };
     Some(match (&middle[..], &ends[..]) {
-        _ if inside.is_empty() || outside.is_empty() => work.arena.int(Type::BOOL, outside.is_empty().into()),
+        _ if inside.is_empty() || outside.is_empty() => {
+            work.arena.int(Type::BOOL, outside.is_empty().into())
+        }
         _ if is_point(&inside) => build::compare(work, Op::Eq, subject, scalar, inside[0].0),
         _ if is_point(&outside) => build::compare(work, Op::Ne, subject, scalar, outside[0].0),
-        (&[(from, to)], [_]) if from == first => build::compare(work, Op::Lt, subject, scalar, to + 1),
+        (&[(from, to)], [_]) if from == first => {
+            build::compare(work, Op::Lt, subject, scalar, to + 1)
+        }
         (&[(from, _)], [_]) => build::compare(work, Op::Ge, subject, scalar, from),
         // With the other sign, the order starts at the seam, so a run that starts or ends there has one bound.
         (&[(from, to)], &[(_, before), _]) if before < seam && seam <= from => {
@@ -175,9 +265,16 @@ fn test(work: &mut Workspace, subject: Id, function: &[Stretch], wanted: i128) -
 }
 
 /// `subject & mask == value`, or its opposite, where the function is known at each of few values.
-fn masked_test(work: &mut Workspace, subject: Id, function: &[Stretch], wanted: i128) -> Option<Id> {
+fn masked_test(
+    work: &mut Workspace,
+    subject: Id,
+    function: &[Stretch],
+    wanted: i128,
+) -> Option<Id> {
     const MOST_VALUES: i128 = 256;
-    let (ty, bits) = (work.arena.ty(subject), |stretch: &Stretch| stretch.from..=stretch.to);
+    let (ty, bits) = (work.arena.ty(subject), |stretch: &Stretch| {
+        stretch.from..=stretch.to
+    });
     let size = |holds: bool| {
         function
             .iter()
@@ -186,32 +283,58 @@ fn masked_test(work: &mut Workspace, subject: Id, function: &[Stretch], wanted: 
             .sum::<i128>()
     };
     let holds = size(true) <= size(false);
-    let side =
-        |holds: bool| function.iter().filter(move |stretch| (stretch.line.offset == wanted) == holds).flat_map(bits);
+    let side = |holds: bool| {
+        function
+            .iter()
+            .filter(move |stretch| (stretch.line.offset == wanted) == holds)
+            .flat_map(bits)
+    };
     let value = side(holds).next().filter(|_| size(holds) <= MOST_VALUES)?;
     let free = side(holds).fold(0, |free, x| free | (x ^ value)) & ty.scalar.mask() as i128;
     let is_whole_cube = Some(size(holds)) == 1i128.checked_shl(free.count_ones());
     if !is_whole_cube
-        && (size(!holds) > MOST_VALUES || side(!holds).any(|x| (x ^ value) & !free & ty.scalar.mask() as i128 == 0))
+        && (size(!holds) > MOST_VALUES
+            || side(!holds).any(|x| (x ^ value) & !free & ty.scalar.mask() as i128 == 0))
     {
         return None;
     }
     let mask = work.arena.int(ty, !free);
     let masked = work.arena.apply(Op::And, &[subject, mask]);
-    Some(build::compare(work, if holds { Op::Eq } else { Op::Ne }, masked, ty.scalar, value & !free))
+    Some(build::compare(
+        work,
+        if holds { Op::Eq } else { Op::Ne },
+        masked,
+        ty.scalar,
+        value & !free,
+    ))
 }
 
 /// A short expression of type `ty` for the function: a choice of two constants, a line with bounds, or a shift.
 fn formula(work: &mut Workspace, subject: Id, function: &[Stretch], ty: Type) -> Option<Id> {
     let (first, scalar) = (function[0].line, ty.scalar);
     if function.iter().all(|stretch| stretch.line.slope == 0) {
-        let Some(other) = function.iter().map(|stretch| stretch.line).find(|&line| line != first) else {
+        let Some(other) = function
+            .iter()
+            .map(|stretch| stretch.line)
+            .find(|&line| line != first)
+        else {
             return Some(work.arena.int(ty, first.offset));
         };
-        if function.iter().all(|stretch| stretch.line == first || stretch.line == other) {
-            let (low, high) = (first.offset.min(other.offset), first.offset.max(other.offset));
+        if function
+            .iter()
+            .all(|stretch| stretch.line == first || stretch.line == other)
+        {
+            let (low, high) = (
+                first.offset.min(other.offset),
+                first.offset.max(other.offset),
+            );
             let choice = test(work, subject, function, high).map(|condition| {
-                build::choose(work, condition, Value::from_int(scalar, high), Value::from_int(scalar, low))
+                build::choose(
+                    work,
+                    condition,
+                    Value::from_int(scalar, high),
+                    Value::from_int(scalar, low),
+                )
             });
             if choice.is_some() && function.len() > 2 {
                 return choice;
@@ -238,16 +361,28 @@ fn as_line(work: &mut Workspace, subject: Id, function: &[Stretch], ty: Type) ->
                 .iter()
                 .all(|&x| is_same(stretch.line.at(x), sloped.at(x)))
     };
-    let (from, to) = (function.iter().find(is_on_line)?.from, function.iter().rfind(is_on_line)?.to);
+    let (from, to) = (
+        function.iter().find(is_on_line)?.from,
+        function.iter().rfind(is_on_line)?.to,
+    );
     let bound = |end: i128, beyond: i128, level: &Stretch| {
-        [end, end + beyond]
-            .into_iter()
-            .find(|&x| (least..=greatest).contains(&x) && is_same(level.line.at(level.from), sloped.at(x)))
+        [end, end + beyond].into_iter().find(|&x| {
+            (least..=greatest).contains(&x) && is_same(level.line.at(level.from), sloped.at(x))
+        })
     };
-    let low = if from == least { least } else { bound(from, -1, &function[0])? };
-    let high = if to == greatest { greatest } else { bound(to, 1, &function[function.len() - 1])? };
-    let is_level_at =
-        |stretch: &Stretch, x: i128| stretch.line.slope == 0 && is_same(stretch.line.offset, sloped.at(x));
+    let low = if from == least {
+        least
+    } else {
+        bound(from, -1, &function[0])?
+    };
+    let high = if to == greatest {
+        greatest
+    } else {
+        bound(to, 1, &function[function.len() - 1])?
+    };
+    let is_level_at = |stretch: &Stretch, x: i128| {
+        stretch.line.slope == 0 && is_same(stretch.line.offset, sloped.at(x))
+    };
     if !function.iter().all(|stretch| {
         if stretch.to < from {
             is_level_at(stretch, low)
@@ -260,14 +395,20 @@ fn as_line(work: &mut Workspace, subject: Id, function: &[Stretch], ty: Type) ->
         return None;
     }
     let mut bounded = subject;
-    for (op, end, is_needed) in [(Op::Max, low, low > least), (Op::Min, high, high < greatest)] {
+    for (op, end, is_needed) in [
+        (Op::Max, low, low > least),
+        (Op::Min, high, high < greatest),
+    ] {
         if is_needed {
             let end = work.arena.int(work.arena.ty(subject), end);
             bounded = work.arena.apply(op, &[bounded, end]);
         }
     }
     let mut sum = super::sum::Sum::<i64>::new(ty);
-    sum.add(work.arena.reinterpret(bounded, ty.scalar), sloped.slope as i64);
+    sum.add(
+        work.arena.reinterpret(bounded, ty.scalar),
+        sloped.slope as i64,
+    );
     sum.constant = ty.scalar.signed().wrap(sloped.offset) as i64;
     sum.write(work)
 }
@@ -277,12 +418,24 @@ fn as_shift(work: &mut Workspace, subject: Id, function: &[Stretch], ty: Type) -
     let scalar = ty.scalar;
     let is_count = function[0].from == 0 && function[function.len() - 1].to < scalar.bits().into();
     let start = is_count.then(|| function[0].line.at(0))?;
-    let shifts: [(Op, Scalar); 3] = [(Op::Shl, scalar), (Op::Shr, scalar.unsigned()), (Op::Shr, scalar.signed())];
+    let shifts: [(Op, Scalar); 3] = [
+        (Op::Shl, scalar),
+        (Op::Shr, scalar.unsigned()),
+        (Op::Shr, scalar.signed()),
+    ];
     let (op, own) = shifts.into_iter().find(|&(op, own)| {
-        let at = |x: i128| crate::eval::apply(op, own, &[Value::from_int(own, start), Value::from_int(own, x)]).bits;
-        function
-            .iter()
-            .all(|stretch| (stretch.from..=stretch.to).all(|x| at(x) == Value::from_int(own, stretch.line.at(x)).bits))
+        let at = |x: i128| {
+            crate::eval::apply(
+                op,
+                own,
+                &[Value::from_int(own, start), Value::from_int(own, x)],
+            )
+            .bits
+        };
+        function.iter().all(|stretch| {
+            (stretch.from..=stretch.to)
+                .all(|x| at(x) == Value::from_int(own, stretch.line.at(x)).bits)
+        })
     })?;
     let constant = work.arena.int(ty.with(own), start);
     let shifted = work.arena.apply(op, &[constant, subject]);
@@ -293,8 +446,11 @@ impl Explanation {
     fn text(&self, work: &mut Workspace) -> String {
         const MOST_RUNS: usize = 4;
         let (subject, (least, greatest)) = (work.text(self.subject), self.known.range());
-        let within =
-            self.known.bounds_text().map(|(low, high)| format!(", which is in {low}..{high}")).unwrap_or_default();
+        let within = self
+            .known
+            .bounds_text()
+            .map(|(low, high)| format!(", which is in {low}..{high}"))
+            .unwrap_or_default();
         let run = |&(from, to): &Run| match (from == least, to == greatest) {
             _ if from == to => from.to_string(),
             (true, false) => format!("{to} or less"),
@@ -302,7 +458,9 @@ impl Explanation {
             _ => format!("{from} to {to}"),
         };
         match self.runs.as_deref() {
-            Some([]) => format!("This depends only on {subject}{within}, and holds for none of its values."),
+            Some([]) => {
+                format!("This depends only on {subject}{within}, and holds for none of its values.")
+            }
             Some(&[all]) if all == (least, greatest) => {
                 format!("This depends only on {subject}{within}, and holds for all its values.")
             }
@@ -310,7 +468,9 @@ impl Explanation {
                 "This depends only on {subject}{within}, and holds just for {}.",
                 crate::diagnostic::listed(runs.iter().map(run), "and")
             ),
-            _ => format!("This depends only on {subject}{within}, and both forms agree on each of its values."),
+            _ => format!(
+                "This depends only on {subject}{within}, and both forms agree on each of its values."
+            ),
         }
     }
 }

@@ -9,16 +9,33 @@ pub fn drop(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (arena, node) = (&work.arena, site.node);
     let (op, args) = (arena.op(node), arena.operands(node));
     let own = arena.scalar(args[0]);
-    if !own.is_machine_int() || !work.uses.has_sign_casts() || (op == Op::Cast && !arena.is_sign_cast(node)) {
+    if !own.is_machine_int()
+        || !work.uses.has_sign_casts()
+        || (op == Op::Cast && !arena.is_sign_cast(node))
+    {
         return None;
     }
-    let other = if own.is_signed() { own.unsigned() } else { own.signed() };
-    let added: i32 = args.iter().map(|&arg| casts_added(work, arg, DEEPEST).0).sum();
+    let other = if own.is_signed() {
+        own.unsigned()
+    } else {
+        own.signed()
+    };
+    let added: i32 = args
+        .iter()
+        .map(|&arg| casts_added(work, arg, DEEPEST).0)
+        .sum();
     if added >= i32::from(op == Op::Cast) {
         return None;
     }
-    let retyped: Ids = args.iter().map(|&arg| retype(work, arg, other, DEEPEST)).collect();
-    let after = if op == Op::Cast { retyped[0] } else { work.arena.with_args(node, &retyped) };
+    let retyped: Ids = args
+        .iter()
+        .map(|&arg| retype(work, arg, other, DEEPEST))
+        .collect();
+    let after = if op == Op::Cast {
+        retyped[0]
+    } else {
+        work.arena.with_args(node, &retyped)
+    };
     (work.gain(site, after) >= 0).then(|| Proposal::new(after))
 }
 
@@ -47,9 +64,17 @@ fn casts_added(work: &Workspace, id: Id, depth: u32) -> (i32, bool) {
         _ if arena.op(id) == Op::Const => (0, false),
         _ if arena.is_sign_cast(id) => (-1, false),
         Some(operands) if depth > 0 && work.uses.count(id) <= 1 => {
-            let same_type = operands.iter().filter(|&&arg| arena.scalar(arg) == arena.scalar(id));
-            let inside: i32 = same_type.map(|&arg| casts_added(work, arg, depth - 1).0).sum();
-            if inside < 1 { (inside, true) } else { (1, false) }
+            let same_type = operands
+                .iter()
+                .filter(|&&arg| arena.scalar(arg) == arena.scalar(id));
+            let inside: i32 = same_type
+                .map(|&arg| casts_added(work, arg, depth - 1).0)
+                .sum();
+            if inside < 1 {
+                (inside, true)
+            } else {
+                (1, false)
+            }
         }
         _ => (1, false),
     }

@@ -84,16 +84,29 @@ impl Factor for f64 {
     const ONE: f64 = 1.0;
 
     fn split(arena: &Arena, id: Id) -> Option<Split<f64>> {
-        let constant = |id: Id| arena.value(id).map(Value::float).filter(|value| value.is_finite());
+        let constant = |id: Id| {
+            arena
+                .value(id)
+                .map(Value::float)
+                .filter(|value| value.is_finite())
+        };
         Some(match (arena.op(id), arena.args(id)) {
             (Op::Const, _) => (SmallVec::new(), constant(id)?),
             (Op::Add, &[a, b]) => (smallvec![(a, 1.0), (b, 1.0)], 0.0),
             (Op::Sub, &[a, b]) => (smallvec![(a, 1.0), (b, -1.0)], 0.0),
             (Op::Neg, &[a]) => (smallvec![(a, -1.0)], 0.0),
-            (Op::Mul, &[a, b]) => {
-                (smallvec![constant(b).map(|factor| (a, factor)).or_else(|| Some((b, constant(a)?)))?], 0.0)
-            }
-            (Op::Div, &[a, b]) => (smallvec![(a, 1.0 / constant(b).filter(|&divisor| divisor != 0.0)?)], 0.0),
+            (Op::Mul, &[a, b]) => (
+                smallvec![
+                    constant(b)
+                        .map(|factor| (a, factor))
+                        .or_else(|| Some((b, constant(a)?)))?
+                ],
+                0.0,
+            ),
+            (Op::Div, &[a, b]) => (
+                smallvec![(a, 1.0 / constant(b).filter(|&divisor| divisor != 0.0)?)],
+                0.0,
+            ),
             _ => return None,
         })
     }
@@ -120,7 +133,8 @@ impl Factor for f64 {
 
     fn value(self, scalar: Scalar) -> Option<Value> {
         let value = Value::from_float(scalar, self);
-        let is_close = (value.float() - self).abs() <= self.abs() / f64::from(scalar.precision() - 1).exp2();
+        let is_close =
+            (value.float() - self).abs() <= self.abs() / f64::from(scalar.precision() - 1).exp2();
         (value.float().is_finite() && is_close).then_some(value)
     }
 
@@ -178,12 +192,14 @@ impl<F: Factor> Sum<F> {
         while let Some((id, factor, is_under_own)) = pending.pop() {
             let is_own = id == root || (is_under_own && work.uses.count(id) <= 1);
             let is_constant = arena.op(id) == Op::Const;
-            let may_open = || opens(id) && self.operations - self.own_operations < SHARED_OPERATIONS;
+            let may_open =
+                || opens(id) && self.operations - self.own_operations < SHARED_OPERATIONS;
             match F::split(arena, id) {
                 Some((parts, constant)) if is_own || is_constant || may_open() => {
                     self.operations += usize::from(!is_constant);
                     self.own_operations += usize::from(is_own && !is_constant);
-                    self.has_scaled_sum |= parts.len() > 1 && factor != F::ONE && factor != F::ONE.negated(scalar);
+                    self.has_scaled_sum |=
+                        parts.len() > 1 && factor != F::ONE && factor != F::ONE.negated(scalar);
                     if constant != F::ZERO {
                         seen(None, constant.times(factor, scalar));
                         self.constant = self.constant.plus(constant.times(factor, scalar), scalar);
@@ -207,7 +223,12 @@ impl<F: Factor> Sum<F> {
             self.terms.iter().position(|&(known, _)| known == term)
         } else {
             let indexed = self.positions.len();
-            self.positions.extend(self.terms[indexed..].iter().map(|&(term, _)| term).zip(indexed..));
+            self.positions.extend(
+                self.terms[indexed..]
+                    .iter()
+                    .map(|&(term, _)| term)
+                    .zip(indexed..),
+            );
             self.positions.get(&term).copied()
         };
         match position {
@@ -219,32 +240,52 @@ impl<F: Factor> Sum<F> {
     /// The fewest operations that `write` can need for the sum.
     pub fn least_operations(&self) -> usize {
         let scalar = self.ty.scalar;
-        let mut factors = self.terms.iter().map(|&(_, factor)| factor).filter(|&factor| factor != F::ZERO);
+        let mut factors = self
+            .terms
+            .iter()
+            .map(|&(_, factor)| factor)
+            .filter(|&factor| factor != F::ZERO);
         let summands = factors.clone().count() + usize::from(self.constant != F::ZERO);
         summands.saturating_sub(1)
-            + usize::from(factors.any(|factor| factor != F::ONE && factor != F::ONE.negated(scalar)))
+            + usize::from(
+                factors.any(|factor| factor != F::ONE && factor != F::ONE.negated(scalar)),
+            )
     }
 
     /// The sum as an expression. Terms whose factors are of one size share a multiplication.
     pub fn write(&self, work: &mut Workspace) -> Option<Id> {
         let scalar = self.ty.scalar;
-        let size = |factor: F| if factor.is_negative(scalar) { factor.negated(scalar) } else { factor };
-        let mut terms: SmallVec<[(Id, F); 8]> =
-            self.terms.iter().copied().filter(|&(_, factor)| factor != F::ZERO).collect();
+        let size = |factor: F| {
+            if factor.is_negative(scalar) {
+                factor.negated(scalar)
+            } else {
+                factor
+            }
+        };
+        let mut terms: SmallVec<[(Id, F); 8]> = self
+            .terms
+            .iter()
+            .copied()
+            .filter(|&(_, factor)| factor != F::ZERO)
+            .collect();
         terms.sort_by_key(|&(_, factor)| size(factor).key());
         let has_positive = terms.iter().any(|&(_, factor)| !factor.is_negative(scalar));
         let mut needs_positive = !has_positive && self.constant == F::ZERO;
         let mut summands = order::Summands::new();
         for group in terms.chunk_by(|a, b| size(a.1) == size(b.1)) {
             let mut factor = size(group[0].1);
-            let mut members: order::Summands =
-                group.iter().map(|&(term, own)| (term, own.is_negative(scalar))).collect();
+            let mut members: order::Summands = group
+                .iter()
+                .map(|&(term, own)| (term, own.is_negative(scalar)))
+                .collect();
             if factor == F::ONE {
                 summands.extend(members);
                 continue;
             }
             let mut is_subtracted = members.iter().all(|&(_, is_subtracted)| is_subtracted);
-            members.iter_mut().for_each(|member| member.1 ^= is_subtracted);
+            members
+                .iter_mut()
+                .for_each(|member| member.1 ^= is_subtracted);
             if is_subtracted && std::mem::take(&mut needs_positive) {
                 (factor, is_subtracted) = (factor.negated(scalar), false);
             }
@@ -252,10 +293,17 @@ impl<F: Factor> Sum<F> {
             summands.push((multiple(work, inner, factor.value(scalar)?), is_subtracted));
         }
         if self.constant != F::ZERO || summands.is_empty() {
-            let is_subtracted =
-                self.constant.is_negative(scalar) && summands.iter().any(|&(_, is_subtracted)| !is_subtracted);
-            let constant = if is_subtracted { size(self.constant) } else { self.constant.plus(F::ZERO, scalar) };
-            summands.push((work.arena.constant(constant.value(scalar)?, self.ty.lanes), is_subtracted));
+            let is_subtracted = self.constant.is_negative(scalar)
+                && summands.iter().any(|&(_, is_subtracted)| !is_subtracted);
+            let constant = if is_subtracted {
+                size(self.constant)
+            } else {
+                self.constant.plus(F::ZERO, scalar)
+            };
+            summands.push((
+                work.arena.constant(constant.value(scalar)?, self.ty.lanes),
+                is_subtracted,
+            ));
         }
         order::join(&mut work.arena, summands)
     }
@@ -266,7 +314,11 @@ fn multiple(work: &mut Workspace, term: Id, factor: Value) -> Id {
     let ty = work.arena.ty(term);
     if ty.scalar.is_int() && factor.bits.is_power_of_two() {
         let count = work.arena.int(ty, factor.bits.trailing_zeros().into());
-        if let Some(shift) = work.arena.find(Op::Shl, ty, &[term, count]).filter(|&shift| work.uses.count(shift) > 0) {
+        if let Some(shift) = work
+            .arena
+            .find(Op::Shl, ty, &[term, count])
+            .filter(|&shift| work.uses.count(shift) > 0)
+        {
             return shift;
         }
     }

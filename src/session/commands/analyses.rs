@@ -54,8 +54,11 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn list_dependencies(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    const DEPTHS: [(&str, Depth); 3] =
-        [("whole", Depth::Whole), ("descend", Depth::Descend), ("args", Depth::Arguments)];
+    const DEPTHS: [(&str, Depth); 3] = [
+        ("whole", Depth::Whole),
+        ("descend", Depth::Descend),
+        ("args", Depth::Arguments),
+    ];
     let mut choices = Choices::default();
     while let Some(flag) = arguments.flag(&["calls", "subscripts", "lookups", "cses"])? {
         match flag {
@@ -68,8 +71,9 @@ fn list_dependencies(session: &mut Session, arguments: &mut Arguments) -> Result
     let ((tree, root), text) = (arguments.last_expression()?, arguments.text);
     let input = session.resolve(tree, &[root])?;
     let found = session.typed(&input, Setting::default(), |typer| {
-        let found =
-            dependencies::dependencies(&input.tree, input.roots[0], choices, |symbol| typer.variable(symbol).is_some());
+        let found = dependencies::dependencies(&input.tree, input.roots[0], choices, |symbol| {
+            typer.variable(symbol).is_some()
+        });
         let mut seen = FxHashSet::default();
         let texts = found.into_iter().filter_map(|dependency| match dependency {
             Dependency::Function(name) => Some(input.tree.name(name).to_owned()),
@@ -85,7 +89,9 @@ fn list_dependencies(session: &mut Session, arguments: &mut Arguments) -> Result
 /// A part as the user wrote it, or as pleat prints it where its text is not all in one place.
 fn written(typer: &mut Typer, tree: &Tree, text: &str, at: Ref) -> String {
     match typer.part(at) {
-        Some(id) if !tree[at].is_verbatim || tree[at].span.of(text).contains(['#', '\n']) => print(&typer.arena, id),
+        Some(id) if !tree[at].is_verbatim || tree[at].span.of(text).contains(['#', '\n']) => {
+            print(&typer.arena, id)
+        }
         _ => tree[at].span.of(text).to_owned(),
     }
 }
@@ -109,29 +115,46 @@ fn read_with_respect_to<'a>(
     let input = session.resolve(tree, &[root])?;
     for &(name, span) in &names {
         if session.scope.named.contains_key(name) {
-            return Err(Diagnostic::new(span, format!("`{name}` names an expression"))
-                .help("list the variables or the loop in it"));
+            return Err(
+                Diagnostic::new(span, format!("`{name}` names an expression"))
+                    .help("list the variables or the loop in it"),
+            );
         }
         if !input.tree.has_name(name) && !session.scope.declarations.contains_key(name) {
             let known = input.tree.symbols().map(|symbol| input.tree.name(symbol));
             session.warn(
-                Diagnostic::new(span, format!("the expression has no variable `{}`", excerpt(name)))
-                    .suggest(name, known),
+                Diagnostic::new(
+                    span,
+                    format!("the expression has no variable `{}`", excerpt(name)),
+                )
+                .suggest(name, known),
             );
         }
     }
-    Ok((input, span, names.into_iter().map(|(name, _)| name).collect()))
+    Ok((
+        input,
+        span,
+        names.into_iter().map(|(name, _)| name).collect(),
+    ))
 }
 
 fn list_constants(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let ((input, span, varying), text) = (read_with_respect_to(session, arguments)?, arguments.text);
+    let ((input, span, varying), text) =
+        (read_with_respect_to(session, arguments)?, arguments.text);
     let (tree, root) = (&input.tree, input.roots[0]);
     let found = session.typed(&input, Setting::default(), |typer| {
         let is_value: Vec<bool> = tree.refs().map(|at| !typer.is_aggregate(at)).collect();
         let parts = dependencies::constants(tree, root, &varying, |at| is_value[at.index()]);
         let mut nodes = FxHashSet::default();
-        let distinct: Vec<Ref> = parts.iter().copied().filter(|&at| nodes.insert(typer.part(at))).collect();
-        let constants = distinct.into_iter().map(|at| written(typer, tree, text, at)).collect();
+        let distinct: Vec<Ref> = parts
+            .iter()
+            .copied()
+            .filter(|&at| nodes.insert(typer.part(at)))
+            .collect();
+        let constants = distinct
+            .into_iter()
+            .map(|at| written(typer, tree, text, at))
+            .collect();
         let marked = if tree[root].is_verbatim && !span.of(text).contains(['#', '\n']) {
             let within = |at: &Ref| {
                 Span::new(
@@ -139,7 +162,10 @@ fn list_constants(session: &mut Session, arguments: &mut Arguments) -> Result<An
                     tree[*at].span.end.saturating_sub(span.start),
                 )
             };
-            Printed { text: span.of(text).to_owned(), marks: parts.iter().map(within).collect() }
+            Printed {
+                text: span.of(text).to_owned(),
+                marks: parts.iter().map(within).collect(),
+            }
         } else {
             let root = typer.root(root)?;
             print_marked(&typer.arena, root, |_, id| nodes.contains(&Some(id)))
@@ -151,18 +177,30 @@ fn list_constants(session: &mut Session, arguments: &mut Arguments) -> Result<An
 
 fn hoist_constants(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (input, _, varying) = read_with_respect_to(session, arguments)?;
-    let mut typed = session.typed(&input, Setting::default(), |typer| typer.root(input.roots[0]))?;
+    let mut typed = session.typed(&input, Setting::default(), |typer| {
+        typer.root(input.roots[0])
+    })?;
     let (arena, root) = (&mut typed.arena, typed.roots);
-    let (program, regrouped) =
-        hoist::hoist(arena, root, &varying, session.settings.assumptions.has(Assumption::RealMath));
-    let regrouping =
-        if regrouped == root { String::new() } else { format!(", regrouped as {}", excerpt(&print(arena, regrouped))) };
+    let (program, regrouped) = hoist::hoist(
+        arena,
+        root,
+        &varying,
+        session.settings.assumptions.has(Assumption::RealMath),
+    );
+    let regrouping = if regrouped == root {
+        String::new()
+    } else {
+        format!(", regrouped as {}", excerpt(&print(arena, regrouped)))
+    };
     let remark = format!(
         "{} of {} left{regrouping}",
         arena.count_operations(program.result),
         counted(arena.count_operations(root), "operation")
     );
-    Ok(Answer::Programs { kind: "hoist", programs: vec![listing(session, arena, &program, "", remark)] })
+    Ok(Answer::Programs {
+        kind: "hoist",
+        programs: vec![listing(session, arena, &program, "", remark)],
+    })
 }
 
 fn name_shared(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -174,30 +212,51 @@ fn name_shared(session: &mut Session, arguments: &mut Arguments) -> Result<Answe
         unshared[id] = arena
             .args(id)
             .iter()
-            .fold(arena.is_operation(id).into(), |total: u64, &arg| total.saturating_add(unshared[arg]));
+            .fold(arena.is_operation(id).into(), |total: u64, &arg| {
+                total.saturating_add(unshared[arg])
+            });
     }
-    let more = if unshared[root] == u64::MAX { "at least " } else { "" };
+    let more = if unshared[root] == u64::MAX {
+        "at least "
+    } else {
+        ""
+    };
     let remark = format!(
         "{} with sharing, {more}{} without",
         counted(arena.count_operations(root), "operation"),
         unshared[root]
     );
     let program = sharing::common_parts(arena, root);
-    Ok(Answer::Programs { kind: "cse", programs: vec![listing(session, arena, &program, "", remark)] })
+    Ok(Answer::Programs {
+        kind: "cse",
+        programs: vec![listing(session, arena, &program, "", remark)],
+    })
 }
 
 fn three_address_code(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (tree, root) = arguments.last_expression()?;
     let typed = session.expression(tree, root)?;
-    let trace =
-        rewrite::simplify(session.problem(typed.arena, typed.roots, typed.givens), &session.rules, Detail::NONE)?;
+    let trace = rewrite::simplify(
+        session.problem(typed.arena, typed.roots, typed.givens),
+        &session.rules,
+        Detail::NONE,
+    )?;
     session.take_note_of(&trace, arguments.span());
     let programs = [("before", trace.input), ("after", trace.result)].map(|(title, root)| {
         let mut arena = trace.arena.clone();
         let program = sharing::name_parts(&mut arena, root, "t", |_| true);
-        listing(session, &arena, &program, title, counted(arena.count_operations(root), "operation"))
+        listing(
+            session,
+            &arena,
+            &program,
+            title,
+            counted(arena.count_operations(root), "operation"),
+        )
     });
-    Ok(Answer::Programs { kind: "ssa", programs: programs.into() })
+    Ok(Answer::Programs {
+        kind: "ssa",
+        programs: programs.into(),
+    })
 }
 
 fn listing(
@@ -207,7 +266,10 @@ fn listing(
     title: &'static str,
     remark: String,
 ) -> Program {
-    let shown = program.definitions.iter().take(session.settings.steps_shown);
+    let shown = program
+        .definitions
+        .iter()
+        .take(session.settings.steps_shown);
     let definitions: Vec<Definition> = shown
         .map(|&(name, value)| Definition {
             name: arena.name(name).to_owned(),

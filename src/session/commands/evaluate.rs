@@ -38,7 +38,12 @@ fn evaluate(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> 
         .find(|(name, _)| Some(*name) == flag)
         .map_or(session.settings.values, |&(_, style)| style);
     let (span, typed) = (arguments.span(), read_at(session, arguments)?);
-    let Typed { mut arena, findings, givens, roots: (root, bindings) } = typed;
+    let Typed {
+        mut arena,
+        findings,
+        givens,
+        roots: (root, bindings),
+    } = typed;
     let mut remaining = Vec::new();
     for given in givens {
         let bound = bind(&mut arena, given, &bindings, span)?;
@@ -46,7 +51,10 @@ fn evaluate(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> 
             Some(values) if values.value(bound).iter().any(|lane| !lane.is_true()) => {
                 session.warn(Diagnostic::new(
                     span,
-                    format!("these values break `given {}`", excerpt(&print(&arena, given))),
+                    format!(
+                        "these values break `given {}`",
+                        excerpt(&print(&arena, given))
+                    ),
                 ));
             }
             Some(_) => {}
@@ -63,24 +71,43 @@ fn evaluate(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> 
             style,
         }));
     }
-    let simplified = session.simplify(Typed { arena, findings, givens: remaining, roots: bound }, span)?;
-    Ok(match eval::literal_lanes(&simplified.trace.arena, simplified.trace.result) {
-        Some(lanes) => {
-            Answer::Value(Evaluated { lanes: lanes.to_vec(), ty, assumed: simplified.findings.assumed, style })
-        }
-        None => Answer::simplified(simplified),
-    })
+    let simplified = session.simplify(
+        Typed {
+            arena,
+            findings,
+            givens: remaining,
+            roots: bound,
+        },
+        span,
+    )?;
+    Ok(
+        match eval::literal_lanes(&simplified.trace.arena, simplified.trace.result) {
+            Some(lanes) => Answer::Value(Evaluated {
+                lanes: lanes.to_vec(),
+                ty,
+                assumed: simplified.findings.assumed,
+                style,
+            }),
+            None => Answer::simplified(simplified),
+        },
+    )
 }
 
 /// Reads and types `EXPR [at NAME = VALUE, …]`.
-pub(super) fn read_at(session: &mut Session, arguments: &mut Arguments) -> Result<Typed<(Id, Bindings)>> {
+pub(super) fn read_at(
+    session: &mut Session,
+    arguments: &mut Arguments,
+) -> Result<Typed<(Id, Bindings)>> {
     let mut tree = Tree::default();
     let (mut roots, mut names) = (vec![arguments.expression(&mut tree)?], Vec::<Word>::new());
     let mut has_more = arguments.keyword("at");
     while has_more {
         let (name, span) = arguments.name("a variable's name")?;
         if names.iter().any(|(earlier, _)| *earlier == name) {
-            return Err(Diagnostic::new(span, format!("`{}` is given two values", excerpt(name))));
+            return Err(Diagnostic::new(
+                span,
+                format!("`{}` is given two values", excerpt(name)),
+            ));
         }
         names.push((name, span));
         arguments.require("=")?;
@@ -91,14 +118,26 @@ pub(super) fn read_at(session: &mut Session, arguments: &mut Arguments) -> Resul
     let mut input = session.resolve(tree, &roots)?;
     for &(name, span) in &names {
         if session.scope.named.contains_key(name) {
-            return Err(Diagnostic::new(span, format!("`{name}` names an expression"))
-                .help("give values to the variables in it"));
+            return Err(
+                Diagnostic::new(span, format!("`{name}` names an expression"))
+                    .help("give values to the variables in it"),
+            );
         }
-        if !input.tree.has_name(name) && !session.scope.declarations.contains_key(name) && !input.tree.has_name("_") {
-            let known: Vec<&str> = input.tree.symbols().map(|symbol| input.tree.name(symbol)).collect();
+        if !input.tree.has_name(name)
+            && !session.scope.declarations.contains_key(name)
+            && !input.tree.has_name("_")
+        {
+            let known: Vec<&str> = input
+                .tree
+                .symbols()
+                .map(|symbol| input.tree.name(symbol))
+                .collect();
             session.warn(
-                Diagnostic::new(span, format!("the expression has no variable `{}`", excerpt(name)))
-                    .suggest(name, known),
+                Diagnostic::new(
+                    span,
+                    format!("the expression has no variable `{}`", excerpt(name)),
+                )
+                .suggest(name, known),
             );
         }
     }
@@ -106,20 +145,35 @@ pub(super) fn read_at(session: &mut Session, arguments: &mut Arguments) -> Resul
     let cancel = session.cancel.clone();
     session.typed(&input, Setting::default(), |typer| {
         let root = typer.root(input.roots[0])?;
-        Ok((root, Bindings { cancel, ..bindings(typer, &input, &names)? }))
+        Ok((
+            root,
+            Bindings {
+                cancel,
+                ..bindings(typer, &input, &names)?
+            },
+        ))
     })
 }
 
 /// An undeclared variable whose value does not suit the type that it would get takes the value's type.
 fn assume_types_from_values(session: &Session, input: &mut Input, names: &[Word]) -> Result<()> {
-    if names.iter().all(|(name, _)| session.scope.declarations.contains_key(*name)) {
+    if names
+        .iter()
+        .all(|(name, _)| session.scope.declarations.contains_key(*name))
+    {
         return Ok(());
     }
     let retyped = session.typed_quietly(input, Setting::default(), |typer| {
         let mut retyped = Vec::new();
         for (&(name, _), &value) in names.iter().zip(&input.roots[1..]) {
-            let Some(&(_, assumed)) = typer.findings.assumed.iter().find(|(own, _)| own == name) else { continue };
-            if typer.root_meeting(value, assumed.into()).map_or(true, |id| typer.arena.ty(id) != assumed.into()) {
+            let Some(&(_, assumed)) = typer.findings.assumed.iter().find(|(own, _)| own == name)
+            else {
+                continue;
+            };
+            if typer
+                .root_meeting(value, assumed.into())
+                .map_or(true, |id| typer.arena.ty(id) != assumed.into())
+            {
                 let id = typer.root(value)?;
                 retyped.push((name, typer.arena.ty(id)));
             }
@@ -128,17 +182,26 @@ fn assume_types_from_values(session: &Session, input: &mut Input, names: &[Word]
     })?;
     for (name, ty) in retyped.roots {
         let symbol = input.tree.intern(name);
-        input.tree.annotations.insert(0, (symbol, Annotation::Assumed(ty), Span::default()));
+        input
+            .tree
+            .annotations
+            .insert(0, (symbol, Annotation::Assumed(ty), Span::default()));
     }
     Ok(())
 }
 
 fn bindings(typer: &mut Typer, input: &Input, names: &[Word]) -> Result<Bindings> {
     let mut bindings = Bindings::default();
-    let symbols: FxHashMap<&str, _> = input.tree.symbols().map(|symbol| (input.tree.name(symbol), symbol)).collect();
+    let symbols: FxHashMap<&str, _> = input
+        .tree
+        .symbols()
+        .map(|symbol| (input.tree.name(symbol), symbol))
+        .collect();
     for (&(name, span), &value) in names.iter().zip(&input.roots[1..]) {
         if let Some(index) = typer.arena.loops().iter().position(|own| **own == *name) {
-            bindings.iterations.insert(index as u32, iteration(typer, input, value)?);
+            bindings
+                .iterations
+                .insert(index as u32, iteration(typer, input, value)?);
             continue;
         }
         let ty = match symbols.get(name).and_then(|&symbol| typer.variable(symbol)) {
@@ -155,11 +218,16 @@ fn bindings(typer: &mut Typer, input: &Input, names: &[Word]) -> Result<Bindings
         if typer.arena.ty(id) != ty {
             let error = Diagnostic::new(
                 input.tree[value].span,
-                format!("`{name}` has type {ty}, and this value {}", typer.arena.ty(id)),
+                format!(
+                    "`{name}` has type {ty}, and this value {}",
+                    typer.arena.ty(id)
+                ),
             );
             return Err(error.help(format!("convert it, as in `{}(…)`", ty.scalar)));
         }
-        bindings.variables.insert(typer.arena.variable(name, ty), id);
+        bindings
+            .variables
+            .insert(typer.arena.variable(name, ty), id);
     }
     Ok(bindings)
 }
@@ -172,25 +240,44 @@ fn iteration(typer: &mut Typer, input: &Input, value: Ref) -> Result<u64> {
         .int_value(folded)
         .filter(|_| typer.arena.scalar(folded).is_int())
         .and_then(|count| u64::try_from(count).ok());
-    count.ok_or_else(|| Diagnostic::new(input.tree[value].span, "a loop's iteration is a whole number from 0 up"))
+    count.ok_or_else(|| {
+        Diagnostic::new(
+            input.tree[value].span,
+            "a loop's iteration is a whole number from 0 up",
+        )
+    })
 }
 
 /// The values under `root`, if it has no unknown part.
-pub(super) fn value_of(arena: &Arena, root: Id, bindings: &Bindings, span: Span) -> Result<Option<Evaluation>> {
+pub(super) fn value_of(
+    arena: &Arena,
+    root: Id,
+    bindings: &Bindings,
+    span: Span,
+) -> Result<Option<Evaluation>> {
     let cancel = Some(bindings.cancel.clone());
-    let inputs = Environment { iterations: bindings.iterations.clone(), cancel, ..Environment::default() };
+    let inputs = Environment {
+        iterations: bindings.iterations.clone(),
+        cancel,
+        ..Environment::default()
+    };
     match Evaluation::run(arena, &arena.walk(root), &inputs) {
         Ok(values) => Ok(Some(values)),
         Err(Stopped::Unknown(_)) => Ok(None),
         Err(Stopped::Interrupted) => bindings.cancel.check().map(|()| None),
-        Err(Stopped::TooManyIterations(id)) => Err(too_many_additions(arena, id, FLOAT_ITERATION_LIMIT, span)),
+        Err(Stopped::TooManyIterations(id)) => {
+            Err(too_many_additions(arena, id, FLOAT_ITERATION_LIMIT, span))
+        }
     }
 }
 
 fn too_many_additions(arena: &Arena, id: Id, limit: u64, span: Span) -> Diagnostic {
     let error = Diagnostic::new(
         span,
-        format!("`{}` needs more than the limit of {limit} additions", excerpt(&print(arena, id))),
+        format!(
+            "`{}` needs more than the limit of {limit} additions",
+            excerpt(&print(arena, id))
+        ),
     );
     error.help("a float recurrence rounds at each one, so it has no closed form")
 }
@@ -199,26 +286,37 @@ fn too_many_additions(arena: &Arena, id: Id, limit: u64, span: Span) -> Diagnost
 pub(super) fn bind(arena: &mut Arena, root: Id, bindings: &Bindings, span: Span) -> Result<Id> {
     let root = eval::substitute(arena, root, |id| bindings.variables.get(&id).copied());
     let mut fault = None;
-    let bound = arena.transform(root, |arena, _, id| match bindings.iterations.get(&arena[id].detail) {
-        Some(&iteration) if arena.op(id) == Op::Recurrence && fault.is_none() => {
-            at_iteration(arena, id, iteration, bindings, span).unwrap_or_else(|error| {
-                fault = Some(error);
-                id
-            })
+    let bound = arena.transform(root, |arena, _, id| {
+        match bindings.iterations.get(&arena[id].detail) {
+            Some(&iteration) if arena.op(id) == Op::Recurrence && fault.is_none() => {
+                at_iteration(arena, id, iteration, bindings, span).unwrap_or_else(|error| {
+                    fault = Some(error);
+                    id
+                })
+            }
+            _ => id,
         }
-        _ => id,
     });
     fault.map_or(Ok(bound), Err)
 }
 
-fn at_iteration(arena: &mut Arena, id: Id, iteration: u64, bindings: &Bindings, span: Span) -> Result<Id> {
+fn at_iteration(
+    arena: &mut Arena,
+    id: Id,
+    iteration: u64,
+    bindings: &Bindings,
+    span: Span,
+) -> Result<Id> {
     let (mut terms, Type { scalar, lanes }) = (arena.operands(id), arena.ty(id));
     if scalar.is_int() {
-        return Ok(terms.iter().zip(eval::binomials(iteration)).skip(1).fold(terms[0], |sum, (&term, binomial)| {
-            let count = arena.constant(Value::from_bits(scalar, binomial.into()), lanes);
-            let product = arena.apply(Op::Mul, &[term, count]);
-            arena.apply(Op::Add, &[sum, product])
-        }));
+        return Ok(terms.iter().zip(eval::binomials(iteration)).skip(1).fold(
+            terms[0],
+            |sum, (&term, binomial)| {
+                let count = arena.constant(Value::from_bits(scalar, binomial.into()), lanes);
+                let product = arena.apply(Op::Mul, &[term, count]);
+                arena.apply(Op::Add, &[sum, product])
+            },
+        ));
     }
     if let Some(values) = value_of(arena, id, bindings, span)? {
         return Ok(eval::lanes_to_node(arena, values.value(id)));

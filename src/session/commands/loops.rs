@@ -46,16 +46,24 @@ fn analyse(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     for variable in body.variables.clone() {
         waiting.push((variable, body.change(session, variable)?));
     }
-    while let Some(ready) =
-        waiting.iter().position(|&(_, change)| change.is_some_and(|change| body.unsolved(change, &solved).is_empty()))
-    {
+    while let Some(ready) = waiting.iter().position(|&(_, change)| {
+        change.is_some_and(|change| body.unsolved(change, &solved).is_empty())
+    }) {
         let (variable, change) = waiting.remove(ready);
-        evolutions.push(body.solve(session, variable, change.unwrap_or(variable.next), &mut solved)?);
+        evolutions.push(body.solve(
+            session,
+            variable,
+            change.unwrap_or(variable.next),
+            &mut solved,
+        )?);
     }
     for (variable, change) in waiting {
         let reason = match change.map(|change| body.unsolved(change, &solved)) {
             Some(others) if !others.contains(&variable.node) => {
-                format!("it depends on {}, which has none", listed(others.iter().map(|&id| body.arena.name(id)), "and"))
+                format!(
+                    "it depends on {}, which has none",
+                    listed(others.iter().map(|&id| body.arena.name(id)), "and")
+                )
             }
             _ => format!(
                 "its next value, {}, is not its last plus something apart from it",
@@ -69,11 +77,20 @@ fn analyse(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         if let Ok(text) = &evolution.recurrence {
             let (mut tree, typed) = (Tree::default(), format!("{}({text})", evolution.ty.scalar));
             let (root, _) = syntax::parse_argument(&typed, 0, &mut tree)?;
-            let named = syntax::Named { tree, root, uses: FxHashMap::default(), origin: Default::default() };
+            let named = syntax::Named {
+                tree,
+                root,
+                uses: FxHashMap::default(),
+                origin: Default::default(),
+            };
             session.scope.name(&evolution.name, named, &typed, None);
         }
     }
-    Ok(Answer::Loop(Box::new(LoopAnalysis { name: name.to_owned(), variables: evolutions, iterations })))
+    Ok(Answer::Loop(Box::new(LoopAnalysis {
+        name: name.to_owned(),
+        variables: evolutions,
+        iterations,
+    })))
 }
 
 /// Reads `NAME OPERATOR VALUE, …` between two brackets. Each gives the name's node and its new value.
@@ -93,13 +110,27 @@ fn assignments<'a>(
             arguments.require("=")?;
         }
         if found.len() == MOST_UPDATES {
-            return Err(Diagnostic::new(span, format!("this loop passes the limit of {MOST_UPDATES} assignments")));
+            return Err(Diagnostic::new(
+                span,
+                format!("this loop passes the limit of {MOST_UPDATES} assignments"),
+            ));
         }
         let (value, symbol) = (arguments.expression(tree)?, tree.intern(name));
-        let (variable, whole) = (tree.push(Form::Name(symbol), &[], span), span.to(tree[value].span));
+        let (variable, whole) = (
+            tree.push(Form::Name(symbol), &[], span),
+            span.to(tree[value].span),
+        );
         // The comparison is never used. It makes an undeclared variable take its value's type.
-        let combined = tree.push(Form::Operator(operator.map_or(Op::Eq, |(_, op)| op)), &[variable, value], whole);
-        found.push(((name, span), variable, if operator.is_some() { combined } else { value }));
+        let combined = tree.push(
+            Form::Operator(operator.map_or(Op::Eq, |(_, op)| op)),
+            &[variable, value],
+            whole,
+        );
+        found.push((
+            (name, span),
+            variable,
+            if operator.is_some() { combined } else { value },
+        ));
         arguments.symbol(",");
     }
     Ok(found)
@@ -111,10 +142,18 @@ fn read(session: &mut Session, arguments: &mut Arguments, name: &str) -> Result<
     let updates = assignments(arguments, &mut tree, ["{", "}"])?;
     arguments.end()?;
     let names: Vec<&str> = starts.iter().map(|((name, _), ..)| *name).collect();
-    if let Some((at, ((name, span), ..))) =
-        starts.iter().enumerate().find(|(at, ((name, _), ..))| names[..*at].contains(name))
+    if let Some((at, ((name, span), ..))) = starts
+        .iter()
+        .enumerate()
+        .find(|(at, ((name, _), ..))| names[..*at].contains(name))
     {
-        return Err(Diagnostic::new(*span, format!("`{name}` starts twice, the second time as variable {}", at + 1)));
+        return Err(Diagnostic::new(
+            *span,
+            format!(
+                "`{name}` starts twice, the second time as variable {}",
+                at + 1
+            ),
+        ));
     }
     if let Some(((name, span), ..)) = updates.iter().find(|((name, _), ..)| !names.contains(name)) {
         return Err(Diagnostic::new(*span, format!("`{name}` has no start"))
@@ -127,24 +166,43 @@ fn read(session: &mut Session, arguments: &mut Arguments, name: &str) -> Result<
     for name in &names {
         let declared = session.scope.declarations.get(*name).cloned();
         session.scope.named.remove(*name);
-        declared.into_iter().for_each(|declared| session.scope.declare(name, declared));
+        declared
+            .into_iter()
+            .for_each(|declared| session.scope.declare(name, declared));
     }
-    let input =
-        session.resolve(tree, &all.iter().flat_map(|&&(_, variable, value)| [variable, value]).collect::<Vec<_>>());
+    let input = session.resolve(
+        tree,
+        &all.iter()
+            .flat_map(|&&(_, variable, value)| [variable, value])
+            .collect::<Vec<_>>(),
+    );
     let typed = input.and_then(|input| {
         session.typed(&input, Setting::default(), |typer| {
-            let pairs = all.iter().zip(input.roots.chunks(2)).map(|(((name, span), ..), roots)| {
-                let variable = typer.root(roots[0])?;
-                let (ty, value) = (typer.arena.ty(variable), typer.root_meeting(roots[1], typer.arena.ty(variable))?);
-                let error = || {
-                    Diagnostic::new(
-                        *span,
-                        format!("`{name}` has type {ty}, and its new value {}", typer.arena.ty(value)),
-                    )
-                    .help(format!("declare `{name}`, or convert the value"))
-                };
-                if typer.arena.ty(value) == ty { Ok((variable, value)) } else { Err(error()) }
-            });
+            let pairs = all
+                .iter()
+                .zip(input.roots.chunks(2))
+                .map(|(((name, span), ..), roots)| {
+                    let variable = typer.root(roots[0])?;
+                    let (ty, value) = (
+                        typer.arena.ty(variable),
+                        typer.root_meeting(roots[1], typer.arena.ty(variable))?,
+                    );
+                    let error = || {
+                        Diagnostic::new(
+                            *span,
+                            format!(
+                                "`{name}` has type {ty}, and its new value {}",
+                                typer.arena.ty(value)
+                            ),
+                        )
+                        .help(format!("declare `{name}`, or convert the value"))
+                    };
+                    if typer.arena.ty(value) == ty {
+                        Ok((variable, value))
+                    } else {
+                        Err(error())
+                    }
+                });
             pairs.collect::<Result<Vec<(Id, Id)>>>()
         })
     });
@@ -154,25 +212,50 @@ fn read(session: &mut Session, arguments: &mut Arguments, name: &str) -> Result<
     let mut run = |assignments: &[(Id, Id)]| {
         let mut values = FxHashMap::<Id, Id>::default();
         for &(variable, value) in assignments {
-            values.insert(variable, substitute(&mut arena, value, |id| values.get(&id).copied()));
+            values.insert(
+                variable,
+                substitute(&mut arena, value, |id| values.get(&id).copied()),
+            );
         }
         values
     };
     let (first, next) = (run(starts), run(updates));
     let variables: Vec<Variable> = starts
         .iter()
-        .map(|&(node, _)| Variable { node, start: first[&node], next: *next.get(&node).unwrap_or(&node) })
+        .map(|&(node, _)| Variable {
+            node,
+            start: first[&node],
+            next: *next.get(&node).unwrap_or(&node),
+        })
         .collect();
     let fault = |message: String| Diagnostic::new(Span::new(0, arguments.text.len()), message);
     if arena.loops().iter().any(|own| **own == *name) {
-        return Err(fault(format!("the starts and updates cannot use a recurrence of {name} itself")));
+        return Err(fault(format!(
+            "the starts and updates cannot use a recurrence of {name} itself"
+        )));
     }
-    if variables.iter().any(|variable| arena.walk(variable.start).iter().any(|id| first.contains_key(id))) {
-        return Err(fault("a start can use only the variables that start before it".to_owned()));
+    if variables.iter().any(|variable| {
+        arena
+            .walk(variable.start)
+            .iter()
+            .any(|id| first.contains_key(id))
+    }) {
+        return Err(fault(
+            "a start can use only the variables that start before it".to_owned(),
+        ));
     }
-    let index =
-        arena.intern_loop(name).ok_or_else(|| fault(format!("this passes the limit of {} loops", Arena::MAX_LOOPS)))?;
-    Ok(Loop { arena, index, variables, givens: typed.givens })
+    let index = arena.intern_loop(name).ok_or_else(|| {
+        fault(format!(
+            "this passes the limit of {} loops",
+            Arena::MAX_LOOPS
+        ))
+    })?;
+    Ok(Loop {
+        arena,
+        index,
+        variables,
+        givens: typed.givens,
+    })
 }
 
 impl Loop {
@@ -197,7 +280,12 @@ impl Loop {
             _ if !Op::Recurrence.domain().has(scalar) => None,
             (Op::Add, &[own, step] | &[step, own]) if own == node => Some(step),
             (Op::Sub, &[own, step]) if own == node => Some(arena.apply(Op::Neg, &[step])),
-            _ if scalar.is_int() || session.settings.assumptions.has(crate::ir::Assumption::RealMath) => {
+            _ if scalar.is_int()
+                || session
+                    .settings
+                    .assumptions
+                    .has(crate::ir::Assumption::RealMath) =>
+            {
                 let difference = arena.apply(Op::Sub, &[next, node]);
                 Some(self.simplify(session, difference, Detail::NONE)?.result)
             }
@@ -207,9 +295,14 @@ impl Loop {
 
     /// The loop's variables in `change` that have no recurrence yet.
     fn unsolved(&self, change: Id, solved: &FxHashMap<Id, Id>) -> Vec<Id> {
-        let is_unsolved =
-            |id: &Id| self.variables.iter().any(|variable| variable.node == *id) && !solved.contains_key(id);
-        self.arena.walk(change).into_iter().filter(is_unsolved).collect()
+        let is_unsolved = |id: &Id| {
+            self.variables.iter().any(|variable| variable.node == *id) && !solved.contains_key(id)
+        };
+        self.arena
+            .walk(change)
+            .into_iter()
+            .filter(is_unsolved)
+            .collect()
     }
 
     fn solve(
@@ -220,12 +313,20 @@ impl Loop {
         solved: &mut FxHashMap<Id, Id>,
     ) -> Result<Evolution> {
         let in_recurrences = substitute(&mut self.arena, change, |id| solved.get(&id).copied());
-        let derivation = self.simplify(session, in_recurrences, session.settings.optional_detail())?;
+        let derivation =
+            self.simplify(session, in_recurrences, session.settings.optional_detail())?;
         let (arena, step) = (&self.arena, derivation.result);
         let is_chain = arena.op(step) == Op::Recurrence && arena[step].detail == self.index;
-        let steps = if is_chain { arena.operands(step) } else { Ids::from_slice(&[step]) };
+        let steps = if is_chain {
+            arena.operands(step)
+        } else {
+            Ids::from_slice(&[step])
+        };
         let recurrence = if steps.iter().any(|&term| arena.varies_in(term, self.index)) {
-            Err(format!("what it gains, {}, is no recurrence", excerpt(&print(arena, step))))
+            Err(format!(
+                "what it gains, {}, is no recurrence",
+                excerpt(&print(arena, step))
+            ))
         } else {
             let chain = self.arena.detailed(
                 Op::Recurrence,
@@ -268,17 +369,32 @@ impl Loop {
                 let value = if iteration == 0 {
                     variable.start
                 } else {
-                    substitute(&mut self.arena, variable.next, |id| values.get(&id).copied())
+                    substitute(&mut self.arena, variable.next, |id| {
+                        values.get(&id).copied()
+                    })
                 };
-                next.insert(variable.node, self.simplify(session, value, Detail::NONE)?.result);
+                next.insert(
+                    variable.node,
+                    self.simplify(session, value, Detail::NONE)?.result,
+                );
             }
             values = next;
-            let cells =
-                variables.iter().map(|variable| syntax::print_untyped(&self.arena, values[&variable.node]).into());
+            let cells = variables
+                .iter()
+                .map(|variable| syntax::print_untyped(&self.arena, values[&variable.node]).into());
             rows.push([Cell::Count(iteration)].into_iter().chain(cells).collect());
         }
-        let columns: Vec<&str> =
-            [name].into_iter().chain(variables.iter().map(|variable| self.arena.name(variable.node))).collect();
-        Ok(Table { layout: Layout::Headed, ..Table::new("iterations", &columns, rows) })
+        let columns: Vec<&str> = [name]
+            .into_iter()
+            .chain(
+                variables
+                    .iter()
+                    .map(|variable| self.arena.name(variable.node)),
+            )
+            .collect();
+        Ok(Table {
+            layout: Layout::Headed,
+            ..Table::new("iterations", &columns, rows)
+        })
     }
 }

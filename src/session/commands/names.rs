@@ -30,8 +30,12 @@ fn forget(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let mut names = Vec::new();
     while names.is_empty() || !arguments.is_at_end() {
         let (name, span) = arguments.name("a name")?;
-        if !session.scope.declarations.contains_key(name) && !session.scope.named.contains_key(name) {
-            let error = Diagnostic::new(span, format!("`{}` is neither declared nor named", excerpt(name)));
+        if !session.scope.declarations.contains_key(name) && !session.scope.named.contains_key(name)
+        {
+            let error = Diagnostic::new(
+                span,
+                format!("`{}` is neither declared nor named", excerpt(name)),
+            );
             return Err(error.suggest(name, session.names()));
         }
         names.push(name);
@@ -43,8 +47,14 @@ fn forget(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 
 fn remember(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let text = expression_text(arguments)?;
-    let ty = arguments.symbol(":").then(|| value_type(arguments)).transpose()?;
-    let guarded_input = arguments.keyword("from").then(|| expression_text(arguments)).transpose()?;
+    let ty = arguments
+        .symbol(":")
+        .then(|| value_type(arguments))
+        .transpose()?;
+    let guarded_input = arguments
+        .keyword("from")
+        .then(|| expression_text(arguments))
+        .transpose()?;
     let mut assumed = Vec::new();
     let mut has_more = arguments.keyword("with");
     while has_more {
@@ -52,15 +62,19 @@ fn remember(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> 
         arguments.require(":")?;
         let ty = value_type(arguments)?;
         if ty.is_vector() {
-            return Err(
-                Diagnostic::new(span, "a vector has to be declared").help(format!("write `{name}: {ty}` first"))
-            );
+            return Err(Diagnostic::new(span, "a vector has to be declared")
+                .help(format!("write `{name}: {ty}` first")));
         }
         assumed.push((name.to_owned(), ty.scalar));
         has_more = arguments.symbol(",");
     }
     arguments.end()?;
-    session.scope.last = Some(LastResult { text, ty, assumed, guarded_input });
+    session.scope.last = Some(LastResult {
+        text,
+        ty,
+        assumed,
+        guarded_input,
+    });
     Ok(Answer::Done("that is now `_`".to_owned()))
 }
 
@@ -69,9 +83,12 @@ fn expression_text(arguments: &mut Arguments) -> Result<Rc<str>> {
     let mut tree = Tree::default();
     arguments.expression(&mut tree)?;
     if let Some((.., span)) = tree.annotations.first() {
-        return Err(Diagnostic::new(*span, "nothing can be declared here").help("give the type after `with`"));
+        return Err(Diagnostic::new(*span, "nothing can be declared here")
+            .help("give the type after `with`"));
     }
-    Ok(start[..start.len() - arguments.rest().len()].trim_end().into())
+    Ok(start[..start.len() - arguments.rest().len()]
+        .trim_end()
+        .into())
 }
 
 fn value_type(arguments: &mut Arguments) -> Result<Type> {

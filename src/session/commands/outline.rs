@@ -42,8 +42,14 @@ fn type_of(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         Ok((typer.root_type(input.roots[0])?, typer.part(input.roots[0])))
     })?;
     let (declared, root) = &typed.roots;
-    let parts = root.filter(|_| wants_tree).map(|root| outline(session, &typed, root, false));
-    Ok(Answer::Type { ty: declared.to_string(), assumed: typed.findings.assumed, parts })
+    let parts = root
+        .filter(|_| wants_tree)
+        .map(|root| outline(session, &typed, root, false));
+    Ok(Answer::Type {
+        ty: declared.to_string(),
+        assumed: typed.findings.assumed,
+        parts,
+    })
 }
 
 fn facts(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -57,12 +63,20 @@ fn facts(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 pub(super) fn with_weak_parts_computed(arena: &mut Arena, root: Id) -> Id {
     let is_weak = |arena: &Arena, id: Id| arena.scalar(id).is_weak() || arena.op(id) == Op::Settle;
     arena.transform(root, |arena, _, id| {
-        is_weak(arena, id).then(|| crate::eval::fold(arena, id)).flatten().map_or(id, |(literal, _)| literal)
+        is_weak(arena, id)
+            .then(|| crate::eval::fold(arena, id))
+            .flatten()
+            .map_or(id, |(literal, _)| literal)
     })
 }
 
 /// The parts of `root`, with their facts or else with the reasons for their types.
-pub(super) fn outline<T>(session: &Session, typed: &Typed<T>, root: Id, has_facts: bool) -> Outline {
+pub(super) fn outline<T>(
+    session: &Session,
+    typed: &Typed<T>,
+    root: Id,
+    has_facts: bool,
+) -> Outline {
     outline_with_nodes(session, typed, root, has_facts).0
 }
 
@@ -86,7 +100,13 @@ pub(super) fn outline_with_nodes<T>(
     };
     outliner.visit(root, None, 0, session.settings.assumptions.implied());
     let parts_omitted = typed.arena.walk(root).len() - outliner.listed.len();
-    (Outline { parts_omitted, parts: outliner.parts }, outliner.nodes)
+    (
+        Outline {
+            parts_omitted,
+            parts: outliner.parts,
+        },
+        outliner.nodes,
+    )
 }
 
 struct Outliner<'a> {
@@ -106,18 +126,37 @@ impl Outliner<'_> {
             return;
         }
         let first_position = *self.listed.entry(id).or_insert(position);
-        let same_as = (first_position != position && !arena.args(id).is_empty()).then_some(first_position);
+        let same_as =
+            (first_position != position && !arena.args(id).is_empty()).then_some(first_position);
         let text = match arena.value(id) {
             None if arena.size() <= LARGEST_PRINTED => excerpt(&print(arena, id)),
             _ => label(arena, id),
         };
-        let ty = if arena.ty(id).lanes == 0 { String::new() } else { arena.ty(id).to_string() };
+        let ty = if arena.ty(id).lanes == 0 {
+            String::new()
+        } else {
+            arena.ty(id).to_string()
+        };
         self.nodes.push(id);
-        self.parts.push(Part { depth, text, label: label(arena, id), ty, same_as, ..Part::default() });
-        for (at, &arg) in arena.args(id).iter().enumerate().filter(|_| same_as.is_none()) {
+        self.parts.push(Part {
+            depth,
+            text,
+            label: label(arena, id),
+            ty,
+            same_as,
+            ..Part::default()
+        });
+        for (at, &arg) in arena
+            .args(id)
+            .iter()
+            .enumerate()
+            .filter(|_| same_as.is_none())
+        {
             let condition = arena.arg(id, 0);
             match arena.op(id).guard_of(at) {
-                Some(_) if arena.ty(condition).is_vector() => self.visit(arg, Some(id), depth + 1, Assumptions::NONE),
+                Some(_) if arena.ty(condition).is_vector() => {
+                    self.visit(arg, Some(id), depth + 1, Assumptions::NONE)
+                }
                 Some(truth) => {
                     self.knowledge.iter_mut().for_each(|knowledge| {
                         knowledge.enter_guarded();
@@ -136,8 +175,11 @@ impl Outliner<'_> {
             Some(knowledge) => {
                 knowledge.promise(arena, id, promised);
                 let facts = knowledge.decided_facts(arena, id);
-                let source =
-                    if facts.rests_on.is_empty() { String::new() } else { format!(" (assuming {})", facts.rests_on) };
+                let source = if facts.rests_on.is_empty() {
+                    String::new()
+                } else {
+                    format!(" (assuming {})", facts.rests_on)
+                };
                 (part.note, part.facts) = (facts.describe() + &source, Some(facts));
             }
         }
@@ -155,7 +197,9 @@ pub fn label(arena: &Arena, id: Id) -> String {
         (Op::MixedCompare, _) => node.comparison().spelling().to_owned(),
         (Op::Field, _) => format!(".{}", arena.name(id)),
         (Op::Recurrence, _) => format!("{{+}}<{}>", arena.name(id)),
-        (Op::Swizzle, _) => crate::syntax::swizzle_text(crate::ir::Swizzle(node.detail), node.ty.lanes),
+        (Op::Swizzle, _) => {
+            crate::syntax::swizzle_text(crate::ir::Swizzle(node.detail), node.ty.lanes)
+        }
         (Op::Index, _) => "[]".to_owned(),
         (Op::Call, _) => "call".to_owned(),
         (Op::Splat, _) => "broadcast".to_owned(),

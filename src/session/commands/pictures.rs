@@ -58,31 +58,51 @@ pub struct Drawing {
 
 fn export(_: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (may_replace, path) = super::save::path_to_write(arguments)?;
-    Ok(Answer::Picture(Picture::Export(Export { path: path.to_owned(), may_replace })))
+    Ok(Answer::Picture(Picture::Export(Export {
+        path: path.to_owned(),
+        may_replace,
+    })))
 }
 
 fn tree(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (mut has_facts, mut style) = (false, None);
     while let Some(flag) = arguments.flag(&["facts", "hex", "bits"])? {
         has_facts |= flag == "facts";
-        style = ValueStyle::NAMED.iter().find(|(name, _)| *name == flag).map(|&(_, style)| style).or(style);
+        style = ValueStyle::NAMED
+            .iter()
+            .find(|(name, _)| *name == flag)
+            .map(|&(_, style)| style)
+            .or(style);
     }
     let (span, mut typed) = (arguments.span(), evaluate::read_at(session, arguments)?);
     let (written, bindings) = (typed.roots.0, std::mem::take(&mut typed.roots.1));
-    let root = if has_facts { with_weak_parts_computed(&mut typed.arena, written) } else { written };
+    let root = if has_facts {
+        with_weak_parts_computed(&mut typed.arena, written)
+    } else {
+        written
+    };
     let (mut outline, nodes) = outline_with_nodes(session, &typed, root, has_facts);
     if !has_facts {
         outline.parts.iter_mut().for_each(|part| part.note.clear());
     }
-    let wants_values = style.is_some() || !bindings.variables.is_empty() || !bindings.iterations.is_empty();
+    let wants_values =
+        style.is_some() || !bindings.variables.is_empty() || !bindings.iterations.is_empty();
     let arena = &mut typed.arena;
-    let values = if wants_values { values(arena, root, &bindings, span)? } else { Table::default() };
+    let values = if wants_values {
+        values(arena, root, &bindings, span)?
+    } else {
+        Table::default()
+    };
     // A literal's label is its value already.
-    let is_telling = |id: Id| !arena.is_literal(id) || style.is_some() && !arena.scalar(id).is_weak();
+    let is_telling =
+        |id: Id| !arena.is_literal(id) || style.is_some() && !arena.scalar(id).is_weak();
     Ok(Answer::Picture(Picture::Tree(Box::new(Drawing {
         is_complete: outline.parts_omitted == 0 && nodes.len() < session.settings.steps_shown,
         outline,
-        values: nodes.iter().map(|&id| values[id].clone().filter(|_| is_telling(id))).collect(),
+        values: nodes
+            .iter()
+            .map(|&id| values[id].clone().filter(|_| is_telling(id)))
+            .collect(),
         style: style.unwrap_or(session.settings.values),
         operations: arena.count_operations(root),
         unshared_operations: unshared_operations(arena, root),
@@ -91,7 +111,12 @@ fn tree(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 }
 
 /// The value of each node under `root` that the bindings decide.
-fn values(arena: &mut Arena, root: Id, bindings: &Bindings, span: Span) -> Result<Table<Option<Lanes>>> {
+fn values(
+    arena: &mut Arena,
+    root: Id,
+    bindings: &Bindings,
+    span: Span,
+) -> Result<Table<Option<Lanes>>> {
     let (mut values, mut fault) = (Table::<Option<Lanes>>::default(), None);
     arena.transform(root, |arena, written, rebuilt| {
         let bound = match arena.op(written) {
@@ -106,7 +131,11 @@ fn values(arena: &mut Arena, root: Id, bindings: &Bindings, span: Span) -> Resul
         };
         values[written] = eval::literal_lanes(arena, computed);
         // What has no value stays as it was written, so that no variable is replaced twice.
-        if values[written].is_some() { computed } else { written }
+        if values[written].is_some() {
+            computed
+        } else {
+            written
+        }
     });
     fault.map_or(Ok(values), Err)
 }
@@ -115,7 +144,10 @@ fn unshared_operations(arena: &Arena, root: Id) -> Option<u64> {
     let mut counts = Table::<u64>::default();
     for id in arena.walk(root) {
         let own = u64::from(arena.is_operation(id));
-        counts[id] = arena.args(id).iter().try_fold(own, |count, &arg| count.checked_add(counts[arg]))?;
+        counts[id] = arena
+            .args(id)
+            .iter()
+            .try_fold(own, |count, &arg| count.checked_add(counts[arg]))?;
     }
     Some(counts[root])
 }

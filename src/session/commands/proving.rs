@@ -36,20 +36,39 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 /// A claim at each of its types, and all that it may assume.
-pub(super) fn read_claim(session: &mut Session, arguments: &mut Arguments) -> Result<(Vec<TypedClaim>, Assumptions)> {
+pub(super) fn read_claim(
+    session: &mut Session,
+    arguments: &mut Arguments,
+) -> Result<(Vec<TypedClaim>, Assumptions)> {
     if let Some(info) = super::nir::tuple_argument(session, arguments)? {
-        let typings = rule_typings(&info).map_err(|error| Diagnostic { span: arguments.span(), ..error })?;
-        return Ok((typings, crate::mesa::read(&info.text, 0)?.tolerance() | session.settings.assumptions));
+        let typings = rule_typings(&info).map_err(|error| Diagnostic {
+            span: arguments.span(),
+            ..error
+        })?;
+        return Ok((
+            typings,
+            crate::mesa::read(&info.text, 0)?.tolerance() | session.settings.assumptions,
+        ));
     }
     let rest = arguments.rest();
-    if !rest.is_empty() && rest.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c)) {
+    if !rest.is_empty()
+        && rest
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.:".contains(c))
+    {
         let rule = super::rules::find(&session.rules, arguments)?;
         if let RuleId::Mechanism(_) = rule {
-            return Err(Diagnostic::new(arguments.span(), format!("{rest} is a mechanism, which no one claim states"))
-                .help("`:verify EXPR` checks the steps that it makes"));
+            return Err(Diagnostic::new(
+                arguments.span(),
+                format!("{rest} is a mechanism, which no one claim states"),
+            )
+            .help("`:verify EXPR` checks the steps that it makes"));
         }
         let info = session.rules.info(rule);
-        let typings = rule_typings(&info).map_err(|error| Diagnostic { span: arguments.span(), ..error })?;
+        let typings = rule_typings(&info).map_err(|error| Diagnostic {
+            span: arguments.span(),
+            ..error
+        })?;
         return Ok((typings, info.assuming));
     }
     let mut tree = Tree::default();
@@ -64,12 +83,23 @@ impl Session {
         tree: Tree,
         claim: Claim,
     ) -> Result<(Vec<TypedClaim>, Assumptions)> {
-        let roots: Vec<_> = [claim.left, claim.right].into_iter().chain(claim.condition).collect();
+        let roots: Vec<_> = [claim.left, claim.right]
+            .into_iter()
+            .chain(claim.condition)
+            .collect();
         let mut input = self.resolve(tree, &roots)?;
         let conditions = input.givens.iter().chain(input.roots.get(2)).copied();
-        let condition =
-            conditions.reduce(|all, one| input.tree.push(Form::Operator(Op::LogicAnd), &[all, one], Span::default()));
-        let resolved = Claim { left: input.roots[0], right: input.roots[1], condition, ..claim };
+        let condition = conditions.reduce(|all, one| {
+            input
+                .tree
+                .push(Form::Operator(Op::LogicAnd), &[all, one], Span::default())
+        });
+        let resolved = Claim {
+            left: input.roots[0],
+            right: input.roots[1],
+            condition,
+            ..claim
+        };
         Ok((
             typed_claims(&input.tree, &resolved, &self.scope.declarations)?,
             claim.assuming | self.settings.assumptions,
@@ -79,7 +109,9 @@ impl Session {
 
 fn prove_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let proof = match super::nir::tuple_argument(session, arguments)? {
-        Some(info) => session.prover().check_tuple(&info, session.settings.assumptions, &[]),
+        Some(info) => session
+            .prover()
+            .check_tuple(&info, session.settings.assumptions, &[]),
         None => {
             let (typings, assuming) = read_claim(session, arguments)?;
             session.prover().prove(&typings, assuming, true)
@@ -88,8 +120,11 @@ fn prove_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Answe
     session.cancel.check()?;
     if let Some(error) = &proof.outcome.solver_error {
         session.warn(
-            Diagnostic::new(arguments.span(), format!("the outside solver failed: {error}"))
-                .help("this verdict is the embedded prover's"),
+            Diagnostic::new(
+                arguments.span(),
+                format!("the outside solver failed: {error}"),
+            )
+            .help("this verdict is the embedded prover's"),
         );
     }
     Ok(Answer::Proof(Box::new(proof)))
@@ -97,10 +132,14 @@ fn prove_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Answe
 
 fn smt_lib(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (typings, assuming) = read_claim(session, arguments)?;
-    let scripts = typings
-        .iter()
-        .map(|claim| prove::smt_lib(claim, assuming).map_err(|message| Diagnostic::new(arguments.span(), message)));
-    Ok(Answer::Code { kind: "smt", text: scripts.collect::<Result<Vec<_>>>()?.join("(reset)\n") })
+    let scripts = typings.iter().map(|claim| {
+        prove::smt_lib(claim, assuming)
+            .map_err(|message| Diagnostic::new(arguments.span(), message))
+    });
+    Ok(Answer::Code {
+        kind: "smt",
+        text: scripts.collect::<Result<Vec<_>>>()?.join("(reset)\n"),
+    })
 }
 
 fn verify(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -109,12 +148,17 @@ fn verify(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         return Ok(Answer::Done(format!("verify is {word}")));
     }
     let typed = if arguments.is_at_end() {
-        let missing =
-            || Diagnostic::new(arguments.span(), "no expression has been simplified yet").help("write `:verify EXPR`");
+        let missing = || {
+            Diagnostic::new(arguments.span(), "no expression has been simplified yet")
+                .help("write `:verify EXPR`")
+        };
         let (statement, last) = session.last_simplified.clone().ok_or_else(missing)?;
         session.scope.last = last;
         let (tree, root) = Arguments::new(statement.text(), 0, "").last_expression()?;
-        session.expression(tree, root).map_err(|error| Diagnostic { span: arguments.span(), ..error })?
+        session.expression(tree, root).map_err(|error| Diagnostic {
+            span: arguments.span(),
+            ..error
+        })?
     } else {
         let (tree, root) = arguments.last_expression()?;
         session.expression(tree, root)?

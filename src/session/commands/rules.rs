@@ -52,15 +52,30 @@ pub const COMMANDS: &[Command] = &[
     },
 ];
 
-fn unknown(rules: &RuleSet, (name, span): Word, what: &str, groups: impl IntoIterator<Item = String>) -> Diagnostic {
-    let error =
-        Diagnostic::new(span, format!("unknown {what} `{}`", excerpt(name))).help("`:rules WORD` searches the rules");
-    error.suggest(name, rules.ids().map(|rule| rules.name(rule).to_owned()).chain(groups))
+fn unknown(
+    rules: &RuleSet,
+    (name, span): Word,
+    what: &str,
+    groups: impl IntoIterator<Item = String>,
+) -> Diagnostic {
+    let error = Diagnostic::new(span, format!("unknown {what} `{}`", excerpt(name)))
+        .help("`:rules WORD` searches the rules");
+    error.suggest(
+        name,
+        rules
+            .ids()
+            .map(|rule| rules.name(rule).to_owned())
+            .chain(groups),
+    )
 }
 
 pub(super) fn find(rules: &RuleSet, arguments: &mut Arguments) -> Result<RuleId> {
-    let word = arguments.label().ok_or_else(|| arguments.expected("the name of a rule"))?;
-    rules.find(word.0).ok_or_else(|| unknown(rules, word, "rule", []))
+    let word = arguments
+        .label()
+        .ok_or_else(|| arguments.expected("the name of a rule"))?;
+    rules
+        .find(word.0)
+        .ok_or_else(|| unknown(rules, word, "rule", []))
 }
 
 /// The rules that these names, topics and passes stand for.
@@ -78,7 +93,11 @@ pub(super) fn select(rules: &RuleSet, words: &[Word]) -> Result<Vec<RuleId>> {
 
 fn why(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     const MISSES_SHOWN: usize = 8;
-    let rule = if arguments.symbol("*") { None } else { Some(find(&session.rules, arguments)?) };
+    let rule = if arguments.symbol("*") {
+        None
+    } else {
+        Some(find(&session.rules, arguments)?)
+    };
     // While stepping, the expression in hand is meant.
     let (tree, root) = if arguments.is_at_end() && session.stepper.is_some() {
         Arguments::new("_", 0, "").last_expression()?
@@ -102,20 +121,33 @@ fn list(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let is_group = rules.groups().contains(&word) || word == "all";
     let mentions = |&rule: &RuleId| {
         let info = rules.info(rule);
-        [&info.name, &info.text, &info.description].iter().any(|text| text.to_lowercase().contains(&word))
+        [&info.name, &info.text, &info.description]
+            .iter()
+            .any(|text| text.to_lowercase().contains(&word))
     };
     let row = |rule: RuleId| {
         let info = rules.info(rule);
-        let text = if info.text.is_empty() { &info.description } else { &info.text };
+        let text = if info.text.is_empty() {
+            &info.description
+        } else {
+            &info.text
+        };
         vec![
             info.name.to_string().into(),
             text.to_string().into(),
             if rules.is_enabled(rule) { "" } else { "off" }.into(),
         ]
     };
-    let is_in_group =
-        |&rule: &RuleId| word == "all" || rules.info(rule).topic() == word || rules.info(rule).pass == word;
-    let found = rules.ids().filter(|rule| if is_group { is_in_group(rule) } else { mentions(rule) });
+    let is_in_group = |&rule: &RuleId| {
+        word == "all" || rules.info(rule).topic() == word || rules.info(rule).pass == word
+    };
+    let found = rules.ids().filter(|rule| {
+        if is_group {
+            is_in_group(rule)
+        } else {
+            mentions(rule)
+        }
+    });
     Ok(Answer::Table(
         Table::new("rules", &["rule", "text", "state"], found.map(row))
             .or(format!("no rule mentions `{}`", excerpt(&word)))
@@ -145,11 +177,19 @@ fn topics(rules: &RuleSet) -> Table {
         vec![
             topic.into(),
             Cell::Count(members.len()),
-            Cell::Count(members.iter().filter(|&&rule| !rules.is_enabled(rule)).count()),
+            Cell::Count(
+                members
+                    .iter()
+                    .filter(|&&rule| !rules.is_enabled(rule))
+                    .count(),
+            ),
             names.join(", ").into(),
         ]
     });
-    Table { layout: Layout::Headed, ..Table::new("topics", &["topic", "rules", "off", "first"], rows) }
+    Table {
+        layout: Layout::Headed,
+        ..Table::new("topics", &["topic", "rules", "off", "first"], rows)
+    }
 }
 
 fn show(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -161,14 +201,34 @@ fn show(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 pub(super) fn describe(rules: &RuleSet, rule: RuleId) -> Table {
     let info = rules.info(rule);
     let is_mechanism = matches!(rule, RuleId::Mechanism(_));
-    let place: [Cell; 2] =
-        if is_mechanism { ["".into(), "".into()] } else { [info.file.to_string().into(), Cell::Count(info.line)] };
-    let texts =
-        [&*info.name, &info.text, &info.description, &info.pass, if rules.is_enabled(rule) { "on" } else { "off" }];
+    let place: [Cell; 2] = if is_mechanism {
+        ["".into(), "".into()]
+    } else {
+        [info.file.to_string().into(), Cell::Count(info.line)]
+    };
+    let texts = [
+        &*info.name,
+        &info.text,
+        &info.description,
+        &info.pass,
+        if rules.is_enabled(rule) { "on" } else { "off" },
+    ];
     let row = texts.into_iter().map(Cell::from).chain(place).collect();
     Table {
         layout: Layout::Record,
-        ..Table::new("rule", &["rule", "text", "description", "pass", "state", "file", "line"], [row])
+        ..Table::new(
+            "rule",
+            &[
+                "rule",
+                "text",
+                "description",
+                "pass",
+                "state",
+                "file",
+                "line",
+            ],
+            [row],
+        )
     }
 }
 
@@ -177,13 +237,20 @@ fn switch(session: &mut Session, arguments: &mut Arguments, is_enabled: bool) ->
         return Err(arguments.expected("a rule, a topic or a pass"));
     }
     let chosen = select(&session.rules, &arguments.labels()?)?;
-    session.change_rules(|rules| chosen.iter().for_each(|&rule| rules.set_enabled(rule, is_enabled)));
+    session.change_rules(|rules| {
+        chosen
+            .iter()
+            .for_each(|&rule| rules.set_enabled(rule, is_enabled))
+    });
     let names = if chosen.len() <= 3 {
         listed(chosen.iter().map(|&rule| session.rules.name(rule)), "and")
     } else {
         counted(chosen.len(), "rule")
     };
-    Ok(Answer::Done(format!("turned {} {names}", if is_enabled { "on" } else { "off" })))
+    Ok(Answer::Done(format!(
+        "turned {} {names}",
+        if is_enabled { "on" } else { "off" }
+    )))
 }
 
 fn statistics(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -193,9 +260,16 @@ fn statistics(session: &mut Session, arguments: &mut Arguments) -> Result<Answer
         session.fired.clear();
         return Ok(Answer::Done("the counts start again".to_owned()));
     }
-    let mut fired: Vec<(usize, &str)> =
-        session.fired.iter().map(|(&rule, &count)| (count, session.rules.name(rule))).collect();
+    let mut fired: Vec<(usize, &str)> = session
+        .fired
+        .iter()
+        .map(|(&rule, &count)| (count, session.rules.name(rule)))
+        .collect();
     fired.sort_by_key(|&(count, name)| (std::cmp::Reverse(count), name));
-    let rows = fired.into_iter().map(|(count, name)| vec![name.into(), Cell::Count(count)]);
-    Ok(Answer::Table(Table::new("stats", &["rule", "fired"], rows).or("nothing has fired yet")))
+    let rows = fired
+        .into_iter()
+        .map(|(count, name)| vec![name.into(), Cell::Count(count)]);
+    Ok(Answer::Table(
+        Table::new("stats", &["rule", "fired"], rows).or("nothing has fired yet"),
+    ))
 }

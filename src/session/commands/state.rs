@@ -30,8 +30,8 @@ pub const COMMANDS: &[Command] = &[
         help: "Changes a setting, or lists them. `step on` makes each expression start the stepper; `steps N` or `steps all` is how many steps, moves or lines an answer shows; `values hex` or `values bits` adds that form to each value; `verify on` puts each step to the prover; `budget quick`, `standard` or `thorough` is how hard it tries; `engine greedy` or `saturate` is how expressions are simplified; `mesa 18`, `24` or `26` is the version of NIR that pasted tuples are read for.",
         example: ":set values hex; :eval 1.5f32",
         takes: Takes::Words(&[
-            "step", "steps", "values", "on", "off", "all", "decimal", "hex", "bits", "verify", "budget", "quick",
-            "standard", "thorough", "engine", "greedy", "saturate", "mesa",
+            "step", "steps", "values", "on", "off", "all", "decimal", "hex", "bits", "verify",
+            "budget", "quick", "standard", "thorough", "engine", "greedy", "saturate", "mesa",
         ]),
         run: set,
     },
@@ -76,7 +76,9 @@ fn state_text(is_on: bool) -> &'static str {
 /// Names, and whether they are to be on: `on` or `off` may stand before or after them.
 fn switches<'a>(arguments: &mut Arguments<'a>) -> Result<(Vec<Word<'a>>, bool)> {
     let mut words = arguments.labels()?;
-    let is_on = !words.iter().any(|(word, _)| matches!(*word, "off" | "none"));
+    let is_on = !words
+        .iter()
+        .any(|(word, _)| matches!(*word, "off" | "none"));
     words.retain(|(word, _)| !matches!(*word, "on" | "off" | "none"));
     Ok((words, is_on))
 }
@@ -92,21 +94,44 @@ fn assume(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
                 assumption.meaning().into(),
             ]
         });
-        return Ok(Answer::Table(Table::new("assumptions", &["name", "state", "meaning"], rows)));
+        return Ok(Answer::Table(Table::new(
+            "assumptions",
+            &["name", "state", "meaning"],
+            rows,
+        )));
     }
-    let mut named = if words.is_empty() { *assumed } else { Assumptions::NONE };
+    let mut named = if words.is_empty() {
+        *assumed
+    } else {
+        Assumptions::NONE
+    };
     for (name, span) in words {
         named |= syntax::assumption(name, span)?;
     }
-    let changed = if is_on { *assumed | named } else { assumed.without(named) };
+    let changed = if is_on {
+        *assumed | named
+    } else {
+        assumed.without(named)
+    };
     if !is_on && named.without(changed.implied()) != named {
-        return Err(Diagnostic::new(arguments.span(), format!("real-math implies {named}")).help("turn it off too"));
+        return Err(
+            Diagnostic::new(arguments.span(), format!("real-math implies {named}"))
+                .help("turn it off too"),
+        );
     }
     *assumed = changed;
-    let later = if session.stepper.is_some() { ", from the next :step on" } else { "" };
+    let later = if session.stepper.is_some() {
+        ", from the next :step on"
+    } else {
+        ""
+    };
     Ok(Answer::Done(format!(
         "assuming {}{later}",
-        if changed.is_empty() { "nothing".to_owned() } else { listed(changed.names(), "and") }
+        if changed.is_empty() {
+            "nothing".to_owned()
+        } else {
+            listed(changed.names(), "and")
+        }
     )))
 }
 
@@ -120,11 +145,18 @@ impl Session {
 pub(super) fn check_option(rules: &RuleSet, (name, span): Word) -> Result<()> {
     let known = rules.known_options();
     let error = || {
-        Diagnostic::new(span, format!("no rule asks for the option `{}`", excerpt(name)))
-            .help("`:option` lists those that some rule asks for")
-            .suggest(name, &known)
+        Diagnostic::new(
+            span,
+            format!("no rule asks for the option `{}`", excerpt(name)),
+        )
+        .help("`:option` lists those that some rule asks for")
+        .suggest(name, &known)
     };
-    if known.contains(name) || rules.options().contains(name) { Ok(()) } else { Err(error()) }
+    if known.contains(name) || rules.options().contains(name) {
+        Ok(())
+    } else {
+        Err(error())
+    }
 }
 
 fn option(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -132,16 +164,29 @@ fn option(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let rules = &session.rules;
     if words.is_empty() && is_on {
         let row = |name: &String| {
-            let asking = rules.ids().filter(|&rule| rules.info(rule).options.iter().any(|(own, _)| own == name));
+            let asking = rules
+                .ids()
+                .filter(|&rule| rules.info(rule).options.iter().any(|(own, _)| own == name));
             vec![
                 name.into(),
                 state_text(rules.options().contains(name)).into(),
-                excerpt(&asking.map(|rule| rules.name(rule)).collect::<Vec<_>>().join(", ")).into(),
+                excerpt(
+                    &asking
+                        .map(|rule| rules.name(rule))
+                        .collect::<Vec<_>>()
+                        .join(", "),
+                )
+                .into(),
             ]
         };
-        let rows: Vec<Vec<Cell>> = rules.known_options().union(rules.options()).map(row).collect();
+        let rows: Vec<Vec<Cell>> = rules
+            .known_options()
+            .union(rules.options())
+            .map(row)
+            .collect();
         return Ok(Answer::Table(
-            Table::new("options", &["name", "state", "rules"], rows).or("no rule asks for an option"),
+            Table::new("options", &["name", "state", "rules"], rows)
+                .or("no rule asks for an option"),
         ));
     }
     let names: Vec<String> = if words.is_empty() {
@@ -159,15 +204,29 @@ fn option(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     Ok(Answer::Done(format!(
         "turned {} {}",
         state_text(is_on),
-        if names.is_empty() { "nothing".to_owned() } else { listed(&names, "and") }
+        if names.is_empty() {
+            "nothing".to_owned()
+        } else {
+            listed(&names, "and")
+        }
     )))
 }
 
 /// Each setting's name and value, as `:set` takes them.
 pub(super) fn listed_settings(settings: &Settings, saturates: bool) -> Vec<(&'static str, String)> {
-    let values = ValueStyle::NAMED.iter().find(|(_, style)| *style == settings.values).map_or("", |(name, _)| name);
-    let budget = BUDGETS.iter().find(|(_, budget)| *budget == settings.budget).map_or("", |(name, _)| name);
-    let steps = if settings.steps_shown == usize::MAX { "all".to_owned() } else { settings.steps_shown.to_string() };
+    let values = ValueStyle::NAMED
+        .iter()
+        .find(|(_, style)| *style == settings.values)
+        .map_or("", |(name, _)| name);
+    let budget = BUDGETS
+        .iter()
+        .find(|(_, budget)| *budget == settings.budget)
+        .map_or("", |(name, _)| name);
+    let steps = if settings.steps_shown == usize::MAX {
+        "all".to_owned()
+    } else {
+        settings.steps_shown.to_string()
+    };
     vec![
         ("step", state_text(settings.starts_stepper).to_owned()),
         ("steps", steps),
@@ -186,15 +245,23 @@ fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         return Ok(Answer::Table(Table::new(
             "settings",
             &["name", "value"],
-            listed.into_iter().map(|(name, value)| vec![name.into(), value.into()]),
+            listed
+                .into_iter()
+                .map(|(name, value)| vec![name.into(), value.into()]),
         )));
     }
-    let name = arguments.choice(&listed.iter().map(|(name, _)| (*name, *name)).collect::<Vec<_>>())?;
+    let name = arguments.choice(
+        &listed
+            .iter()
+            .map(|(name, _)| (*name, *name))
+            .collect::<Vec<_>>(),
+    )?;
     match name {
         "step" => settings.starts_stepper = arguments.choice(&ON_OR_OFF)?,
         "engine" => saturates = arguments.choice(&ENGINES)?,
         "mesa" => {
-            let version = arguments.choice(&Dialect::VERSIONS.map(|(version, _)| (version, version)))?;
+            let version =
+                arguments.choice(&Dialect::VERSIONS.map(|(version, _)| (version, version)))?;
             settings.mesa = Dialect::of_version(version).unwrap_or_default();
         }
         "verify" => settings.verifies = arguments.choice(&ON_OR_OFF)?,
@@ -204,7 +271,11 @@ fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         _ => settings.values = arguments.choice(&ValueStyle::NAMED)?,
     }
     arguments.end()?;
-    let value = listed_settings(&settings, saturates).into_iter().find(|(own, _)| *own == name).unwrap_or_default().1;
+    let value = listed_settings(&settings, saturates)
+        .into_iter()
+        .find(|(own, _)| *own == name)
+        .unwrap_or_default()
+        .1;
     (session.settings, session.rules.saturates) = (settings, saturates);
     Ok(Answer::Done(format!("{name} is {value}")))
 }
@@ -212,13 +283,32 @@ fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 fn variables(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
     let scope = &session.scope;
-    let declared = scope.declarations.iter().filter(|(name, _)| !scope.named.contains_key(*name));
-    let mut rows: Vec<[String; 3]> =
-        declared.map(|(name, declared)| [name.clone(), ":".to_owned(), declared.to_string()]).collect();
-    rows.extend(scope.named.iter().map(|(name, named)| [name.clone(), "=".to_owned(), named.origin.text.clone()]));
+    let declared = scope
+        .declarations
+        .iter()
+        .filter(|(name, _)| !scope.named.contains_key(*name));
+    let mut rows: Vec<[String; 3]> = declared
+        .map(|(name, declared)| [name.clone(), ":".to_owned(), declared.to_string()])
+        .collect();
+    rows.extend(
+        scope
+            .named
+            .iter()
+            .map(|(name, named)| [name.clone(), "=".to_owned(), named.origin.text.clone()]),
+    );
     rows.sort();
-    rows.extend(scope.last.iter().map(|last| ["_".to_owned(), "=".to_owned(), last.text.to_string()]));
-    rows.extend(scope.givens.values().map(|given| [String::new(), "given".to_owned(), given.text.clone()]));
+    rows.extend(
+        scope
+            .last
+            .iter()
+            .map(|last| ["_".to_owned(), "=".to_owned(), last.text.to_string()]),
+    );
+    rows.extend(
+        scope
+            .givens
+            .values()
+            .map(|given| [String::new(), "given".to_owned(), given.text.clone()]),
+    );
     let rows = rows.into_iter().map(|row| row.map(Cell::from).into());
     Ok(Answer::Table(
         Table::new("vars", &["name", "relation", "text"], rows)
@@ -229,8 +319,12 @@ fn variables(session: &mut Session, arguments: &mut Arguments) -> Result<Answer>
 
 fn reset(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
-    let (settings, rules) =
-        session.start.clone().unwrap_or_else(|| (Settings::default(), RuleSet::new(session.rules.has_built_ins())));
+    let (settings, rules) = session.start.clone().unwrap_or_else(|| {
+        (
+            Settings::default(),
+            RuleSet::new(session.rules.has_built_ins()),
+        )
+    });
     let fresh = Session::new(settings, rules, session.host.clone());
     *session = Session {
         cancel: session.cancel.clone(),

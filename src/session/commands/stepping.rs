@@ -64,10 +64,17 @@ pub const COMMANDS: &[Command] = &[
 
 impl Session {
     pub(in crate::session) fn start_stepper(&mut self, typed: Typed<Id>) -> Result<Answer> {
-        let stepper = Stepper::new(self.problem(typed.arena, typed.roots, typed.givens), &self.rules);
+        let stepper = Stepper::new(
+            self.problem(typed.arena, typed.roots, typed.givens),
+            &self.rules,
+        );
         self.cancel.check()?;
         self.stepper = Some(stepper);
-        self.state(Progress::default(), Some(typed.findings.assumed), Span::default())
+        self.state(
+            Progress::default(),
+            Some(typed.findings.assumed),
+            Span::default(),
+        )
     }
 
     /// Whether the stepper has a move left.
@@ -79,13 +86,24 @@ impl Session {
     }
 
     fn stepper(&mut self, span: Span) -> Result<(&mut Stepper, &RuleSet)> {
-        let error = || Diagnostic::new(span, "no expression is being stepped through").help("start with `:step EXPR`");
+        let error = || {
+            Diagnostic::new(span, "no expression is being stepped through")
+                .help("start with `:step EXPR`")
+        };
         Ok((self.stepper.as_mut().ok_or_else(error)?, &self.rules))
     }
 
     /// Where the stepper stands after `progress`. `assumed` is given when it has just started.
-    fn state(&mut self, progress: Progress, assumed: Option<Assumed>, span: Span) -> Result<Answer> {
-        progress.fired.iter().for_each(|&rule| *self.fired.entry(rule).or_default() += 1);
+    fn state(
+        &mut self,
+        progress: Progress,
+        assumed: Option<Assumed>,
+        span: Span,
+    ) -> Result<Answer> {
+        progress
+            .fired
+            .iter()
+            .for_each(|&rule| *self.fired.entry(rule).or_default() += 1);
         self.warn_of_loop(&progress.looping, false, span);
         if progress.is_out_of_room {
             self.warn_of_node_limit(span);
@@ -96,7 +114,12 @@ impl Session {
         let (arena, depth, input) = (stepper.arena.clone(), stepper.depth(), stepper.input);
         self.warn_of_hazards(&arena, &progress.hazards, span);
         self.stepping_assumed = assumed.clone().unwrap_or(earlier);
-        self.scope.last = Some(LastResult::new(&arena, input, whole, self.stepping_assumed.clone()));
+        self.scope.last = Some(LastResult::new(
+            &arena,
+            input,
+            whole,
+            self.stepping_assumed.clone(),
+        ));
         Ok(Answer::State(Box::new(State {
             arena,
             whole,
@@ -133,8 +156,11 @@ fn apply(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let progress = stepper.apply(rules, number.wrapping_sub(1), detail)?;
     if progress.fired.is_empty() {
         let possible = stepper.moves(rules, crate::rewrite::Detail::NONE)?.omitted;
-        let help =
-            if possible == 0 { "no move is left".to_owned() } else { format!("the moves go from 1 to {possible}") };
+        let help = if possible == 0 {
+            "no move is left".to_owned()
+        } else {
+            format!("the moves go from 1 to {possible}")
+        };
         return Err(Diagnostic::new(span, format!("there is no move {number}")).help(help));
     }
     session.state(progress, None, span)
@@ -143,14 +169,20 @@ fn apply(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 fn back(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
     if !session.stepper(arguments.span())?.0.back() {
-        return Err(Diagnostic::new(arguments.span(), "there is no step to take back"));
+        return Err(Diagnostic::new(
+            arguments.span(),
+            "there is no step to take back",
+        ));
     }
     session.state(Progress::default(), None, arguments.span())
 }
 
 fn run(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
-    let (detail, breakpoints) = (session.settings.optional_detail(), session.breakpoints.clone());
+    let (detail, breakpoints) = (
+        session.settings.optional_detail(),
+        session.breakpoints.clone(),
+    );
     let (stepper, rules) = session.stepper(arguments.span())?;
     let progress = stepper.run(rules, detail, |rule| breakpoints.contains(&rule))?;
     session.state(progress, None, arguments.span())
@@ -178,7 +210,9 @@ fn set_breakpoints(session: &mut Session, arguments: &mut Arguments) -> Result<A
     let is_off = words.pop_if(|(word, _)| *word == "off").is_some();
     let chosen = super::rules::select(&session.rules, &words)?;
     match is_off {
-        true => session.breakpoints.retain(|rule| !words.is_empty() && !chosen.contains(rule)),
+        true => session
+            .breakpoints
+            .retain(|rule| !words.is_empty() && !chosen.contains(rule)),
         false => session.breakpoints.extend(chosen),
     }
     let names = listed(words.iter().map(|(word, _)| word), "and");

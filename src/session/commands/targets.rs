@@ -53,9 +53,14 @@ fn saturate(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> 
 fn cost(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (rest, mut costs) = (arguments.rest(), session.rules.costs);
     if rest.is_empty() {
-        let rows =
-            costs.entries().map(|(kind, cost, covers)| vec![kind.into(), Cell::Count(cost as usize), covers.into()]);
-        return Ok(Answer::Table(Table::new("costs", &["name", "cost", "covers"], rows)));
+        let rows = costs.entries().map(|(kind, cost, covers)| {
+            vec![kind.into(), Cell::Count(cost as usize), covers.into()]
+        });
+        return Ok(Answer::Table(Table::new(
+            "costs",
+            &["name", "cost", "covers"],
+            rows,
+        )));
     }
     if let Some((name, model)) = Costs::MODELS
         .into_iter()
@@ -74,11 +79,21 @@ fn cost(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 /// A model's name, or a table as `:cost` takes it.
 pub(super) fn describe(costs: Costs) -> String {
     let distance = |name: &&str| {
-        Costs::model(name).map_or(0, |model| model.entries().zip(costs.entries()).filter(|(a, b)| a != b).count())
+        Costs::model(name).map_or(0, |model| {
+            model
+                .entries()
+                .zip(costs.entries())
+                .filter(|(a, b)| a != b)
+                .count()
+        })
     };
-    let nearest = Costs::MODELS.into_iter().min_by_key(distance).unwrap_or_default();
-    let changed =
-        costs.entries().filter(|&(kind, cost, _)| Costs::model(nearest).is_some_and(|model| model.get(kind) != cost));
+    let nearest = Costs::MODELS
+        .into_iter()
+        .min_by_key(distance)
+        .unwrap_or_default();
+    let changed = costs.entries().filter(|&(kind, cost, _)| {
+        Costs::model(nearest).is_some_and(|model| model.get(kind) != cost)
+    });
     [nearest.to_owned()]
         .into_iter()
         .chain(changed.map(|(kind, cost, _)| format!("{kind} = {cost}")))
@@ -93,13 +108,19 @@ fn read_entries(arguments: &mut Arguments, costs: &mut Costs) -> Result<()> {
         arguments.require("=")?;
         let (cost, cost_span) = arguments.number("a whole number")?;
         if cost > HIGHEST_COST {
-            return Err(Diagnostic::new(cost_span, format!("a cost can be at most {HIGHEST_COST}")));
+            return Err(Diagnostic::new(
+                cost_span,
+                format!("a cost can be at most {HIGHEST_COST}"),
+            ));
         }
         if !costs.set(kind, cost as u32) {
             let kinds: Vec<&str> = costs.entries().map(|(kind, ..)| kind).collect();
-            return Err(Diagnostic::new(span, format!("unknown kind of operation `{}`", excerpt(kind)))
-                .help(format!("the kinds are {}", listed(&kinds, "and")))
-                .suggest(kind, &kinds));
+            return Err(Diagnostic::new(
+                span,
+                format!("unknown kind of operation `{}`", excerpt(kind)),
+            )
+            .help(format!("the kinds are {}", listed(&kinds, "and")))
+            .suggest(kind, &kinds));
         }
         arguments.symbol(",");
     }
@@ -112,11 +133,19 @@ fn read_file(session: &Session, path: &str, span: Span) -> Result<Costs> {
             .help("the models are ops, cpu and gpu")
             .suggest(path, Costs::MODELS)
     };
-    let ((text, _), mut costs) =
-        (session.host.read(path, session.loading.last().map(String::as_str)).map_err(unreadable)?, Costs::OPERATIONS);
+    let ((text, _), mut costs) = (
+        session
+            .host
+            .read(path, session.loading.last().map(String::as_str))
+            .map_err(unreadable)?,
+        Costs::OPERATIONS,
+    );
     for (line, number) in text.lines().zip(1..) {
-        let in_file =
-            |error: Diagnostic| Diagnostic { span, message: format!("{path}:{number}: {}", error.message), ..error };
+        let in_file = |error: Diagnostic| Diagnostic {
+            span,
+            message: format!("{path}:{number}: {}", error.message),
+            ..error
+        };
         read_entries(&mut Arguments::new(line, 0, "KIND = N"), &mut costs).map_err(in_file)?;
     }
     Ok(costs)
@@ -130,7 +159,10 @@ fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         ("expression", Span::default())
     };
     if let Some(objection) = emit::objection_to_name(name, target) {
-        let error = Diagnostic::new(span, format!("`{}` cannot name the function: {objection}", excerpt(name)));
+        let error = Diagnostic::new(
+            span,
+            format!("`{}` cannot name the function: {objection}", excerpt(name)),
+        );
         return Err(error.help("choose another, or leave --name out"));
     }
     let is_of_last_result = matches!(arguments.rest(), "" | LAST);
@@ -141,9 +173,10 @@ fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     };
     let mut typed = session.expression(tree, root)?;
     if is_of_last_result && let Some(input) = safer_input(session)? {
-        let message =
-            "the simplified form may read an array or call a function where the expression as written does not";
-        session.warn(Diagnostic::new(arguments.span(), message).help("so this is the expression as written"));
+        let message = "the simplified form may read an array or call a function where the expression as written does not";
+        session.warn(
+            Diagnostic::new(arguments.span(), message).help("so this is the expression as written"),
+        );
         typed = input;
     }
     let text = emit::emit(&typed.arena, typed.roots, target, name)
@@ -153,9 +186,22 @@ fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 
 /// What the last result came from, unless the result is proved to keep the guards of its reads.
 fn safer_input(session: &mut Session) -> Result<Option<Typed<Id>>> {
-    let last = session.scope.last.clone().filter(|_| session.names().all(|name| name != LAST));
-    let Some((last, input)) = last.and_then(|last| Some((last.clone(), last.guarded_input?))) else { return Ok(None) };
-    let forms = [last.clone(), LastResult { text: input, ..last }];
+    let last = session
+        .scope
+        .last
+        .clone()
+        .filter(|_| session.names().all(|name| name != LAST));
+    let Some((last, input)) = last.and_then(|last| Some((last.clone(), last.guarded_input?)))
+    else {
+        return Ok(None);
+    };
+    let forms = [
+        last.clone(),
+        LastResult {
+            text: input,
+            ..last
+        },
+    ];
     let mut tree = Tree::default();
     let mut uses = FxHashMap::default();
     let mut roots = Vec::new();
@@ -166,14 +212,28 @@ fn safer_input(session: &mut Session) -> Result<Option<Typed<Id>>> {
     }
     tree.inline(&uses, &mut roots);
     let givens = session.scope.add_givens(&mut tree, &mut roots, MOST_GIVENS);
-    let both = Input { tree, roots, givens };
-    let Typed { mut arena, findings, givens, roots: (result, input) } =
-        session.typed_quietly(&both, Setting::default(), |typer| {
-            Ok((typer.root(both.roots[0])?, typer.root(both.roots[1])?))
-        })?;
+    let both = Input {
+        tree,
+        roots,
+        givens,
+    };
+    let Typed {
+        mut arena,
+        findings,
+        givens,
+        roots: (result, input),
+    } = session.typed_quietly(&both, Setting::default(), |typer| {
+        Ok((typer.root(both.roots[0])?, typer.root(both.roots[1])?))
+    })?;
     let condition = conjunction(&mut arena, &givens);
-    let is_proved = |claim| session.prover().quick().verdict(claim, Assumptions::NONE) == Verdict::Proved;
-    let is_safe =
-        result == input || emit::reads_no_more(arena.clone(), result, input, condition).is_some_and(is_proved);
-    Ok((!is_safe).then_some(Typed { arena, findings, givens, roots: input }))
+    let is_proved =
+        |claim| session.prover().quick().verdict(claim, Assumptions::NONE) == Verdict::Proved;
+    let is_safe = result == input
+        || emit::reads_no_more(arena.clone(), result, input, condition).is_some_and(is_proved);
+    Ok((!is_safe).then_some(Typed {
+        arena,
+        findings,
+        givens,
+        roots: input,
+    }))
 }

@@ -21,15 +21,30 @@ impl Judge<'_> {
 
     /// A few inputs that meet `covers`, and never all of them.
     fn samples(&self) -> Vec<Sample> {
-        let rule = self.exercise.field("covers").and_then(|field| self.typed_rule(&[field.value()]).ok());
-        let Some(TypedRule { claim, conditions, .. }) = rule else { return Vec::new() };
+        let rule = self
+            .exercise
+            .field("covers")
+            .and_then(|field| self.typed_rule(&[field.value()]).ok());
+        let Some(TypedRule {
+            claim, conditions, ..
+        }) = rule
+        else {
+            return Vec::new();
+        };
         let arena = &claim.arena;
         let is_shown = |&id: &Id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0;
-        let variables: Vec<Id> = arena.walk(conditions[0]).into_iter().filter(is_shown).collect();
+        let variables: Vec<Id> = arena
+            .walk(conditions[0])
+            .into_iter()
+            .filter(is_shown)
+            .collect();
         let all: Vec<Id> = conditions.into_iter().chain(claim.condition).collect();
         let mut found: Vec<Vec<Vec<Value>>> = Vec::new();
         Trials::new(arena, &all).find(INPUTS_TRIED, |values| {
-            let input = variables.iter().map(|&variable| values.value(variable).to_vec()).collect();
+            let input = variables
+                .iter()
+                .map(|&variable| values.value(variable).to_vec())
+                .collect();
             if all.iter().all(|&condition| values.holds(condition)) && !found.contains(&input) {
                 found.push(input);
             }
@@ -37,8 +52,14 @@ impl Judge<'_> {
         });
         let count = MOST_SAMPLES.min(found.len().saturating_sub(1));
         let sample = |at: usize| {
-            let values = found[at * found.len() / count].iter().map(|lanes| lanes_text(lanes));
-            variables.iter().map(|&variable| arena.name(variable).to_owned()).zip(values).collect()
+            let values = found[at * found.len() / count]
+                .iter()
+                .map(|lanes| lanes_text(lanes));
+            variables
+                .iter()
+                .map(|&variable| arena.name(variable).to_owned())
+                .zip(values)
+                .collect()
         };
         (0..count).map(sample).collect()
     }
@@ -46,15 +67,33 @@ impl Judge<'_> {
     /// What a student could hand in without a thought: each line and each piece of code in the question, the sides of its
     /// rule, and its sample inputs as a condition.
     pub fn copyable_answers(&self) -> Vec<String> {
-        let mut answers: Vec<String> = self.question().lines.into_iter().map(|(_, line)| line).collect();
-        let words = self.exercise.field("ask").map(Field::prose).unwrap_or_default();
+        let mut answers: Vec<String> = self
+            .question()
+            .lines
+            .into_iter()
+            .map(|(_, line)| line)
+            .collect();
+        let words = self
+            .exercise
+            .field("ask")
+            .map(Field::prose)
+            .unwrap_or_default();
         answers.extend(words.split('`').skip(1).step_by(2).map(str::to_owned));
         if self.exercise.kind == Kind::Repair
             && let Ok(TypedRule { claim, .. }) = self.typed_rule(&[])
         {
             let [left, right] = [claim.left, claim.right].map(|side| print(&claim.arena, side));
-            answers.extend([format!("({left}) == ({right})"), left, right, "true".to_owned()]);
-            let samples: Vec<String> = self.samples().iter().map(|sample| joined(sample, " == ", " && ")).collect();
+            answers.extend([
+                format!("({left}) == ({right})"),
+                left,
+                right,
+                "true".to_owned(),
+            ]);
+            let samples: Vec<String> = self
+                .samples()
+                .iter()
+                .map(|sample| joined(sample, " == ", " && "))
+                .collect();
             answers.extend((samples.len() > 1).then(|| samples.join(" || ")));
             answers.extend(samples);
         }

@@ -8,7 +8,11 @@ use crate::rule::TypedClaim;
 use crate::teach::mark::{Evidence, Mark, Outcome};
 
 /// For an answer that can earn the mark. It counts work and not time, so every machine gives the same mark.
-pub const FULL: Budget = Budget { conflicts: 30_000, enumeration: 1 << 26, ..Budget::STANDARD };
+pub const FULL: Budget = Budget {
+    conflicts: 30_000,
+    enumeration: 1 << 26,
+    ..Budget::STANDARD
+};
 
 pub enum Equality {
     /// With words for how that is known.
@@ -20,35 +24,65 @@ pub enum Equality {
 }
 
 impl Judge<'_> {
-    pub(super) fn equality(&self, claim: TypedClaim, assuming: Assumptions, budget: Budget) -> Equality {
+    pub(super) fn equality(
+        &self,
+        claim: TypedClaim,
+        assuming: Assumptions,
+        budget: Budget,
+    ) -> Equality {
         let cancel = self.session.cancel.clone();
-        let outcome =
-            prove::prove(&[claim], assuming, &Settings { cancel: &|| cancel.is_set(), ..Settings::new(budget) });
+        let outcome = prove::prove(
+            &[claim],
+            assuming,
+            &Settings {
+                cancel: &|| cancel.is_set(),
+                ..Settings::new(budget)
+            },
+        );
         match (outcome.verdict, outcome.counterexample) {
             (Verdict::Refuted, Some(counterexample)) => Equality::Fails(Box::new(counterexample)),
             _ if outcome.is_cancelled => Equality::Unknown("the proof was interrupted".to_owned()),
             (Verdict::Proved, _) => Equality::Holds(Evidence::Proved, "proved".to_owned()),
             (Verdict::Tested, _) => {
-                let inputs: u64 = outcome.typings.iter().map(|typing| typing.inputs_tested).sum();
-                Equality::Holds(Evidence::Tested, format!("tested on {inputs} inputs, not proved"))
+                let inputs: u64 = outcome
+                    .typings
+                    .iter()
+                    .map(|typing| typing.inputs_tested)
+                    .sum();
+                Equality::Holds(
+                    Evidence::Tested,
+                    format!("tested on {inputs} inputs, not proved"),
+                )
             }
             _ if outcome.typings.iter().all(|typing| typing.is_vacuous) => Equality::Vacuous,
-            _ => Equality::Unknown(outcome.message.unwrap_or_else(|| "the prover could not decide".to_owned())),
+            _ => Equality::Unknown(
+                outcome
+                    .message
+                    .unwrap_or_else(|| "the prover could not decide".to_owned()),
+            ),
         }
     }
 
     /// How it is known that the answer on the right of `claim` equals the expression, or else the mark that it gets.
-    pub(super) fn equal_answer(&self, claim: TypedClaim, budget: Budget) -> Result<(Evidence, String), Mark> {
+    pub(super) fn equal_answer(
+        &self,
+        claim: TypedClaim,
+        budget: Budget,
+    ) -> Result<(Evidence, String), Mark> {
         let (wanted, found) = (claim.arena.ty(claim.left), claim.arena.ty(claim.right));
         if wanted != found {
-            return Err(Mark::wrong(format!("the answer has type {found}, and the expression has type {wanted}")));
+            return Err(Mark::wrong(format!(
+                "the answer has type {found}, and the expression has type {wanted}"
+            )));
         }
         match self.equality(claim, self.session.settings.assumptions, budget) {
             Equality::Holds(evidence, how) => Ok((evidence, how)),
-            Equality::Fails(found) => {
-                Err(Mark::wrong(difference(&found, "the expression", "the answer") + &on_the_way(&found)))
-            }
-            Equality::Vacuous => Err(undecided("no input meets the exercise's facts and assumptions")),
+            Equality::Fails(found) => Err(Mark::wrong(
+                difference(&found, "the expression", "the answer") + &on_the_way(&found),
+            )),
+            Equality::Vacuous => Err(undecided(
+                "no input meets the exercise's facts and assumptions",
+            )),
             Equality::Unknown(reason) => Err(undecided(reason)),
         }
     }
@@ -60,22 +94,45 @@ pub fn undecided(reason: impl Into<String>) -> Mark {
 
 /// `x = 1, c = 3`.
 pub fn input(counterexample: &Counterexample) -> String {
-    let values = counterexample.inputs.iter().map(|input| format!("{} = {}", input.expression, input.value));
+    let values = counterexample
+        .inputs
+        .iter()
+        .map(|input| format!("{} = {}", input.expression, input.value));
     values.collect::<Vec<_>>().join(", ")
 }
 
 /// The values inside a small answer, which show a missing bracket or an overflow.
 fn on_the_way(counterexample: &Counterexample) -> String {
     const MOST_PARTS: usize = 4;
-    let inner = counterexample.right.split_last().map_or(&[][..], |(_, inner)| inner);
-    let values = inner.iter().map(|part| format!("`{}` is {}", excerpt(&part.expression), part.value));
-    if (1..=MOST_PARTS).contains(&inner.len()) { format!("; in it, {}", listed(values, "and")) } else { String::new() }
+    let inner = counterexample
+        .right
+        .split_last()
+        .map_or(&[][..], |(_, inner)| inner);
+    let values = inner
+        .iter()
+        .map(|part| format!("`{}` is {}", excerpt(&part.expression), part.value));
+    if (1..=MOST_PARTS).contains(&inner.len()) {
+        format!("; in it, {}", listed(values, "and"))
+    } else {
+        String::new()
+    }
 }
 
 /// "at x = -1, the expression is 0 and the answer is -1".
 pub fn difference(counterexample: &Counterexample, left: &str, right: &str) -> String {
-    let value = |side: &[Observation]| side.last().map(|whole| whole.value.clone()).unwrap_or_default();
-    let place =
-        if counterexample.inputs.is_empty() { String::new() } else { format!("at {}, ", input(counterexample)) };
-    format!("{place}{left} is {} and {right} is {}", value(&counterexample.left), value(&counterexample.right))
+    let value = |side: &[Observation]| {
+        side.last()
+            .map(|whole| whole.value.clone())
+            .unwrap_or_default()
+    };
+    let place = if counterexample.inputs.is_empty() {
+        String::new()
+    } else {
+        format!("at {}, ", input(counterexample))
+    };
+    format!(
+        "{place}{left} is {} and {right} is {}",
+        value(&counterexample.left),
+        value(&counterexample.right)
+    )
 }

@@ -25,7 +25,11 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     /// Runs the set-up, and checks that the exercise makes sense.
-    pub fn new(exercise: &'a Exercise, origin: Origin, cancel: Cancel) -> std::result::Result<Judge<'a>, Fault> {
+    pub fn new(
+        exercise: &'a Exercise,
+        origin: Origin,
+        cancel: Cancel,
+    ) -> std::result::Result<Judge<'a>, Fault> {
         let mut session = Session::new(Settings::default(), RuleSet::new(true), (origin.host)());
         session.cancel = cancel;
         for field in exercise.all("with") {
@@ -43,7 +47,9 @@ impl<'a> Judge<'a> {
         }
         .map_err(at_subject)?;
         judge.check_field("goal", |field| judge.goal(field).map(drop))?;
-        judge.check_field("covers", |field| judge.typed_rule(&[field.value()]).map(drop))?;
+        judge.check_field("covers", |field| {
+            judge.typed_rule(&[field.value()]).map(drop)
+        })?;
         judge.check_field("about", |field| judge.check_about(field))?;
         judge.check_field("using", rewriting::check_using)?;
         Ok(judge)
@@ -59,13 +65,19 @@ impl<'a> Judge<'a> {
 
     /// The author's first solution, or else the one that pleat can work out.
     pub fn solution(&self) -> Option<String> {
-        self.exercise.field("solution").map(Field::prose).or_else(|| match self.exercise.kind {
-            Kind::Type => self.subject_type().ok().map(|typed| typed.roots.0.to_string()),
-            Kind::Value => self.subject_value().ok().map(|found| found.text()),
-            Kind::Next => self.first_step().ok().map(|found| found.text()),
-            Kind::Break => self.breaking_input(),
-            Kind::Simplify | Kind::Repair | Kind::Reach => None,
-        })
+        self.exercise
+            .field("solution")
+            .map(Field::prose)
+            .or_else(|| match self.exercise.kind {
+                Kind::Type => self
+                    .subject_type()
+                    .ok()
+                    .map(|typed| typed.roots.0.to_string()),
+                Kind::Value => self.subject_value().ok().map(|found| found.text()),
+                Kind::Next => self.first_step().ok().map(|found| found.text()),
+                Kind::Break => self.breaking_input(),
+                Kind::Simplify | Kind::Repair | Kind::Reach => None,
+            })
     }
 
     fn mark(&self, answer: &str) -> Result<Mark> {
@@ -95,16 +107,28 @@ impl<'a> Judge<'a> {
         self.exercise.subject.value()
     }
 
-    fn check_field(&self, name: &'static str, check: impl Fn(&Field) -> Result<()>) -> std::result::Result<(), Fault> {
-        self.exercise.all(name).try_for_each(|field| check(field).map_err(|error| field.fault(error)))
+    fn check_field(
+        &self,
+        name: &'static str,
+        check: impl Fn(&Field) -> Result<()>,
+    ) -> std::result::Result<(), Fault> {
+        self.exercise
+            .all(name)
+            .try_for_each(|field| check(field).map_err(|error| field.fault(error)))
     }
 }
 
 fn set_up(session: &mut Session, field: &Field) -> std::result::Result<(), Fault> {
     let mut failure = None;
     for statement in Session::splitter().split(field.value()) {
-        session
-            .run(&statement, &mut Source::default(), &mut |_, report| failure = failure.take().or(report.answer.err()));
+        session.run(&statement, &mut Source::default(), &mut |_, report| {
+            failure = failure.take().or(report.answer.err())
+        });
     }
-    failure.map_or(Ok(()), |error| Err(field.fault(Diagnostic { help: error.help, ..field.error(error.message) })))
+    failure.map_or(Ok(()), |error| {
+        Err(field.fault(Diagnostic {
+            help: error.help,
+            ..field.error(error.message)
+        }))
+    })
 }

@@ -25,23 +25,32 @@ impl Evaluated {
 
 /// "; note that …" about the operands of `root`, as a nudge that stops short of the solution.
 fn nudge(facts: Vec<String>) -> String {
-    if facts.is_empty() { String::new() } else { format!("; note that {}", listed(facts, "and")) }
+    if facts.is_empty() {
+        String::new()
+    } else {
+        format!("; note that {}", listed(facts, "and"))
+    }
 }
 
 impl Judge<'_> {
     /// The type of the expression, and the text and type of each operand before any conversion.
     pub(super) fn subject_type(&self) -> Result<Typed<(Type, Vec<String>)>> {
         let (tree, mut roots) = self.parsed(&[self.subject()])?;
-        let is_telling = |at: &syntax::Ref| tree[*at].is_verbatim && !matches!(tree[*at].form, Form::Literal(_));
+        let is_telling =
+            |at: &syntax::Ref| tree[*at].is_verbatim && !matches!(tree[*at].form, Form::Literal(_));
         roots.extend(tree[roots[0]].args.clone().into_iter().filter(is_telling));
-        let texts: Vec<String> = roots.iter().map(|&at| excerpt(tree[at].span.of(self.subject()))).collect();
+        let texts: Vec<String> = roots
+            .iter()
+            .map(|&at| excerpt(tree[at].span.of(self.subject())))
+            .collect();
         self.session.type_together(tree, &roots, |typer, roots| {
             let root = typer.root(roots[0])?;
             let mut facts = Vec::new();
             for (&operand, text) in roots.iter().zip(&texts).skip(1) {
                 // An operand without a variable may be weak, and have no type of its own.
-                let part =
-                    typer.part(operand).filter(|&id| !typer.arena.is_literal(id) && typer.arena.op(id) != Op::Settle);
+                let part = typer
+                    .part(operand)
+                    .filter(|&id| !typer.arena.is_literal(id) && typer.arena.op(id) != Op::Settle);
                 if part.is_some() {
                     facts.push(format!("`{text}` is {}", typer.root_type(operand)?));
                 }
@@ -56,15 +65,21 @@ impl Judge<'_> {
         let Some(found) = Type::from_name(&name) else {
             // The parser knows what other languages call a type.
             let help = match syntax::parse_statement(&format!("x: {name}"), &mut Tree::default()) {
-                Ok(Statement::Declaration { declared, .. }) if declared.to_string() == wanted.to_string() => {
+                Ok(Statement::Declaration { declared, .. })
+                    if declared.to_string() == wanted.to_string() =>
+                {
                     return Ok(Mark::right(format!("the type is {wanted}")));
                 }
-                Err(Diagnostic { help: Some(help), .. }) if name.chars().all(char::is_alphanumeric) => help,
+                Err(Diagnostic {
+                    help: Some(help), ..
+                }) if name.chars().all(char::is_alphanumeric) => help,
                 _ => "write a type's name, such as `u8`, `f32` or `complex64`".to_owned(),
             };
-            return Err(
-                reading::error(answer, format!("`{}` is not the name of a type", excerpt(answer.trim()))).help(help)
-            );
+            return Err(reading::error(
+                answer,
+                format!("`{}` is not the name of a type", excerpt(answer.trim())),
+            )
+            .help(help));
         };
         Ok(match found == wanted {
             true => Mark::right(format!("the type is {wanted}")),
@@ -76,23 +91,58 @@ impl Judge<'_> {
     pub(super) fn subject_value(&self) -> Result<Evaluated> {
         let text = &reading::bare(self.subject());
         let (_, end) = syntax::parse_argument(text, 0, &mut Tree::default())?;
-        let Typed { mut arena, roots: root, .. } = self.typed(&text[..end])?;
-        let values =
-            self.evaluate_at(&mut arena, &[root], text, end + if text[end..].starts_with("at") { 2 } else { 0 })?;
-        Ok(Evaluated { arena, root, values })
+        let Typed {
+            mut arena,
+            roots: root,
+            ..
+        } = self.typed(&text[..end])?;
+        let values = self.evaluate_at(
+            &mut arena,
+            &[root],
+            text,
+            end + if text[end..].starts_with("at") { 2 } else { 0 },
+        )?;
+        Ok(Evaluated {
+            arena,
+            root,
+            values,
+        })
     }
 
     pub(super) fn mark_value(&self, answer: &str) -> Result<Mark> {
-        let Evaluated { arena, root, values } = self.subject_value()?;
+        let Evaluated {
+            arena,
+            root,
+            values,
+        } = self.subject_value()?;
         let found = self.literal(answer, arena.ty(root))?;
         let wanted = values.value(root);
-        if found.iter().map(|lane| lane.canonical()).eq(wanted.iter().map(|lane| lane.canonical())) {
+        if found
+            .iter()
+            .map(|lane| lane.canonical())
+            .eq(wanted.iter().map(|lane| lane.canonical()))
+        {
             return Ok(Mark::right(format!("the value is {}", lanes_text(wanted))));
         }
         let is_computed = |&&id: &&Id| arena.is_operation(id) && arena.op(root) != Op::Settle;
-        let fact = |&id: &Id| format!("`{}` is {}", excerpt(&print(&arena, id)), lanes_text(values.value(id)));
-        let operands = arena.args(root).iter().filter(is_computed).map(fact).collect();
-        Ok(Mark::wrong(format!("the value is not {}{}", lanes_text(&found), nudge(operands))))
+        let fact = |&id: &Id| {
+            format!(
+                "`{}` is {}",
+                excerpt(&print(&arena, id)),
+                lanes_text(values.value(id))
+            )
+        };
+        let operands = arena
+            .args(root)
+            .iter()
+            .filter(is_computed)
+            .map(fact)
+            .collect();
+        Ok(Mark::wrong(format!(
+            "the value is not {}{}",
+            lanes_text(&found),
+            nudge(operands)
+        )))
     }
 
     /// The value of `answer`, which may not leave the work to pleat.
@@ -106,7 +156,9 @@ impl Judge<'_> {
                 Form::Operator(Op::Neg) => ty.scalar.part().is_float(),
                 Form::Operator(Op::Add | Op::Sub) => node.args.last().is_some_and(is_imaginary),
                 // pleat itself writes `f32(inf)`, but an integer conversion could do the wrapping.
-                Form::Call(name) if tree.name(name) == ty.scalar.name() => ty.scalar.part().is_float(),
+                Form::Call(name) if tree.name(name) == ty.scalar.name() => {
+                    ty.scalar.part().is_float()
+                }
                 Form::Call(name) => matches!(tree.name(name), "vec" | "complex"),
                 _ => false,
             };

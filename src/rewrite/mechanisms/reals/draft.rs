@@ -34,7 +34,11 @@ pub enum Shape {
 
 impl Draft {
     fn new(shape: Shape, operations: usize) -> Draft {
-        Draft { shape: Rc::new(shape), operations, origin: None }
+        Draft {
+            shape: Rc::new(shape),
+            operations,
+            origin: None,
+        }
     }
 
     pub fn number(value: f64) -> Draft {
@@ -47,7 +51,12 @@ impl Draft {
             [(only, false)] => only.clone(),
             _ => {
                 let negations = usize::from(terms.iter().all(|&(_, is_subtracted)| is_subtracted));
-                let operations = terms.iter().map(|(term, _)| term.operations + 1).sum::<usize>() + negations - 1;
+                let operations = terms
+                    .iter()
+                    .map(|(term, _)| term.operations + 1)
+                    .sum::<usize>()
+                    + negations
+                    - 1;
                 Draft::new(Shape::Sum(terms), operations)
             }
         }
@@ -59,11 +68,18 @@ impl Draft {
             (_, Shape::Number(1.0)) => self.clone(),
             (_, Shape::Number(-1.0)) => Draft::sum(vec![(self.clone(), true)]),
             (Shape::Root(inner), _) if self.is(other) => inner.clone(),
-            (_, Shape::Quotient(one, divisor)) if one.as_number() == Some(1.0) => self.over(divisor),
-            (Shape::Quotient(one, divisor), _) if one.as_number() == Some(1.0) => other.over(divisor),
+            (_, Shape::Quotient(one, divisor)) if one.as_number() == Some(1.0) => {
+                self.over(divisor)
+            }
+            (Shape::Quotient(one, divisor), _) if one.as_number() == Some(1.0) => {
+                other.over(divisor)
+            }
             _ => {
                 let second = if self.is(other) { 0 } else { other.operations };
-                Draft::new(Shape::Product(self.clone(), other.clone()), self.operations + second + 1)
+                Draft::new(
+                    Shape::Product(self.clone(), other.clone()),
+                    self.operations + second + 1,
+                )
             }
         }
     }
@@ -72,7 +88,10 @@ impl Draft {
         if other.as_number() == Some(1.0) {
             return self.clone();
         }
-        Draft::new(Shape::Quotient(self.clone(), other.clone()), self.operations + other.operations + 1)
+        Draft::new(
+            Shape::Quotient(self.clone(), other.clone()),
+            self.operations + other.operations + 1,
+        )
     }
 
     pub fn root(&self) -> Draft {
@@ -80,21 +99,38 @@ impl Draft {
     }
 
     pub fn as_number(&self) -> Option<f64> {
-        if let Shape::Number(value) = *self.shape { Some(value) } else { None }
+        if let Shape::Number(value) = *self.shape {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// Whether the two are known to be one expression.
     pub fn is(&self, other: &Draft) -> bool {
-        Rc::ptr_eq(&self.shape, &other.shape) || (self.origin.is_some() && self.origin == other.origin)
+        Rc::ptr_eq(&self.shape, &other.shape)
+            || (self.origin.is_some() && self.origin == other.origin)
     }
 
     pub fn text_as_factor(&self, work: &Workspace) -> String {
-        let text = self.origin.map_or(String::new(), |origin| work.text(origin));
-        if text.contains(' ') && !matches!(*self.shape, Shape::Root(_)) { format!("({text})") } else { text }
+        let text = self
+            .origin
+            .map_or(String::new(), |origin| work.text(origin));
+        if text.contains(' ') && !matches!(*self.shape, Shape::Root(_)) {
+            format!("({text})")
+        } else {
+            text
+        }
     }
 
     pub fn read(work: &Workspace, root: Id, opens_shared: bool) -> Draft {
-        Reader { work, root, opens_shared, operations_left: MOST_OPERATIONS_READ }.read(root)
+        Reader {
+            work,
+            root,
+            opens_shared,
+            operations_left: MOST_OPERATIONS_READ,
+        }
+        .read(root)
     }
 
     /// `None` if the type cannot hold one of the numbers.
@@ -103,7 +139,10 @@ impl Draft {
             return self.origin;
         }
         let mut apply = |op: Op, operands: &[&Draft]| {
-            let operands: Vec<Id> = operands.iter().map(|operand| operand.build(arena, ty)).collect::<Option<_>>()?;
+            let operands: Vec<Id> = operands
+                .iter()
+                .map(|operand| operand.build(arena, ty))
+                .collect::<Option<_>>()?;
             Some(arena.apply(op, &operands))
         };
         match &*self.shape {
@@ -113,7 +152,9 @@ impl Draft {
             Shape::Quotient(a, b) => apply(Op::Div, &[a, b]),
             Shape::Root(a) => apply(Op::Sqrt, &[a]),
             Shape::Sum(terms) => {
-                let built = terms.iter().map(|(term, is_subtracted)| Some((term.build(arena, ty)?, *is_subtracted)));
+                let built = terms
+                    .iter()
+                    .map(|(term, is_subtracted)| Some((term.build(arena, ty)?, *is_subtracted)));
                 let summands = built.collect::<Option<_>>()?;
                 order::join_as_listed(arena, summands)
             }
@@ -135,31 +176,53 @@ impl Reader<'_> {
             && (super::OPERATIONS.contains(&arena.op(id)) || arena.op(id) == Op::Sqrt)
             && self.operations_left > 0;
         self.operations_left -= usize::from(is_open);
-        let number = arena.value(id).map(Value::float).filter(|value| value.is_normal());
+        let number = arena
+            .value(id)
+            .map(Value::float)
+            .filter(|value| value.is_normal());
         let draft = match (arena.op(id), arena.args(id)) {
             _ if !is_open => number.map_or_else(|| Draft::new(Shape::Whole, 0), Draft::number),
             (Op::Sqrt, &[a]) => self.read(a).root(),
             (op @ (Op::Mul | Op::Div), &[a, b]) => {
                 let first = self.read(a);
-                let (second, own) = if a == b { (first.clone(), 0) } else { (self.read(b), 1) };
+                let (second, own) = if a == b {
+                    (first.clone(), 0)
+                } else {
+                    (self.read(b), 1)
+                };
                 let operations = first.operations + own * second.operations + 1;
-                Draft::new(if op == Op::Mul { Shape::Product } else { Shape::Quotient }(first, second), operations)
+                Draft::new(
+                    if op == Op::Mul {
+                        Shape::Product
+                    } else {
+                        Shape::Quotient
+                    }(first, second),
+                    operations,
+                )
             }
             (op, operands) => {
                 let (mut terms, mut operations) = (Vec::new(), 1);
                 for (position, &operand) in operands.iter().enumerate() {
-                    let (term, is_subtracted) = (self.read(operand), op == Op::Neg || (op == Op::Sub && position == 1));
+                    let (term, is_subtracted) = (
+                        self.read(operand),
+                        op == Op::Neg || (op == Op::Sub && position == 1),
+                    );
                     operations += term.operations;
                     match &*term.shape {
-                        Shape::Sum(inner) => {
-                            terms.extend(inner.iter().map(|(own, sign)| (own.clone(), sign ^ is_subtracted)))
-                        }
+                        Shape::Sum(inner) => terms.extend(
+                            inner
+                                .iter()
+                                .map(|(own, sign)| (own.clone(), sign ^ is_subtracted)),
+                        ),
                         _ => terms.push((term, is_subtracted)),
                     }
                 }
                 Draft::new(Shape::Sum(terms), operations)
             }
         };
-        Draft { origin: Some(id), ..draft }
+        Draft {
+            origin: Some(id),
+            ..draft
+        }
     }
 }

@@ -17,20 +17,37 @@ impl Fraction {
     pub fn of(draft: &Draft, unknowns: &mut Unknowns) -> Option<Fraction> {
         let fraction = match &*draft.shape {
             Shape::Sum(terms) => {
-                let zero = Fraction { above: Polynomial::default(), below: Vec::new() };
+                let zero = Fraction {
+                    above: Polynomial::default(),
+                    below: Vec::new(),
+                };
                 terms.iter().try_fold(zero, |sum, (term, is_subtracted)| {
-                    sum.plus(Fraction::of(term, unknowns)?, if *is_subtracted { -1.0 } else { 1.0 }, unknowns)
+                    sum.plus(
+                        Fraction::of(term, unknowns)?,
+                        if *is_subtracted { -1.0 } else { 1.0 },
+                        unknowns,
+                    )
                 })?
             }
             Shape::Product(a, b) => {
                 let first = Fraction::of(a, unknowns)?;
-                let other = if a.is(b) { None } else { Some(Fraction::of(b, unknowns)?) };
+                let other = if a.is(b) {
+                    None
+                } else {
+                    Some(Fraction::of(b, unknowns)?)
+                };
                 let second = other.as_ref().unwrap_or(&first);
                 let above = first.above.times(&second.above, unknowns.scalar)?;
-                Fraction { above, below: [&first.below[..], &second.below].concat() }
+                Fraction {
+                    above,
+                    below: [&first.below[..], &second.below].concat(),
+                }
             }
             Shape::Quotient(a, b) => Fraction::of(a, unknowns)?.over(b)?,
-            _ => Fraction { above: unknowns.expand(draft)?, below: Vec::new() },
+            _ => Fraction {
+                above: unknowns.expand(draft)?,
+                below: Vec::new(),
+            },
         };
         (fraction.below.len() <= MOST_DIVISORS).then_some(fraction)
     }
@@ -38,7 +55,9 @@ impl Fraction {
     fn over(mut self, divisor: &Draft) -> Option<Fraction> {
         match &*divisor.shape {
             Shape::Product(a, b) => return self.over(a)?.over(b),
-            &Shape::Number(value) => self.above = self.above.divided_by(&Polynomial::number(value))?,
+            &Shape::Number(value) => {
+                self.above = self.above.divided_by(&Polynomial::number(value))?
+            }
             _ => self.below.push(divisor.clone()),
         }
         (self.below.len() <= MOST_DIVISORS).then_some(self)
@@ -52,14 +71,19 @@ impl Fraction {
                 only_own.remove(at);
                 unknowns.has_repeat = true;
             } else {
-                self.above = self.above.times(&unknowns.expand(&divisor)?, unknowns.scalar)?;
+                self.above = self
+                    .above
+                    .times(&unknowns.expand(&divisor)?, unknowns.scalar)?;
                 self.below.push(divisor);
             }
         }
         for divisor in only_own {
-            other.above = other.above.times(&unknowns.expand(&divisor)?, unknowns.scalar)?;
+            other.above = other
+                .above
+                .times(&unknowns.expand(&divisor)?, unknowns.scalar)?;
         }
-        self.above.add_multiple(&other.above, (Powers::default(), sign))?;
+        self.above
+            .add_multiple(&other.above, (Powers::default(), sign))?;
         Some(self)
     }
 
@@ -70,18 +94,31 @@ impl Fraction {
             let expanded = unknowns.expand(divisor)?;
             if let Some(quotient) = above.divided_by(&expanded) {
                 above = quotient;
-            } else if let Some(quotient) = expanded.divided_by(&above).filter(|_| !above.is_number()) {
-                (above, below) = (Polynomial::number(1.0), below.times(&horner::nest(&quotient, unknowns)));
+            } else if let Some(quotient) =
+                expanded.divided_by(&above).filter(|_| !above.is_number())
+            {
+                (above, below) = (
+                    Polynomial::number(1.0),
+                    below.times(&horner::nest(&quotient, unknowns)),
+                );
             } else {
                 (below, kept) = (below.times(divisor), kept + 1);
             }
         }
-        Some((horner::nest(&above, unknowns).over(&below), kept < self.below.len()))
+        Some((
+            horner::nest(&above, unknowns).over(&below),
+            kept < self.below.len(),
+        ))
     }
 
     pub fn text(&self, work: &Workspace, unknowns: &Unknowns) -> String {
-        let bracketed = |text: String, parts: usize| if parts > 1 { format!("({text})") } else { text };
-        let below: Vec<String> = self.below.iter().map(|factor| factor.text_as_factor(work)).collect();
+        let bracketed =
+            |text: String, parts: usize| if parts > 1 { format!("({text})") } else { text };
+        let below: Vec<String> = self
+            .below
+            .iter()
+            .map(|factor| factor.text_as_factor(work))
+            .collect();
         let above = bracketed(unknowns.text(work, &self.above), self.above.0.len());
         format!("{above} / {}", bracketed(below.join(" * "), below.len()))
     }

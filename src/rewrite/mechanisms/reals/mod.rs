@@ -24,21 +24,41 @@ pub fn multiply_out(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (proposal, (unknowns, expanded)) = best_redraft(work, site, |draft| {
         let mut unknowns = Unknowns::new(scalar);
         let expanded = unknowns.expand(draft).filter(|_| unknowns.has_repeat)?;
-        Some((scaling::cheapest(&horner::nest(&expanded, &unknowns)), (unknowns, expanded)))
+        Some((
+            scaling::cheapest(&horner::nest(&expanded, &unknowns)),
+            (unknowns, expanded),
+        ))
     })?;
-    Some(proposal.noting(work, |work| format!("Multiplied out, it is {}.", unknowns.text(work, &expanded))))
+    Some(proposal.noting(work, |work| {
+        format!("Multiplied out, it is {}.", unknowns.text(work, &expanded))
+    }))
 }
 
 pub fn join_fractions(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let scalar = work.arena.scalar(site.node);
     let (proposal, (unknowns, joined, has_cancelled)) = best_redraft(work, site, |draft| {
         let mut unknowns = Unknowns::new(scalar);
-        let joined = Fraction::of(draft, &mut unknowns).filter(|joined| !joined.below.is_empty())?;
-        let (lowest, has_cancelled) = joined.in_lowest_terms(&mut unknowns).filter(|_| unknowns.has_repeat)?;
-        Some((scaling::cheapest(&lowest), (unknowns, joined, has_cancelled)))
+        let joined =
+            Fraction::of(draft, &mut unknowns).filter(|joined| !joined.below.is_empty())?;
+        let (lowest, has_cancelled) = joined
+            .in_lowest_terms(&mut unknowns)
+            .filter(|_| unknowns.has_repeat)?;
+        Some((
+            scaling::cheapest(&lowest),
+            (unknowns, joined, has_cancelled),
+        ))
     })?;
-    let ending = if has_cancelled { ", and a factor of both sides cancels" } else { "" };
-    Some(proposal.noting(work, |work| format!("As one fraction it is {}{ending}.", joined.text(work, &unknowns))))
+    let ending = if has_cancelled {
+        ", and a factor of both sides cancels"
+    } else {
+        ""
+    };
+    Some(proposal.noting(work, |work| {
+        format!(
+            "As one fraction it is {}{ending}.",
+            joined.text(work, &unknowns)
+        )
+    }))
 }
 
 /// The form that saves most, of those that `redraft` makes with shared parts left whole and with them opened.
@@ -47,20 +67,28 @@ fn best_redraft<Working>(
     site: Site,
     redraft: impl Fn(&Draft) -> Option<(Draft, Working)>,
 ) -> Option<(Proposal, Working)> {
-    let needs = work.ring_laws(site.node).filter(|needs| !needs.is_empty())?;
+    let needs = work
+        .ring_laws(site.node)
+        .filter(|needs| !needs.is_empty())?;
     let is_sum = |id: Id| matches!(work.arena.op(id), Op::Add | Op::Sub);
     if is_sum(site.node) && site.user.is_some_and(is_sum) {
         return None;
     }
-    let [whole, opened] = [false, true].map(|opens_shared| Draft::read(work, site.node, opens_shared));
+    let [whole, opened] =
+        [false, true].map(|opens_shared| Draft::read(work, site.node, opens_shared));
     let opened = (opened.operations > whole.operations).then_some(opened);
-    let saving = [whole].into_iter().chain(opened).filter(|draft| draft.operations > 1).filter_map(|draft| {
-        // A draft counts a repeated part each time, so one of equal size may still save.
-        let (after, working) = redraft(&draft).filter(|(after, _)| after.operations <= draft.operations)?;
-        let ty = work.arena.ty(site.node);
-        let after = after.build(&mut work.arena, ty)?;
-        Some((work.gain(site, after), after, working)).filter(|&(gain, ..)| gain > 0)
-    });
+    let saving = [whole]
+        .into_iter()
+        .chain(opened)
+        .filter(|draft| draft.operations > 1)
+        .filter_map(|draft| {
+            // A draft counts a repeated part each time, so one of equal size may still save.
+            let (after, working) =
+                redraft(&draft).filter(|(after, _)| after.operations <= draft.operations)?;
+            let ty = work.arena.ty(site.node);
+            let after = after.build(&mut work.arena, ty)?;
+            Some((work.gain(site, after), after, working)).filter(|&(gain, ..)| gain > 0)
+        });
     let (_, after, working) = saving.min_by_key(|&(gain, ..)| -gain)?;
     Some((Proposal::new(after).assuming(needs), working))
 }

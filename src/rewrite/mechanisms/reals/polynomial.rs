@@ -29,13 +29,22 @@ impl Polynomial {
 
     /// Adds `other`, multiplied by one term. `None` where the result is too large, leaves the normal numbers, or has a
     /// coefficient in which one part drowns the other: the large part may cancel later, and the small one would be lost.
-    pub fn add_multiple(&mut self, other: &Polynomial, (shift, scale): (Powers, f64)) -> Option<()> {
+    pub fn add_multiple(
+        &mut self,
+        other: &Polynomial,
+        (shift, scale): (Powers, f64),
+    ) -> Option<()> {
         for (own, &coefficient) in &other.0 {
             let powers: Powers = std::array::from_fn(|at| own[at] + shift[at]);
             let (present, added) = (self.0.remove(&powers).unwrap_or(0.0), coefficient * scale);
             let total = present + added;
-            let drowns = present != 0.0 && total.abs() > present.abs().min(added.abs()) * WIDEST_RATIO;
-            if drowns || !added.is_normal() || !total.is_finite() || powers.iter().any(|&power| power > HIGHEST_POWER) {
+            let drowns =
+                present != 0.0 && total.abs() > present.abs().min(added.abs()) * WIDEST_RATIO;
+            if drowns
+                || !added.is_normal()
+                || !total.is_finite()
+                || powers.iter().any(|&power| power > HIGHEST_POWER)
+            {
                 return None;
             }
             self.0.extend((total != 0.0).then_some((powers, total)));
@@ -46,19 +55,27 @@ impl Polynomial {
     /// Two sums are multiplied out only if their coefficients have so few digits that no product rounds in `scalar`.
     /// The terms may nearly cancel, and an error in one would then be all that is left.
     pub fn times(&self, other: &Polynomial, scalar: Scalar) -> Option<Polynomial> {
-        let digits = |value: &f64| f64::MANTISSA_DIGITS - (value.to_bits() | 1 << 52).trailing_zeros();
-        let longest = |polynomial: &Polynomial| polynomial.0.values().map(digits).max().unwrap_or(0);
-        if self.0.len() > 1 && other.0.len() > 1 && longest(self) + longest(other) > scalar.precision() {
+        let digits =
+            |value: &f64| f64::MANTISSA_DIGITS - (value.to_bits() | 1 << 52).trailing_zeros();
+        let longest =
+            |polynomial: &Polynomial| polynomial.0.values().map(digits).max().unwrap_or(0);
+        if self.0.len() > 1
+            && other.0.len() > 1
+            && longest(self) + longest(other) > scalar.precision()
+        {
             return None;
         }
         let mut product = Polynomial::default();
-        other.0.iter().try_for_each(|(&powers, &coefficient)| product.add_multiple(self, (powers, coefficient)))?;
+        other.0.iter().try_for_each(|(&powers, &coefficient)| {
+            product.add_multiple(self, (powers, coefficient))
+        })?;
         Some(product)
     }
 
     /// Long division. `None` if it leaves a remainder.
     pub fn divided_by(&self, divisor: &Polynomial) -> Option<Polynomial> {
-        let (mut rest, mut lower, mut quotient) = (self.clone(), divisor.clone(), Polynomial::default());
+        let (mut rest, mut lower, mut quotient) =
+            (self.clone(), divisor.clone(), Polynomial::default());
         let (leading_powers, leading) = lower.0.pop_last()?;
         while let Some((powers, coefficient)) = rest.0.pop_last() {
             let scale = coefficient / leading;
@@ -99,7 +116,11 @@ impl Polynomial {
 
 /// One product of powers divided by another, if that leaves no negative exponent.
 fn lowered(powers: &Powers, by: &Powers) -> Option<Powers> {
-    powers.iter().zip(by).all(|(power, by)| power >= by).then(|| std::array::from_fn(|at| powers[at] - by[at]))
+    powers
+        .iter()
+        .zip(by)
+        .all(|(power, by)| power >= by)
+        .then(|| std::array::from_fn(|at| powers[at] - by[at]))
 }
 
 pub struct Unknowns {
@@ -111,23 +132,43 @@ pub struct Unknowns {
 
 impl Unknowns {
     pub fn new(scalar: Scalar) -> Unknowns {
-        Unknowns { scalar, parts: Vec::new(), has_repeat: false }
+        Unknowns {
+            scalar,
+            parts: Vec::new(),
+            has_repeat: false,
+        }
     }
 
     /// `draft`, multiplied out.
     pub fn expand(&mut self, draft: &Draft) -> Option<Polynomial> {
         match &*draft.shape {
             &Shape::Number(value) => Some(Polynomial::number(value)),
-            Shape::Sum(terms) => terms.iter().try_fold(Polynomial::default(), |mut sum, (term, is_subtracted)| {
-                sum.add_multiple(&self.expand(term)?, (Powers::default(), if *is_subtracted { -1.0 } else { 1.0 }))?;
-                Some(sum)
-            }),
+            Shape::Sum(terms) => {
+                terms
+                    .iter()
+                    .try_fold(Polynomial::default(), |mut sum, (term, is_subtracted)| {
+                        sum.add_multiple(
+                            &self.expand(term)?,
+                            (Powers::default(), if *is_subtracted { -1.0 } else { 1.0 }),
+                        )?;
+                        Some(sum)
+                    })
+            }
             Shape::Product(a, b) => {
                 let first = self.expand(a)?;
                 self.has_repeat |= a.is(b);
-                first.times(&if a.is(b) { first.clone() } else { self.expand(b)? }, self.scalar)
+                first.times(
+                    &if a.is(b) {
+                        first.clone()
+                    } else {
+                        self.expand(b)?
+                    },
+                    self.scalar,
+                )
             }
-            Shape::Quotient(a, b) if b.as_number().is_some() => self.expand(a)?.divided_by(&self.expand(b)?),
+            Shape::Quotient(a, b) if b.as_number().is_some() => {
+                self.expand(a)?.divided_by(&self.expand(b)?)
+            }
             _ => {
                 let known = self.parts.iter().position(|part| part.is(draft));
                 self.has_repeat |= known.is_some();
@@ -144,9 +185,19 @@ impl Unknowns {
         let mut text = String::new();
         for (powers, &coefficient) in polynomial.0.iter().rev().take(MOST_SHOWN) {
             let is_plain = coefficient.abs() == 1.0 && *powers != Powers::default();
-            let factors = self.parts.iter().zip(powers).filter(|&(_, &power)| power > 0).map(|(part, &power)| {
-                part.text_as_factor(work) + &if power > 1 { format!(" ** {power}") } else { String::new() }
-            });
+            let factors = self
+                .parts
+                .iter()
+                .zip(powers)
+                .filter(|&(_, &power)| power > 0)
+                .map(|(part, &power)| {
+                    part.text_as_factor(work)
+                        + &if power > 1 {
+                            format!(" ** {power}")
+                        } else {
+                            String::new()
+                        }
+                });
             let number = (!is_plain).then(|| coefficient.abs().text(self.scalar));
             text += match (text.is_empty(), coefficient < 0.0) {
                 (true, false) => "",
@@ -154,7 +205,11 @@ impl Unknowns {
                 (false, false) => " + ",
                 (false, true) => " - ",
             };
-            text += &number.into_iter().chain(factors).collect::<Vec<_>>().join(" * ");
+            text += &number
+                .into_iter()
+                .chain(factors)
+                .collect::<Vec<_>>()
+                .join(" * ");
         }
         match polynomial.0.len() {
             0 => 0.0.text(self.scalar),

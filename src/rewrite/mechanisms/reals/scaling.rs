@@ -37,7 +37,11 @@ impl Scaled {
             (Shape::Sum(terms), _) => operands
                 .iter()
                 .map(|term| term.factor.abs())
-                .flat_map(|size| [size, -size].into_iter().zip(sum_divided_by(terms, &operands, size)))
+                .flat_map(|size| {
+                    [size, -size]
+                        .into_iter()
+                        .zip(sum_divided_by(terms, &operands, size))
+                })
                 .min_by_key(|(_, bare)| bare.operations),
             _ => None,
         };
@@ -45,7 +49,12 @@ impl Scaled {
             .filter(|(factor, _)| SIZES.contains(&factor.abs()))
             .filter(|(_, bare)| bare.operations < source.operations || bare.as_number().is_some())
             .unwrap_or_else(|| (1.0, source.clone()));
-        Scaled { source: source.clone(), factor, bare, operands }
+        Scaled {
+            source: source.clone(),
+            factor,
+            bare,
+            operands,
+        }
     }
 
     /// The cheapest forms of the expression divided by `divisor`, and of their negation.
@@ -70,28 +79,45 @@ impl Scaled {
         [(0, divisor), (1, -divisor)].map(|(side, divisor)| {
             let outside = self.bare.times(&Draft::number(self.factor / divisor));
             let inside = ways_inside.iter().map(|both| &both[side]);
-            let ways = (divisor == 1.0).then_some(&self.source).into_iter().chain(inside);
+            let ways = (divisor == 1.0)
+                .then_some(&self.source)
+                .into_iter()
+                .chain(inside);
             let best = ways.min_by_key(|way| way.operations);
-            best.filter(|best| best.operations <= outside.operations).cloned().unwrap_or(outside)
+            best.filter(|best| best.operations <= outside.operations)
+                .cloned()
+                .unwrap_or(outside)
         })
     }
 }
 
 fn sum_divided_by(terms: &[Term], operands: &[Scaled], divisor: f64) -> [Draft; 2] {
-    let forms: Vec<[Draft; 2]> = operands.iter().map(|term| term.divided_by(divisor)).collect();
+    let forms: Vec<[Draft; 2]> = operands
+        .iter()
+        .map(|term| term.divided_by(divisor))
+        .collect();
     [false, true].map(|is_negated| {
         let written = |at: usize, is_subtracted: bool| {
-            (forms[at][usize::from(is_subtracted ^ terms[at].1 ^ is_negated)].clone(), is_subtracted)
+            (
+                forms[at][usize::from(is_subtracted ^ terms[at].1 ^ is_negated)].clone(),
+                is_subtracted,
+            )
         };
         let cheaper = |at: usize| {
             let is_negative = terms[at].1 ^ is_negated ^ (operands[at].factor * divisor < 0.0);
-            let [natural, other] = [is_negative, !is_negative].map(|is_subtracted| written(at, is_subtracted));
-            if other.0.operations < natural.0.operations { other } else { natural }
+            let [natural, other] =
+                [is_negative, !is_negative].map(|is_subtracted| written(at, is_subtracted));
+            if other.0.operations < natural.0.operations {
+                other
+            } else {
+                natural
+            }
         };
         let mut chosen: Vec<Term> = (0..terms.len()).map(cheaper).collect();
         // A sum that starts with a minus costs a negation, unless a term takes the sign in.
         if chosen.iter().all(|&(_, is_subtracted)| is_subtracted)
-            && let Some(at) = (0..terms.len()).find(|&at| written(at, false).0.operations == chosen[at].0.operations)
+            && let Some(at) = (0..terms.len())
+                .find(|&at| written(at, false).0.operations == chosen[at].0.operations)
         {
             chosen[at] = written(at, false);
         }
