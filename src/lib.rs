@@ -12,6 +12,7 @@
 //!
 //! Expressions, types and values go in and out as text in the pleat language.
 
+mod algebra;
 mod analysis;
 mod api;
 mod cli;
