@@ -15,6 +15,7 @@
 mod algebra;
 mod analysis;
 mod api;
+#[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
 mod emit;
@@ -33,5 +34,6 @@ mod tests;
 mod typing;
 
 pub use api::{Error, Expression, Simplified, Step, TypedExpression, Workbench};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
