@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::ops::{BitOr, BitOrAssign};
 
+/// One promise. [`Assumption::meaning`] says what each one promises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Assumption {
     NoNan,
@@ -27,14 +28,14 @@ impl Assumption {
     ];
 
     pub fn name(self) -> &'static str {
-        [
-            "no-nan",
-            "no-inf",
-            "no-signed-zero",
-            "real-math",
-            "no-overflow",
-            "no-undefined",
-        ][self as usize]
+        match self {
+            NoNan => "no-nan",
+            NoInf => "no-inf",
+            NoSignedZero => "no-signed-zero",
+            RealMath => "real-math",
+            NoOverflow => "no-overflow",
+            NoUndefined => "no-undefined",
+        }
     }
 
     pub fn meaning(self) -> &'static str {
@@ -54,6 +55,7 @@ impl Assumption {
         }
     }
 
+    /// Reads a name in any case, with `-` or `_`.
     pub fn from_name(name: &str) -> Option<Assumption> {
         let name = name.replace('_', "-");
         Assumption::ALL
@@ -62,7 +64,7 @@ impl Assumption {
     }
 }
 
-/// A set of assumptions.
+/// A set of assumptions, one bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Assumptions(u8);
 
@@ -70,7 +72,7 @@ impl Assumptions {
     pub const NONE: Assumptions = Assumptions(0);
 
     pub fn has(self, assumption: Assumption) -> bool {
-        self.0 >> assumption as u8 & 1 == 1
+        self.0 & Assumptions::from(assumption).0 != 0
     }
 
     pub fn is_empty(self) -> bool {

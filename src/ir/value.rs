@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Value {
     pub scalar: Scalar,
+    /// Those above the type's width are zero. A complex value has its real part in the low half.
     pub bits: u128,
 }
 
 impl Value {
+    /// Keeps as many of the low `bits` as the type has.
     pub fn from_bits(scalar: Scalar, bits: u128) -> Value {
         Value {
             scalar,
@@ -33,13 +35,23 @@ impl Value {
 
     /// Rounds `value` once to a float type. A NaN becomes the canonical quiet one.
     pub fn from_float(scalar: Scalar, value: f64) -> Value {
+        if value.is_nan() {
+            return Value::canonical_nan(scalar);
+        }
         let bits = match scalar {
-            Scalar::F16 if value.is_nan() => 0x7e00,
-            Scalar::F32 if value.is_nan() => 0x7fc0_0000,
-            _ if value.is_nan() => 0x7ff8 << 48,
             Scalar::F16 => f16::from_f32(round_to_odd(value)).to_bits().into(),
             Scalar::F32 => (value as f32).to_bits().into(),
             _ => value.to_bits().into(),
+        };
+        Value { scalar, bits }
+    }
+
+    /// The NaN that stands for all of them: positive and quiet, with no payload.
+    fn canonical_nan(scalar: Scalar) -> Value {
+        let bits = match scalar {
+            Scalar::F16 => 0x7e00,
+            Scalar::F32 => 0x7fc0_0000,
+            _ => 0x7ff8_0000_0000_0000,
         };
         Value { scalar, bits }
     }
@@ -55,10 +67,8 @@ impl Value {
     /// A small whole number, in any type.
     pub fn whole(scalar: Scalar, value: i32) -> Value {
         if scalar.is_complex() {
-            Value::from_parts(
-                Value::whole(scalar.part(), value),
-                Value::zero(scalar.part()),
-            )
+            let part = scalar.part();
+            Value::from_parts(Value::whole(part, value), Value::zero(part))
         } else if scalar.is_float() {
             Value::from_float(scalar, value.into())
         } else {
@@ -82,7 +92,9 @@ impl Value {
     /// The greatest finite value of a real type.
     pub fn greatest(scalar: Scalar) -> Value {
         if scalar.is_float() {
-            Value::from_bits(scalar, Value::from_float(scalar, f64::INFINITY).bits - 1)
+            // Positive floats are ordered as their bits are.
+            let infinity = Value::from_float(scalar, f64::INFINITY);
+            Value::from_bits(scalar, infinity.bits - 1)
         } else {
             Value::from_int(scalar, scalar.greatest())
         }
@@ -109,10 +121,9 @@ impl Value {
     /// The real and the imaginary part of a complex value.
     pub fn parts(self) -> (Value, Value) {
         let part = self.scalar.part();
-        (
-            Value::from_bits(part, self.bits),
-            Value::from_bits(part, self.bits >> part.bits()),
-        )
+        let real = Value::from_bits(part, self.bits);
+        let imag = Value::from_bits(part, self.bits >> part.bits());
+        (real, imag)
     }
 
     /// The bit that holds a float's or an integer's sign.
@@ -126,7 +137,7 @@ impl Value {
             let (real, imag) = self.parts();
             Value::from_parts(real.canonical(), imag.canonical())
         } else if self.scalar.is_float() && self.float().is_nan() {
-            Value::from_float(self.scalar, f64::NAN)
+            Value::canonical_nan(self.scalar)
         } else {
             self
         }
@@ -143,10 +154,15 @@ impl Value {
     }
 }
 
-/// Narrows to `f32` so that a second rounding, to `f16`, gives what one rounding would have.
+/// Narrows to `f32` by rounding to odd: an inexact result takes the neighbour whose last bit is 1.
+///
+/// Rounding to nearest twice can go wrong, when the first rounding lands on a tie of the second.
+/// An odd `f32` is never a tie of `f16`, so rounding it again gives what one rounding would have.
 fn round_to_odd(value: f64) -> f32 {
     let nearest = value as f32;
-    if f64::from(nearest) == value || nearest.is_infinite() || nearest.to_bits() & 1 == 1 {
+    let is_exact = f64::from(nearest) == value;
+    let is_odd = nearest.to_bits() & 1 == 1;
+    if is_exact || is_odd || nearest.is_infinite() {
         nearest
     } else if f64::from(nearest) < value {
         nearest.next_up()
