@@ -1,79 +1,98 @@
-//! The core operations on floats.
+//! The core operations on floats, as IEEE 754 has them, rounding to nearest with ties to even.
 //!
-//! `+ - * /` and `sqrt` are computed in `f64` and rounded. That equals one rounding in `f16` and `f32`,
-//! because `f64` has more than twice their precision.
+//! `+ - * /` and `sqrt` are computed in `f64` and then rounded to the type. In `f16` and `f32` that
+//! equals rounding once, because `f64` has more than twice their precision. The functions of the
+//! math library come from the `libm` crate, so that they give the same bits on every machine.
 
-use crate::ir::{Op, Scalar, Value};
+use crate::ir::{FloatOp, Scalar, Value};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Single;
 
-pub(super) fn apply(op: Op, result: Scalar, args: &[Value]) -> Value {
-    let (first, last) = (args[0], args[args.len() - 1]);
-    let (a, b, sign) = (first.float(), last.float(), Value::sign_bit(first.scalar));
-    let value = match op {
-        Op::Neg => return Value::from_bits(result, first.bits ^ sign),
-        Op::Abs => return Value::from_bits(result, first.bits & !sign),
-        Op::Copysign => return Value::from_bits(result, first.bits & !sign | last.bits & sign),
-        Op::Cast if result.is_int() => {
-            return Value::from_int(result, (a as i128).clamp(result.least(), result.greatest()));
-        }
-        _ if result == Scalar::Bool => return Value::from_bool(test(op, a, b)),
-        Op::Cast => a,
-        Op::Add => a + b,
-        Op::Sub => a - b,
-        Op::Mul => a * b,
-        Op::Div => a / b,
-        Op::Rem => libm::fmod(a, b),
-        Op::Sqrt => a.sqrt(),
-        Op::Min | Op::Max if a.is_nan() => b,
-        Op::Min | Op::Max if b.is_nan() || a.total_cmp(&b).is_lt() == (op == Op::Min) => a,
-        Op::Min | Op::Max => b,
-        Op::Sign if a.is_nan() => 0.0,
-        Op::Sign if a == 0.0 => a,
-        Op::Sign => a.signum(),
-        Op::Floor => a.floor(),
-        Op::Ceil => a.ceil(),
-        Op::Trunc => a.trunc(),
-        Op::Round => a.round_ties_even(),
-        // On a processor with no such instruction, libm's `fmaf` rounds a subnormal result twice.
-        Op::Fma if result == Scalar::F32 => {
-            let [a, b, c] = [first, args[1], last].map(|value| Single::from_bits(value.bits));
-            Value::from_bits(result, a.mul_add(b, c).value.to_bits()).float()
-        }
-        // For `f16`, the `f64` result is exact wherever it lies near a tie.
-        Op::Fma => libm::fma(a, args[1].float(), b),
-        _ if result.bits() == 64 => library_f64(op, a, b),
-        _ => library_f32(op, a as f32, b as f32).into(),
+pub(super) fn apply(op: FloatOp, result: Scalar, args: &[Value]) -> Value {
+    let first = args[0];
+    let last = args[args.len() - 1];
+    let a = first.float();
+    let b = last.float();
+    let sign = Value::sign_bit(first.scalar);
+    // `f16` uses the functions of `f32`.
+    let library = |in_f32: fn(f32) -> f32, in_f64: fn(f64) -> f64| match result.bits() {
+        64 => in_f64(a),
+        _ => in_f32(a as f32).into(),
     };
-    Value::from_float(result, value)
+
+    let unrounded = match op {
+        // These three touch the sign bit alone, so a NaN keeps its other bits.
+        FloatOp::Neg => return Value::from_bits(result, first.bits ^ sign),
+        FloatOp::Abs => return Value::from_bits(result, first.bits & !sign),
+        FloatOp::Copysign => {
+            return Value::from_bits(result, (first.bits & !sign) | (last.bits & sign));
+        }
+
+        FloatOp::Eq => return Value::from_bool(a == b),
+        FloatOp::Ne => return Value::from_bool(a != b),
+        FloatOp::Lt => return Value::from_bool(a < b),
+        FloatOp::Le => return Value::from_bool(a <= b),
+        FloatOp::Gt => return Value::from_bool(a > b),
+        FloatOp::Ge => return Value::from_bool(a >= b),
+        FloatOp::IsNan => return Value::from_bool(a.is_nan()),
+        FloatOp::IsInf => return Value::from_bool(a.is_infinite()),
+
+        FloatOp::Add => a + b,
+        FloatOp::Sub => a - b,
+        FloatOp::Mul => a * b,
+        FloatOp::Div => a / b,
+        FloatOp::Rem => libm::fmod(a, b),
+        FloatOp::Sqrt => a.sqrt(),
+        FloatOp::Fma => fused_multiply_add(first, args[1], last),
+
+        FloatOp::Min | FloatOp::Max if a.is_nan() => b,
+        FloatOp::Min | FloatOp::Max if b.is_nan() => a,
+        // In the total order -0.0 is below 0.0.
+        FloatOp::Min => std::cmp::min_by(a, b, f64::total_cmp),
+        FloatOp::Max => std::cmp::max_by(a, b, f64::total_cmp),
+        FloatOp::Sign if a.is_nan() => 0.0,
+        FloatOp::Sign if a == 0.0 => a,
+        FloatOp::Sign => a.signum(),
+
+        FloatOp::Floor => a.floor(),
+        FloatOp::Ceil => a.ceil(),
+        FloatOp::Trunc => a.trunc(),
+        FloatOp::Round => a.round_ties_even(),
+
+        FloatOp::Pow if result.bits() == 64 => libm::pow(a, b),
+        FloatOp::Pow => libm::powf(a as f32, b as f32).into(),
+        FloatOp::Exp => library(libm::expf, libm::exp),
+        FloatOp::Exp2 => library(libm::exp2f, libm::exp2),
+        FloatOp::Log => library(libm::logf, libm::log),
+        FloatOp::Log2 => library(libm::log2f, libm::log2),
+        FloatOp::Sin => library(libm::sinf, libm::sin),
+        FloatOp::Cos => library(libm::cosf, libm::cos),
+        FloatOp::Tan => library(libm::tanf, libm::tan),
+        FloatOp::Atan => library(libm::atanf, libm::atan),
+    };
+    Value::from_float(result, unrounded)
 }
 
-fn test(op: Op, a: f64, b: f64) -> bool {
-    match op {
-        Op::Eq => a == b,
-        Op::Ne => a != b,
-        Op::Lt => a < b,
-        Op::Le => a <= b,
-        Op::Gt => a > b,
-        Op::Ge => a >= b,
-        Op::IsNan => a.is_nan(),
-        Op::IsInf => a.is_infinite(),
-        Op::Cast => a != 0.0,
-        _ => unreachable!("{op:?} is no test of floats"),
+/// `value` in a type that is not complex. An integer truncates and saturates, and is 0 for NaN.
+pub(super) fn convert(value: f64, result: Scalar) -> Value {
+    if result == Scalar::Bool {
+        Value::from_bool(value != 0.0)
+    } else if result.is_int() {
+        let truncated = value as i128;
+        Value::from_int(result, truncated.clamp(result.least(), result.greatest()))
+    } else {
+        Value::from_float(result, value)
     }
 }
 
-macro_rules! library {
-    ($name:ident, $float:ty, $pow:ident, $($op:ident $function:ident),*) => {
-        fn $name(op: Op, a: $float, b: $float) -> $float {
-            match op {
-                Op::Pow => libm::$pow(a, b),
-                $(Op::$op => libm::$function(a),)*
-                _ => unreachable!("{op:?} is no operation on floats"),
-            }
-        }
-    };
+/// An `f64` that rounds to what `a * b + c` gives in the operands' type when it is rounded once.
+fn fused_multiply_add(a: Value, b: Value, c: Value) -> f64 {
+    if a.scalar != Scalar::F32 {
+        // For `f16`, the `f64` result is exact wherever it lies near a tie.
+        return libm::fma(a.float(), b.float(), c.float());
+    }
+    // On a processor with no such instruction, libm's `fmaf` rounds a subnormal result twice.
+    let single = |value: Value| Single::from_bits(value.bits);
+    let sum = single(a).mul_add(single(b), single(c)).value;
+    Value::from_bits(Scalar::F32, sum.to_bits()).float()
 }
-
-library!(library_f64, f64, pow, Exp exp, Exp2 exp2, Log log, Log2 log2, Sin sin, Cos cos, Tan tan, Atan atan);
-library!(library_f32, f32, powf, Exp expf, Exp2 exp2f, Log logf, Log2 log2f, Sin sinf, Cos cosf, Tan tanf, Atan atanf);

@@ -1,10 +1,14 @@
-//! Tells whether a rewritten expression has a value that the original allows.
+//! Tells whether a rewritten expression has a value that the original allows (refinement).
 //!
-//! Under `no-signed-zero` each zero of the original may have either sign, so the original stands for a set of values:
-//! `1.0 / x` at zero is `inf` or `-inf`. Most operations turn a zero's sign only into the sign of another zero, so the
-//! sets are kept without zeros' signs, and grow only at an operation that shows one ([`Op::shows_zero_sign`]).
+//! Without assumptions the two have to be equal. Under `no-signed-zero` each zero of the original
+//! may have either sign, so the original stands for a set of values: `1.0 / x` at zero is `inf` or
+//! `-inf`, and a rewrite may give either.
+//!
+//! The sets are computed node by node. Most operations turn a zero's sign only into the sign of
+//! another zero, so a set holds every zero as `0.0`, and grows only at an operation that shows
+//! the sign in some other way ([`Op::shows_zero_sign`]).
 
-use super::expression::apply_node;
+use super::lanes::apply_node;
 use super::{Evaluation, Lanes, apply};
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Value};
 use rustc_hash::FxHashMap;
@@ -12,8 +16,12 @@ use rustc_hash::FxHashMap;
 /// Past this many combinations at one node, its value counts as unknown.
 const MOST_COMBINATIONS: usize = 256;
 
+/// The values that a node may have.
+type ValueSet = Vec<Lanes>;
+
 impl Evaluation {
-    /// Whether `result` has a value that `original` allows. All NaNs are equal. Where that cannot be told, it does.
+    /// Whether `result` has a value that `original` allows. All NaNs count as equal.
+    /// Where there are too many values to tell, the answer is yes.
     pub fn allows(
         &self,
         arena: &Arena,
@@ -25,68 +33,85 @@ impl Evaluation {
             let canonical = |id: Id| self.value(id).iter().map(|lane| lane.canonical());
             return canonical(original).eq(canonical(result));
         }
+
         let found = without_zero_signs(self.value(result));
-        found == without_zero_signs(self.value(original))
-            || self
-                .possible_values(arena, original)
-                .is_none_or(|possible| possible.contains(&found))
+        if found == without_zero_signs(self.value(original)) {
+            return true;
+        }
+        self.possible_values(arena, original)
+            .is_none_or(|possible| possible.contains(&found))
     }
 
-    fn possible_values(&self, arena: &Arena, root: Id) -> Option<Vec<Lanes>> {
-        let mut sets = FxHashMap::<Id, Vec<Lanes>>::default();
+    fn possible_values(&self, arena: &Arena, root: Id) -> Option<ValueSet> {
+        let mut sets = FxHashMap::<Id, ValueSet>::default();
         for id in arena.walk(root) {
-            let mut operands: Vec<Vec<Lanes>> =
-                arena.args(id).iter().map(|arg| sets[arg].clone()).collect();
-            if let Some(position) = arena.op(id).shows_zero_sign() {
-                operands[position] = with_both_zeros(&operands[position])?;
-            }
-            let mut values = vec![without_zero_signs(self.value(id))];
-            if operands.iter().any(|set| set.len() > 1) {
-                for combination in combinations(&operands)? {
-                    let args: Vec<&[Value]> = combination.iter().map(|lanes| &lanes[..]).collect();
-                    let value = without_zero_signs(&apply_node(arena, id, &args)?.0);
-                    if !values.contains(&value) {
-                        values.push(value);
-                    }
-                }
-            }
-            sets.insert(id, values);
+            let operands = arena.args(id).iter().map(|arg| sets[arg].clone()).collect();
+            sets.insert(id, self.possible_results(arena, id, operands)?);
         }
         sets.remove(&root)
+    }
+
+    /// What `id` may give, if its operands may have these values.
+    fn possible_results(
+        &self,
+        arena: &Arena,
+        id: Id,
+        mut operands: Vec<ValueSet>,
+    ) -> Option<ValueSet> {
+        if let Some(position) = arena.op(id).shows_zero_sign() {
+            operands[position] = with_both_zeros(&operands[position])?;
+        }
+        let mut results = vec![without_zero_signs(self.value(id))];
+        if operands.iter().all(|set| set.len() == 1) {
+            return Some(results);
+        }
+
+        for combination in combinations(&operands)? {
+            let args: Vec<&[Value]> = combination.iter().map(Lanes::as_slice).collect();
+            let result = without_zero_signs(&apply_node(arena, id, &args)?);
+            if !results.contains(&result) {
+                results.push(result);
+            }
+        }
+        Some(results)
     }
 }
 
 fn without_zero_signs(lanes: &[Value]) -> Lanes {
-    // Adding zero changes only -0.0, and makes a NaN the canonical one.
-    let plain = |&lane: &Value| {
-        if lane.scalar.part().is_float() {
-            apply(Op::Add, lane.scalar, &[lane, Value::zero(lane.scalar)])
-        } else {
-            lane
-        }
-    };
-    lanes.iter().map(plain).collect()
+    lanes.iter().copied().map(without_zero_sign).collect()
+}
+
+/// `value`, with `0.0` for `-0.0` and the canonical NaN for any other. Adding zero does just that.
+pub(super) fn without_zero_sign(value: Value) -> Value {
+    if !value.scalar.part().is_float() {
+        return value;
+    }
+    apply(Op::Add, value.scalar, &[value, Value::zero(value.scalar)])
 }
 
 /// Each of `values`, with each choice of signs for its zeros.
-fn with_both_zeros(values: &[Lanes]) -> Option<Vec<Lanes>> {
+fn with_both_zeros(values: &[Lanes]) -> Option<ValueSet> {
     let mut all = Vec::new();
     for lanes in values {
-        let choices: Vec<Vec<Value>> = lanes.iter().map(|&lane| either_sign(lane)).collect();
-        all.extend(combinations(&choices)?.into_iter().map(Lanes::from_vec));
+        let choices: Vec<Vec<Value>> = lanes.iter().copied().map(either_sign).collect();
+        for signed in combinations(&choices)? {
+            all.push(Lanes::from_vec(signed));
+        }
     }
     Some(all)
 }
 
+/// `value`, with each choice of signs for its parts that are zero.
 fn either_sign(value: Value) -> Vec<Value> {
     if value.scalar.is_complex() {
         let (real, imag) = value.parts();
-        let with_real = |real: Value| {
-            either_sign(imag)
-                .into_iter()
-                .map(move |imag| Value::from_parts(real, imag))
-        };
-        either_sign(real).into_iter().flat_map(with_real).collect()
+        let mut all = Vec::new();
+        for real in either_sign(real) {
+            for imag in either_sign(imag) {
+                all.push(Value::from_parts(real, imag));
+            }
+        }
+        all
     } else if value.any_float(|float| float == 0.0) {
         vec![
             Value::from_float(value.scalar, 0.0),
@@ -97,19 +122,22 @@ fn either_sign(value: Value) -> Vec<Value> {
     }
 }
 
-/// Every way to take one member of each set, if there are not too many.
+/// The Cartesian product: every way to take one member of each set, if there are not too many.
 fn combinations<T: Clone>(sets: &[Vec<T>]) -> Option<Vec<Vec<T>>> {
-    let mut all = vec![Vec::new()];
+    let mut prefixes = vec![Vec::new()];
     for set in sets {
-        if all.len() * set.len() > MOST_COMBINATIONS {
+        if prefixes.len() * set.len() > MOST_COMBINATIONS {
             return None;
         }
-        let extended = |start: &Vec<T>| {
-            set.iter()
-                .map(|next| [start, std::slice::from_ref(next)].concat())
-                .collect()
-        };
-        all = all.iter().flat_map::<Vec<Vec<T>>, _>(extended).collect();
+        let mut longer = Vec::new();
+        for prefix in &prefixes {
+            for member in set {
+                let mut combination = prefix.clone();
+                combination.push(member.clone());
+                longer.push(combination);
+            }
+        }
+        prefixes = longer;
     }
-    Some(all)
+    Some(prefixes)
 }
