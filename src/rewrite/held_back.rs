@@ -3,15 +3,17 @@
 use super::rules::{RuleId, RuleSet};
 use super::step::Detail;
 use super::trace::{Problem, Trace, simplify};
+use super::witness::{self, Suspect};
 use crate::diagnostic::Result;
-use crate::eval::{self, Hazard, edges::Trials};
+use crate::eval::Hazard;
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
-use crate::syntax::{print, value_text};
+use crate::syntax::print;
 use Assumption::*;
 
 const STEPS_SEARCHED: usize = 300;
 const MOST_NOTES: usize = 3;
-const NODES_EVALUATED: usize = 30_000;
+/// A witness is looked for against this many of the steps that need an assumption.
+const MOST_SUSPECTS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct HeldBack {
@@ -81,89 +83,54 @@ pub fn held_back(problem: &Problem, rules: &RuleSet, operations: usize) -> Resul
     Ok(notes)
 }
 
+/// Whether `assumption` promises anything about the node `id`.
 fn bears_on(assumption: Assumption, arena: &Arena, id: Id) -> bool {
-    let (op, scalar) = (arena.op(id), arena.scalar(id));
+    let op = arena.op(id);
+    let scalar = arena.scalar(id);
     match assumption {
         NoOverflow => Hazard::can_overflow(op, scalar),
         NoUndefined => {
-            scalar.is_int()
-                && matches!(
-                    op,
-                    Op::Div | Op::Rem | Op::FloorDiv | Op::Mod | Op::Shl | Op::Shr | Op::Cast
-                )
-                && arena
-                    .args(id)
-                    .last()
-                    .is_some_and(|&last| !arena.is_literal(last))
+            let can_be_undefined = op.is_division() || matches!(op, Op::Shl | Op::Shr | Op::Cast);
+            // The divisor, the count or the converted value decides, and a literal is known.
+            let deciding = arena.args(id).last();
+            let is_open = deciding.is_some_and(|&operand| !arena.is_literal(operand));
+            scalar.is_int() && can_be_undefined && is_open
         }
-        _ => scalar.part().is_float(),
+        NoNan | NoInf | NoSignedZero | RealMath => scalar.part().is_float(),
     }
 }
 
-/// The first step of `trace` that some input shows to need a new assumption, or else the first that names one.
+/// A note on the first step of `trace` that some input shows to need a new assumption, or else on
+/// the first that names one.
 fn note(problem: &Problem, trace: &mut Trace, needs: Assumptions) -> Option<HeldBack> {
-    let steps = &trace.steps.kept;
-    let mut needing = (0..steps.len()).filter(|&at| {
-        !steps[at]
-            .assumes
-            .without(problem.assumptions.implied())
-            .is_empty()
-    });
-    let shown = needing.clone().take(3).find_map(|at| {
-        let before = at
-            .checked_sub(1)
-            .map_or(problem.root, |earlier| steps[earlier].context);
-        Some((
-            at,
-            Some(witness(
-                problem,
-                &mut trace.arena,
-                before,
-                steps[at].context,
-            )?),
-        ))
-    });
-    let (at, breaks_at) = shown.or_else(|| Some((needing.next()?, None)))?;
-    let step = &steps[at];
-    let text = |id: Id| print(&trace.arena, id);
+    let mut steps = Vec::new();
+    let mut suspects = Vec::new();
+    let mut whole = problem.root;
+    for step in &trace.steps.kept {
+        let missing = step.assumes.without(problem.assumptions.implied());
+        if !missing.is_empty() && steps.len() < MOST_SUSPECTS {
+            steps.push(step);
+            suspects.push(Suspect {
+                before: whole,
+                after: step.context,
+                old_part: step.before,
+                new_part: step.after,
+            });
+        }
+        whole = step.context;
+    }
+
+    let witness = witness::find(problem, &trace.arena, &suspects);
+    let step = match &witness {
+        Some(witness) => steps[witness.suspect],
+        None => steps.first()?,
+    };
     Some(HeldBack {
         rule: step.rule,
         needs,
-        before: text(step.before),
-        after: text(step.after),
-        result: text(trace.result),
-        breaks_at,
+        before: print(&trace.arena, step.before),
+        after: print(&trace.arena, step.after),
+        result: print(&trace.arena, trace.result),
+        breaks_at: witness.map(|witness| witness.describe(&mut trace.arena)),
     })
-}
-
-/// An input at which the expression is still right before a step, and wrong after it.
-fn witness(
-    problem: &Problem,
-    arena: &mut Arena,
-    before: Id,
-    after: Id,
-) -> Option<Vec<(String, String)>> {
-    let trials = Trials::new(
-        arena,
-        &[&[problem.root, before, after], &problem.givens[..]].concat(),
-    );
-    let (inputs, _) = trials.find(NODES_EVALUATED / trials.cost(), |values| {
-        let is_right = |form: Id| values.allows(arena, problem.root, form, problem.assumptions);
-        problem.givens.iter().all(|&given| values.holds(given))
-            && !is_right(after)
-            && is_right(before)
-            && values.keeps(arena, problem.root, problem.assumptions)
-    })?;
-    let variables = trials.variables().to_vec();
-    let text = |variable: Id| {
-        let value = match &inputs.variables[&variable][..] {
-            &[only] if !only.scalar.is_complex() => value_text(only),
-            lanes => {
-                let literal = eval::lanes_to_node(arena, lanes);
-                print(arena, literal)
-            }
-        };
-        (arena.name(variable).to_owned(), value)
-    };
-    Some(variables.into_iter().map(text).collect())
 }

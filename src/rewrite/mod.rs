@@ -17,6 +17,7 @@ mod stepper;
 mod trace;
 mod uses;
 mod why;
+mod witness;
 mod workspace;
 
 pub use costs::Costs;

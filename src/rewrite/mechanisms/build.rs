@@ -62,11 +62,13 @@ pub fn reduced(work: &mut Workspace, model: Id, args: &[Id]) -> Id {
     }
     let (arena, op, ty) = (&work.arena, work.arena.op(model), work.arena.ty(model));
     match *args {
-        [condition, a, b] if op == Op::Select => arena
-            .value(condition)
-            .map_or(if a == b { a } else { id }, |truth| {
-                if truth.is_true() { a } else { b }
-            }),
+        [condition, a, b] if op == Op::Select => {
+            arena
+                .value(condition)
+                .map_or(if a == b { a } else { id }, |truth| {
+                    if truth.is_true() { a } else { b }
+                })
+        }
         [a, b] if Op::And.domain().has(arena.scalar(a)) && !arena.scalar(a).is_weak() => {
             let (a, b) = if op.is_commutative() && arena.op(a) == Op::Const {
                 (b, a)
