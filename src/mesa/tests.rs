@@ -355,7 +355,7 @@ fn a_mark_binds_one_instruction_and_advice_names_the_one_that_lacks_it() {
     for text in [
         "(('iand', ('flt(nnan)', a, 'b@16'), ('flt(nnan)', a, c)), ('flt', a, ('fmin', b, c)))",
         "(('fneg', ('fadd(nsz)', 'a@16', 0.0)), ('fneg', a))",
-        "(('ior', ('fisfinite(ninf)', 'a@16'), ('fneu', a, a)), True)",
+        "(('inot', ('fisfinite(ninf)', 'a@16')), ('fneu', a, a))",
         "(('vec2', ('fadd(nsz)', 'a@16', 0.0), ('fadd(nsz)', b, 0.0)), ('vec2', a, b))",
         "(('fmul(nsz,nnan)', 'a@16', 0.0), 0.0)",
     ] {

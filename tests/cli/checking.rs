@@ -217,7 +217,7 @@ fn a_proved_rule_says_for_which_types() {
             "for c: bool; a: signed integers",
         ),
         (
-            "(a: f16) * a == 2.0 => false assuming real-math",
+            "(a: f16) * a == 3.0 => false assuming real-math",
             "for f16, as they round and not as real numbers",
         ),
     ] {

@@ -127,7 +127,8 @@ fn a_result_that_lost_a_guard_gives_way_to_its_input() {
                 .contains("// i < n ? a[i] : 0\n"),
         "{kept}"
     );
-    let lost = emitted("rule eager: (c: bool) ? (x: i32) : 0 => x * i32(c); i < n ? a[i] : 0");
+    let eager = "rule eager: (c: bool) ? (x: i32) : 0 => x * i32(c); :disable mul-bool";
+    let lost = emitted(&format!("{eager}; i < n ? a[i] : 0"));
     assert!(
         lost["warnings"].to_string().contains("as written"),
         "{lost}"
@@ -239,8 +240,8 @@ fn no_name_of_the_users_clashes() {
         (
             "L: i32",
             "{0i32, +, 10}<L> + L",
-            "int32_t NAME(int32_t, uint64_t)",
-            "NAME(3, 2) == 23",
+            "int32_t NAME(uint64_t, int32_t)",
+            "NAME(2, 3) == 23",
         ),
         (
             "int, math_errhandling, α: i32",

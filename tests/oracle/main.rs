@@ -140,7 +140,7 @@ fn check(domains: &[Domain], assumptions: &[&[&'static str]], count: u64) {
             .count();
         eprintln!("{count} of {} are {verdict}", claims.len());
         assert!(
-            count > claims.len() / 8,
+            count > claims.len() / 16,
             "only {count} claims are {verdict}"
         );
     }

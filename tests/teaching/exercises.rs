@@ -331,6 +331,6 @@ fn checking_finds_bad_solutions_and_exercises_that_nobody_can_solve() {
             .iter()
             .map(|error| error["line"].as_u64().unwrap())
             .collect::<Vec<_>>(),
-        [5, 6, 8]
+        [5, 6, 1, 8]
     );
 }

@@ -317,7 +317,7 @@ fn a_sheet_shows_sample_inputs_and_pasting_them_earns_nothing() {
     let sheet = home.run(&["grade", "--sheet", EXERCISES]).out;
     let shown = sheet
         .lines()
-        .find_map(|line| line.split_once("must allow"))
+        .find_map(|line| line.split_once("must allow  "))
         .unwrap()
         .1
         .trim();
@@ -347,7 +347,7 @@ fn check_reports_an_answer_that_can_be_copied_from_the_question() {
             "ask: Is `x << 1` right?\n  simplify: x + x + 0\n  at-most: 1\n  solution: x * 2",
             Some("x << 1"),
         ),
-        ("repair: x + 0 => x\n  solution: x > 1", Some("true")),
+        ("repair: x + 0 => x\n  solution: x > 1", Some("x")),
         (
             "repair: x / x => 1\n  covers: x == 1 || x == 2\n  solution: x != 0",
             None,
