@@ -1,11 +1,13 @@
-//! Marks the answers of a class, and checks exercises against their own solutions.
+//! Marks the answers of a class.
+//!
+//! Many students give the same answer, so each distinct one is marked once. A mark depends on nothing but the exercise
+//! and the answer, so a caller may run [`Grading::mark`] on many threads.
 
 use super::answers::Answers;
-use super::exercise::{Exercise, Fault, Kind, Origin};
+use super::exercise::{Exercise, Origin};
 use super::judge::Judge;
 use super::mark::{Mark, Outcome};
-use crate::diagnostic::{Cancel, Diagnostic, Span, excerpt};
-use rayon::prelude::*;
+use crate::diagnostic::Cancel;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One answer with its mark.
@@ -23,111 +25,97 @@ pub struct Graded {
 pub struct Score {
     pub student: String,
     pub answers: Vec<Graded>,
+    /// What was amiss with the student's file, such as an answer to an exercise that does not exist.
     pub notes: Vec<String>,
 }
 
 impl Score {
     pub fn points(&self) -> u64 {
-        self.answers
-            .iter()
-            .map(|graded| u64::from(graded.points))
-            .sum()
+        let points = self.answers.iter().map(|graded| u64::from(graded.points));
+        points.sum()
     }
 
     pub fn out_of(&self) -> u64 {
-        self.answers
-            .iter()
-            .map(|graded| u64::from(graded.out_of))
-            .sum()
+        let points = self.answers.iter().map(|graded| u64::from(graded.out_of));
+        points.sum()
     }
 }
 
-/// Marks each distinct answer once, each in a session of its own, on all cores.
-pub fn grade(exercises: &[&Exercise], class: Vec<(String, Answers)>, origin: Origin) -> Vec<Score> {
-    let distinct: BTreeSet<(usize, &str)> = class
-        .iter()
-        .flat_map(|(_, answers)| answers.texts.iter().map(String::as_str).enumerate())
-        .collect();
-    let mark = |(position, answer): (usize, &str)| match Judge::new(
-        exercises[position],
-        origin,
-        Cancel::default(),
-    ) {
-        Ok(judge) => judge.judge(answer),
-        Err(fault) => Mark::new(Outcome::Undecided, None, fault.diagnostic.full_message()),
-    };
-    let marks: BTreeMap<(usize, &str), Mark> = distinct
-        .into_par_iter()
-        .map(|key| (key, mark(key)))
-        .collect();
-    let graded = |(position, answer): (usize, &String)| {
-        let (exercise, mark) = (exercises[position], marks[&(position, &**answer)].clone());
-        let points = if mark.is_right() { exercise.points } else { 0 };
+/// An answer to one exercise, whoever gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Submission<'a> {
+    /// The exercise's position in [`Grading::exercises`].
+    exercise: usize,
+    answer: &'a str,
+}
+
+/// A set of exercises, and a class's answers to them.
+pub struct Grading<'a> {
+    pub exercises: &'a [&'a Exercise],
+    /// Each student's name and answers.
+    pub class: &'a [(String, Answers)],
+    pub origin: Origin<'a>,
+}
+
+impl<'a> Grading<'a> {
+    /// The distinct answers of the class.
+    pub fn submissions(&self) -> Vec<Submission<'a>> {
+        let mut distinct = BTreeSet::new();
+        for (_, answers) in self.class {
+            for (exercise, answer) in answers.texts.iter().enumerate() {
+                distinct.insert(Submission { exercise, answer });
+            }
+        }
+        distinct.into_iter().collect()
+    }
+
+    /// Marks one answer in a session of its own, so that no answer can affect another.
+    pub fn mark(&self, submission: Submission) -> Mark {
+        let exercise = self.exercises[submission.exercise];
+        match Judge::new(exercise, self.origin, Cancel::default()) {
+            Ok(judge) => judge.judge(submission.answer),
+            Err(fault) => Mark::new(Outcome::Undecided, None, fault.diagnostic.full_message()),
+        }
+    }
+
+    /// Each student's score. `marks` has the mark of each of the [`Grading::submissions`].
+    pub fn scores(&self, marks: &BTreeMap<Submission, Mark>) -> Vec<Score> {
+        let mut scores = Vec::new();
+        for (student, answers) in self.class {
+            let mut graded = Vec::new();
+            for (exercise, answer) in answers.texts.iter().enumerate() {
+                let submission = Submission { exercise, answer };
+                graded.push(self.graded(submission, &marks[&submission]));
+            }
+            scores.push(Score {
+                student: student.clone(),
+                answers: graded,
+                notes: answers.notes.clone(),
+            });
+        }
+        scores
+    }
+
+    fn graded(&self, submission: Submission, mark: &Mark) -> Graded {
+        let exercise = self.exercises[submission.exercise];
         Graded {
             exercise: exercise.name.clone(),
-            answer: answer.clone(),
-            mark,
-            points,
+            answer: submission.answer.to_owned(),
+            mark: mark.clone(),
+            points: if mark.is_right() { exercise.points } else { 0 },
             out_of: exercise.points,
         }
-    };
-    let score = |(student, answers): &(String, Answers)| Score {
-        student: student.clone(),
-        answers: answers.texts.iter().enumerate().map(graded).collect(),
-        notes: answers.notes.clone(),
-    };
-    class.iter().map(score).collect()
+    }
 }
 
-/// What is amiss with an exercise: a solution that fails, a `wrong:` answer or one copied from the question that
-/// passes, or no solution at all.
-pub fn check(exercise: &Exercise, origin: Origin) -> Vec<Fault> {
-    let judge = match Judge::new(exercise, origin, Cancel::default()) {
-        Ok(judge) => judge,
-        Err(fault) => return vec![fault],
+// ALIAS
+pub fn grade(exercises: &[&Exercise], class: Vec<(String, Answers)>, origin: Origin) -> Vec<Score> {
+    let grading = Grading {
+        exercises,
+        class: &class,
+        origin,
     };
-    let mut faults = Vec::new();
-    for field in exercise.all("solution") {
-        let mark = judge.judge(field.value());
-        if !mark.is_right() {
-            faults.push(
-                field.fault(field.error(format!("this solution earns no mark: {}", mark.reason))),
-            );
-        }
-    }
-    for field in exercise.all("wrong") {
-        let mark = judge.judge(field.value());
-        if mark.is_right() {
-            faults.push(
-                field.fault(
-                    field.error(format!("this wrong answer earns the mark: {}", mark.reason)),
-                ),
-            );
-        }
-    }
-    let at_name = |message: String| Diagnostic::new(Span::new(0, exercise.name.len()), message);
-    if let Some(copied) = judge
-        .copyable_answers()
-        .into_iter()
-        .find(|answer| judge.judge(answer).is_right())
-    {
-        let error = at_name(format!(
-            "`{}` earns the mark, and can be copied from the question",
-            excerpt(&copied)
-        ));
-        let help = match exercise.kind {
-            Kind::Repair => "give it a `covers:` with all the inputs that a good guard allows",
-            _ => "ask for more than the question shows",
-        };
-        faults.push(exercise.heading.fault(error.help(help)));
-    }
-    if exercise.field("solution").is_none()
-        && !judge
-            .solution()
-            .is_some_and(|found| judge.judge(&found).is_right())
-    {
-        let error = at_name("nothing shows that this exercise can be solved".to_owned());
-        faults.push(exercise.heading.fault(error.help("give it a `solution:`")));
-    }
-    faults
+    let submissions = grading.submissions().into_iter();
+    let marks = submissions.map(|submission| (submission, grading.mark(submission)));
+    grading.scores(&marks.collect())
 }
