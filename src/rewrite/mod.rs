@@ -1,33 +1,29 @@
 //! The optimizer: rules and mechanisms, the order in which they are tried, and the trace that they leave.
+//!
+//! [`simplify`] runs the `engine`, which walks the expression and asks `matching` and the `mechanisms` for a rewrite
+//! at each node. `explain` records the steps, and says why others were not made.
 
-mod built_in;
 mod costs;
 mod engine;
-mod features;
-mod held_back;
-mod index;
+mod explain;
 mod lint;
-mod matcher;
+mod matching;
 mod mechanisms;
-mod moves;
 mod rules;
 mod saturation;
-mod step;
+mod simplify;
 mod stepper;
-mod trace;
 mod uses;
-mod why;
-mod witness;
 mod workspace;
 
 pub use costs::Costs;
 pub use engine::MOST_NODES_MADE;
-pub use held_back::{HeldBack, held_back};
+pub use explain::held_back::{HeldBack, held_back};
+pub use explain::steps::{Detail, Step, Steps};
+pub use explain::why::{Reason, Why, why, why_not_any};
 #[cfg(test)]
 pub use lint::example;
 pub use lint::{Lint, LintKind, lints};
 pub use rules::{RuleId, RuleSet};
-pub use step::{Detail, Step, Steps};
+pub use simplify::{Problem, Trace, simplify};
 pub use stepper::{Progress, Stepper};
-pub use trace::{Problem, Trace, simplify};
-pub use why::{Reason, Why, why, why_not_any};

@@ -1,15 +1,18 @@
 //! Lets the user make the optimizer's moves one at a time, choose others, and take them back.
+//!
+//! A state is a copy of the engine, stopped between two steps. Taking a move back is returning to an earlier copy.
 
 use super::engine::Engine;
-use super::moves::Move;
+use super::engine::moves::Move;
+use super::explain::steps::{Detail, Recorder, Steps};
 use super::rules::{RuleId, RuleSet};
-use super::step::{Detail, Recorder, Steps};
-use super::trace::Problem;
+use super::simplify::Problem;
 use crate::analysis::Knowledge;
 use crate::diagnostic::{Cancel, Result};
 use crate::eval::Hazard;
 use crate::ir::{Arena, Id};
 use std::mem;
+use std::ops::ControlFlow;
 
 #[derive(Clone, Debug)]
 pub struct Stepper {
@@ -31,6 +34,7 @@ pub struct Progress {
     pub steps: Steps,
     pub fired: Vec<RuleId>,
     pub hazards: Vec<(Id, Hazard)>,
+    /// The rule with a breakpoint that would fire next.
     pub stopped_before: Option<RuleId>,
     pub looping: Vec<RuleId>,
     pub is_out_of_room: bool,
@@ -39,15 +43,14 @@ pub struct Progress {
 impl Stepper {
     pub fn new(problem: Problem, rules: &RuleSet) -> Stepper {
         let input = problem.root;
-        let (budget, cancel, mut engine) =
-            (problem.budget(), problem.cancel.clone(), problem.engine());
+        let budget = problem.budget();
+        let cancel = problem.cancel.clone();
+        let mut engine = problem.engine();
         engine.work.explains = true;
+
         let mut arena = mem::take(&mut engine.work.arena);
-        let (survey, ()) = lend(&mut arena, engine.clone(), |survey| {
-            while survey.next_site(rules).is_some() {
-                survey.leave_site();
-            }
-        });
+        let mut survey = engine.clone();
+        with_arena(&mut arena, &mut survey, |survey| survey.skip_sweep(rules));
         Stepper {
             arena,
             input,
@@ -65,50 +68,50 @@ impl Stepper {
     }
 
     pub fn whole(&mut self) -> Id {
-        lend(&mut self.arena, self.engine.clone(), Engine::whole).1
+        with_arena(&mut self.arena, &mut self.engine, Engine::whole)
     }
 
     /// After the rules have changed, the optimizer has to look at the whole expression again.
     pub fn notice_new_rules(&mut self) {
-        let states = mem::take(&mut self.earlier)
-            .into_iter()
-            .chain([self.engine.clone()]);
-        let mut states: Vec<Engine> = states.map(|state| self.at_start_of_sweep(state)).collect();
-        self.engine = states.pop().unwrap_or_else(|| self.engine.clone());
-        self.earlier = states;
+        for state in self.earlier.iter_mut().chain([&mut self.engine]) {
+            rewind_sweep(&mut self.arena, state, &self.promises);
+        }
     }
 
     /// The moves that are possible now, the optimizer's own first.
     pub fn moves(&mut self, rules: &RuleSet, detail: Detail) -> Result<Steps> {
         let mut recorder = Recorder::new(detail, &self.arena);
-        self.find_move(rules, |engine, found| {
+        self.offer_moves(rules, |engine, found| {
             recorder.record(engine, rules, found);
-            false
+            ControlFlow::Continue(())
         });
-        self.cancel.check().map(|()| recorder.steps)
+        self.cancel.check()?;
+        Ok(recorder.steps)
     }
 
     /// Makes the move at `position` among those possible now, if there is one.
     pub fn apply(&mut self, rules: &RuleSet, position: usize, detail: Detail) -> Result<Progress> {
-        let (mut seen, mut recorder, mut fired) =
-            (0, Recorder::new(detail, &self.arena), Vec::new());
-        let moved = self.find_move(rules, |engine, found| {
-            seen += 1;
-            if seen > position {
-                recorder.record(engine, rules, found);
-                fired.push(found.rule);
-                engine.apply(found);
+        let mut recorder = Recorder::new(detail, &self.arena);
+        let mut progress = Progress::default();
+        let mut to_skip = position;
+        let moved = self.offer_moves(rules, |engine, found| {
+            if to_skip > 0 {
+                to_skip -= 1;
+                return ControlFlow::Continue(());
             }
-            seen > position
+            recorder.record(engine, rules, found);
+            progress.fired.push(found.rule);
+            engine.apply(found);
+            ControlFlow::Break(())
         });
         self.cancel.check()?;
-        self.move_on(moved);
-        Ok(Progress {
-            steps: recorder.steps,
-            fired,
-            hazards: self.take_hazards(),
-            ..Progress::default()
-        })
+
+        if let Some(moved) = moved {
+            self.move_to(moved);
+        }
+        progress.steps = recorder.steps;
+        progress.hazards = mem::take(&mut self.engine.hazards);
+        Ok(progress)
     }
 
     /// Makes the optimizer's own moves until none is left, or until a later one is of a rule for which `breaks` holds.
@@ -118,120 +121,132 @@ impl Stepper {
         detail: Detail,
         breaks: impl Fn(RuleId) -> bool,
     ) -> Result<Progress> {
-        let (last_step, mut recorder) = (
-            self.depth() + self.budget,
-            Recorder::new(detail, &self.arena),
-        );
-        let (mut fired, mut stopped_before) = (Vec::new(), None);
-        let (moved, ()) = lend(&mut self.arena, self.engine.clone(), |engine| {
+        let last_step = self.depth() + self.budget;
+        let mut recorder = Recorder::new(detail, &self.arena);
+        let mut progress = Progress::default();
+        let mut moved = self.engine.clone();
+        with_arena(&mut self.arena, &mut moved, |engine| {
             while let Some(made) = engine.next_move(rules) {
                 if engine.steps == last_step {
-                    engine.looping.extend(engine.rules_since(0));
+                    engine.give_up();
                     break;
                 }
-                if !fired.is_empty() && breaks(made.rule) {
-                    stopped_before = Some(made.rule);
+                if !progress.fired.is_empty() && breaks(made.rule) {
+                    progress.stopped_before = Some(made.rule);
                     break;
                 }
                 recorder.record(engine, rules, &made);
-                fired.push(made.rule);
+                progress.fired.push(made.rule);
                 engine.apply(&made);
             }
         });
         self.cancel.check()?;
-        let (looping, is_out_of_room) = (
-            moved.looping.iter().copied().collect(),
-            moved.is_out_of_room,
-        );
-        self.move_on((!fired.is_empty()).then_some(moved));
-        Ok(Progress {
-            steps: recorder.steps,
-            fired,
-            hazards: self.take_hazards(),
-            stopped_before,
-            looping,
-            is_out_of_room,
-        })
+
+        progress.looping = moved.looping();
+        progress.is_out_of_room = moved.is_out_of_room;
+        if !progress.fired.is_empty() {
+            self.move_to(moved);
+        }
+        progress.steps = recorder.steps;
+        progress.hazards = mem::take(&mut self.engine.hazards);
+        Ok(progress)
     }
 
-    fn take_hazards(&mut self) -> Vec<(Id, Hazard)> {
-        mem::take(&mut self.engine.hazards)
-    }
-
-    fn move_on(&mut self, moved: Option<Engine>) {
-        self.earlier
-            .extend(moved.map(|moved| mem::replace(&mut self.engine, moved)));
-        self.engine.work.explains = true;
+    fn move_to(&mut self, mut moved: Engine) {
+        // A recorder that ran out of room has turned the notes off.
+        moved.work.explains = true;
+        let left = mem::replace(&mut self.engine, moved);
+        self.earlier.push(left);
     }
 
     /// Takes back the last command that moved, and says whether there was one.
     pub fn back(&mut self) -> bool {
-        self.earlier
-            .pop()
-            .map(|earlier| self.engine = earlier)
-            .is_some()
-    }
-
-    fn at_start_of_sweep(&mut self, state: Engine) -> Engine {
-        if state.steps == 0 {
-            return state;
-        }
-        let restart = |engine: &mut Engine| {
-            let whole = engine.whole();
-            engine.work.knowledge = self.promises.clone();
-            engine.restart(whole);
+        let Some(earlier) = self.earlier.pop() else {
+            return false;
         };
-        lend(&mut self.arena, state, restart).0
+        self.engine = earlier;
+        true
     }
 
-    /// Offers `take` each move, with an engine that stands at its site. Returns the engine of the first that it takes.
-    fn find_move(
+    /// Offers `take` each move, with an engine that stands at its site, until it breaks. Returns that engine.
+    fn offer_moves(
         &mut self,
         rules: &RuleSet,
-        mut take: impl FnMut(&mut Engine, &Move) -> bool,
+        mut take: impl FnMut(&mut Engine, &Move) -> ControlFlow<()>,
     ) -> Option<Engine> {
         let mut own_choice = None;
-        let (engine, is_taken) = lend(&mut self.arena, self.engine.clone(), |engine| {
+        let mut engine = self.engine.clone();
+        let first = with_arena(&mut self.arena, &mut engine, |engine| {
             let Some(made) = engine.next_move(rules) else {
-                return false;
+                return ControlFlow::Continue(());
             };
-            own_choice = engine
-                .next_site(rules)
-                .map(|site| (made.rule, site.node, made.proposal.after));
+            own_choice = Some(Choice::of(&made));
             take(engine, &made)
         });
-        if is_taken {
+        if first.is_break() {
             return Some(engine);
         }
-        let survey = self.at_start_of_sweep(self.engine.clone());
-        let (engine, is_taken) = lend(&mut self.arena, survey, |engine| {
+
+        let mut survey = self.engine.clone();
+        rewind_sweep(&mut self.arena, &mut survey, &self.promises);
+        let others = with_arena(&mut self.arena, &mut survey, |engine| {
             while let Some(site) = engine.next_site(rules) {
                 for found in engine.all_moves(rules, site) {
-                    let is_own_choice = own_choice
-                        .take_if(|own| *own == (found.rule, site.node, found.proposal.after))
-                        .is_some();
-                    if !is_own_choice && take(engine, &found) {
-                        return true;
+                    if own_choice == Some(Choice::of(&found)) {
+                        // It was offered above. The same change at another place is another move.
+                        own_choice = None;
+                    } else {
+                        take(engine, &found)?;
                     }
                 }
                 engine.leave_site();
             }
-            false
+            ControlFlow::Continue(())
         });
-        is_taken.then_some(engine)
+        others.break_value().map(|()| survey)
     }
 }
 
+/// What tells one move from another.
+#[derive(PartialEq, Eq)]
+struct Choice {
+    rule: RuleId,
+    before: Id,
+    after: Id,
+}
+
+impl Choice {
+    fn of(made: &Move) -> Choice {
+        Choice {
+            rule: made.rule,
+            before: made.before,
+            after: made.proposal.after,
+        }
+    }
+}
+
+/// Puts `state` at the start of a sweep over its expression, with all of the input's `promises` known.
+fn rewind_sweep(arena: &mut Arena, state: &mut Engine, promises: &Knowledge) {
+    if state.steps == 0 {
+        return;
+    }
+    with_arena(arena, state, |engine| {
+        let whole = engine.whole();
+        engine.work.knowledge = promises.clone();
+        engine.restart(whole);
+    });
+}
+
 /// Runs `action` on `engine` with the arena in it.
-fn lend<T>(
+fn with_arena<T>(
     arena: &mut Arena,
-    mut engine: Engine,
+    engine: &mut Engine,
     action: impl FnOnce(&mut Engine) -> T,
-) -> (Engine, T) {
+) -> T {
     mem::swap(arena, &mut engine.work.arena);
-    let result = action(&mut engine);
+    let result = action(engine);
     mem::swap(arena, &mut engine.work.arena);
-    (engine, result)
+    result
 }
 
 #[cfg(test)]
@@ -241,12 +256,11 @@ mod tests {
 
     #[test]
     fn a_run_tells_when_the_nodes_run_out() {
-        let (mut arena, rules) = (Arena::default(), RuleSet::new(true));
-        let operands = [
-            arena.variable("x", Scalar::I32.into()),
-            arena.int(Scalar::I32.into(), 1),
-        ];
-        let root = arena.apply(Op::Mul, &operands);
+        let rules = RuleSet::new(true);
+        let mut arena = Arena::default();
+        let x = arena.variable("x", Scalar::I32.into());
+        let one = arena.int(Scalar::I32.into(), 1);
+        let root = arena.apply(Op::Mul, &[x, one]);
         let problem = Problem {
             arena,
             root,
@@ -254,16 +268,12 @@ mod tests {
             assumptions: Assumptions::NONE,
             cancel: Cancel::default(),
         };
+
         for (most_nodes, is_out_of_room) in [(3, true), (100, false)] {
             let mut stepper = Stepper::new(problem.clone(), &rules);
             stepper.engine.most_nodes = most_nodes;
-            assert_eq!(
-                stepper
-                    .run(&rules, Detail::NONE, |_| false)
-                    .unwrap()
-                    .is_out_of_room,
-                is_out_of_room
-            );
+            let progress = stepper.run(&rules, Detail::NONE, |_| false).unwrap();
+            assert_eq!(progress.is_out_of_room, is_out_of_room);
         }
     }
 }

@@ -1,4 +1,8 @@
-//! Counts how often each node is used, to tell what a rewrite saves when parts are shared.
+//! Reference counting, which tells what a rewrite saves when parts are shared.
+//!
+//! A node's count is the number of live operations that use it. A node comes alive with its first use and dies with
+//! its last, and either may spread to its operands. In `(a + b) * c + (a + b)`, the sum has two uses, so replacing the
+//! product frees one operation and not two.
 //!
 //! The counts only decide whether a rewrite is worth making, never whether it is right.
 
@@ -8,7 +12,7 @@ use smallvec::SmallVec;
 #[derive(Clone, Debug, Default)]
 pub struct Uses {
     counts: Table<u32>,
-    /// The operations that are in use.
+    /// How many operations are alive.
     operations: i64,
     has_sign_casts: bool,
     /// Operations whose operands are still to be counted.
@@ -16,10 +20,12 @@ pub struct Uses {
 }
 
 impl Uses {
-    pub fn of(arena: &Arena, root: Id) -> Uses {
-        let mut uses = Uses::default();
-        uses.acquire(arena, root, 1);
-        uses
+    /// Forgets all counts, and counts the uses under `root`.
+    pub fn recount(&mut self, arena: &Arena, root: Id) {
+        self.counts.clear();
+        self.operations = 0;
+        self.has_sign_casts = false;
+        self.acquire(arena, root, 1);
     }
 
     pub fn count(&self, id: Id) -> u32 {
@@ -28,7 +34,7 @@ impl Uses {
 
     /// Whether `id` has one user, and so has the operation under its sign casts.
     pub fn is_unshared(&self, arena: &Arena, id: Id) -> bool {
-        self.counts[id] <= 1 && self.counts[arena.under_sign_casts(id)] <= 1
+        self.count(id) <= 1 && self.count(arena.under_sign_casts(id)) <= 1
     }
 
     pub fn counts(&self) -> &Table<u32> {
@@ -54,66 +60,70 @@ impl Uses {
     pub fn rebuild(&mut self, arena: &Arena, old: Id, operands: &[Id], new: Id, copies: u32) {
         self.acquire(arena, new, copies);
         // Counting the old operands in, only to count them out again, would walk all that is under them.
-        if self.loses_last_use(arena, old, copies) {
+        if self.decrement(arena, old, copies) {
             self.operations -= arena.work(old) as i64;
         } else {
-            arena
-                .args(old)
-                .iter()
-                .for_each(|&own| self.acquire(arena, own, 1));
+            for &operand in arena.args(old) {
+                self.acquire(arena, operand, 1);
+            }
         }
-        operands
-            .iter()
-            .for_each(|&operand| self.release(arena, operand, 1));
+        for &operand in operands {
+            self.release(arena, operand, 1);
+        }
     }
 
     /// The operations that `replace` would save; negative if it would add some.
     pub fn gain(&mut self, arena: &Arena, old: Id, new: Id, copies: u32) -> i64 {
-        let (before, copies) = (self.operations, copies.min(self.counts[old]));
+        let before = self.operations;
+        let copies = copies.min(self.counts[old]);
         self.replace(arena, old, new, copies);
-        let gain = before - self.operations;
+        let after = self.operations;
         self.replace(arena, new, old, copies);
-        gain
+        before - after
     }
 
     fn acquire(&mut self, arena: &Arena, id: Id, copies: u32) {
-        let mut next = self.gains_first_use(arena, id, copies).then_some(id);
-        while let Some(id) = next {
-            self.operations += arena.work(id) as i64;
-            self.has_sign_casts |= arena.is_sign_cast(id);
-            for &arg in arena.args(id) {
-                if self.gains_first_use(arena, arg, 1) {
-                    self.pending.push(arg);
+        if self.increment(arena, id, copies) {
+            self.pending.push(id);
+        }
+        while let Some(born) = self.pending.pop() {
+            self.operations += arena.work(born) as i64;
+            self.has_sign_casts |= arena.is_sign_cast(born);
+            for &operand in arena.args(born) {
+                if self.increment(arena, operand, 1) {
+                    self.pending.push(operand);
                 }
             }
-            next = self.pending.pop();
         }
     }
 
     fn release(&mut self, arena: &Arena, id: Id, copies: u32) {
-        let mut next = self.loses_last_use(arena, id, copies).then_some(id);
-        while let Some(id) = next {
-            self.operations -= arena.work(id) as i64;
-            for &arg in arena.args(id) {
-                if self.loses_last_use(arena, arg, 1) {
-                    self.pending.push(arg);
+        if self.decrement(arena, id, copies) {
+            self.pending.push(id);
+        }
+        while let Some(dead) = self.pending.pop() {
+            self.operations -= arena.work(dead) as i64;
+            for &operand in arena.args(dead) {
+                if self.decrement(arena, operand, 1) {
+                    self.pending.push(operand);
                 }
             }
-            next = self.pending.pop();
         }
     }
 
-    /// Counts more uses of `id`, and returns whether it is an operation that had none.
-    fn gains_first_use(&mut self, arena: &Arena, id: Id, copies: u32) -> bool {
+    /// Counts more uses of `id`, and returns whether an operation came alive.
+    fn increment(&mut self, arena: &Arena, id: Id, copies: u32) -> bool {
         let count = &mut self.counts[id];
+        let was_dead = *count == 0;
         *count += copies;
-        *count == copies && copies > 0 && !arena.args(id).is_empty()
+        was_dead && copies > 0 && !arena.args(id).is_empty()
     }
 
-    fn loses_last_use(&mut self, arena: &Arena, id: Id, copies: u32) -> bool {
+    /// Counts fewer uses of `id`, and returns whether an operation died.
+    fn decrement(&mut self, arena: &Arena, id: Id, copies: u32) -> bool {
         let count = &mut self.counts[id];
-        let was_used = *count > 0;
+        let was_alive = *count > 0;
         *count = count.saturating_sub(copies);
-        was_used && *count == 0 && !arena.args(id).is_empty()
+        was_alive && *count == 0 && !arena.args(id).is_empty()
     }
 }

@@ -1,5 +1,6 @@
 //! What rules and mechanisms work on, and what they propose.
 
+use super::costs::Costs;
 use super::rules::CaseRules;
 use super::uses::Uses;
 use crate::analysis::Knowledge;
@@ -7,24 +8,27 @@ use crate::diagnostic::excerpt;
 use crate::eval::{self, Hazard};
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Table};
 use crate::syntax::print_untyped;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
+/// The expression that is being rewritten, with all that is known of it.
 #[derive(Clone, Debug)]
 pub struct Workspace {
     pub arena: Arena,
     pub knowledge: Knowledge,
     pub uses: Uses,
-    /// With all that they imply.
+    /// What the user allows, with all that it implies.
     pub assumptions: Assumptions,
-    pub costs: super::Costs,
-    /// Those of the rule set that is running.
+    pub costs: Costs,
+    /// The rules with which the mechanism `cases` simplifies each case.
     pub case_rules: Option<Rc<CaseRules>>,
     /// Whether anyone will read the notes on steps.
     pub explains: bool,
     /// For each node, the last sweep that found nothing to do there.
     pub settled_in: Table<u32>,
+    /// The number of the present sweep, from 1.
     pub sweep: u32,
-    /// Where the expression is a rule's left side and stands for all that it matches: that rule's conditions.
+    /// For the lints, whose expression is a rule's left side and stands for all that it matches: that rule's conditions.
     pub postulates: Option<Vec<Id>>,
 }
 
@@ -34,16 +38,29 @@ pub struct Site {
     pub node: Id,
     /// The one operation that uses it; `None` for the root and for a shared part.
     pub user: Option<Id>,
-    /// The uses of the node that a rewrite replaces.
+    /// How many uses of the node a rewrite replaces.
     pub copies: u32,
 }
 
+impl Site {
+    /// The place of a node that nothing uses.
+    pub fn root(node: Id) -> Site {
+        Site {
+            node,
+            user: None,
+            copies: 1,
+        }
+    }
+}
+
+/// What a rule or a mechanism would put at a site.
 #[derive(Clone, Debug)]
 pub struct Proposal {
     pub after: Id,
     pub assumes: Assumptions,
     /// What there is to say of this one step, beyond the rule's sentence.
     pub note: String,
+    /// What folding met that C leaves undefined, such as a division by zero.
     pub hazard: Option<Hazard>,
 }
 
@@ -57,31 +74,41 @@ impl Proposal {
         }
     }
 
-    pub fn assuming(self, assumptions: impl Into<Assumptions>) -> Proposal {
-        Proposal {
-            assumes: self.assumes | assumptions,
-            ..self
-        }
+    pub fn assuming(mut self, assumptions: impl Into<Assumptions>) -> Proposal {
+        self.assumes |= assumptions.into();
+        self
     }
 
     /// Adds a note, which is only written if it will be read.
     pub fn noting(
-        self,
+        mut self,
         work: &mut Workspace,
         note: impl FnOnce(&mut Workspace) -> String,
     ) -> Proposal {
         if work.explains {
-            Proposal {
-                note: note(work),
-                ..self
-            }
-        } else {
-            self
+            self.note = note(work);
         }
+        self
     }
 }
 
 impl Workspace {
+    pub fn new(arena: Arena, knowledge: Knowledge, assumptions: Assumptions) -> Workspace {
+        Workspace {
+            arena,
+            knowledge,
+            uses: Uses::default(),
+            assumptions: assumptions.implied(),
+            costs: Costs::OPERATIONS,
+            case_rules: None,
+            explains: false,
+            settled_in: Table::default(),
+            sweep: 0,
+            postulates: None,
+        }
+    }
+
+    /// Whether the present sweep has been to `id`, and found nothing to do there.
     pub fn is_settled(&self, id: Id) -> bool {
         self.settled_in[id] == self.sweep
     }
@@ -95,25 +122,24 @@ impl Workspace {
         self.uses.is_unshared(&self.arena, id)
     }
 
-    /// What treating arithmetic on `id`'s type as a ring needs, if that is allowed.
+    /// What it takes to treat arithmetic on `id`'s type as a ring, if that is allowed. Integers that wrap are one;
+    /// floats round, and so need `real-math`.
     pub fn ring_laws(&self, id: Id) -> Option<Assumptions> {
-        match self.arena.scalar(id) {
-            scalar if scalar.is_machine_int() => Some(Assumptions::NONE),
-            scalar
-                if scalar.is_float()
-                    && !scalar.is_weak()
-                    && self.assumptions.has(Assumption::RealMath) =>
-            {
-                Some(Assumption::RealMath.into())
-            }
-            _ => None,
+        let scalar = self.arena.scalar(id);
+        if scalar.is_machine_int() {
+            return Some(Assumptions::NONE);
         }
+        let is_machine_float = scalar.is_float() && !scalar.is_weak();
+        if is_machine_float && self.assumptions.has(Assumption::RealMath) {
+            return Some(Assumption::RealMath.into());
+        }
+        None
     }
 
     /// `op` on `args`, folded if they are all constants.
     pub fn build(&mut self, op: Op, args: &[Id]) -> Id {
         let id = self.arena.apply(op, args);
-        eval::fold(&mut self.arena, id).map_or(id, |(literal, _)| literal)
+        eval::folded(&mut self.arena, id)
     }
 
     /// `id` as text that fits in a note.
@@ -121,15 +147,15 @@ impl Workspace {
         excerpt(&print_untyped(&self.arena, id))
     }
 
-    /// What is known of the nearest parts under `id` of which anything is, as a sentence.
+    /// A sentence with the facts about the parts nearest under `id`. It is empty if nothing is known.
     pub fn state_facts(&mut self, id: Id) -> String {
         const MOST_FACTS: usize = 3;
-        let (mut pending, mut facts) = (
-            std::collections::VecDeque::from_iter(self.arena.operands(id)),
-            Vec::new(),
-        );
-        for _ in 0..16 {
-            let Some(part) = pending.pop_front().filter(|_| facts.len() < MOST_FACTS) else {
+        const MOST_PARTS: usize = 16;
+
+        let mut pending = VecDeque::from_iter(self.arena.operands(id));
+        let mut facts = Vec::new();
+        for _ in 0..MOST_PARTS {
+            let Some(part) = pending.pop_front() else {
                 break;
             };
             let known = self.knowledge.facts(&self.arena, part).describe();
@@ -137,13 +163,18 @@ impl Workspace {
                 pending.extend(self.arena.operands(part));
             } else if !self.arena.is_literal(part) {
                 let fact = format!("{} is {known}", self.text(part));
-                facts.extend((!facts.contains(&fact)).then_some(fact));
+                if !facts.contains(&fact) {
+                    facts.push(fact);
+                }
+            }
+            if facts.len() == MOST_FACTS {
+                break;
             }
         }
+
         if facts.is_empty() {
-            String::new()
-        } else {
-            format!("Here {}.", facts.join("; "))
+            return String::new();
         }
+        format!("Here {}.", facts.join("; "))
     }
 }

@@ -107,6 +107,10 @@ fn fault(problem: &Problem, trace: &Trace, rules: &RuleSet) -> Option<String> {
         .map(|step| step.context)
         .chain([trace.result])
         .collect();
+    let mut assumes = Assumptions::NONE;
+    for step in steps {
+        assumes |= step.assumes;
+    }
     let reason = match difference(problem, arena, &forms, 200) {
         Some((at, input)) => format!(
             "{} gives {}, and {input}",
@@ -128,12 +132,8 @@ fn fault(problem: &Problem, trace: &Trace, rules: &RuleSet) -> Option<String> {
         None if steps.last().map_or(trace.input, |step| step.context) != trace.result => {
             "the last step is not the result".to_owned()
         }
-        None if !trace
-            .assumes
-            .without(problem.assumptions.implied())
-            .is_empty() =>
-        {
-            format!("it assumes {}", trace.assumes)
+        None if !assumes.without(problem.assumptions.implied()).is_empty() => {
+            format!("it assumes {assumes}")
         }
         None if arena.loops().is_empty()
             && arena.count_work(trace.result) > arena.count_work(trace.input) =>

@@ -13,9 +13,9 @@
 
 mod batches;
 
-use super::trace::Problem;
 use crate::eval::{self, Environment, Evaluation, Lanes, Trials};
 use crate::ir::{Arena, Id};
+use crate::rewrite::simplify::Problem;
 use crate::syntax::{print, value_text};
 
 /// The most node values that a search computes, if it has to go one input at a time.

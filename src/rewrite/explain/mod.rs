@@ -1,0 +1,7 @@
+//! What the optimizer tells of its work: the steps that it made, and why it did not make others.
+
+pub mod held_back;
+mod reasons;
+pub mod steps;
+pub mod why;
+mod witness;

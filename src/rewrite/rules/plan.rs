@@ -1,0 +1,141 @@
+//! A rule set arranged for the engine: the passes in their order, and what to try on each operation.
+
+use super::{RuleId, RuleSet};
+use crate::ir::Op;
+use crate::rewrite::costs::Costs;
+use crate::rewrite::matching::Index;
+use crate::rewrite::mechanisms::{MECHANISMS, Run, Stage, cases};
+use crate::rule::MAIN_PASS;
+use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// The position of the main pass.
+pub const MAIN: usize = 0;
+/// The pass that lowers operations to cheaper ones, under a cost model.
+pub const LATE_PASS: &str = "late";
+/// The pass that only saturation runs.
+pub const EXPLORING_PASS: &str = "explore";
+/// The built-in passes that follow the main one and the user's own.
+const LAST_PASSES: [&str; 3] = ["before-fma", LATE_PASS, EXPLORING_PASS];
+
+#[derive(Debug)]
+pub struct Plan {
+    /// The names of the passes that have a rule which is on.
+    pub passes: Vec<Rc<str>>,
+    late_pass: Option<usize>,
+    exploring_pass: Option<usize>,
+    /// By operation and stage, the mechanisms that are on and can apply.
+    attempts: Vec<[Vec<(RuleId, Run)>; Stage::COUNT]>,
+    /// The mechanism that regroups chains, if it is on.
+    pub regrouping: Option<RuleId>,
+    /// Whether some rule's pattern is a lone variable or constant, so that leaves are sites too.
+    pub matches_leaves: bool,
+    pub case_rules: Rc<CaseRules>,
+    pub(super) index: Index,
+}
+
+impl Plan {
+    pub(super) fn new(rules: &RuleSet) -> Plan {
+        let passes = passes_in_order(rules);
+        let position = |name: &str| passes.iter().position(|pass| **pass == *name);
+        let regrouping = rules
+            .ids()
+            .find(|&rule| matches!(rule, RuleId::Mechanism(_)) && rules.name(rule) == "regroup");
+        let mut instances = rules.user.iter().flat_map(|rule| &rule.instances);
+        Plan {
+            late_pass: position(LATE_PASS),
+            exploring_pass: position(EXPLORING_PASS),
+            passes,
+            attempts: attempts_by_operation(rules),
+            regrouping: regrouping.filter(|&rule| rules.is_enabled(rule)),
+            matches_leaves: instances
+                .any(|instance| matches!(instance.key().0, Op::Var | Op::Const)),
+            case_rules: Rc::new(CaseRules {
+                disabled: rules.disabled.clone(),
+                rules: OnceCell::new(),
+            }),
+            index: Index::new(rules),
+        }
+    }
+
+    /// The mechanisms to try on `op`. After the main pass only folding goes on, since the others would undo a lowering.
+    pub fn attempts(&self, stage: Stage, op: Op, pass: usize) -> &[(RuleId, Run)] {
+        let is_due = match stage {
+            Stage::Constants | Stage::DecidingOperand => true,
+            Stage::Facts | Stage::AfterRules => pass == MAIN,
+            Stage::Late => Some(pass) == self.late_pass,
+        };
+        if !is_due {
+            return &[];
+        }
+        &self.attempts[op as usize][stage as usize]
+    }
+
+    /// How many of the passes the default engine runs: all but the exploring one, which is last.
+    pub fn ordinary_passes(&self) -> usize {
+        self.exploring_pass.unwrap_or(self.passes.len())
+    }
+
+    pub fn exploring_pass(&self) -> Option<usize> {
+        self.exploring_pass
+    }
+}
+
+/// The main pass, then the user's own as they first appear, then the last ones.
+fn passes_in_order(rules: &RuleSet) -> Vec<Rc<str>> {
+    let mut passes: Vec<Rc<str>> = vec![MAIN_PASS.into()];
+    let has = |passes: &[Rc<str>], name: &str| passes.iter().any(|pass| **pass == *name);
+    for rule in rules.ids() {
+        if matches!(rule, RuleId::Mechanism(_)) {
+            continue;
+        }
+        let pass = &rules.info(rule).pass;
+        if !has(&passes, pass) && rules.is_active(rule) {
+            passes.push((**pass).into());
+        }
+    }
+
+    let reduces_strength = rules.has_built_ins && rules.costs != Costs::OPERATIONS;
+    if reduces_strength && !has(&passes, LATE_PASS) {
+        passes.push(LATE_PASS.into());
+    }
+    passes.sort_by_key(|pass| LAST_PASSES.iter().position(|&last| last == &**pass));
+    passes
+}
+
+fn attempts_by_operation(rules: &RuleSet) -> Vec<[Vec<(RuleId, Run)>; Stage::COUNT]> {
+    let mut attempts = vec![<[Vec<_>; Stage::COUNT]>::default(); Op::ALL.len()];
+    for rule in rules.ids() {
+        let RuleId::Mechanism(number) = rule else {
+            continue;
+        };
+        if !rules.is_enabled(rule) {
+            continue;
+        }
+        for attempt in MECHANISMS[number as usize].attempts {
+            for &op in attempt.on {
+                attempts[op as usize][attempt.stage as usize].push((rule, attempt.run));
+            }
+        }
+    }
+    attempts
+}
+
+/// What the mechanism `cases` may simplify each case with: the built-in rewrites that are on, but for itself.
+#[derive(Debug)]
+pub struct CaseRules {
+    disabled: FxHashSet<RuleId>,
+    rules: OnceCell<RuleSet>,
+}
+
+impl CaseRules {
+    pub fn get(&self) -> &RuleSet {
+        self.rules.get_or_init(|| {
+            let mut rules = RuleSet::new(true);
+            rules.disabled = self.disabled.clone();
+            rules.disabled.extend(rules.find(cases::NAME));
+            rules
+        })
+    }
+}
