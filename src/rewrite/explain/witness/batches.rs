@@ -3,6 +3,7 @@
 //! | Stage | Inputs | Finds, for instance |
 //! | --- | --- | --- |
 //! | Single edges | One variable at an edge value, and the others 0 | `x = 2147483647, y = 0` |
+//! | Near overflow | One variable where an operation starts to overflow | `x = -2147483643, y = 0` |
 //! | Stock | Random values that are made once and copied | `x = -2147483647, y = -1` |
 //! | Generated | Values near the constants, and near inputs that came close | `x = 1001` |
 //!
@@ -10,11 +11,13 @@
 //! expression hides that. Where none has after the first stock inputs, the step is probably
 //! exact, and the search gives up.
 
+use super::overflow::inputs_near_overflow;
 use super::{Question, Witness};
 use crate::eval::batch::{self, Batch, Rows, each_row};
 use crate::eval::inputs::{self, Generator, edge_values};
 use crate::ir::{Assumption, Id, Value};
 use smallvec::smallvec;
+use std::ops::Range;
 
 const ROWS: usize = Rows::BITS as usize;
 
@@ -22,8 +25,8 @@ const ROWS: usize = Rows::BITS as usize;
 /// and they give most witnesses.
 const FIRST_EDGES: usize = 7;
 const STOCK_BATCHES_BEFORE_GIVING_UP: u64 = 2;
-const STOCK_BATCHES: u64 = 12;
-const GENERATED_BATCHES: usize = 8;
+const STOCK_BATCHES: u64 = 6;
+const GENERATED_BATCHES: usize = 3;
 /// The generator is told of no more inputs from one batch than this.
 const MOST_REMEMBERED: usize = 8;
 
@@ -57,8 +60,10 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(mut self) -> Option<Witness> {
-        self.try_single_edges();
+        self.try_single_edges(1..FIRST_EDGES);
         if !self.variables.is_empty() {
+            self.try_near_overflow();
+            self.try_single_edges(FIRST_EDGES..ROWS);
             self.try_stock();
             self.try_generated();
         }
@@ -80,18 +85,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn try_single_edges(&mut self) {
-        self.try_edges_numbered(1..FIRST_EDGES);
-        if self.open_suspects() > 0 {
-            self.try_edges_numbered(FIRST_EDGES..ROWS);
-        }
-    }
-
     /// Tries all zeros, and then each of these edge values in each variable, while there are rows.
-    fn try_edges_numbered(&mut self, numbers: std::ops::Range<usize>) {
-        for &variable in self.variables {
-            self.batch.column_mut(variable).fill(0);
+    fn try_single_edges(&mut self, numbers: Range<usize>) {
+        if self.open_suspects() == 0 {
+            return;
         }
+        self.zero_variables();
         let mut rows = 1;
         for number in numbers {
             for &variable in self.variables {
@@ -103,6 +102,31 @@ impl<'a> Search<'a> {
             }
         }
         self.examine(rows);
+    }
+
+    /// Takes its aim from the batch of the first edge values, so it has to come straight after that.
+    fn try_near_overflow(&mut self) {
+        let arena = self.question.arena;
+        let open = &self.question.suspects[..self.open_suspects()];
+        // The first suspect's nodes come last here, and so are aimed at first.
+        let parts: Vec<Id> = open.iter().rev().map(|suspect| suspect.old_part).collect();
+        let nodes = arena.walk_all(&parts);
+        let inputs = inputs_near_overflow(arena, &self.batch, self.variables, &nodes, ROWS);
+        if inputs.is_empty() {
+            return;
+        }
+
+        self.zero_variables();
+        for (row, input) in inputs.iter().enumerate() {
+            self.batch.column_mut(input.variable)[row] = batch::entry(input.value);
+        }
+        self.examine(inputs.len());
+    }
+
+    fn zero_variables(&mut self) {
+        for &variable in self.variables {
+            self.batch.column_mut(variable).fill(0);
+        }
     }
 
     fn try_stock(&mut self) {
@@ -208,7 +232,7 @@ impl<'a> Search<'a> {
         let nonzero = || failure.input.iter().filter(|value| value.bits != 0);
         let is_edge = |value: &Value| edge_values(value.scalar).contains(value);
         if nonzero().count() <= 1 && nonzero().all(is_edge) {
-            // Single edges are tried simplest first.
+            // The edge values before this one have had their turn.
             return;
         }
 

@@ -12,6 +12,7 @@
 //! promises, and on it the expression is right before the step and wrong after it.
 
 mod batches;
+mod overflow;
 
 use crate::eval::{self, Environment, Evaluation, Lanes, Trials};
 use crate::ir::{Arena, Id};
