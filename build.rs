@@ -1,4 +1,7 @@
-//! Compiles `rules/*.rules` into the archive that the library embeds. A faulty rule fails the build.
+//! Compiles `rules/*.rules` into the archive that the library embeds.
+//!
+//! It uses the library's own parser, typer and rule compiler, so a faulty rule fails the build
+//! with the message that a user would get for it.
 
 // The library's front end is included whole, and this script needs only a part of it.
 #![allow(dead_code, unused_imports)]
@@ -48,82 +51,96 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
     let mut rules = Vec::new();
     for topic in TOPICS {
-        let (file, mut pass) = (format!("rules/{topic}.rules"), MAIN_PASS.to_owned());
-        for raw in Splitter::new(|_| false).split(&fs::read_to_string(&file)?) {
-            if let Err(fault) = add_statement(&raw, &file, &mut pass, &mut rules) {
-                let (line, column) = raw.position(fault.span.start);
-                println!(
-                    "cargo::error={file}:{line}:{column}: {}",
-                    fault.full_message()
-                );
-            }
-        }
+        let path = format!("rules/{topic}.rules");
+        read_file(&path, &fs::read_to_string(&path)?, &mut rules);
     }
-    let mut shelves = BTreeMap::<Key, Vec<(u32, &Instance)>>::new();
-    for (rule, number) in rules.iter().zip(0..) {
-        for instance in &rule.instances {
-            shelves
-                .entry(instance.key())
-                .or_default()
-                .push((number, instance));
-        }
-    }
-    let encoded: Vec<Vec<u8>> = shelves
-        .values()
-        .map(postcard::to_allocvec)
-        .collect::<Result<_, _>>()?;
-    let archive = Archive {
-        rules: rules.iter().map(|rule| rule.info.clone()).collect(),
-        shelves: shelves
-            .keys()
-            .copied()
-            .zip(encoded.iter().map(Vec::as_slice))
-            .collect(),
-    };
-    Ok(fs::write(
-        Path::new(&env::var("OUT_DIR")?).join("rules.bin"),
-        postcard::to_allocvec(&archive)?,
-    )?)
+
+    let archive_path = Path::new(&env::var("OUT_DIR")?).join("rules.bin");
+    fs::write(archive_path, encode(&rules)?)?;
+    Ok(())
 }
 
-fn add_statement(
+/// A rule file that is being read.
+struct RuleFile<'a> {
+    path: &'a str,
+    /// The pass that its next rule belongs to.
+    pass: String,
+}
+
+/// Adds the rules of one file to `rules`, and reports each of its faults to cargo.
+fn read_file(path: &str, text: &str, rules: &mut Vec<Rule>) {
+    let mut file = RuleFile {
+        path,
+        pass: MAIN_PASS.to_owned(),
+    };
+    for raw in Splitter::new(|_| false).split(text) {
+        if let Err(fault) = read_statement(&raw, &mut file, rules) {
+            let (line, column) = raw.position(fault.span.start);
+            let message = fault.full_message();
+            println!("cargo::error={path}:{line}:{column}: {message}");
+        }
+    }
+}
+
+fn read_statement(
     raw: &RawStatement,
-    file: &str,
-    pass: &mut String,
+    file: &mut RuleFile,
     rules: &mut Vec<Rule>,
 ) -> diagnostic::Result<()> {
     let mut tree = Tree::default();
     match syntax::parse_statement(raw.text(), &mut tree)? {
-        Statement::Pass(name) => name.clone_into(pass),
+        Statement::Pass(name) => file.pass = name.to_owned(),
         Statement::Rule { name, span, claim } => {
-            let rule = rule::compile(
-                &tree,
-                &claim,
-                &Default::default(),
-                RuleInfo::of(raw, name, span, file, pass),
-            )?;
-            let faults = [
-                (
-                    raw.comment.is_empty(),
-                    "a built-in rule needs a sentence above it",
-                ),
-                (
-                    rules.iter().any(|earlier| earlier.info.name == name),
-                    "another rule has this name",
-                ),
-                (rule.instances.is_empty(), "the condition holds at no type"),
-            ];
-            if let Some((_, fault)) = faults.iter().find(|(is_found, _)| *is_found) {
-                return Err(Diagnostic::new(span, *fault));
+            let info = RuleInfo::of(raw, name, span, file.path, &file.pass);
+            let rule = rule::compile(&tree, &claim, &Default::default(), info)?;
+            if let Some(fault) = built_in_fault(&rule, rules) {
+                return Err(Diagnostic::new(span, fault));
             }
             rules.push(rule);
         }
         _ => {
-            return Err(Diagnostic::new(
-                Span::default(),
-                "a rule file holds `rule` and `pass` statements only",
-            ));
+            let message = "a rule file holds `rule` and `pass` statements only";
+            return Err(Diagnostic::new(Span::default(), message));
         }
     }
     Ok(())
+}
+
+/// What a user's rule may do, and a built-in one may not.
+fn built_in_fault(rule: &Rule, earlier: &[Rule]) -> Option<&'static str> {
+    if rule.info.description.is_empty() {
+        Some("a built-in rule needs a sentence above it")
+    } else if earlier
+        .iter()
+        .any(|other| other.info.name == rule.info.name)
+    {
+        Some("another rule has this name")
+    } else if rule.instances.is_empty() {
+        Some("the condition holds at no type")
+    } else {
+        None
+    }
+}
+
+/// The bytes of the [`Archive`]. Each bucket is encoded on its own, so that it can be decoded so.
+fn encode(rules: &[Rule]) -> postcard::Result<Vec<u8>> {
+    let mut buckets = BTreeMap::<Key, Vec<(u32, &Instance)>>::new();
+    for (rule, number) in rules.iter().zip(0..) {
+        for instance in &rule.instances {
+            let bucket = buckets.entry(instance.key()).or_default();
+            bucket.push((number, instance));
+        }
+    }
+
+    let mut encoded = Vec::new();
+    for (&key, bucket) in &buckets {
+        encoded.push((key, postcard::to_allocvec(bucket)?));
+    }
+    postcard::to_allocvec(&Archive {
+        rules: rules.iter().map(|rule| rule.info.clone()).collect(),
+        shelves: encoded
+            .iter()
+            .map(|(key, bytes)| (*key, &bytes[..]))
+            .collect(),
+    })
 }
