@@ -20,7 +20,8 @@ mod syntax;
 mod typing;
 
 use diagnostic::{Diagnostic, Span};
-use rule::{Archive, Instance, Key, MAIN_PASS, Rule, RuleInfo};
+use rule::archive::{Archive, Bucket, BucketEntry, Group};
+use rule::{Instance, Key, MAIN_PASS, PatternSignature, Rule, RuleInfo};
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::Path;
@@ -122,25 +123,71 @@ fn built_in_fault(rule: &Rule, earlier: &[Rule]) -> Option<&'static str> {
     }
 }
 
-/// The bytes of the [`Archive`]. Each bucket is encoded on its own, so that it can be decoded so.
+/// The bytes of the [`Archive`], whose inner levels are encoded first.
 fn encode(rules: &[Rule]) -> postcard::Result<Vec<u8>> {
-    let mut buckets = BTreeMap::<Key, Vec<(u32, &Instance)>>::new();
+    let mut infos = Vec::new();
+    let mut by_key = BTreeMap::<Key, Vec<NumberedInstance>>::new();
     for (rule, number) in rules.iter().zip(0..) {
+        infos.push(postcard::to_allocvec(&rule.info)?);
         for instance in &rule.instances {
-            let bucket = buckets.entry(instance.key()).or_default();
-            bucket.push((number, instance));
+            let bucket = by_key.entry(instance.key()).or_default();
+            bucket.push(NumberedInstance {
+                rule: number,
+                instance,
+                encoded: postcard::to_allocvec(instance)?,
+            });
         }
     }
 
-    let mut encoded = Vec::new();
-    for (&key, bucket) in &buckets {
-        encoded.push((key, postcard::to_allocvec(bucket)?));
+    let mut encoded_buckets = BTreeMap::new();
+    for (&key, instances) in &by_key {
+        let entries: Vec<BucketEntry> = instances.iter().map(NumberedInstance::entry).collect();
+        encoded_buckets.insert(key, postcard::to_allocvec(&entries)?);
     }
+    let mut buckets = Vec::new();
+    for (&key, entries) in &encoded_buckets {
+        buckets.push(Bucket { key, entries });
+    }
+
     postcard::to_allocvec(&Archive {
-        rules: rules.iter().map(|rule| rule.info.clone()).collect(),
-        shelves: encoded
-            .iter()
-            .map(|(key, bytes)| (*key, &bytes[..]))
-            .collect(),
+        rules: infos.iter().map(Vec::as_slice).collect(),
+        groups: groups(rules),
+        buckets,
     })
+}
+
+/// An instance, with the number of its rule.
+struct NumberedInstance<'a> {
+    rule: u32,
+    instance: &'a Instance,
+    encoded: Vec<u8>,
+}
+
+impl NumberedInstance<'_> {
+    fn entry(&self) -> BucketEntry<'_> {
+        BucketEntry {
+            rule: self.rule,
+            signature: PatternSignature::of(self.instance),
+            instance: &self.encoded,
+        }
+    }
+}
+
+fn groups(rules: &[Rule]) -> Vec<Group<'_>> {
+    let mut groups = Vec::<Group>::new();
+    for (rule, number) in rules.iter().zip(0..) {
+        let pass = &*rule.info.pass;
+        let required_options: Vec<&str> = rule.info.required_options().collect();
+        match groups.last_mut() {
+            Some(last) if last.pass == pass && last.required_options == required_options => {
+                last.rules.end += 1;
+            }
+            _ => groups.push(Group {
+                rules: number..number + 1,
+                pass,
+                required_options,
+            }),
+        }
+    }
+    groups
 }

@@ -59,6 +59,12 @@ impl RuleInfo<'_> {
         }
     }
 
+    /// The options that have to be on for the rule to fire.
+    pub fn required_options(&self) -> impl Iterator<Item = &str> {
+        let required = self.options.iter().filter(|(_, is_required)| *is_required);
+        required.map(|(name, _)| name.as_str())
+    }
+
     /// The name of the rule's file, without folder and ending: `bits` for `rules/bits.rules`.
     pub fn topic(&self) -> &str {
         let file_name = self.file.rsplit(['/', '\\']).next().unwrap_or_default();

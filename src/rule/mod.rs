@@ -6,8 +6,9 @@
 //!         [a, 0, Add(0, 1)]        an `Instance` for each (`flatten`), which the matcher runs
 //! ```
 //!
-//! The build script runs this on `rules/*.rules`, so the built-in rules cost nothing at start-up.
+//! The build script runs this on `rules/*.rules`, and stores the results in an `archive`.
 
+pub mod archive;
 mod claim;
 mod compile;
 mod dialect;
@@ -15,6 +16,7 @@ mod flatten;
 mod info;
 mod instantiate;
 mod pattern;
+mod signature;
 mod typings;
 mod view;
 
@@ -24,10 +26,9 @@ pub use dialect::Dialect;
 pub use info::RuleInfo;
 pub use instantiate::{with_plain_count, with_sign};
 pub use pattern::{Instance, Part, Pattern, PatternNode, Payload};
+pub use signature::{OPERANDS_SEEN, PatternSignature, first_value_operand};
 pub use typings::typed_claims;
 pub use view::{Key, View};
-
-use serde::{Deserialize, Serialize};
 
 /// The pass of a rule that no `pass` statement comes before.
 pub const MAIN_PASS: &str = "main";
@@ -38,16 +39,4 @@ pub struct Rule {
     pub info: RuleInfo<'static>,
     /// One for each choice of types at which the rule can fire.
     pub instances: Vec<Instance>,
-}
-
-/// The built-in rules as the build script writes them.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Archive<'a> {
-    /// The rules, by number.
-    #[serde(borrow)]
-    pub rules: Vec<RuleInfo<'a>>,
-    /// The instances, in buckets that are sorted by key. A bucket is an encoded list of pairs of a
-    /// rule's number and an instance, and is decoded when a node with its key is first met.
-    #[serde(borrow)]
-    pub shelves: Vec<(Key, &'a [u8])>,
 }

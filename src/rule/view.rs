@@ -39,7 +39,10 @@ impl View {
 /// What the root of a pattern and a node must share to match: the operation as patterns see it,
 /// and the type that it computes on, whatever its sign. Rules are filed in buckets by this key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Key(pub Op, pub Scalar);
+pub struct Key {
+    pub op: Op,
+    pub scalar: Scalar,
+}
 
 impl Key {
     pub(super) fn new(op: Op, result: Scalar, first_operand: Option<Scalar>) -> Key {
@@ -49,7 +52,10 @@ impl Key {
         } else {
             first_operand.unwrap_or(result)
         };
-        Key(View::of(op).op, scalar.signed())
+        Key {
+            op: View::of(op).op,
+            scalar: scalar.signed(),
+        }
     }
 
     pub fn of(arena: &Arena, id: Id) -> Key {

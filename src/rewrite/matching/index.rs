@@ -11,13 +11,14 @@ use super::features::Features;
 use crate::ir::{Arena, Assumptions, Id, Op, Scalar};
 use crate::rewrite::rules::{EXPLORING_PASS, RuleId, RuleSet, built_in};
 use crate::rewrite::workspace::Workspace;
-use crate::rule::{Instance, Key, Part, Pattern, Payload, View};
+use crate::rule::archive::BucketEntry;
+use crate::rule::{
+    Instance, Key, OPERANDS_SEEN, Pattern, PatternSignature, View, first_value_operand,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
-
-const OPERANDS_SEEN: usize = 3;
 
 #[derive(Debug)]
 pub struct Index {
@@ -30,9 +31,20 @@ pub struct Index {
 #[derive(Debug)]
 pub struct Entry {
     pub rule: RuleId,
-    pub instance: Arc<Instance>,
+    source: Source,
     signature: PatternSignature,
     needs: OnceLock<Features>,
+}
+
+/// Where an entry's instance is.
+#[derive(Debug)]
+enum Source {
+    Compiled(Arc<Instance>),
+    /// That of a built-in rule is decoded once its signature has fitted a node.
+    Archived {
+        encoded: &'static [u8],
+        decoded: OnceLock<Arc<Instance>>,
+    },
 }
 
 /// An instance of a rule, with all that the matcher needs to know of the rule.
@@ -91,7 +103,7 @@ impl Index {
                 && *rules.info(entry.rule).pass == **pass
                 && rules.is_active(entry.rule)
             {
-                let mut candidate = Candidate::new(rules, entry.rule, entry.instance.clone());
+                let mut candidate = Candidate::new(rules, entry.rule, entry.instance().clone());
                 candidate.needs = entry.needs();
                 candidates.push(candidate);
             }
@@ -110,22 +122,43 @@ impl Entry {
         Entry {
             rule,
             signature: PatternSignature::of(&instance),
-            instance,
+            source: Source::Compiled(instance),
             needs: OnceLock::new(),
+        }
+    }
+
+    pub fn archived(entry: BucketEntry<'static>) -> Entry {
+        Entry {
+            rule: RuleId::BuiltIn(entry.rule),
+            signature: entry.signature,
+            source: Source::Archived {
+                encoded: entry.instance,
+                decoded: OnceLock::new(),
+            },
+            needs: OnceLock::new(),
+        }
+    }
+
+    pub fn instance(&self) -> &Arc<Instance> {
+        match &self.source {
+            Source::Compiled(instance) => instance,
+            Source::Archived { encoded, decoded } => {
+                decoded.get_or_init(|| built_in::decode_instance(encoded))
+            }
         }
     }
 
     fn needs(&self) -> Features {
         *self
             .needs
-            .get_or_init(|| Features::of_pattern(&self.instance))
+            .get_or_init(|| Features::of_pattern(self.instance()))
     }
 }
 
 impl Candidate {
     pub fn new(rules: &RuleSet, rule: RuleId, instance: Arc<Instance>) -> Candidate {
         let info = rules.info(rule);
-        let needs_option = info.options.iter().any(|(_, is_needed)| *is_needed);
+        let needs_option = info.required_options().next().is_some();
         Candidate {
             rule,
             instance,
@@ -178,7 +211,7 @@ impl Shape {
     }
 
     fn packed(&self) -> PackedShape {
-        let Key(op, scalar) = self.key;
+        let Key { op, scalar } = self.key;
         let [first, second, third] = self.operands;
         let computes_on = self.computes_on.map_or(u8::MAX, |scalar| scalar as u8);
         let bytes = [
@@ -203,9 +236,7 @@ impl Shape {
         {
             return false;
         }
-        let [first, second, third] = self.operands;
-        signature.takes([first, second, third])
-            || (signature.is_commutative && signature.takes([second, first, third]))
+        signature.takes(self.operands)
     }
 }
 
@@ -215,72 +246,6 @@ fn operation_seen(arena: &Arena, operand: Id) -> Op {
         Op::Const
     } else {
         View::of(arena.op(operand)).op
-    }
-}
-
-/// The position of the first operand of `op` that is not the condition of a choice.
-fn first_value_operand(op: Op) -> usize {
-    if op == Op::Select { 1 } else { 0 }
-}
-
-/// What a pattern asks of a shape; `None` where anything will do.
-#[derive(Debug)]
-struct PatternSignature {
-    result: Scalar,
-    computes_on: Option<Scalar>,
-    operands: [Option<Op>; OPERANDS_SEEN],
-    is_commutative: bool,
-}
-
-impl PatternSignature {
-    fn of(instance: &Instance) -> PatternSignature {
-        let root = instance.node(instance.left());
-        let mut signature = PatternSignature {
-            result: root.ty.scalar.signed(),
-            computes_on: None,
-            operands: [None; OPERANDS_SEEN],
-            is_commutative: false,
-        };
-        if root.payload == Payload::Wildcard || instance.is_sign_cast(instance.left()) {
-            return signature;
-        }
-
-        let view = View::of(root.op);
-        for position in 0..root.args.len().min(OPERANDS_SEEN) {
-            signature.operands[position] =
-                operation_wanted(instance, root.args[view.position(position)]);
-        }
-        let typed = match root.args.get(first_value_operand(root.op)) {
-            Some(&operand) => instance.node(operand),
-            None => root,
-        };
-        signature.computes_on = Some(typed.ty.scalar);
-        signature.is_commutative = view.op.is_commutative();
-        signature
-    }
-
-    fn takes(&self, operands: [Op; OPERANDS_SEEN]) -> bool {
-        self.operands
-            .iter()
-            .zip(operands)
-            .all(|(&wanted, found)| match wanted {
-                None => true,
-                // A vector of constants is seen as a constant.
-                Some(Op::Vec) => matches!(found, Op::Vec | Op::Const),
-                Some(op) => op == found,
-            })
-    }
-}
-
-fn operation_wanted(instance: &Instance, operand: Part) -> Option<Op> {
-    let operand = instance.under_sign_casts(operand);
-    let node = instance.node(operand);
-    if node.payload != Payload::Wildcard {
-        Some(View::of(node.op).op)
-    } else if instance.must_be_constant(operand) {
-        Some(Op::Const)
-    } else {
-        None
     }
 }
 

@@ -111,7 +111,7 @@ impl RuleSet {
             .map(RuleId::Mechanism)
             .filter(|&mechanism| self.has_built_ins || self.is_folding(mechanism));
         let built_in_count = if self.has_built_ins {
-            built_in::rules().len()
+            built_in::count()
         } else {
             0
         };
@@ -122,7 +122,7 @@ impl RuleSet {
     pub fn info(&self, rule: RuleId) -> Cow<'_, RuleInfo<'static>> {
         match rule {
             RuleId::User(number) => Cow::Borrowed(&self.user[number as usize].info),
-            RuleId::BuiltIn(number) => Cow::Borrowed(&built_in::rules()[number as usize]),
+            RuleId::BuiltIn(number) => Cow::Borrowed(built_in::info(number)),
             RuleId::Mechanism(number) => Cow::Owned(MECHANISMS[number as usize].info()),
         }
     }
@@ -130,7 +130,7 @@ impl RuleSet {
     pub fn name(&self, rule: RuleId) -> &str {
         match rule {
             RuleId::User(number) => &self.user[number as usize].info.name,
-            RuleId::BuiltIn(number) => &built_in::rules()[number as usize].name,
+            RuleId::BuiltIn(number) => &built_in::info(number).name,
             RuleId::Mechanism(number) => MECHANISMS[number as usize].name,
         }
     }
@@ -220,8 +220,8 @@ impl RuleSet {
 
     /// Whether the rule is on, and so is each option that it needs.
     pub(super) fn is_active(&self, rule: RuleId) -> bool {
-        let is_met = |(name, is_needed): &(String, bool)| !is_needed || self.options.contains(name);
-        self.is_enabled(rule) && self.info(rule).options.iter().all(is_met)
+        let is_on = |option: &str| self.options.contains(option);
+        self.is_enabled(rule) && self.info(rule).required_options().all(is_on)
     }
 
     pub(super) fn user_rules(&self) -> impl Iterator<Item = (RuleId, &UserRule)> {

@@ -1,11 +1,12 @@
 //! A rule set arranged for the engine: the passes in their order, and what to try on each operation.
 
-use super::{RuleId, RuleSet};
+use super::{RuleId, RuleSet, built_in};
 use crate::ir::Op;
 use crate::rewrite::costs::Costs;
 use crate::rewrite::matching::Index;
 use crate::rewrite::mechanisms::{MECHANISMS, Run, Stage, cases};
 use crate::rule::MAIN_PASS;
+use crate::rule::archive::Group;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -50,7 +51,7 @@ impl Plan {
             attempts: attempts_by_operation(rules),
             regrouping: regrouping.filter(|&rule| rules.is_enabled(rule)),
             matches_leaves: instances
-                .any(|instance| matches!(instance.key().0, Op::Var | Op::Const)),
+                .any(|instance| matches!(instance.key().op, Op::Var | Op::Const)),
             case_rules: Rc::new(CaseRules {
                 disabled: rules.disabled.clone(),
                 rules: OnceCell::new(),
@@ -86,13 +87,17 @@ impl Plan {
 fn passes_in_order(rules: &RuleSet) -> Vec<Rc<str>> {
     let mut passes: Vec<Rc<str>> = vec![MAIN_PASS.into()];
     let has = |passes: &[Rc<str>], name: &str| passes.iter().any(|pass| **pass == *name);
-    for rule in rules.ids() {
-        if matches!(rule, RuleId::Mechanism(_)) {
-            continue;
+    for (id, rule) in rules.user_rules() {
+        let pass = &*rule.info.pass;
+        if !has(&passes, pass) && rules.is_active(id) {
+            passes.push(pass.into());
         }
-        let pass = &rules.info(rule).pass;
-        if !has(&passes, pass) && rules.is_active(rule) {
-            passes.push((**pass).into());
+    }
+    if rules.has_built_ins {
+        for group in built_in::groups() {
+            if !has(&passes, group.pass) && has_active_rule(rules, group) {
+                passes.push(group.pass.into());
+            }
         }
     }
 
@@ -102,6 +107,12 @@ fn passes_in_order(rules: &RuleSet) -> Vec<Rc<str>> {
     }
     passes.sort_by_key(|pass| LAST_PASSES.iter().position(|&last| last == &**pass));
     passes
+}
+
+fn has_active_rule(rules: &RuleSet, group: &Group) -> bool {
+    let is_on = |option: &&str| rules.options.contains(*option);
+    let mut members = group.rules.clone().map(RuleId::BuiltIn);
+    group.required_options.iter().all(is_on) && members.any(|rule| rules.is_enabled(rule))
 }
 
 fn attempts_by_operation(rules: &RuleSet) -> Vec<[Vec<(RuleId, Run)>; Stage::COUNT]> {
