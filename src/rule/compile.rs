@@ -1,7 +1,7 @@
 //! Compiles a rule: checks its variables, types it in every way, and flattens each typing.
 
 use super::flatten::{Spans, flatten, unbound_variable};
-use super::{Instance, Rule, RuleInfo, TypedClaim, typed_claims};
+use super::{Instance, Language, Rule, RuleInfo, TypedClaim, typed_claims};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Declared, Op};
 use crate::syntax::{Claim, Form, Ref, Tree};
@@ -32,7 +32,7 @@ pub fn compile(
     };
     let mut instances = Vec::new();
     for typed in typed_claims(tree, claim, &functions)? {
-        if let Some(instance) = flatten(typed, spans)? {
+        if let Some(instance) = flatten(typed, Language::Pleat, spans)? {
             instances.push(instance);
         }
     }
@@ -54,8 +54,7 @@ pub fn from_nir(typings: Vec<TypedClaim>, mut info: RuleInfo<'static>) -> Rule {
         if typed.left == typed.right || typed.arena.args(root).is_empty() {
             continue;
         }
-        if let Ok(Some(mut instance)) = flatten(typed, Spans::default()) {
-            instance.is_nir = true;
+        if let Ok(Some(instance)) = flatten(typed, Language::Nir, Spans::default()) {
             instances.push(instance);
         }
     }

@@ -11,7 +11,7 @@
 //!
 //! So a node is in the pattern exactly when its number is at most that of the left side's root.
 
-use super::{Instance, Part, Pattern, PatternNode, Payload, TypedClaim};
+use super::{Instance, Language, Part, Pattern, PatternNode, Payload, TypedClaim};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval;
 use crate::ir::{Arena, Id, Notation, Op};
@@ -27,7 +27,11 @@ pub(super) struct Spans {
 }
 
 /// The instance for one typing, or `None` where the types alone make the condition false.
-pub(super) fn flatten(typed: TypedClaim, spans: Spans) -> Result<Option<Instance>> {
+pub(super) fn flatten(
+    typed: TypedClaim,
+    language: Language,
+    spans: Spans,
+) -> Result<Option<Instance>> {
     let claim = typed.map(eval::fold_all);
     let arena = &claim.arena;
 
@@ -52,7 +56,7 @@ pub(super) fn flatten(typed: TypedClaim, spans: Spans) -> Result<Option<Instance
         parts,
     };
     numbered.check(spans)?;
-    Ok(Some(numbered.instance(&conditions)))
+    Ok(Some(numbered.instance(&conditions, language)))
 }
 
 /// The distinct conditions that `condition` joins with `&&`, from left to right.
@@ -156,7 +160,7 @@ impl Numbered<'_> {
         self.arena.args(id).iter().any(|arg| nodes.contains(arg))
     }
 
-    fn instance(&self, conditions: &[Id]) -> Instance {
+    fn instance(&self, conditions: &[Id], language: Language) -> Instance {
         let (pattern, others) = self.order.split_at(usize::from(self.left) + 1);
         let flattened = |ids: &[Id]| ids.iter().map(|&id| self.pattern_node(id)).collect();
         let wildcards = pattern.iter().filter(|&&id| self.is_wildcard(id));
@@ -170,7 +174,7 @@ impl Numbered<'_> {
             conditions: conditions.iter().map(|id| self.parts[id]).collect(),
             variables: names.join(" ").into(),
             is_lanewise: self.order.iter().all(|&id| self.is_lanewise(id)),
-            is_nir: false,
+            language,
         }
     }
 

@@ -5,7 +5,7 @@
 
 use super::{Instance, Part, Payload};
 use crate::eval;
-use crate::ir::{Arena, Id, Ids, Op, Scalar, Signature, Type};
+use crate::ir::{Arena, Id, Ids, Op, Signature, Type};
 use smallvec::{SmallVec, smallvec};
 
 impl Instance {
@@ -70,8 +70,8 @@ impl Builder<'_> {
         }
         let written = self.make_node(part, &args);
         let mut id = eval::folded(self.arena, written);
-        // A rule of pleat's that is built for its own sake stays as it is written.
-        if instance.is_nir || !self.bound.is_empty() {
+        // Where nothing is filled in, one of pleat's own rules keeps the counts that it wrote.
+        if instance.language.counts_have_one_width() || !self.bound.is_empty() {
             id = with_plain_count(self.arena, id);
         }
 
@@ -96,27 +96,11 @@ impl Builder<'_> {
                 self.arena.detailed(node.op, ty, name, args)
             }
             Payload::Detail(_) if instance.is_sign_cast(part) => {
-                if instance.is_nir {
-                    with_sign(self.arena, args[0], ty.scalar)
-                } else {
-                    self.arena.reinterpret(args[0], ty.scalar)
-                }
+                instance.language.with_sign(self.arena, args[0], ty.scalar)
             }
             Payload::Detail(detail) => self.arena.detailed(node.op, ty, *detail, args),
         }
     }
-}
-
-/// The integer `id` as `scalar` of the same width. If `id` converts another integer or a `bool`,
-/// that one is converted directly: `i32(x)` as a `u32` is `u32(x)`, and not `u32(i32(x))`.
-pub fn with_sign(arena: &mut Arena, id: Id, scalar: Scalar) -> Id {
-    if scalar.is_int()
-        && let Some([operand]) = arena.as_op(arena.under_sign_casts(id), Op::Cast)
-        && (arena.scalar(operand).is_int() || arena.scalar(operand) == Scalar::Bool)
-    {
-        return arena.cast(operand, scalar);
-    }
-    arena.reinterpret(id, scalar)
 }
 
 /// If `id` shifts by a constant, the same with the count in the type of the shifted value.

@@ -1,6 +1,6 @@
 //! A rule at one choice of types, in the form that the matcher runs. `flatten` has an example.
 
-use super::Key;
+use super::{Key, Language};
 use crate::ir::{Op, Type, Value};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -50,8 +50,7 @@ pub struct Instance {
     pub variables: Box<str>,
     /// Whether it is about scalars only, and so applies to vectors lane by lane.
     pub is_lanewise: bool,
-    /// Whether it comes from NIR, whose integers have no sign and whose shift counts have one width.
-    pub is_nir: bool,
+    pub language: Language,
 }
 
 impl Instance {

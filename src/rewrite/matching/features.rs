@@ -211,8 +211,8 @@ impl Graph for Instance {
         if node.payload != Payload::Wildcard {
             description.view = Some(View::of(node.op));
         }
-        // NIR reads a shift's count at one width, whatever the expression's is.
-        if self.is_nir {
+        // A constant count may then match one of another type.
+        if self.language.counts_have_one_width() {
             return description;
         }
 

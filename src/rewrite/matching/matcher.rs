@@ -15,10 +15,10 @@ use super::index::Candidate;
 use super::miss::Miss;
 use super::nir;
 use crate::eval;
-use crate::ir::{Arena, Id, Ids, Op, Scalar, Signature, Value};
+use crate::ir::{Arena, Id, Ids, Op, Scalar, Value};
 use crate::rewrite::rules::RuleSet;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
-use crate::rule::{Instance, Part, PatternNode, Payload, View, with_sign};
+use crate::rule::{Instance, Language, Part, PatternNode, Payload, View};
 use smallvec::{SmallVec, smallvec};
 
 /// The goals that one match may try. Each commutative node doubles the orders to try.
@@ -220,16 +220,10 @@ impl<'a> Matcher<'a> {
 
     fn operands(&mut self, pattern: &PatternNode, node: Id) -> Ids {
         let arena = &mut self.work.arena;
-        let mut operands = arena.operands(node);
-        // Only a count's low bits matter, so a constant one may be read at the width that NIR gives it.
-        if self.instance.is_nir
-            && pattern.op.signature() == Signature::Shift
-            && let Some(count) = arena.int_value(operands[1])
-        {
-            let scalar = self.instance.node(pattern.args[1]).ty.scalar;
-            operands[1] = arena.int(arena.ty(operands[1]).with(scalar), count);
+        match self.instance.language {
+            Language::Pleat => arena.operands(node),
+            Language::Nir => nir::operands(arena, self.instance, pattern, node),
         }
-        operands
     }
 
     /// Matches each operand of the pattern with the node at the same position.
@@ -298,7 +292,8 @@ impl<'a> Matcher<'a> {
                 return from == found || from.bits() >= result.bits();
             }
             let converts_bool = from == Scalar::Bool && found == Scalar::Bool;
-            if result == Scalar::Bool || (converts_bool && self.instance.is_nir) {
+            let has_signs = self.instance.language.types_have_signs();
+            if result == Scalar::Bool || (converts_bool && !has_signs) {
                 return true;
             }
         }
@@ -342,8 +337,9 @@ impl<'a> Matcher<'a> {
             self.has_shape = true;
             return None;
         }
-        // Without a cast in between, the other sign is simply another type. NIR's integers have no sign.
-        if progress.changed_sign && !progress.crossed_cast && !self.instance.is_nir {
+        // Without a cast in between, the other sign is simply another type.
+        let is_other_type = progress.changed_sign && !progress.crossed_cast;
+        if is_other_type && self.instance.language.types_have_signs() {
             return None;
         }
         self.has_shape = true;
@@ -413,16 +409,9 @@ impl<'a> Matcher<'a> {
         let built = self.build(self.instance.right);
         let arena = &mut self.work.arena;
         let before = self.site.node;
-        let scalar = arena.scalar(before);
-        if !self.instance.is_nir {
-            return arena.reinterpret(built, scalar);
-        }
-        // NIR has opcodes of its own for what pleat writes out, so one of its rules may lead back to where it began.
-        let after = with_sign(arena, built, scalar);
-        if nir::leads_back(arena, after, before) {
-            before
-        } else {
-            after
+        match self.instance.language {
+            Language::Pleat => arena.reinterpret(built, arena.scalar(before)),
+            Language::Nir => nir::replacement(arena, before, built),
         }
     }
 

@@ -1,8 +1,8 @@
 //! What matching needs for Mesa's rules only: their helpers, and a guard against the loops of written-out opcodes.
 
 use super::matcher::{Matcher, has_same_bits};
-use crate::ir::{Arena, Id, Op};
-use crate::rule::Part;
+use crate::ir::{Arena, Id, Ids, Op, Signature};
+use crate::rule::{Instance, Part, PatternNode, with_sign};
 
 /// How deep one of NIR's opcodes is when it is written out, as far as that matters for seeing a rule loop.
 const WRITTEN_OUT_DEPTH: u32 = 4;
@@ -65,9 +65,30 @@ fn is_float_operation(arena: &Arena, mut node: Id, op: Op) -> bool {
     arena.scalar(node).is_float() && arena.op(node) == op
 }
 
-/// Whether rewriting `before` to `after` would only bring `before` back.
-pub fn leads_back(arena: &Arena, after: Id, before: Id) -> bool {
-    contains(arena, after, before, WRITTEN_OUT_DEPTH)
+/// The operands of `node`, as `pattern` is to see them. Only a count's low bits matter, so a
+/// constant one is read at the width that NIR gives it.
+pub fn operands(arena: &mut Arena, instance: &Instance, pattern: &PatternNode, node: Id) -> Ids {
+    let mut operands = arena.operands(node);
+    if pattern.op.signature() == Signature::Shift
+        && let Some(count) = arena.int_value(operands[1])
+    {
+        let scalar = instance.node(pattern.args[1]).ty.scalar;
+        operands[1] = arena.int(arena.ty(operands[1]).with(scalar), count);
+    }
+    operands
+}
+
+/// What takes the place of `before`, where a rule has built `right_side`.
+///
+/// NIR has opcodes of its own for what pleat writes out, so a rule may lead back to where it began.
+/// Then `before` stays.
+pub fn replacement(arena: &mut Arena, before: Id, right_side: Id) -> Id {
+    let after = with_sign(arena, right_side, arena.scalar(before));
+    if contains(arena, after, before, WRITTEN_OUT_DEPTH) {
+        before
+    } else {
+        after
+    }
 }
 
 /// Whether `whole` or a part near its root computes what `part` does, but for the signs of integers.
