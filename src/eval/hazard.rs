@@ -34,8 +34,7 @@ impl Hazard {
 
     /// Whether `no-overflow` says anything of this operation.
     pub fn can_overflow(op: Op, result: Scalar) -> bool {
-        use Op::*;
-        result.is_signed() && !result.is_weak() && matches!(op, Add | Sub | Mul | Div | Neg | Abs)
+        op.can_overflow() && result.is_signed() && !result.is_weak()
     }
 
     /// The assumption that rules the hazard out.

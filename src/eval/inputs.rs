@@ -126,8 +126,9 @@ impl Generator {
         }
     }
 
-    /// The digits of `round` pick the edges, which reaches every pair of them. More than two slots
-    /// have too many combinations for that, so they get common edges at random.
+    /// Reads `round` as a number with a digit for each slot, and gives the slot that edge value. So
+    /// every pair of edges has its round. More than two slots have too many combinations for that,
+    /// and get common edges at random.
     fn count_through_edges(&mut self, round: usize) {
         let is_counting = self.slots.len() <= 2 || round == 0;
         let mut digits = round;

@@ -21,6 +21,8 @@ mod lanes;
 mod promises;
 mod recurrence;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod trials;
 pub mod word;
 mod zero_signs;

@@ -1,5 +1,6 @@
-//! A search for an input, one evaluation at a time. It takes any expression; for those that
-//! [`Batch`](super::batch::Batch) takes, that is many times quicker.
+//! Random testing, one input at a time: evaluates expressions on a series of inputs until one has
+//! a wanted property. It handles every kind of node. [`Batch`](super::batch::Batch) is many times
+//! quicker, but handles real scalars only.
 
 use super::inputs::{Generator, Slot, edge_combinations, mix};
 use super::{Environment, Evaluation, Lanes};

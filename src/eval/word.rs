@@ -287,14 +287,14 @@ mod tests {
 
     #[test]
     fn an_operation_overflows_when_the_exact_result_does_not_fit() {
-        use IntOp::*;
         for_edge_pairs(|scalar, a, b| {
             if !scalar.is_signed() {
                 return;
             }
-            for op in [Add, Sub, Mul, Div, Neg, Abs] {
-                let fits = scalar.holds(exact(op.into(), a, b).unwrap());
-                let found = overflows(op, scalar.bits(), a as i64, b as i64);
+            for &op in Op::ALL.iter().filter(|op| op.can_overflow()) {
+                let fits = scalar.holds(exact(op, a, b).unwrap());
+                let int_op = IntOp::of(op).unwrap();
+                let found = overflows(int_op, scalar.bits(), a as i64, b as i64);
                 assert_eq!(found, !fits, "{op:?} of {a} and {b} in {scalar}");
             }
         });

@@ -4,7 +4,8 @@ use super::{Op, Type, Value};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 
-/// A node of an [`Arena`](super::Arena). Two ids are equal exactly when their expressions are.
+/// A node of an [`Arena`](super::Arena). By hash-consing, two ids are equal exactly when their
+/// expressions are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub(super) u32);
 

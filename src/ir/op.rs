@@ -1,8 +1,8 @@
 //! The operator table: each operation is one row, and all that is known of it by name is there.
 //!
 //! ```text
-//! Add "+" Infix(P::Sum), Same NUMBER, Add / FloatAdd, [Commutative, Associative, IgnoresSign]
-//!     "Adds. Integers wrap." "255u8 + 1";
+//! Sub "-" Infix(P::Sum), Same NUMBER, Add / FloatAdd, [IgnoresSign, Overflows]
+//!     "Subtracts. Integers wrap." "0u8 - 1";
 //! ```
 //!
 //! A row gives the variant of [`Op`], its spelling and [`Notation`], its [`Signature`] and the
@@ -78,19 +78,21 @@ operations! {
         "Reads the same bits as another type of the same width." "bitcast<u32>(1.0f32)";
 
     // Arithmetic.
-    Add "+" Infix(P::Sum), Same NUMBER, Add / FloatAdd, [Commutative, Associative, IgnoresSign]
+    Add "+" Infix(P::Sum), Same NUMBER, Add / FloatAdd,
+        [Commutative, Associative, IgnoresSign, Overflows]
         "Adds. Integers wrap." "255u8 + 1";
-    Sub "-" Infix(P::Sum), Same NUMBER, Add / FloatAdd, [IgnoresSign]
+    Sub "-" Infix(P::Sum), Same NUMBER, Add / FloatAdd, [IgnoresSign, Overflows]
         "Subtracts. Integers wrap." "0u8 - 1";
-    Mul "*" Infix(P::Product), Same NUMBER, Mul / FloatMul, [Commutative, Associative, IgnoresSign]
+    Mul "*" Infix(P::Product), Same NUMBER, Mul / FloatMul,
+        [Commutative, Associative, IgnoresSign, Overflows]
         "Multiplies. Integers wrap." "16u8 * 17";
-    Div "/" Infix(P::Product), Same NUMBER, Div / FloatDiv, [Division]
+    Div "/" Infix(P::Product), Same NUMBER, Div / FloatDiv, [Division, Overflows]
         "Divides. Integers truncate, and give 0 for a zero divisor." "-7 / 2";
     Rem "%" Infix(P::Product), Same REAL, Div / FloatDiv, [Division]
         "The remainder, with the dividend's sign." "-7 % 2";
     Pow "**" Infix(P::Power), Same NUMBER, Div / Library, []
         "Raises to a power, like `pow(x, y)`." "2 ** 10";
-    Neg "-" Prefix, Same NUMBER, Add, [IgnoresSign]
+    Neg "-" Prefix, Same NUMBER, Add, [IgnoresSign, Overflows]
         "Negates. The least signed value stays as it is." "-(1u8)";
 
     // Bits and conditions.
@@ -129,7 +131,7 @@ operations! {
     Select "select" Function(3), Own ANY, Select, [IgnoresSign]
         "The second operand if the first holds, else the third, like `c ? a : b`."
         "select(1 < 2, 10, 20)";
-    Abs "abs" Function(1), Part ANY, Select, []
+    Abs "abs" Function(1), Part ANY, Select, [Overflows]
         "The absolute value, or a complex number's modulus." "abs(3.0+4.0j)";
     Min "min" Function(2), Same ORDERED, Select, [Commutative, Associative]
         "The lesser operand. A NaN is ignored, and -0.0 is below 0.0." "min(nan, 1.0)";

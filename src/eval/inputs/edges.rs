@@ -100,9 +100,8 @@ fn combinations_at(
         .iter()
         .map(|own| &own[..own.len().min(level + 1)])
         .collect();
-    let count = choices
-        .iter()
-        .fold(1usize, |count, own| count.saturating_mul(own.len()));
+    let lengths = choices.iter().map(|own| own.len());
+    let count = lengths.fold(1, usize::saturating_mul);
     (0..count).filter_map(move |number| combination(number, &choices, level))
 }
 

@@ -55,7 +55,9 @@ pub const SAMPLE_COUNT: usize = 8;
 /// The first are small, so that they keep promises and meet conditions. The last are large, so
 /// that arithmetic wraps.
 pub fn sample_words(name: u32, scalar: Scalar) -> [i64; SAMPLE_COUNT] {
+    // The size of the word at each input.
     const RANDOM_BITS: [u32; SAMPLE_COUNT] = [3, 3, 5, 5, 9, 15, 64, 4];
+    // The words at the first so many inputs have no sign.
     const NEVER_NEGATIVE: usize = 3;
 
     let mut words = [0; SAMPLE_COUNT];

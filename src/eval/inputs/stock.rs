@@ -26,12 +26,16 @@ pub fn fill_from_stock(column: &mut [i64], scalar: Scalar, seed: u64) {
 /// Half of the integers are where `x * 2ⁿ + c` overflows, for a small `n` and a modest `c`: next to
 /// the greatest or the least signed value, divided by a power of two.
 fn stock_value(scalar: Scalar, seed: u64) -> Value {
+    // Each random choice below takes one byte.
     let [choice, halvings, distance_bits, sign, low, high, ..] = mix(mix(seed)).to_le_bytes();
     if !scalar.is_int() || choice % 2 == 0 {
         return pick(scalar, seed).canonical();
     }
-    let halvings = if choice % 4 == 1 { 0 } else { halvings % 7 };
-    let end = scalar.signed().least() >> halvings;
+
+    // `n` is below 7, and more often 0 than not.
+    let n = if choice % 4 == 1 { 0 } else { halvings % 7 };
+    let end = scalar.signed().least() >> n;
+    // The distance from that end has from 1 to 10 random bits.
     let distance = u16::from_le_bytes([low, high]) % (2 << (distance_bits % 10));
     let number = end + i128::from(distance);
     // The complement mirrors the least value to the greatest.

@@ -35,7 +35,7 @@ where
     }
 }
 
-// Deriving these two would ask the same of `T`, and `str` has neither.
+// A derived `Default` or `Clone` would require that trait of `T`, and `str` has neither.
 impl<T: ?Sized> Default for Interner<T> {
     fn default() -> Self {
         Interner {

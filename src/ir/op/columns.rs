@@ -86,6 +86,8 @@ pub(super) enum Property {
     NeedsWidth,
     /// It divides by its second operand, for the quotient or the remainder.
     Division,
+    /// `no-overflow` promises that its result fits, where the type is signed.
+    Overflows,
 }
 
 impl Property {

@@ -107,6 +107,12 @@ impl Op {
         self.has(Property::Division)
     }
 
+    /// Whether `no-overflow` covers it on signed integers.
+    #[inline]
+    pub fn can_overflow(self) -> bool {
+        self.has(Property::Overflows)
+    }
+
     /// Whether it is a function of the math library on one float, like `exp` and `sin`.
     pub fn is_library_function(self) -> bool {
         self.row().cost == CostClass::Library
