@@ -138,6 +138,11 @@ impl Number {
         }
     }
 
+    /// Whether this is a float that was written with digits, and not as `inf`.
+    pub fn is_finite_float(&self) -> bool {
+        matches!(self, Number::Float(digits) if !digits.ends_with("inf"))
+    }
+
     /// The number as a `scalar` of its own kind or a wider one. An integer wraps.
     pub fn value(&self, scalar: Scalar) -> Value {
         let part = scalar.part();

@@ -1,90 +1,86 @@
 //! The typing of vectors, arrays, records, opaque functions and recurrences.
 
+use super::call::check_arity;
 use super::reason::Cause;
+use super::weak::Pending;
 use super::{Operand, Term, Typer};
 use crate::diagnostic::{Diagnostic, Result, Span, counted, excerpt, listed};
-use crate::ir::{Arena, Declared, Id, Ids, Op, Scalar, Swizzle, Type};
+use crate::ir::{Arena, Declared, Id, Ids, Op, Swizzle, Type};
+use std::slice;
 
+/// The letters that shading languages use for the lanes of a colour.
+const COLOUR_LETTERS: &str = "rgba";
+
+/// The error for an array, a record or a function where a scalar or a vector has to be.
 pub(super) fn not_a_value(declared: &Declared, span: Span) -> Diagnostic {
     let (what, help) = match declared {
         Declared::Record(_) => ("a record", "read one of its fields, as in `p.field`"),
         Declared::Function(_) => ("a function", "call it, as in `f(x)`"),
         _ => ("an array", "read one of its elements, as in `a[i]`"),
     };
-    Diagnostic::new(
-        span,
-        format!(
-            "this is {what}, of type {}, and not a value",
-            excerpt(&declared.to_string())
-        ),
-    )
-    .help(help)
+    let ty = excerpt(&declared.to_string());
+    let message = format!("this is {what}, of type {ty}, and not a value");
+    Diagnostic::new(span, message).help(help)
 }
 
 impl Typer<'_> {
-    /// `vec`, `dot`, `any` and `all`.
-    pub(super) fn vector_operation(
-        &mut self,
-        op: Op,
-        operands: &[Operand],
-        span: Span,
-    ) -> Result<Term> {
-        if matches!(op, Op::Any | Op::All) {
-            let condition = self.condition(&operands[0])?;
-            return Ok(Term::Typed(self.arena.node(op, Type::BOOL, &[condition])));
-        }
+    /// `vec(…)`, which joins the lanes of all its operands.
+    pub(super) fn make_vector(&mut self, operands: &[Operand], span: Span) -> Result<Term> {
         let scalar = self.common(operands)?;
-        self.check_domain(op, scalar, operands, span)?;
-        let lanes = if op == Op::Vec {
-            self.total_lanes(operands, span)?
-        } else {
-            1
-        };
-        let ty = Type::new(scalar, lanes);
+        let ty = Type::new(scalar, self.total_lanes(operands, span)?);
         if scalar.is_weak() {
-            return Ok(self.pending(op, 0, ty, operands, 0..operands.len(), span));
+            return Ok(self.defer(Pending::new(Op::Vec, operands), ty, span));
         }
-        let mut args = self.promote_all(op, operands, scalar)?;
-        if op == Op::Dot {
-            let lanes = self.lanes(operands)?;
-            args = args
-                .iter()
-                .map(|&arg| self.arena.broadcast(arg, lanes))
-                .collect();
-        }
-        Ok(Term::Typed(self.arena.node(op, ty, &args)))
+        let args = self.promote_all(Op::Vec, operands, scalar)?;
+        Ok(Term::Typed(self.arena.node(Op::Vec, ty, &args)))
     }
 
     fn total_lanes(&self, operands: &[Operand], span: Span) -> Result<u8> {
-        let total = operands.iter().try_fold(0, |total, operand| {
-            Ok(total + usize::from(self.type_of(operand)?.lanes))
-        })?;
-        let wrong_count = || {
-            Diagnostic::new(
-                span,
-                format!("a vector has 2, 3, 4, 8 or 16 lanes, not {total}"),
-            )
-        };
-        Type::LANE_COUNTS
-            .into_iter()
-            .find(|&lanes| usize::from(lanes) == total)
-            .ok_or_else(wrong_count)
+        let mut total = 0;
+        for operand in operands {
+            total += usize::from(self.type_of(operand)?.lanes);
+        }
+        match u8::try_from(total) {
+            Ok(lanes) if Type::LANE_COUNTS.contains(&lanes) => Ok(lanes),
+            _ => {
+                let message = format!("a vector has 2, 3, 4, 8 or 16 lanes, not {total}");
+                Err(Diagnostic::new(span, message))
+            }
+        }
     }
 
+    /// `dot(a, b)`, a scalar.
+    pub(super) fn dot(&mut self, operands: &[Operand], lanes: u8, span: Span) -> Result<Term> {
+        let scalar = self.common(operands)?;
+        self.check_domain(Op::Dot, scalar, operands, span)?;
+        if scalar.is_weak() {
+            return Ok(self.defer(Pending::new(Op::Dot, operands), scalar.into(), span));
+        }
+        let mut args = self.promote_all(Op::Dot, operands, scalar)?;
+        self.broadcast_all(&mut args, lanes);
+        Ok(Term::Typed(self.arena.node(Op::Dot, scalar.into(), &args)))
+    }
+
+    /// `base[indices]`: an element of an array, or a lane of a vector.
     pub(super) fn subscript(&mut self, operands: &[Operand], span: Span) -> Result<Term> {
-        let (base, indices) = (&operands[0], &operands[1..]);
-        let Term::Aggregate(array, Declared::Array(element)) = &base.term else {
-            return self.lane(base, indices, span);
-        };
-        let mut args = Ids::from_slice(&[*array]);
+        let base = &operands[0];
+        let indices = &operands[1..];
+        if let Term::Aggregate(array) = base.term
+            && let Declared::Array(element) = self.aggregates[&array].clone()
+        {
+            return self.element(array, &element, indices);
+        }
+        self.lane(base, indices, span)
+    }
+
+    fn element(&mut self, array: Id, element: &Declared, indices: &[Operand]) -> Result<Term> {
+        let mut args = Ids::from_slice(&[array]);
         for index in indices {
             let id = self.typed(index)?;
             let ty = self.arena.ty(id);
             if !ty.scalar.is_int() || ty.is_vector() {
-                return Err(Diagnostic::new(
-                    index.span,
-                    format!("an index is an integer, not {ty}"),
-                ));
+                let message = format!("an index is an integer, not {ty}");
+                return Err(Diagnostic::new(index.span, message));
             }
             args.push(id);
         }
@@ -97,122 +93,94 @@ impl Typer<'_> {
             let error = Diagnostic::new(vector.span, "only an array or a vector has elements");
             return Err(error.help("declare one first, as in `a: f32[]` or `v: f32x4`"));
         }
-        let constant = match (&indices[0].term, self.weak_of(&indices[0])) {
-            (Term::Typed(id), _) => self.arena.value(*id),
-            (_, weak) => weak.and_then(|weak| weak.value()),
+
+        let index = &indices[0];
+        let constant = match index.term {
+            Term::Typed(id) => self.arena.value(id),
+            _ => self.weak_value(index),
         };
-        let Some(lane) = constant
-            .filter(|value| value.scalar.is_int() && indices.len() == 1)
-            .map(|value| value.int())
-        else {
-            return Err(Diagnostic::new(
-                indices[0].span,
-                "a vector's lane is chosen by one constant integer",
-            ));
+        let lane = match constant {
+            Some(value) if value.scalar.is_int() && indices.len() == 1 => value.int(),
+            _ => {
+                let message = "a vector's lane is chosen by one constant integer";
+                return Err(Diagnostic::new(index.span, message));
+            }
         };
         if !(0..lanes.into()).contains(&lane) {
-            return Err(Diagnostic::new(
-                indices[0].span,
-                format!(
-                    "there is no lane {lane}: the vector has {lanes} lanes, 0 to {}",
-                    lanes - 1
-                ),
-            ));
+            let last = lanes - 1;
+            let message =
+                format!("there is no lane {lane}: the vector has {lanes} lanes, 0 to {last}");
+            return Err(Diagnostic::new(index.span, message));
         }
         self.swizzle(vector, &[lane as u8], span)
     }
 
-    pub(super) fn lookup(&mut self, base: &Operand, field: &str, span: Span) -> Result<Term> {
-        let field_span = Span::new(
-            span.end.saturating_sub(field.len()).max(span.start),
-            span.end,
-        );
-        let shown = excerpt(field);
-        if let Term::Aggregate(record, Declared::Record(fields)) = &base.term {
-            let names = || fields.iter().map(|(name, _)| name);
-            let Some((_, declared)) = fields.iter().find(|(name, _)| name == field) else {
-                let error =
-                    Diagnostic::new(field_span, format!("the record has no field `{shown}`"));
-                return Err(error
-                    .help(format!("it has {}", excerpt(&listed(names(), "and"))))
-                    .suggest(field, names()));
-            };
-            let name = self.arena.intern(field);
-            return Ok(self.opaque(Op::Field, name, declared, &[*record]));
+    /// `base.name`: a field of a record, or lanes of a vector.
+    pub(super) fn lookup(&mut self, base: &Operand, name: &str, span: Span) -> Result<Term> {
+        let name_start = span.end.saturating_sub(name.len()).max(span.start);
+        let name_span = Span::new(name_start, span.end);
+        if let Term::Aggregate(record) = base.term
+            && let Declared::Record(fields) = self.aggregates[&record].clone()
+        {
+            return self.field(record, &fields, name, name_span);
         }
+
         let ty = self.type_of(base)?;
         if !ty.is_vector() {
-            let help = match field {
-                "real" | "imag" => format!("write `{field}(z)`"),
-                _ => format!("declare one first, as in `p: {{{shown}: f64}}` or `v: f32x4`"),
-            };
-            return Err(
-                Diagnostic::new(span, format!("only a record or a vector has `.{shown}`"))
-                    .help(help),
-            );
+            return Err(has_no_members(name, span));
         }
-        let lanes_in = |letters: &str| {
-            field
-                .chars()
-                .map(|letter| letters.find(letter).map(|lane| lane as u8))
-                .collect::<Option<Vec<u8>>>()
-        };
-        match lanes_in(Swizzle::LETTERS).or_else(|| lanes_in("rgba")) {
-            Some(lanes) if lanes.iter().any(|&lane| lane >= ty.lanes) => Err(Diagnostic::new(
-                field_span,
-                format!(
-                    "`.{shown}` reads a lane that is not there: the vector has {} lanes",
-                    ty.lanes
-                ),
-            )),
-            Some(lanes) if lanes.len() <= Swizzle::LETTERS.len() => {
-                self.swizzle(base, &lanes, span)
-            }
-            _ => Err(
-                Diagnostic::new(field_span, format!("`.{shown}` is not a swizzle"))
-                    .help("write one to four of the letters x, y, z and w"),
-            ),
+        let lanes = swizzle_lanes(name, ty.lanes, name_span)?;
+        self.swizzle(base, &lanes, span)
+    }
+
+    fn field(
+        &mut self,
+        record: Id,
+        fields: &[(String, Declared)],
+        name: &str,
+        span: Span,
+    ) -> Result<Term> {
+        if let Some((_, declared)) = fields.iter().find(|(field, _)| field == name) {
+            let detail = self.arena.intern(name);
+            return Ok(self.opaque(Op::Field, detail, declared, &[record]));
         }
+        let names: Vec<&String> = fields.iter().map(|(field, _)| field).collect();
+        let message = format!("the record has no field `{}`", excerpt(name));
+        let help = format!("it has {}", excerpt(&listed(&names, "and")));
+        let error = Diagnostic::new(span, message).help(help);
+        Err(error.suggest(name, names))
     }
 
     fn swizzle(&mut self, vector: &Operand, lanes: &[u8], span: Span) -> Result<Term> {
-        let (ty, detail) = (
-            Type::new(self.type_of(vector)?.scalar, lanes.len() as u8),
-            Swizzle::new(lanes.iter().copied()).0,
-        );
-        Ok(match vector.term {
-            Term::Typed(id) => Term::Typed(self.arena.detailed(Op::Swizzle, ty, detail, &[id])),
-            _ => self.pending(
-                Op::Swizzle,
-                detail,
-                ty,
-                std::slice::from_ref(vector),
-                0..1,
-                span,
-            ),
-        })
+        let ty = Type::new(self.type_of(vector)?.scalar, lanes.len() as u8);
+        let Swizzle(detail) = Swizzle::new(lanes.iter().copied());
+        if let Term::Typed(arg) = vector.term {
+            let id = self.arena.detailed(Op::Swizzle, ty, detail, &[arg]);
+            return Ok(Term::Typed(id));
+        }
+        let mut pending = Pending::new(Op::Swizzle, slice::from_ref(vector));
+        pending.detail = detail;
+        Ok(self.defer(pending, ty, span))
     }
 
+    /// A call of a function that was declared, and of which only the type is known.
     pub(super) fn opaque_call(
         &mut self,
         name: &str,
-        signature: &(Vec<Type>, Declared),
+        parameters: &[Type],
+        result: &Declared,
         operands: &[Operand],
         span: Span,
     ) -> Result<Term> {
-        let (parameters, result) = signature;
-        super::call::check_arity(name, parameters.len(), operands, span)?;
-        let mut args = Ids::from_slice(&[self.arena.variable(name, Type::AGGREGATE)]);
+        check_arity(name, parameters.len(), operands, span)?;
+        let function = self.arena.variable(name, Type::AGGREGATE);
+        let mut args = Ids::from_slice(&[function]);
         for (operand, parameter) in operands.iter().zip(parameters) {
             let lanes = self.type_of(operand)?.lanes;
             if lanes != 1 && lanes != parameter.lanes {
-                return Err(Diagnostic::new(
-                    operand.span,
-                    format!(
-                        "`{name}` takes {parameter} here, and this has {}",
-                        counted(lanes.into(), "lane")
-                    ),
-                ));
+                let found = counted(lanes.into(), "lane");
+                let message = format!("`{name}` takes {parameter} here, and this has {found}");
+                return Err(Diagnostic::new(operand.span, message));
             }
             let id = self.convert_because(operand, parameter.scalar, Cause::Parameter)?;
             args.push(self.arena.broadcast(id, parameter.lanes));
@@ -220,15 +188,13 @@ impl Typer<'_> {
         Ok(self.opaque(Op::Call, 0, result, &args))
     }
 
-    fn opaque(&mut self, op: Op, detail: u32, declared: &Declared, args: &[Id]) -> Term {
-        let id = self.arena.detailed(op, declared.node_type(), detail, args);
-        if let Declared::Value(_) = declared {
-            Term::Typed(id)
-        } else {
-            Term::Aggregate(id, declared.clone())
-        }
+    /// An element, a field or a call that is declared to give `result`.
+    fn opaque(&mut self, op: Op, detail: u32, result: &Declared, args: &[Id]) -> Term {
+        let id = self.arena.detailed(op, result.node_type(), detail, args);
+        self.term_of(id, result.clone())
     }
 
+    /// `{start, +, step}<name>`.
     pub(super) fn recurrence(
         &mut self,
         name: &str,
@@ -237,57 +203,71 @@ impl Typer<'_> {
     ) -> Result<Term> {
         let ty = Type::new(self.default_of(operands)?, self.lanes(operands)?);
         self.check_domain(Op::Recurrence, ty.scalar, operands, span)?;
-        let too_many = || {
-            Diagnostic::new(
-                span,
-                format!(
-                    "this statement passes the limit of {} loops",
-                    Arena::MAX_LOOPS
-                ),
-            )
+        let Some(own_loop) = self.arena.intern_loop(name) else {
+            let most = Arena::MAX_LOOPS;
+            let message = format!("this statement passes the limit of {most} loops");
+            return Err(Diagnostic::new(span, message));
         };
-        let own_loop = self.arena.intern_loop(name).ok_or_else(too_many)?;
         let mut terms = self.promote_all(Op::Recurrence, operands, ty.scalar)?;
-        terms
-            .iter_mut()
-            .for_each(|term| *term = self.arena.broadcast(*term, ty.lanes));
-        // A step that is itself a recurrence of this loop is another way to write a chain.
-        if let Some(step) = terms.last().copied().filter(|&step| {
-            self.arena.op(step) == Op::Recurrence && self.arena[step].detail == own_loop
-        }) {
+        self.broadcast_all(&mut terms, ty.lanes);
+
+        // `{a, +, {b, +, c}<L>}<L>` is another way to write `{a, +, b, +, c}<L>`.
+        if let Some(&step) = terms.last()
+            && self.arena.op(step) == Op::Recurrence
+            && self.arena[step].detail == own_loop
+        {
             terms.pop();
             terms.extend_from_slice(self.arena.args(step));
         }
-        if let Some(varying) = terms
-            .iter()
-            .position(|&term| self.arena.varies_in(term, own_loop))
-        {
-            let error = Diagnostic::new(
-                operands[varying].span,
-                format!("a recurrence's start and steps must not change within its loop `{name}`"),
-            );
-            return Err(
-                error.help("for a step that grows, write a chain, as in `{a, +, b, +, c}<L>`")
-            );
-        }
-        Ok(Term::Typed(self.arena.detailed(
-            Op::Recurrence,
-            ty,
-            own_loop,
-            &terms,
-        )))
-    }
 
-    /// The integer `operand` with the same bits and the given signedness. A `bool` stays.
-    pub(super) fn with_sign(&mut self, id: Id, signed: bool) -> Id {
-        let scalar: Scalar = self.arena.scalar(id);
-        self.arena.reinterpret(
-            id,
-            if signed {
-                scalar.signed()
-            } else {
-                scalar.unsigned()
-            },
-        )
+        for (&term, operand) in terms.iter().zip(operands) {
+            if self.arena.varies_in(term, own_loop) {
+                let message = format!(
+                    "a recurrence's start and steps must not change within its loop `{name}`"
+                );
+                let help = "for a step that grows, write a chain, as in `{a, +, b, +, c}<L>`";
+                return Err(Diagnostic::new(operand.span, message).help(help));
+            }
+        }
+        let id = self.arena.detailed(Op::Recurrence, ty, own_loop, &terms);
+        Ok(Term::Typed(id))
     }
+}
+
+/// The error for `.name` after a scalar.
+fn has_no_members(name: &str, span: Span) -> Diagnostic {
+    let shown = excerpt(name);
+    let help = match name {
+        "real" | "imag" => format!("write `{name}(z)`"),
+        _ => format!("declare one first, as in `p: {{{shown}: f64}}` or `v: f32x4`"),
+    };
+    Diagnostic::new(span, format!("only a record or a vector has `.{shown}`")).help(help)
+}
+
+/// The lanes that a swizzle such as `.zyx` or `.bgr` reads, of a vector with `available` lanes.
+fn swizzle_lanes(letters: &str, available: u8, span: Span) -> Result<Vec<u8>> {
+    let shown = excerpt(letters);
+    let lanes = lanes_in(Swizzle::LETTERS, letters).or_else(|| lanes_in(COLOUR_LETTERS, letters));
+    match lanes {
+        Some(lanes) if lanes.iter().any(|&lane| lane >= available) => {
+            let message = format!(
+                "`.{shown}` reads a lane that is not there: the vector has {available} lanes"
+            );
+            Err(Diagnostic::new(span, message))
+        }
+        Some(lanes) if lanes.len() <= Swizzle::LETTERS.len() => Ok(lanes),
+        _ => {
+            let error = Diagnostic::new(span, format!("`.{shown}` is not a swizzle"));
+            Err(error.help("write one to four of the letters x, y, z and w"))
+        }
+    }
+}
+
+/// The position of each of `letters` in `alphabet`, if all are in it.
+fn lanes_in(alphabet: &str, letters: &str) -> Option<Vec<u8>> {
+    let mut lanes = Vec::new();
+    for letter in letters.chars() {
+        lanes.push(alphabet.find(letter)? as u8);
+    }
+    Some(lanes)
 }

@@ -1,106 +1,37 @@
-//! Finds what `name(…)` means.
+//! The typing of `name(…)`: a declared function if there is one, and else a built-in.
 
-use super::{Operand, Term, Typer, defined};
+use super::builtin::{Builtin, Helper, function_names};
+use super::{Operand, Term, Typer};
 use crate::diagnostic::{Diagnostic, Result, Span, counted, excerpt};
-use crate::ir::{Declared, Kinds, Notation, Op, Type, Value};
+use crate::ir::{Declared, Kinds, Op, Scalar, Type, Value};
 use crate::syntax::{Number, Ref, Symbol, unknown_type};
 
-/// Functions of an operand's type, which let one rule serve every width: name, help and example.
-pub const HELPERS: [(&str, &str, &str); 5] = [
-    (
-        "bitwidth",
-        "The number of bits in the operand's type, as a weak constant.",
-        "bitwidth(1u16)",
-    ),
-    (
-        "minval",
-        "The least finite value of the operand's type.",
-        "minval(1i8)",
-    ),
-    (
-        "maxval",
-        "The greatest finite value of the operand's type.",
-        "maxval(1.0f16)",
-    ),
-    (
-        "signed",
-        "The same bits, as the signed type of the same width.",
-        "signed(255u8)",
-    ),
-    (
-        "unsigned",
-        "The same bits, as the unsigned type of the same width.",
-        "unsigned(-1i8)",
-    ),
-];
-
-/// Names from NumPy, C and shading languages, and pleat's name for the same function.
-const SYNONYMS: [(&str, &str); 16] = [
-    ("absolute", "abs"),
-    ("fabsf", "abs"),
-    ("where", "select"),
-    ("clip", "clamp"),
-    ("rint", "round"),
-    ("power", "pow"),
-    ("ln", "log"),
-    ("arctan", "atan"),
-    ("conjugate", "conj"),
-    ("floor_divide", "floordiv"),
-    ("sqrtf", "sqrt"),
-    ("saturate", "sat"),
-    ("mix", "lerp"),
-    ("vec2", "vec"),
-    ("vec3", "vec"),
-    ("vec4", "vec"),
-];
-
-/// Every built-in name that can be called, types aside.
-pub fn function_names() -> impl Iterator<Item = &'static str> {
-    let helpers = HELPERS.iter().map(|(name, ..)| *name);
-    Op::functions()
-        .map(Op::spelling)
-        .chain(["pow", "dble", "cse", "bitcast"])
-        .chain(helpers)
-        .chain(defined::names())
-}
-
-/// pleat's own name for the function `name`.
-pub(super) fn canonical_name(name: &str) -> &str {
-    SYNONYMS
-        .iter()
-        .find(|(synonym, _)| *synonym == name)
-        .map_or(name, |(_, own)| own)
-}
-
+/// An error unless the function `name` was given `arity` operands.
 pub(super) fn check_arity(
     name: &str,
     arity: usize,
     operands: &[Operand],
     span: Span,
 ) -> Result<()> {
-    if operands.len() == arity {
+    let given = operands.len();
+    if given == arity {
         return Ok(());
     }
-    let error = Diagnostic::new(
-        span,
-        format!(
-            "`{name}` takes {}, not {}",
-            counted(arity, "argument"),
-            operands.len()
-        ),
-    );
-    Err(if matches!(name, "min" | "max") && operands.len() > 2 {
-        error.help(format!("nest them, as in `{name}({name}(a, b), c)`"))
-    } else {
-        error
-    })
+    let wanted = counted(arity, "argument");
+    let error = Diagnostic::new(span, format!("`{name}` takes {wanted}, not {given}"));
+    if matches!(name, "min" | "max") && given > 2 {
+        return Err(error.help(format!("nest them, as in `{name}({name}(a, b), c)`")));
+    }
+    Err(error)
 }
 
 impl Typer<'_> {
     /// The kinds that `int(…)` or `float(…)` may convert to, in a rule.
     pub(super) fn generic_conversion(&self, callee: Symbol) -> Option<Kinds> {
+        if !self.setting.is_generic {
+            return None;
+        }
         match self.tree.name(callee) {
-            _ if !self.setting.is_generic => None,
             "int" => Some(Kinds::INT),
             "float" => Some(Kinds::FLOAT),
             _ => None,
@@ -116,128 +47,122 @@ impl Typer<'_> {
         span: Span,
     ) -> Result<Term> {
         let name = self.tree.name(callee);
-        if let Some(Declared::Function(signature)) = self.variable(callee).cloned() {
-            return self.opaque_call(name, &signature, operands, span);
+        if let Some(Declared::Function(signature)) = self.variable(callee) {
+            let signature = signature.clone();
+            let (parameters, result) = &*signature;
+            return self.opaque_call(name, parameters, result, operands, span);
         }
         if let Some(&target) = self.conversion_targets.get(&at) {
             check_arity(name, 1, operands, span)?;
-            self.findings.has_idle_conversion |= self.type_of(&operands[0])?.scalar == target;
+            if self.type_of(&operands[0])?.scalar == target {
+                self.findings.has_idle_conversion = true;
+            }
             return self.explicit_conversion(&operands[0], target.into());
         }
         self.call(name, operands, span)
     }
 
+    /// A call of a built-in name.
     pub(super) fn call(&mut self, name: &str, operands: &[Operand], span: Span) -> Result<Term> {
-        if let Some(op) = Op::function(canonical_name(name)) {
-            check_arity(name, op.arity().unwrap_or(operands.len()), operands, span)?;
-            return self.operation(op, operands, span);
-        }
-        if let Some(ty) = Type::from_name(name) {
-            check_arity(name, 1, operands, span)?;
-            return self.explicit_conversion(&operands[0], ty);
-        }
-        if name == "cse" || HELPERS.iter().any(|(helper, ..)| *helper == name) {
-            check_arity(name, 1, operands, span)?;
-            return self.helper(name, &operands[0], span);
-        }
-        if let Some(&op) = Op::ALL
-            .iter()
-            .find(|op| op.notation() == Notation::Condition && op.spelling() == name)
-        {
-            check_arity(name, 1, operands, span)?;
-            return self.condition_term(op, &operands[0], span);
-        }
-        match defined::find(name) {
-            Some(definition) => self.call_defined(name, definition, operands, span),
+        match Builtin::find(name) {
+            Some(Builtin::Operation(op)) => {
+                if let Some(arity) = op.arity() {
+                    check_arity(name, arity, operands, span)?;
+                }
+                self.operation(op, operands, span)
+            }
+            Some(Builtin::Conversion(ty)) => {
+                check_arity(name, 1, operands, span)?;
+                self.explicit_conversion(&operands[0], ty)
+            }
+            Some(Builtin::Helper(helper)) => {
+                check_arity(name, 1, operands, span)?;
+                self.helper(name, helper, &operands[0], span)
+            }
+            Some(Builtin::Condition(op)) => {
+                check_arity(name, 1, operands, span)?;
+                self.condition_term(op, &operands[0], span)
+            }
+            Some(Builtin::Defined(text)) => self.call_defined(name, text, operands, span),
             None => Err(self.unknown_function(name, span)),
         }
     }
 
-    fn helper(&mut self, name: &str, operand: &Operand, span: Span) -> Result<Term> {
-        if name == "cse" {
-            return Ok(operand.term.clone());
+    fn helper(
+        &mut self,
+        name: &str,
+        helper: Helper,
+        operand: &Operand,
+        span: Span,
+    ) -> Result<Term> {
+        if helper == Helper::Cse {
+            return Ok(operand.term);
         }
         let id = self.typed(operand)?;
         let scalar = self.arena.scalar(id);
-        let constant = match name {
-            "bitwidth" => return Ok(self.weak_literal(Number::Int(scalar.bits().into()), span)),
-            "minval" if !scalar.is_complex() => Value::least(scalar),
-            "maxval" if !scalar.is_complex() => Value::greatest(scalar),
-            "signed" | "unsigned" if scalar.is_int() => {
-                return Ok(Term::Typed(self.with_sign(id, name == "signed")));
+        let is_real = !scalar.is_complex();
+        let result = match helper {
+            Helper::BitWidth => {
+                let width = Number::Int(scalar.bits().into());
+                return Ok(self.weak_literal(width, span));
             }
+            Helper::MinValue if is_real => self.arena.constant(Value::least(scalar), 1),
+            Helper::MaxValue if is_real => self.arena.constant(Value::greatest(scalar), 1),
+            Helper::Signed if scalar.is_int() => self.arena.reinterpret(id, scalar.signed()),
+            Helper::Unsigned if scalar.is_int() => self.arena.reinterpret(id, scalar.unsigned()),
             _ => {
-                return Err(Diagnostic::new(
-                    span,
-                    format!("`{name}` does not apply to {scalar}"),
-                ));
+                let message = format!("`{name}` does not apply to {scalar}");
+                return Err(Diagnostic::new(span, message));
             }
         };
-        Ok(Term::Typed(self.arena.constant(constant, 1)))
+        Ok(Term::Typed(result))
     }
 
+    /// A test in a rule's condition, such as `const(a)` or `option(NAME)`.
     fn condition_term(&mut self, op: Op, operand: &Operand, span: Span) -> Result<Term> {
         if !self.setting.is_generic {
-            return Err(Diagnostic::new(
-                span,
-                format!("`{}` belongs in a rule's condition", op.spelling()),
-            ));
+            let message = format!("`{}` belongs in a rule's condition", op.spelling());
+            return Err(Diagnostic::new(span, message));
         }
-        Ok(Term::Typed(match (op, &operand.term) {
-            (Op::OptionIsOn, Term::OptionName(name)) => {
-                let name = self.arena.intern(self.tree.name(*name));
-                self.arena.detailed(op, Type::BOOL, name, &[])
-            }
-            (Op::OptionIsOn, _) => {
-                return Err(Diagnostic::new(
-                    operand.span,
-                    "`option` takes the name of an option",
-                ));
-            }
-            _ => {
-                let id = self.typed(operand)?;
-                self.arena.node(op, Type::BOOL, &[id])
-            }
-        }))
+        if op != Op::OptionIsOn {
+            let id = self.typed(operand)?;
+            return Ok(Term::Typed(self.arena.node(op, Type::BOOL, &[id])));
+        }
+        let Term::OptionName(option) = operand.term else {
+            let message = "`option` takes the name of an option";
+            return Err(Diagnostic::new(operand.span, message));
+        };
+        let name = self.arena.intern(self.tree.name(option));
+        Ok(Term::Typed(self.arena.detailed(op, Type::BOOL, name, &[])))
     }
 
-    fn unknown_function(&self, name: &str, span: Span) -> Diagnostic {
-        let (span, shown) = (
-            Span::new(span.start, span.end.min(span.start + name.len())),
-            excerpt(name),
-        );
+    fn unknown_function(&self, name: &str, call: Span) -> Diagnostic {
+        let span = Span::new(call.start, call.end.min(call.start + name.len()));
         if matches!(name, "int" | "float" | "double" | "long" | "uint") {
             return unknown_type(name, span);
         }
+        let shown = excerpt(name);
+        let unknown = Diagnostic::new(span, format!("unknown function `{shown}`"));
         if name == "isfinite" {
-            return Diagnostic::new(span, "unknown function `isfinite`")
-                .help("write `abs(x) < inf`");
+            return unknown.help("write `abs(x) < inf`");
         }
         if let Some(declared) = self.declarations.get(name) {
-            let error = Diagnostic::new(
-                span,
-                format!("`{shown}` is declared as {declared}, and is not a function"),
-            );
-            return error.help(if matches!(declared, Declared::Array(_)) {
-                "read an element with `[…]`"
-            } else {
-                "write `*` to multiply"
-            });
+            let message = format!("`{shown}` is declared as {declared}, and is not a function");
+            let help = match declared {
+                Declared::Array(_) => "read an element with `[…]`",
+                _ => "write `*` to multiply",
+            };
+            return Diagnostic::new(span, message).help(help);
         }
-        let declared = self
-            .declarations
-            .iter()
-            .filter(|(_, declared)| matches!(declared, Declared::Function(_)))
-            .map(|(name, _)| name.clone());
-        let known = function_names()
-            .chain(crate::ir::Scalar::ALL.map(|scalar| scalar.name()))
-            .map(str::to_owned)
-            .chain(declared);
-        let error = Diagnostic::new(span, format!("unknown function `{shown}`"));
-        error
-            .help(format!(
-                "declare it, as in `{shown}: fn(f64) -> f64`, or see `:help functions`"
-            ))
-            .suggest(name, known)
+
+        let mut known: Vec<&str> = function_names().collect();
+        known.extend(Scalar::ALL.map(Scalar::name));
+        for (other, declared) in self.declarations {
+            if let Declared::Function(_) = declared {
+                known.push(other);
+            }
+        }
+        let help = format!("declare it, as in `{shown}: fn(f64) -> f64`, or see `:help functions`");
+        unknown.help(help).suggest(name, known)
     }
 }

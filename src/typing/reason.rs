@@ -1,7 +1,8 @@
 //! Says in words why a node has its type.
 
 use super::Findings;
-use crate::ir::{Arena, Id, Op, Scalar, Signature};
+use crate::diagnostic::counted;
+use crate::ir::{Arena, Id, Kinds, Op, Scalar, Signature};
 
 /// A conversion that typing added.
 #[derive(Clone, Copy, Debug)]
@@ -14,34 +15,31 @@ pub struct Conversion {
 pub(super) enum Cause {
     /// The operand met one of this type.
     Promotion(Scalar),
+    /// No other operand asked for the type, so this operation did.
     NeedsFloat(Op),
+    /// A number stood where a `bool` has to.
     Condition,
+    /// A declared function takes another type.
     Parameter,
 }
 
 impl Conversion {
+    /// Why the conversion is there.
     pub fn explain(&self, arena: &Arena) -> String {
-        let (from, to) = (
-            arena.scalar(arena.arg(self.node, 0)),
-            arena.scalar(self.node),
-        );
+        let from = arena.scalar(arena.arg(self.node, 0));
+        let to = arena.scalar(self.node);
         match self.cause {
             Cause::Promotion(other) if other.is_weak() => {
                 format!("{from} with a {other} promotes to {to}")
             }
             Cause::Promotion(other) => format!("{from} with {other} promotes to {to}"),
             Cause::NeedsFloat(op @ (Op::FromReal | Op::Complex)) => {
-                format!(
-                    "{from} promotes to {to}, so {} gives {}",
-                    op.spelling(),
-                    to.complex()
-                )
+                let name = op.spelling();
+                format!("{from} promotes to {to}, so {name} gives {}", to.complex())
             }
-            Cause::NeedsFloat(op) if op.domain() == crate::ir::Kinds::FLOAT => {
-                format!(
-                    "{} needs a float, and {from} promotes to {to}",
-                    op.spelling()
-                )
+            Cause::NeedsFloat(op) if op.domain() == Kinds::FLOAT => {
+                let name = op.spelling();
+                format!("{name} needs a float, and {from} promotes to {to}")
             }
             Cause::NeedsFloat(_) => {
                 format!("computed in its default type {from}, then promoted to {to}")
@@ -54,44 +52,52 @@ impl Conversion {
 
 /// Why `id` has its type. `user` is the operation that it is an operand of.
 pub fn explain_type(arena: &Arena, findings: &Findings, id: Id, user: Option<Id>) -> String {
-    if let Some(conversion) = findings
-        .conversions
-        .iter()
-        .find(|conversion| conversion.node == id)
-    {
+    let conversions = &findings.conversions;
+    if let Some(conversion) = conversions.iter().find(|added| added.node == id) {
         return conversion.explain(arena);
     }
-    let (op, ty) = (arena.op(id), arena.ty(id));
-    let first = arena.args(id).first().map_or(ty, |&arg| arena.ty(arg));
+
+    let is_weak = arena.scalar(id).is_weak();
+    match arena.op(id) {
+        Op::Var => explain_variable(findings, arena.name(id)).to_owned(),
+        Op::Const if is_weak => "a literal, with no type of its own yet".to_owned(),
+        Op::Const => format!("a literal {}", how_it_settled(arena, id, user)),
+        Op::Settle => {
+            let how = how_it_settled(arena, id, user);
+            format!("a constant, computed exactly, {how}")
+        }
+        _ if is_weak => "all its operands are weak, so it is too".to_owned(),
+        _ => explain_operation(arena, id),
+    }
+}
+
+fn explain_variable(findings: &Findings, name: &str) -> &'static str {
+    if findings.assumed.iter().any(|(assumed, _)| assumed == name) {
+        "not declared, so assumed from how it is used"
+    } else {
+        "declared"
+    }
+}
+
+/// The end of a sentence on where the constant `id` got its type.
+fn how_it_settled(arena: &Arena, id: Id, user: Option<Id>) -> &'static str {
+    let ty = arena.ty(id);
+    let gives_type =
+        |&arg: &Id| arena.ty(arg) == ty && !matches!(arena.op(arg), Op::Const | Op::Settle);
+    let has_typed_sibling = user.is_some_and(|user| arena.args(user).iter().any(gives_type));
+    if has_typed_sibling && ty.scalar != Scalar::Bool {
+        "takes the type of the operand beside it"
+    } else {
+        "has the type that it names or meets, or else its default"
+    }
+}
+
+fn explain_operation(arena: &Arena, id: Id) -> String {
+    let op = arena.op(id);
+    let ty = arena.ty(id);
+    let args = arena.args(id);
+    let first = args.first().map_or(ty, |&arg| arena.ty(arg));
     match (op, op.signature()) {
-        (Op::Var, _)
-            if findings
-                .assumed
-                .iter()
-                .any(|(name, _)| name == arena.name(id)) =>
-        {
-            "not declared, so assumed from how it is used".to_owned()
-        }
-        (Op::Var, _) => "declared".to_owned(),
-        (Op::Const, _) if ty.scalar.is_weak() => {
-            "a literal, with no type of its own yet".to_owned()
-        }
-        (Op::Const | Op::Settle, _) => {
-            let is_typed_sibling =
-                |&arg: &Id| arena.ty(arg) == ty && !matches!(arena.op(arg), Op::Const | Op::Settle);
-            let what = if op == Op::Const {
-                "a literal"
-            } else {
-                "a constant, computed exactly,"
-            };
-            match user.is_some_and(|user| arena.args(user).iter().any(is_typed_sibling))
-                && ty.scalar != Scalar::Bool
-            {
-                true => format!("{what} takes the type of the operand beside it"),
-                false => format!("{what} has the type that it names or meets, or else its default"),
-            }
-        }
-        _ if ty.scalar.is_weak() => "all its operands are weak, so it is too".to_owned(),
         (Op::Cast | Op::Bitcast, _) => "converted, as written".to_owned(),
         (Op::Splat, _) => "a scalar is broadcast to every lane".to_owned(),
         (Op::MixedCompare, _) => {
@@ -104,11 +110,7 @@ pub fn explain_type(arena: &Arena, findings: &Findings, id: Id, user: Option<Id>
         (Op::Pack, _) => "twice as wide as its halves".to_owned(),
         (Op::UnpackLow | Op::UnpackHigh, _) => format!("half as wide as {first}"),
         (Op::Vec | Op::Swizzle, _) => {
-            format!(
-                "{} of {}",
-                crate::diagnostic::counted(ty.lanes.into(), "lane"),
-                ty.scalar
-            )
+            format!("{} of {}", counted(ty.lanes.into(), "lane"), ty.scalar)
         }
         (Op::Index, _) => "the array's element type".to_owned(),
         (Op::Field, _) => "the field's declared type".to_owned(),
@@ -122,7 +124,7 @@ pub fn explain_type(arena: &Arena, findings: &Findings, id: Id, user: Option<Id>
         (_, Signature::Part) if first.scalar.is_complex() => {
             format!("the parts of {} are {}", first.scalar, ty.scalar)
         }
-        _ if arena.args(id).len() == 1 => "the type of its operand".to_owned(),
+        _ if args.len() == 1 => "the type of its operand".to_owned(),
         _ => format!("its operands are {ty}"),
     }
 }
