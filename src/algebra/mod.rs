@@ -4,3 +4,4 @@
 //! this folder: it has algebra of its own, so that a mistake here cannot also hide itself.
 
 pub mod chain;
+pub mod linear;

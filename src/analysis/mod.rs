@@ -1,16 +1,26 @@
-//! What can be told of an expression without running it.
+//! Static analysis: what can be told of an expression without running it.
+//!
+//! Most of this folder is an *abstract interpretation*, after Cousot and Cousot: the expression is evaluated on
+//! descriptions of values, such as "in `0..=63`", in place of values. A good order to read it in:
+//!
+//! 1. `facts` is the lattice of descriptions. `interval`, `integer` and `float` are its abstract domains, each with
+//!    the transfer functions that carry a description through an operation.
+//! 2. `knowledge` runs the interpretation over the nodes, and adds what conditions and promises say.
+//! 3. `samples` evaluates at a few inputs, to refute most questions before any reasoning.
+//! 4. `piecewise`, `wiring` and `shapes` are exact analyses, each for one kind of expression.
+//! 5. `sharing`, `hoist` and `dependencies` look only at an expression's structure.
+//!
+//! An answer that may rest on the user's promises comes with the `Assumptions` that it used. Where a function returns
+//! `Option<Assumptions>`, `Some` means "yes, given these", and `None` means "not known", never "no".
 
-mod constraints;
 pub mod dependencies;
 mod facts;
 mod float;
 pub mod hoist;
-mod inequalities;
 mod integer;
+mod interval;
 mod knowledge;
-pub mod linear;
 pub mod piecewise;
-mod relations;
 mod samples;
 mod shapes;
 pub mod sharing;
@@ -18,6 +28,6 @@ pub mod sharing;
 mod tests;
 pub mod wiring;
 
+pub use crate::algebra::linear; // ALIAS
 pub use facts::Facts;
-pub use inequalities::needs_each;
-pub use knowledge::Knowledge;
+pub use knowledge::{Knowledge, needs_each};

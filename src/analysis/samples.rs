@@ -1,170 +1,239 @@
-//! The values of integers and conditions at a few fixed inputs.
+//! Concrete evaluation at a few fixed inputs, to refute a claim before anyone tries to prove it.
 //!
 //! Most questions that the optimizer asks have the answer no, and one input shows that sooner than any reasoning.
-//! Samples only ever spare a search or refuse a rewrite, so they cannot make a result wrong.
+//! If `a + 1 < b` holds at one sample and fails at another, then no analysis can decide it, and none need be run.
+//!
+//! Invariant: samples only ever spare a search or refuse a rewrite. They never justify one, so they cannot make a
+//! result wrong.
 
-use super::linear::Linear;
-use crate::eval::columns::{Column, number};
-use crate::eval::{self, columns};
+use crate::algebra::linear::Linear;
+use crate::eval::batch::{self, Column, number};
+use crate::eval::{self, inputs};
 use crate::ir::{Arena, Id, Op, Scalar};
 
-const COUNT: usize = 8;
+const COUNT: usize = inputs::SAMPLE_COUNT;
+const MOST_OPERANDS: usize = 3;
+/// Room for this many nodes is made at once.
+const USUAL_NODES: usize = 128;
 
-/// A column with an entry for each input.
-type Row = [i64; COUNT];
+/// A node's value at each input, as the batch evaluator holds it.
+type Words = [i64; COUNT];
 
-/// The inputs at which some statement fails, a bit for each.
-pub type Excluded = u8;
+/// A set of the inputs, with a bit for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InputSet(u8);
 
+impl InputSet {
+    pub const ALL: InputSet = InputSet(u8::MAX);
+    pub const NONE: InputSet = InputSet(0);
+
+    /// The inputs, by number, at which `holds` does.
+    #[inline]
+    fn of(holds: impl Fn(usize) -> bool) -> InputSet {
+        let mut bits = 0;
+        for input in 0..COUNT {
+            bits |= u8::from(holds(input)) << input;
+        }
+        InputSet(bits)
+    }
+
+    pub fn intersection(self, other: InputSet) -> InputSet {
+        InputSet(self.0 & other.0)
+    }
+
+    pub fn complement(self) -> InputSet {
+        InputSet(!self.0)
+    }
+
+    pub fn overlaps(self, other: InputSet) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    fn contains(self, input: usize) -> bool {
+        self.0 >> input & 1 == 1
+    }
+
+    fn first(self) -> Option<usize> {
+        (self != InputSet::NONE).then_some(self.0.trailing_zeros() as usize)
+    }
+}
+
+/// The ways in which one value was seen to compare with another.
+#[derive(Clone, Copy, Default)]
+pub struct Orders {
+    pub below: bool,
+    pub equal: bool,
+    pub above: bool,
+}
+
+impl Orders {
+    fn between<T: Ord>(a: &[T; COUNT], b: &[T; COUNT], among: InputSet) -> Orders {
+        let below = InputSet::of(|input| a[input] < b[input]);
+        let above = InputSet::of(|input| a[input] > b[input]);
+        let equal = below.complement().intersection(above.complement());
+        Orders {
+            below: below.overlaps(among),
+            equal: equal.overlaps(among),
+            above: above.overlaps(among),
+        }
+    }
+}
+
+/// The values of the nodes at each input. They are computed when they are first asked for.
 #[derive(Clone, Debug, Default)]
 pub struct Samples {
-    /// For each node so far; `None` where it is no integer, or rests on a float, a vector or a loop.
-    rows: Vec<Option<Row>>,
+    /// By node. `None` for one that is no integer or `bool`, or that depends on a float, a vector or a loop.
+    words: Vec<Option<Words>>,
 }
 
 impl Samples {
-    /// The values of `id` at the inputs that are not `excluded`, each with its input's number.
-    pub fn of(
+    /// The inputs at which the value of `id` passes `test`; `None` if it has no samples.
+    pub fn inputs_where(
         &mut self,
         arena: &Arena,
         id: Id,
-        excluded: Excluded,
-    ) -> Option<impl Iterator<Item = (usize, i128)> + use<>> {
-        let (row, scalar) = (*self.row(arena, id)?, arena.scalar(id));
-        Some(inputs(excluded).map(move |input| (input, number(row[input], scalar))))
+        test: impl Fn(i128) -> bool,
+    ) -> Option<InputSet> {
+        let scalar = arena.scalar(id);
+        let words = self.words_of(arena, id)?;
+        Some(InputSet::of(|input| test(number(words[input], scalar))))
     }
 
-    /// Whether `id` has two values.
-    pub fn varies(&mut self, arena: &Arena, id: Id, excluded: Excluded) -> bool {
-        let (Some(row), Some(first)) = (self.row(arena, id), inputs(excluded).next()) else {
+    /// Whether `id` has two different values `among` these inputs.
+    pub fn varies(&mut self, arena: &Arena, id: Id, among: InputSet) -> bool {
+        let (Some(words), Some(first)) = (self.words_of(arena, id), among.first()) else {
             return false;
         };
-        inputs(excluded).any(|input| row[input] != row[first])
+        (first + 1..COUNT).any(|input| among.contains(input) && words[input] != words[first])
     }
 
-    /// Whether `a` is below `b`, equal to it, and above it at some input.
-    pub fn orders(&mut self, arena: &Arena, a: Id, b: Id, excluded: Excluded) -> [bool; 3] {
-        let mut seen = [false; 3];
-        if let (Some(first), Some(second)) = (self.row(arena, a).copied(), self.row(arena, b)) {
-            for input in inputs(excluded) {
-                let order = number(first[input], arena.scalar(a))
-                    .cmp(&number(second[input], arena.scalar(b)));
-                seen[(order as i8 + 1) as usize] = true;
-            }
-        }
-        seen
-    }
-
-    /// Whether `sum` is less than `least` at some input.
-    pub fn goes_below(
-        &mut self,
-        arena: &Arena,
-        sum: &Linear,
-        least: i128,
-        excluded: Excluded,
-    ) -> bool {
-        let mut totals = [sum.constant; COUNT];
-        for &(id, factor) in &sum.terms {
-            let (Some(row), scalar) = (self.row(arena, id), arena.scalar(id)) else {
-                return false;
-            };
-            for (total, &value) in totals.iter_mut().zip(row) {
-                *total += number(value, scalar) * factor;
-            }
-        }
-        inputs(excluded).any(|input| totals[input] < least)
-    }
-
-    /// The inputs at which the operation `id` wraps; `None` if that cannot be told.
-    pub fn wraps_at(&mut self, arena: &Arena, id: Id) -> Option<Excluded> {
-        let (op, args) = (arena.op(id), arena.args(id));
-        let (own, first, last) = (
-            *self.row(arena, id)?,
-            self.rows[args.first()?.index()]?,
-            self.rows[args.last()?.index()]?,
-        );
-        let [scalar, of_first, of_last] =
-            [id, args[0], args[args.len() - 1]].map(|id| arena.scalar(id));
-        let wraps = |input: usize| {
-            let (a, b) = (number(first[input], of_first), number(last[input], of_last));
-            let exact = match op {
-                Op::Add => Some(a + b),
-                Op::Sub => Some(a - b),
-                _ => eval::exact(op, a, b),
-            };
-            exact != Some(number(own[input], scalar))
+    /// How `a` compares with `b` `among` these inputs. Nothing is seen if either has no samples.
+    pub fn orders(&mut self, arena: &Arena, a: Id, b: Id, among: InputSet) -> Orders {
+        self.evaluate_up_to(arena, a.max(b));
+        let (Some(of_a), Some(of_b)) = (&self.words[a.index()], &self.words[b.index()]) else {
+            return Orders::default();
         };
-        Some((0..COUNT).fold(0, |all, input| all | u8::from(wraps(input)) << input))
+        let a_type = arena.scalar(a);
+        let b_type = arena.scalar(b);
+        // Every word but a `u64`'s is the number that it stands for, and words are quicker to compare.
+        if a_type != Scalar::U64 && b_type != Scalar::U64 {
+            return Orders::between(of_a, of_b, among);
+        }
+        let of_a = of_a.map(|word| number(word, a_type));
+        let of_b = of_b.map(|word| number(word, b_type));
+        Orders::between(&of_a, &of_b, among)
+    }
+
+    /// The inputs at which `sum` is less than `least`; `None` if a term has no samples.
+    pub fn inputs_below(&mut self, arena: &Arena, sum: &Linear, least: i128) -> Option<InputSet> {
+        let mut totals = [sum.constant; COUNT];
+        for &(term, factor) in &sum.terms {
+            let words = self.words_of(arena, term)?;
+            // A product of two 64-bit numbers is one instruction.
+            let factor = i128::from(i64::try_from(factor).ok()?);
+            if arena.scalar(term) == Scalar::U64 {
+                add_multiples(&mut totals, factor, words.map(|word| word as u64));
+            } else {
+                add_multiples(&mut totals, factor, *words);
+            }
+        }
+        Some(InputSet::of(|input| totals[input] < least))
+    }
+
+    /// The inputs at which the operation `id` wraps; `None` if it has no samples.
+    pub fn inputs_that_wrap(&mut self, arena: &Arena, id: Id) -> Option<InputSet> {
+        self.evaluate_up_to(arena, id);
+        let result = self.column(arena, id)?;
+        let first = self.column(arena, *arena.args(id).first()?)?;
+        let last = self.column(arena, *arena.args(id).last()?)?;
+
+        let op = arena.op(id);
+        Some(InputSet::of(|input| {
+            let at_input = |column: Column| number(column.values[input], column.scalar);
+            let exact = match op {
+                Op::Add => Some(at_input(first) + at_input(last)),
+                Op::Sub => Some(at_input(first) - at_input(last)),
+                _ => eval::exact(op, at_input(first), at_input(last)),
+            };
+            exact != Some(at_input(result))
+        }))
     }
 
     #[inline]
-    fn row(&mut self, arena: &Arena, id: Id) -> Option<&Row> {
-        if id.index() >= self.rows.len() {
-            self.extend_to(arena, id);
-        }
-        self.rows[id.index()].as_ref()
+    fn words_of(&mut self, arena: &Arena, id: Id) -> Option<&Words> {
+        self.evaluate_up_to(arena, id);
+        self.words[id.index()].as_ref()
     }
 
-    fn extend_to(&mut self, arena: &Arena, id: Id) {
-        const USUAL_NODES: usize = 128;
-        self.rows
-            .reserve(USUAL_NODES.saturating_sub(self.rows.len()));
-        for next in arena
-            .ids_from(self.rows.len())
-            .take_while(|&next| next <= id)
+    /// The values of a node that has been evaluated.
+    #[inline]
+    fn column(&self, arena: &Arena, id: Id) -> Option<Column<'_>> {
+        Some(Column {
+            scalar: arena.scalar(id),
+            values: self.words[id.index()].as_ref()?,
+        })
+    }
+
+    #[inline]
+    fn evaluate_up_to(&mut self, arena: &Arena, id: Id) {
+        if id.index() >= self.words.len() {
+            self.evaluate_new_nodes(arena, id);
+        }
+    }
+
+    /// Operands have smaller ids than their users, so going by id finds them ready.
+    fn evaluate_new_nodes(&mut self, arena: &Arena, last: Id) {
+        if self.words.is_empty() {
+            self.words.reserve(USUAL_NODES);
+        }
+        for id in arena
+            .ids_from(self.words.len())
+            .take_while(|&id| id <= last)
         {
-            self.rows.push(self.work_out(arena, next));
+            self.words.push(self.evaluate(arena, id));
         }
     }
 
-    fn work_out(&self, arena: &Arena, id: Id) -> Option<Row> {
-        let (node, args) = (arena[id], arena.args(id));
+    fn evaluate(&self, arena: &Arena, id: Id) -> Option<Words> {
+        let node = &arena[id];
         let scalar = node.ty.scalar;
-        if node.ty.lanes != 1 || !(scalar.is_machine_int() || scalar == Scalar::Bool) {
+        let is_integer = scalar.is_machine_int() || scalar == Scalar::Bool;
+        if node.ty.lanes != 1 || !is_integer {
             return None;
         }
-        let mut row = [0; COUNT];
-        match (node.op, args.len()) {
-            (Op::Const, _) => row.fill(arena.int_value(id)? as i64),
-            (Op::Var, _) => row = variable(node.detail, scalar),
-            (op, count @ 1..=3) if op.needs_only_operands() => {
-                let mut operands = [Column {
-                    scalar,
-                    values: &[],
-                }; 3];
-                for (operand, &arg) in operands.iter_mut().zip(args) {
-                    *operand = Column {
-                        scalar: arena.scalar(arg),
-                        values: self.rows[arg.index()].as_ref()?,
-                    };
-                }
-                columns::apply(op, scalar, &operands[..count], &mut row);
-            }
-            _ => return None,
+
+        match node.op {
+            Op::Const => Some([arena.int_value(id)? as i64; COUNT]),
+            Op::Var => Some(inputs::sample_words(node.detail, scalar)),
+            op if op.needs_only_operands() => self.evaluate_operation(arena, id),
+            _ => None,
         }
-        Some(row)
+    }
+
+    fn evaluate_operation(&self, arena: &Arena, id: Id) -> Option<Words> {
+        let args = arena.args(id);
+        if args.len() > MOST_OPERANDS {
+            return None;
+        }
+        let mut operands = [self.column(arena, *args.first()?)?; MOST_OPERANDS];
+        for position in 1..args.len() {
+            operands[position] = self.column(arena, args[position])?;
+        }
+
+        let mut words = [0; COUNT];
+        batch::apply(
+            arena.op(id),
+            arena.scalar(id),
+            &operands[..args.len()],
+            &mut words,
+        );
+        Some(words)
     }
 }
 
-fn inputs(excluded: Excluded) -> impl Iterator<Item = usize> {
-    (0..COUNT).filter(move |input| excluded >> input & 1 == 0)
-}
-
-/// Small values, which keep promises and meet conditions, then large ones, which make arithmetic wrap.
-fn variable(name: u32, scalar: Scalar) -> Row {
-    const SIZES: [u32; COUNT] = [3, 3, 5, 5, 9, 15, 64, 4];
-    const NEVER_NEGATIVE: usize = 3;
-    let mut state = (u64::from(name) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let mut row: Row = std::array::from_fn(|input| {
-        state = (state ^ state >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let spare = 64 - SIZES[input];
-        if input < NEVER_NEGATIVE {
-            (state >> spare) as i64
-        } else {
-            state as i64 >> spare
-        }
-    });
-    row[COUNT - 1] = row[COUNT - 1].wrapping_add(scalar.signed().greatest() as i64);
-    columns::wrap(&mut row, scalar);
-    row
+#[inline]
+fn add_multiples(totals: &mut [i128; COUNT], factor: i128, values: [impl Into<i128>; COUNT]) {
+    for (total, value) in totals.iter_mut().zip(values) {
+        *total += factor * value.into();
+    }
 }

@@ -1,71 +1,82 @@
-//! Integers whose bits have a shape that ranges and known bits cannot express: a single bit, or a mask of low bits.
+//! Integers whose bits have a shape that intervals and known bits cannot express.
+//!
+//! `1 << n` has a single bit set, and `(1 << n) - 1` is a mask of low bits, though no one bit of either is known.
+//! A rule asks for these shapes with the conditions `popcount(a) == 1` and `a & (a + 1) == 0`.
 
 use crate::ir::{Arena, Id, Op};
 
+/// How many operations deep a shape is looked for.
 const DEEPEST: u32 = 4;
 
-/// Whether `condition` is `popcount(a) == 1` or `a & (a + 1) == 0`, for an `a` that has that shape.
+/// Whether `condition` asks for one of the two shapes, of an integer that has it.
 pub fn holds(arena: &Arena, condition: Id) -> bool {
     let Some([tested, wanted]) = arena.as_op(condition, Op::Eq) else {
         return false;
     };
-    match (
-        arena.op(tested),
-        arena.args(tested),
-        arena.int_value(wanted),
-    ) {
-        (Op::Popcount, &[a], Some(1)) => is_single_bit(arena, a, DEEPEST),
-        (Op::And, &[a, next], Some(0)) => {
-            arena
-                .as_op(next, Op::Add)
-                .is_some_and(|[own, one]| own == a && arena.int_value(one) == Some(1))
+    match (arena.op(tested), arena.args(tested)) {
+        (Op::Popcount, &[a]) => has_bits(arena, wanted, 1) && is_single_bit(arena, a, DEEPEST),
+        (Op::And, &[a, next]) => {
+            has_bits(arena, wanted, 0)
+                && is_with_one(arena, next, Op::Add, a)
                 && is_low_mask(arena, a, DEEPEST)
         }
         _ => false,
     }
 }
 
-fn bits(arena: &Arena, id: Id) -> Option<u128> {
-    arena.value(id).map(|value| value.bits)
+/// Whether `id` is the constant with these bits.
+fn has_bits(arena: &Arena, id: Id, bits: u128) -> bool {
+    arena.value(id).is_some_and(|value| value.bits == bits)
+}
+
+/// Whether `id` is `operand op 1`.
+fn is_with_one(arena: &Arena, id: Id, op: Op, operand: Id) -> bool {
+    match arena.as_op(id, op) {
+        Some([first, second]) => first == operand && has_bits(arena, second, 1),
+        None => false,
+    }
 }
 
 fn is_single_bit(arena: &Arena, id: Id, depth: u32) -> bool {
     let id = arena.under_sign_casts(id);
-    let (scalar, inner) = (arena.scalar(id), |id: Id| {
-        depth > 0 && is_single_bit(arena, id, depth - 1)
-    });
+    let scalar = arena.scalar(id);
+    let has_shape = |operand: Id| depth > 0 && is_single_bit(arena, operand, depth - 1);
+
     match (arena.op(id), arena.args(id)) {
-        (Op::Shl, &[a, _]) => bits(arena, a) == Some(1),
-        (Op::Shr, &[a, _]) => {
-            scalar.is_unsigned() && bits(arena, a) == Some(1 << (scalar.bits() - 1))
-        }
-        (Op::Rotl | Op::Rotr | Op::BitReverse, &[a, ..]) => inner(a),
-        (Op::Select, &[_, a, b]) | (Op::Min | Op::Max, &[a, b]) => inner(a) && inner(b),
-        _ => bits(arena, id).is_some_and(u128::is_power_of_two),
+        // A count is taken modulo the width, so the bit is never shifted out.
+        (Op::Shl, &[a, _]) => has_bits(arena, a, 1),
+        (Op::Shr, &[a, _]) => scalar.is_unsigned() && has_bits(arena, a, 1 << (scalar.bits() - 1)),
+        (Op::Rotl | Op::Rotr | Op::BitReverse, &[a, ..]) => has_shape(a),
+        (Op::Select, &[_, a, b]) | (Op::Min | Op::Max, &[a, b]) => has_shape(a) && has_shape(b),
+        _ => arena
+            .value(id)
+            .is_some_and(|value| value.bits.is_power_of_two()),
     }
 }
 
+/// Whether `id` is some zeros above some ones. There may be none of either.
 fn is_low_mask(arena: &Arena, id: Id, depth: u32) -> bool {
     let id = arena.under_sign_casts(id);
-    let (scalar, inner) = (arena.scalar(id), |id: Id| {
-        depth > 0 && is_low_mask(arena, id, depth - 1)
-    });
-    let is_less_one = |less: Id, a: Id| {
-        arena
-            .as_op(less, Op::Sub)
-            .is_some_and(|[own, one]| own == a && bits(arena, one) == Some(1))
-    };
+    let has_shape = |operand: Id| depth > 0 && is_low_mask(arena, operand, depth - 1);
+
     match (arena.op(id), arena.args(id)) {
-        (Op::Shr, &[a, _]) => inner(a),
-        (Op::Cast, &[a]) => arena.scalar(a).is_machine_int() && inner(a),
-        (Op::Sub, &[a, one]) => bits(arena, one) == Some(1) && is_single_bit(arena, a, depth),
-        (Op::Not, &[high]) => arena
-            .as_op(arena.under_sign_casts(high), Op::Shl)
-            .is_some_and(|[ones, _]| bits(arena, ones) == Some(scalar.mask())),
-        (Op::Xor, &[a, b]) => is_less_one(a, b) || is_less_one(b, a),
-        (Op::Select, &[_, a, b]) | (Op::Min | Op::Max | Op::And | Op::Or, &[a, b]) => {
-            inner(a) && inner(b)
+        (Op::Shr, &[a, _]) => has_shape(a),
+        (Op::Cast, &[a]) => arena.scalar(a).is_machine_int() && has_shape(a),
+        (Op::Sub, &[a, one]) => has_bits(arena, one, 1) && is_single_bit(arena, a, depth),
+        // `~(-1 << n)`
+        (Op::Not, &[high]) => match arena.as_op(arena.under_sign_casts(high), Op::Shl) {
+            Some([ones, _]) => has_bits(arena, ones, arena.scalar(id).mask()),
+            None => false,
+        },
+        // `a ^ (a - 1)`
+        (Op::Xor, &[a, b]) => {
+            is_with_one(arena, a, Op::Sub, b) || is_with_one(arena, b, Op::Sub, a)
         }
-        _ => bits(arena, id).is_some_and(|bits| bits & (bits + 1) == 0),
+        (Op::Select, &[_, a, b]) | (Op::Min | Op::Max | Op::And | Op::Or, &[a, b]) => {
+            has_shape(a) && has_shape(b)
+        }
+        _ => arena
+            .value(id)
+            .is_some_and(|value| value.bits & (value.bits + 1) == 0),
     }
 }

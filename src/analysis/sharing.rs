@@ -1,4 +1,10 @@
-//! Gives parts of an expression names: the shared ones, or every operation.
+//! Common-subexpression elimination (CSE), and three-address code.
+//!
+//! The arena is hash-consed: equal parts are one node already. So finding the common subexpressions is only
+//! counting each node's users, and eliminating them is giving those with more than one a name:
+//! `(a + b) * (a + b)` becomes `t1 = a + b` and `t1 * t1`. Naming every operation gives three-address code instead.
+//!
+//! Invariant: a definition uses only earlier ones, and no new name hides one that the expression has.
 
 use crate::ir::{Arena, Id, Op, Table};
 
@@ -10,11 +16,19 @@ pub struct Program {
     pub result: Id,
 }
 
+/// Names what is computed more than once.
+pub fn common_parts(arena: &mut Arena, root: Id) -> Program {
+    let uses = count_uses(arena, root);
+    name_parts(arena, root, "t", |id| uses[id] > 1)
+}
+
 /// How often each node under `root` is an operand.
 pub fn count_uses(arena: &Arena, root: Id) -> Table<u32> {
     let mut uses = Table::<u32>::default();
     for id in arena.walk(root) {
-        arena.args(id).iter().for_each(|&arg| uses[arg] += 1);
+        for &arg in arena.args(id) {
+            uses[arg] += 1;
+        }
     }
     uses
 }
@@ -22,30 +36,24 @@ pub fn count_uses(arena: &Arena, root: Id) -> Table<u32> {
 /// Whether a name can stand for `id`: it computes something, and has a type of its own.
 pub fn can_be_named(arena: &Arena, id: Id) -> bool {
     let has_type = arena.ty(id).lanes > 0 && !arena.scalar(id).is_weak();
-    has_type && !arena.is_literal(id) && !matches!(arena.op(id), Op::Var | Op::Splat)
+    let computes = !arena.is_literal(id) && !matches!(arena.op(id), Op::Var | Op::Splat);
+    has_type && computes
 }
 
-/// Names each node under `root` for which `is_named` holds, with `prefix` and a number.
+/// Names each node under `root` for which `is_wanted` holds, with `prefix` and a number.
 pub fn name_parts(
     arena: &mut Arena,
     root: Id,
     prefix: &str,
-    is_named: impl Fn(Id) -> bool,
+    is_wanted: impl Fn(Id) -> bool,
 ) -> Program {
-    let (mut definitions, mut numbers) = (Vec::new(), 1..);
+    let mut definitions = Vec::new();
+    let mut last_number = 0;
     let result = arena.transform(root, |arena, old, new| {
-        let name = || {
-            numbers
-                .by_ref()
-                .map(|number: u64| format!("{prefix}{number}"))
-                .find(|name| !arena.knows_name(name))
-        };
-        let Some(name) = (is_named(old) && can_be_named(arena, old))
-            .then(name)
-            .flatten()
-        else {
+        if !is_wanted(old) || !can_be_named(arena, old) {
             return new;
-        };
+        }
+        let name = fresh_name(arena, prefix, &mut last_number);
         let variable = arena.variable(&name, arena.ty(old));
         definitions.push((variable, new));
         variable
@@ -56,8 +64,13 @@ pub fn name_parts(
     }
 }
 
-/// Names what is computed more than once.
-pub fn common_parts(arena: &mut Arena, root: Id) -> Program {
-    let uses = count_uses(arena, root);
-    name_parts(arena, root, "t", |id| uses[id] > 1)
+/// The next numbered name that is not in use.
+fn fresh_name(arena: &Arena, prefix: &str, last_number: &mut u64) -> String {
+    loop {
+        *last_number += 1;
+        let name = format!("{prefix}{last_number}");
+        if !arena.knows_name(&name) {
+            return name;
+        }
+    }
 }
