@@ -3,10 +3,10 @@
 #![deny(missing_docs)]
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::Id;
+use crate::ir::{Arena, Id};
 use crate::render::json;
-use crate::rewrite::RuleSet;
-use crate::session::{NoFiles, Session, Settings, Source, Typed};
+use crate::rewrite::{self, RuleSet};
+use crate::session::{NoFiles, Report, Session, Settings, Source, Typed};
 use crate::syntax::{self, RawStatement, Ref, Statement, Tree, print};
 use std::fmt;
 use std::rc::Rc;
@@ -81,8 +81,9 @@ pub struct Error {
 impl Workbench {
     /// A workbench with the built-in rules and no assumptions.
     pub fn new() -> Workbench {
+        let built_in_rules = RuleSet::new(true);
         Workbench {
-            session: Session::new(Settings::default(), RuleSet::new(true), Rc::new(NoFiles)),
+            session: Session::new(Settings::default(), built_in_rules, Rc::new(NoFiles)),
             source: Source::default(),
         }
     }
@@ -91,16 +92,14 @@ impl Workbench {
     ///
     /// This is how to declare variables, define rules, make assumptions and use any command.
     pub fn run(&mut self, statements: &str) -> Result<Vec<String>, Error> {
-        let (mut lines, mut failure) = (Vec::new(), None);
+        let mut lines = Vec::new();
         for statement in Session::splitter().split(statements) {
-            self.session.run(
-                &statement,
-                &mut self.source,
-                &mut |session, report| match &report.answer {
-                    Ok(_) => lines.extend(json::objects(&report, session).iter().map(json::line)),
-                    Err(error) => failure = Some(Error::at(&statement, error)),
-                },
-            );
+            let mut failure = None;
+            let mut take = |session: &Session, report: Report| match &report.answer {
+                Ok(_) => lines.extend(json::objects(&report, session).iter().map(json::line)),
+                Err(error) => failure = Some(Error::at(&statement, error)),
+            };
+            self.session.run(&statement, &mut self.source, &mut take);
             if let Some(failure) = failure {
                 return Err(failure);
             }
@@ -122,6 +121,7 @@ impl Workbench {
             root,
         } = expression;
         let typed = self.session.expression(tree, root);
+        // The warnings travel with the expression, and none may stay behind for the next statement.
         let warnings = self.session.take_warnings();
         let mut typed = typed.map_err(|error| Error::at(&statement, &error))?;
         typed.findings.warnings = warnings;
@@ -135,33 +135,31 @@ impl Workbench {
             .session
             .simplify_plainly(typed, statement.span())
             .map_err(|error| Error::at(&statement, &error))?;
-        let (trace, warnings) = (&found.trace, self.session.take_warnings());
-        let step = |step: &crate::rewrite::Step| Step {
-            rule: self.session.rules.name(step.rule).to_owned(),
-            before: print(&trace.arena, step.before),
-            after: print(&trace.arena, step.after),
-            assumes: step
-                .assumes
-                .names()
-                .into_iter()
-                .map(str::to_owned)
-                .collect(),
-        };
+        let mut warnings = found.findings.warnings;
+        warnings.extend(self.session.take_warnings());
+
+        let trace = &found.trace;
+        let arena = &trace.arena;
+        let steps = trace.steps.kept.iter();
         Ok(Simplified {
             result: found.result.to_string(),
-            ty: trace.arena.ty(trace.result).to_string(),
-            operations_before: trace.arena.count_operations(trace.input),
-            operations_after: trace.arena.count_operations(trace.result),
-            steps: trace.steps.kept.iter().map(step).collect(),
+            ty: arena.ty(trace.result).to_string(),
+            operations_before: arena.count_operations(trace.input),
+            operations_after: arena.count_operations(trace.result),
+            steps: steps.map(|step| self.describe(arena, step)).collect(),
             steps_omitted: trace.steps.omitted,
-            warnings: found
-                .findings
-                .warnings
-                .iter()
-                .chain(&warnings)
-                .map(Diagnostic::full_message)
-                .collect(),
+            warnings: warnings.iter().map(Diagnostic::full_message).collect(),
         })
+    }
+
+    fn describe(&self, arena: &Arena, step: &rewrite::Step) -> Step {
+        let assumes = step.assumes.names().into_iter();
+        Step {
+            rule: self.session.rules.name(step.rule).to_owned(),
+            before: print(arena, step.before),
+            after: print(arena, step.after),
+            assumes: assumes.map(str::to_owned).collect(),
+        }
     }
 }
 
@@ -182,35 +180,31 @@ impl std::str::FromStr for Expression {
 
     fn from_str(text: &str) -> Result<Expression, Error> {
         let mut statements = Session::splitter().split(text).into_iter();
-        let statement = statements.next().ok_or_else(|| Error {
-            message: "expected an expression".to_owned(),
-            line: 1,
-            column: 1,
-        })?;
-        let not_one = |at: &RawStatement| {
-            Error::at(
-                at,
-                &Diagnostic::new(Span::default(), "expected one expression")
-                    .help("`Workbench::run` takes other statements"),
-            )
+        let Some(statement) = statements.next() else {
+            return Err(Error {
+                message: "expected an expression".to_owned(),
+                line: 1,
+                column: 1,
+            });
         };
-        let mut tree = Tree::default();
-        let parsed = statement
-            .fault
-            .clone()
-            .map_or_else(|| syntax::parse_statement(statement.text(), &mut tree), Err);
-        match (
-            parsed.map_err(|error| Error::at(&statement, &error))?,
-            statements.next(),
-        ) {
-            (Statement::Expression(root), None) => Ok(Expression {
-                statement,
-                tree,
-                root,
-            }),
-            (Statement::Expression(_), Some(second)) => Err(not_one(&second)),
-            _ => Err(not_one(&statement)),
+        if let Some(fault) = &statement.fault {
+            return Err(Error::at(&statement, fault));
         }
+
+        let mut tree = Tree::default();
+        let parsed = syntax::parse_statement(statement.text(), &mut tree)
+            .map_err(|error| Error::at(&statement, &error))?;
+        let Statement::Expression(root) = parsed else {
+            return Err(Error::not_one_expression(&statement));
+        };
+        if let Some(second) = statements.next() {
+            return Err(Error::not_one_expression(&second));
+        }
+        Ok(Expression {
+            statement,
+            tree,
+            root,
+        })
     }
 }
 
@@ -235,6 +229,12 @@ impl Error {
             line,
             column,
         }
+    }
+
+    fn not_one_expression(statement: &RawStatement) -> Error {
+        let diagnostic = Diagnostic::new(Span::default(), "expected one expression")
+            .help("`Workbench::run` takes other statements");
+        Error::at(statement, &diagnostic)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use super::lines::read_text;
 use crate::diagnostic::Cancel;
-use crate::session::Host;
+use crate::session::{Clock, Host};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
 
 /// The most bytes of a file that is read whole.
@@ -16,6 +17,11 @@ const FILE_LIMIT: usize = 256 << 20;
 pub struct Files;
 
 impl Host for Files {
+    fn clock(&self) -> Option<Clock> {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        Some(|| START.elapsed())
+    }
+
     fn read(&self, path: &str, beside: Option<&str>) -> io::Result<(String, String)> {
         let neighbour = beside
             .and_then(|file| Some(Path::new(file).parent()?.join(path)))

@@ -1,6 +1,9 @@
 //! What statements answer, before it is written in any format.
 
 use super::ValueStyle;
+use super::checking::Proof;
+use super::commands::pictures::Picture;
+use crate::analysis::Facts;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Arena, Id, Scalar, Type, Value};
 use crate::prove::Verdict;
@@ -31,8 +34,10 @@ impl Report {
     }
 }
 
+/// The answer to a statement that did not fail.
 #[derive(Debug)]
 pub enum Answer {
+    /// There is nothing to say, as after a declaration.
     Nothing,
     /// A setting or a definition took effect. Only a person at a prompt is told.
     Done(String),
@@ -43,16 +48,19 @@ pub enum Answer {
     Type {
         ty: String,
         assumed: Assumed,
+        /// With `--tree`.
         parts: Option<Outline>,
     },
     Value(Evaluated),
     Dependencies(Vec<String>),
     Constants {
         constants: Vec<String>,
+        /// The expression, with each constant part marked.
         marked: Printed,
     },
     Facts(Outline),
     Programs {
+        /// What JSON calls it.
         kind: &'static str,
         programs: Vec<Program>,
     },
@@ -63,13 +71,14 @@ pub enum Answer {
     Expect(Box<Expectation>),
     Comparison(Box<Comparison>),
     Table(Table),
-    Proof(Box<super::checking::Proof>),
+    Proof(Box<Proof>),
     /// Text in another language, to be passed on as it is.
     Code {
+        /// What JSON calls it.
         kind: &'static str,
         text: String,
     },
-    Picture(super::commands::pictures::Picture),
+    Picture(Picture),
     Help(Vec<Paragraph>),
 }
 
@@ -82,16 +91,21 @@ impl Answer {
 /// The undeclared variables, with the types that they were given.
 pub type Assumed = Vec<(String, Scalar)>;
 
+/// An expression that has been simplified.
 #[derive(Debug)]
 pub struct Simplified {
-    pub trace: Trace,
+    /// Shared with `_`, which reads its nodes from here.
+    pub trace: Rc<Trace>,
     pub findings: Findings,
+    /// What further assumptions would gain.
     pub held_back: Vec<HeldBack>,
     /// One for each step, if they were verified.
     pub verdicts: Vec<Verdict>,
+    /// The result as text.
     pub result: Rc<str>,
 }
 
+/// A value, with one lane unless it is a vector.
 #[derive(Debug)]
 pub struct Evaluated {
     pub lanes: Vec<Value>,
@@ -107,6 +121,7 @@ pub struct Outline {
     pub parts_omitted: usize,
 }
 
+/// One line of an [`Outline`].
 #[derive(Debug, Default)]
 pub struct Part {
     pub depth: usize,
@@ -118,7 +133,7 @@ pub struct Part {
     pub note: String,
     /// For a shared part that was listed already, the position of that line.
     pub same_as: Option<usize>,
-    pub facts: Option<crate::analysis::Facts>,
+    pub facts: Option<Facts>,
 }
 
 /// Definitions, and a result in terms of them.
@@ -140,6 +155,7 @@ pub struct Definition {
     pub value: String,
 }
 
+/// What `:loop` found.
 #[derive(Debug)]
 pub struct LoopAnalysis {
     pub name: String,
@@ -149,6 +165,7 @@ pub struct LoopAnalysis {
     pub iterations: Table,
 }
 
+/// How one variable of a loop changes from iteration to iteration.
 #[derive(Debug)]
 pub struct Evolution {
     pub name: String,
@@ -166,14 +183,19 @@ pub struct Evolution {
 #[derive(Debug)]
 pub struct State {
     pub arena: Arena,
+    /// The expression as it stands.
     pub whole: Id,
+    /// The number of steps taken so far.
     pub depth: usize,
     /// What the command did.
     pub progress: Progress,
+    /// The steps that are possible next.
     pub moves: Steps,
+    /// Empty unless the stepper has just started.
     pub assumed: Assumed,
 }
 
+/// How an `:expect` went.
 #[derive(Debug)]
 pub struct Expectation {
     pub has_passed: bool,
@@ -184,11 +206,13 @@ pub struct Expectation {
 /// One expression under two settings.
 #[derive(Debug)]
 pub struct Comparison {
+    /// Each setting's name, and the trace under it.
     pub sides: [(String, Trace); 2],
     /// How many steps both traces start with.
     pub shared_steps: usize,
 }
 
+/// A listing, such as that of the rules or the settings.
 #[derive(Debug)]
 pub struct Table {
     /// What JSON calls it.
@@ -203,7 +227,9 @@ pub struct Table {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
+    /// Rows under the names of the columns.
     Headed,
+    /// Rows alone.
     Plain,
     /// One row, with a line for each column.
     Record,
@@ -216,32 +242,37 @@ pub enum Cell {
 }
 
 impl Table {
-    pub(super) fn new(
-        kind: &'static str,
-        columns: &[&str],
-        rows: impl IntoIterator<Item = Vec<Cell>>,
-    ) -> Table {
-        let columns = columns.iter().map(ToString::to_string).collect();
+    /// A plain table with no rows yet.
+    pub(super) fn new(kind: &'static str, columns: &[&str]) -> Table {
         Table {
             kind,
-            columns,
-            rows: rows.into_iter().collect(),
+            columns: columns.iter().map(ToString::to_string).collect(),
+            rows: Vec::new(),
             rows_omitted: 0,
             if_empty: String::new(),
             layout: Layout::Plain,
         }
     }
 
-    pub(super) fn or(self, if_empty: impl Into<String>) -> Table {
+    pub(super) fn with_layout(self, layout: Layout) -> Table {
+        Table { layout, ..self }
+    }
+
+    pub(super) fn if_empty(self, text: impl Into<String>) -> Table {
         Table {
-            if_empty: if_empty.into(),
+            if_empty: text.into(),
             ..self
         }
     }
 
-    pub(super) fn at_most(mut self, rows: usize) -> Table {
-        self.rows_omitted = self.rows.drain(rows.min(self.rows.len())..).count();
-        self
+    pub(super) fn add_row(&mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) {
+        self.rows.push(cells.into_iter().map(Into::into).collect());
+    }
+
+    /// Keeps the first `most` rows, and counts the others as omitted.
+    pub(super) fn truncate(&mut self, most: usize) {
+        self.rows_omitted = self.rows.len().saturating_sub(most);
+        self.rows.truncate(most);
     }
 }
 
@@ -251,6 +282,7 @@ impl<T: Into<String>> From<T> for Cell {
     }
 }
 
+/// A piece of help.
 #[derive(Debug)]
 pub enum Paragraph {
     Heading(String),

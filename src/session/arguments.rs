@@ -6,18 +6,26 @@ use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag, take_till, take_while1};
 use nom::character::complete::{alpha1, char};
 use nom::combinator::{opt, recognize, verify};
-use nom::multi::many0;
-use nom::sequence::{delimited, preceded};
+use nom::multi::many0_count;
+use nom::sequence::delimited;
 use nom::{IResult, Parser};
 
+/// A cursor in a command's text. To look ahead, read from a copy.
+#[derive(Clone, Copy)]
 pub struct Arguments<'a> {
+    /// The whole command.
     pub text: &'a str,
-    at: usize,
+    position: usize,
+    /// How the command is written, for error messages.
     usage: &'static str,
 }
 
 /// A word of a command, and where it stands.
-pub type Word<'a> = (&'a str, Span);
+#[derive(Clone, Copy, Debug)]
+pub struct Word<'a> {
+    pub text: &'a str,
+    pub span: Span,
+}
 
 fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
@@ -27,28 +35,63 @@ fn name(input: &str) -> IResult<&str, &str> {
     take_while1(is_name_char).parse(input)
 }
 
-/// The name of a rule, an assumption or a topic.
+/// The name of a rule, an assumption or a topic, such as `add-zero` or `line-12.2`.
 fn label(input: &str) -> IResult<&str, &str> {
-    take_while1(|c| is_name_char(c) || "-.:".contains(c)).parse(input)
+    take_while1(|c| is_name_char(c) || matches!(c, '-' | '.' | ':')).parse(input)
 }
 
+/// Text in quotes, or else the rest of the line.
 fn path(input: &str) -> IResult<&str, &str> {
     let quoted = |quote: char| delimited(char(quote), take_till(move |c| c == quote), char(quote));
-    alt((quoted('"'), quoted('\''), is_not("\n").map(str::trim_end))).parse(input)
+    let rest_of_line = is_not("\n").map(str::trim_end);
+    alt((quoted('"'), quoted('\''), rest_of_line)).parse(input)
 }
 
-fn blank(input: &str) -> IResult<&str, &str> {
-    let space = take_while1(|c: char| c.is_whitespace() || c == '\u{200b}');
-    recognize(many0(alt((
-        space,
-        recognize((char('#'), take_till(|c| c == '\n'))),
-    ))))
-    .parse(input)
+/// `--name` or `--name=`. A shorter name starts an expression: `--x` is `x` negated twice.
+fn flag(input: &str) -> IResult<&str, &str> {
+    const SHORTEST_FLAG: usize = 3;
+    let long_name = verify(alpha1, |name: &str| name.len() >= SHORTEST_FLAG);
+    delimited(tag("--"), long_name, opt(char('='))).parse(input)
+}
+
+/// Any amount of white space and comments.
+fn blanks(input: &str) -> IResult<&str, &str> {
+    const ZERO_WIDTH_SPACE: char = '\u{200b}';
+    let spaces = take_while1(|c: char| c.is_whitespace() || c == ZERO_WIDTH_SPACE);
+    let comment = recognize((char('#'), take_till(|c| c == '\n')));
+    recognize(many0_count(alt((spaces, comment)))).parse(input)
 }
 
 impl<'a> Arguments<'a> {
-    pub fn new(text: &'a str, at: usize, usage: &'static str) -> Arguments<'a> {
-        Arguments { text, at, usage }
+    pub fn new(text: &'a str, position: usize, usage: &'static str) -> Arguments<'a> {
+        Arguments {
+            text,
+            position,
+            usage,
+        }
+    }
+
+    /// All of the command.
+    pub fn span(&self) -> Span {
+        Span::new(0, self.text.len())
+    }
+
+    /// Where the next argument starts.
+    pub fn position(&mut self) -> usize {
+        if let Ok((_, skipped)) = blanks(&self.text[self.position..]) {
+            self.position += skipped.len();
+        }
+        self.position
+    }
+
+    /// What is left, from the next argument on.
+    pub fn rest(&mut self) -> &'a str {
+        let position = self.position();
+        &self.text[position..]
+    }
+
+    pub fn is_at_end(&mut self) -> bool {
+        self.rest().is_empty()
     }
 
     /// Runs `parser` on what is left, and moves on if it matches.
@@ -56,47 +99,34 @@ impl<'a> Arguments<'a> {
         &mut self,
         mut parser: impl Parser<&'a str, Output = T, Error = nom::error::Error<&'a str>>,
     ) -> Option<(T, Span)> {
-        self.skip_blanks();
-        let (rest, output) = parser.parse(&self.text[self.at..]).ok()?;
-        let start = std::mem::replace(&mut self.at, self.text.len() - rest.len());
-        Some((output, Span::new(start, self.at)))
+        let start = self.position();
+        let (rest, output) = parser.parse(&self.text[start..]).ok()?;
+        self.position = self.text.len() - rest.len();
+        Some((output, Span::new(start, self.position)))
     }
 
-    fn skip_blanks(&mut self) {
-        self.at += blank(&self.text[self.at..]).map_or(0, |(_, skipped)| skipped.len());
+    fn word(&mut self, parser: fn(&str) -> IResult<&str, &str>) -> Option<Word<'a>> {
+        let (text, span) = self.take(parser)?;
+        Some(Word { text, span })
     }
 
-    pub fn span(&self) -> Span {
-        Span::new(0, self.text.len())
-    }
-
-    /// What is left, without moving on.
-    pub fn rest(&mut self) -> &'a str {
-        self.skip_blanks();
-        &self.text[self.at..]
-    }
-
-    pub fn is_at_end(&mut self) -> bool {
-        self.skip_blanks();
-        self.at == self.text.len()
-    }
-
-    /// An error at the present place, which says how the command is written.
+    /// An error at the next argument, which says how the command is written.
     pub fn expected(&mut self, what: &str) -> Diagnostic {
-        self.skip_blanks();
-        let found = self.text[self.at..]
-            .split_whitespace()
-            .next()
-            .unwrap_or_default();
+        let start = self.position();
+        let found = self.rest().split_whitespace().next().unwrap_or_default();
         let message = if found.is_empty() {
             format!("expected {what}")
         } else {
             format!("expected {what}, found `{}`", excerpt(found))
         };
-        Diagnostic::new(Span::new(self.at, self.at + found.len()), message)
-            .help(format!("write `{}`", self.usage))
+        self.misuse(Span::new(start, start + found.len()), message)
     }
 
+    fn misuse(&self, span: Span, message: String) -> Diagnostic {
+        Diagnostic::new(span, message).help(format!("write `{}`", self.usage))
+    }
+
+    /// An error unless all has been read.
     pub fn end(&mut self) -> Result<()> {
         if self.is_at_end() {
             Ok(())
@@ -105,10 +135,12 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    /// Reads `symbol` if it comes next, and says whether it did.
     pub fn symbol(&mut self, symbol: &str) -> bool {
         self.take(tag(symbol)).is_some()
     }
 
+    /// Reads `symbol`, which must come next.
     pub fn require(&mut self, symbol: &str) -> Result<()> {
         if self.symbol(symbol) {
             Ok(())
@@ -117,38 +149,54 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    /// Reads the arrow between two sides if it comes next, and says whether it did.
+    pub fn arrow(&mut self) -> bool {
+        self.symbol("=>") || self.symbol("⇒") || self.symbol("→")
+    }
+
+    /// Reads `keyword` if it comes next as a whole word, and says whether it did.
     pub fn keyword(&mut self, keyword: &str) -> bool {
-        self.take(verify(name, |found: &str| found == keyword))
-            .is_some()
+        let is_keyword = |found: &str| found == keyword;
+        self.take(verify(name, is_keyword)).is_some()
     }
 
+    /// Reads a name. `what` is for the error if none comes next.
     pub fn name(&mut self, what: &str) -> Result<Word<'a>> {
-        self.take(name).ok_or_else(|| self.expected(what))
+        self.word(name).ok_or_else(|| self.expected(what))
     }
 
+    /// Reads the name of a rule, an assumption or a topic, if one comes next.
     pub fn label(&mut self) -> Option<Word<'a>> {
-        self.take(label)
+        self.word(label)
     }
 
-    /// Labels up to the end, with or without commas between.
+    /// Reads a label that must come next.
+    pub fn required_label(&mut self, what: &str) -> Result<Word<'a>> {
+        self.label().ok_or_else(|| self.expected(what))
+    }
+
+    /// Reads labels up to the end, with or without commas between.
     pub fn labels(&mut self) -> Result<Vec<Word<'a>>> {
-        let labels =
-            std::iter::from_fn(|| self.label().inspect(|_| _ = self.symbol(","))).collect();
-        self.end().map(|()| labels)
+        let mut labels = Vec::new();
+        while let Some(label) = self.label() {
+            labels.push(label);
+            self.symbol(",");
+        }
+        self.end()?;
+        Ok(labels)
     }
 
-    /// One of `choices`, by its name.
-    pub fn choice<T: Copy>(&mut self, choices: &[(&str, T)]) -> Result<T> {
-        let error = self.expected(&listed(
-            choices.iter().map(|(name, _)| format!("`{name}`")),
-            "or",
-        ));
-        let word = self.label().map_or("", |(word, _)| word);
-        choices
-            .iter()
-            .find(|(name, _)| *name == word)
-            .map(|&(_, choice)| choice)
-            .ok_or_else(|| error.suggest(word, choices.iter().map(|(name, _)| name)))
+    /// Reads the name of one of `choices`, and returns its value.
+    pub fn choice<T: Clone>(&mut self, choices: &[(&str, T)]) -> Result<T> {
+        let mut before = *self;
+        let word = self.label().map_or("", |word| word.text);
+        if let Some((_, choice)) = choices.iter().find(|(name, _)| *name == word) {
+            return Ok(choice.clone());
+        }
+
+        let names = choices.iter().map(|(name, _)| name);
+        let quoted = names.clone().map(|name| format!("`{name}`"));
+        Err(before.expected(&listed(quoted, "or")).suggest(word, names))
     }
 
     pub fn number(&mut self, what: &str) -> Result<(usize, Span)> {
@@ -156,61 +204,55 @@ impl<'a> Arguments<'a> {
             .ok_or_else(|| self.expected(what))
     }
 
-    pub fn path(&mut self) -> Result<&'a str> {
-        let (path, _) = self
-            .take(path)
-            .ok_or_else(|| self.expected("a file's path"))?;
-        self.end().map(|()| path)
+    /// Reads a path, or any other text that ends the command.
+    pub fn path(&mut self) -> Result<Word<'a>> {
+        let Some(path) = self.word(path) else {
+            return Err(self.expected("a file's path"));
+        };
+        self.end()?;
+        Ok(path)
     }
 
-    /// `--name` or `--name=`, which must be one of `known`. A short name may start an expression, as in `--x`.
+    /// Reads a flag if one comes next, and returns its name, which must be one of `known`.
     pub fn flag(&mut self, known: &[&str]) -> Result<Option<&'a str>> {
-        const SHORTEST_FLAG: usize = 3;
-        let Some(((flag, _), span)) = self.take((
-            preceded(
-                tag("--"),
-                verify(alpha1, |flag: &str| flag.len() >= SHORTEST_FLAG),
-            ),
-            opt(char('=')),
-        )) else {
+        let Some(flag) = self.word(flag) else {
             return Ok(None);
         };
-        let error = Diagnostic::new(span, format!("unknown option `--{}`", excerpt(flag)))
-            .help(format!("write `{}`", self.usage));
-        if known.contains(&flag) {
-            Ok(Some(flag))
-        } else {
-            Err(error.suggest(
-                &format!("--{flag}"),
-                known.iter().map(|known| format!("--{known}")),
-            ))
+        if known.contains(&flag.text) {
+            return Ok(Some(flag.text));
         }
+
+        let message = format!("unknown option `--{}`", excerpt(flag.text));
+        let known = known.iter().map(|name| format!("--{name}"));
+        let error = self.misuse(flag.span, message);
+        Err(error.suggest(&format!("--{}", flag.text), known))
     }
 
+    /// Reads an expression into `tree`.
     pub fn expression(&mut self, tree: &mut Tree) -> Result<Ref> {
         if self.is_at_end() {
             return Err(self.expected("an expression"));
         }
-        let (root, next) = syntax::parse_argument(self.text, self.at, tree)?;
-        self.at = next;
+        let (root, next) = syntax::parse_argument(self.text, self.position, tree)?;
+        self.position = next;
         Ok(root)
     }
 
-    /// An expression that ends the command.
+    /// Reads an expression that ends the command.
     pub fn last_expression(&mut self) -> Result<(Tree, Ref)> {
         let mut tree = Tree::default();
         let root = self.expression(&mut tree)?;
-        self.end().map(|()| (tree, root))
+        self.end()?;
+        Ok((tree, root))
     }
 
+    /// Reads a claim into `tree`. It ends the command.
     pub fn claim(&mut self, tree: &mut Tree) -> Result<Claim> {
         if self.is_at_end() {
             return Err(self.expected("a claim"));
         }
-        syntax::parse_claim(
-            self.text,
-            std::mem::replace(&mut self.at, self.text.len()),
-            tree,
-        )
+        let claim = syntax::parse_claim(self.text, self.position, tree)?;
+        self.position = self.text.len();
+        Ok(claim)
     }
 }

@@ -1,33 +1,44 @@
 //! A statement in, an answer out: what the user has declared and set, and the commands that work on it.
+//!
+//! An expression goes from [`Session::run`] through `statements` (parse it), `input` (resolve its
+//! names and type it) and `simplifying` (rewrite it), and comes back as an [`Answer`].
 
 pub mod answer;
 mod arguments;
 pub mod checking;
-mod clock;
 pub mod commands;
 mod givens;
 mod host;
 mod input;
+mod last_result;
 mod loading;
 mod replay;
+mod rule_files;
 mod scope;
 mod settings;
+mod simplifying;
 mod statements;
 mod teaching;
-mod verifying;
+mod tuples;
+pub mod untyping;
+mod warnings;
 
 pub use answer::{Answer, Report};
-pub use host::{Host, NoFiles};
+pub use host::{Clock, Host, NoFiles};
 pub use input::Typed;
 pub use settings::{BUDGETS, Settings, ValueStyle};
 
-use crate::diagnostic::{Cancel, Diagnostic, Result};
-use crate::rewrite::{RuleId, RuleSet, Stepper};
+use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
+use crate::prove::OutsideSolver;
+use crate::rewrite::{RuleId, RuleSet};
 use crate::rule::MAIN_PASS;
 use crate::syntax::{RawStatement, Splitter};
+use commands::{Command, Stepping};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scope::Scope;
+use statements::LastExpression;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Where statements come from.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +57,10 @@ impl Source {
         }
     }
 
+    fn is_file(&self) -> bool {
+        !self.name.is_empty()
+    }
+
     fn pass(&self) -> &str {
         self.pass.as_deref().unwrap_or(MAIN_PASS)
     }
@@ -54,18 +69,16 @@ impl Source {
 /// Takes each report as soon as it is made, with the session that made it.
 pub type Sink<'a> = &'a mut dyn FnMut(&Session, Report);
 
+/// All that lasts from one statement to the next.
 #[derive(Clone)]
 pub struct Session {
     pub settings: Settings,
     pub rules: RuleSet,
     pub cancel: Cancel,
-    pub solver: Option<std::sync::Arc<dyn crate::prove::OutsideSolver + Send>>,
+    pub solver: Option<Arc<dyn OutsideSolver + Send>>,
     scope: Scope,
-    /// The last expression, and what `_` was before it.
-    last_simplified: Option<(RawStatement, Option<scope::LastResult>)>,
-    stepper: Option<Stepper>,
-    /// The types that the stepper's undeclared variables were given.
-    stepping_assumed: answer::Assumed,
+    last_expression: Option<LastExpression>,
+    stepping: Option<Stepping>,
     breakpoints: FxHashSet<RuleId>,
     /// How often each rule has fired.
     fired: FxHashMap<RuleId, usize>,
@@ -73,9 +86,18 @@ pub struct Session {
     warnings: Vec<Diagnostic>,
     /// The files that are being run, outermost first.
     loading: Vec<String>,
-    /// The settings and rules that `:reset` goes back to.
-    start: Option<(Settings, RuleSet)>,
+    /// The files whose rules are named after their lines, in the order in which they were loaded.
+    numbered_files: Vec<String>,
+    start: Option<Start>,
     host: Rc<dyn Host>,
+}
+
+/// What `:reset` goes back to.
+#[derive(Clone)]
+struct Start {
+    settings: Settings,
+    rules: RuleSet,
+    numbered_files: Vec<String>,
 }
 
 impl Session {
@@ -84,44 +106,32 @@ impl Session {
             settings,
             rules,
             cancel: Cancel::default(),
-            scope: Scope::default(),
             solver: None,
-            last_simplified: None,
-            stepper: None,
-            stepping_assumed: Vec::new(),
+            scope: Scope::default(),
+            last_expression: None,
+            stepping: None,
             breakpoints: FxHashSet::default(),
             fired: FxHashMap::default(),
             warnings: Vec::new(),
             loading: Vec::new(),
+            numbered_files: Vec::new(),
             start: None,
             host,
         }
     }
 
-    /// Cuts input into statements the way that this session's commands need.
+    /// Cuts input into statements. A command goes on over several lines only if it takes an expression.
     pub fn splitter() -> Splitter {
-        Splitter::new(|name| commands::find(name).is_some_and(commands::Command::takes_expression))
-    }
-
-    /// Makes the present settings and rules those that `:reset` goes back to.
-    pub fn mark_start(&mut self) {
-        self.start = Some((self.settings.clone(), self.rules.clone()));
-    }
-
-    /// How many steps in the stepper is, if it is running.
-    pub fn stepping_depth(&self) -> Option<usize> {
-        self.stepper.as_ref().map(Stepper::depth)
+        Splitter::new(|name| commands::find(name).is_some_and(Command::takes_expression))
     }
 
     /// Runs one statement. One that loads a file makes a report for each statement there.
     pub fn run(&mut self, statement: &RawStatement, source: &mut Source, sink: Sink) {
-        let answer = match self.execute(statement, source) {
-            Ok(Answer::Load(path)) => self.load(&path, sink).map_err(|error| Diagnostic {
-                span: statement.span(),
-                ..error
-            }),
-            answer => answer,
-        };
+        let mut answer = self.execute(statement, source);
+        if let Ok(Answer::Load(path)) = &answer {
+            let loaded = self.load(path, sink);
+            answer = loaded.map_err(|error| moved_to(statement.span(), error));
+        }
         self.report(statement, source, answer, sink);
     }
 
@@ -132,37 +142,51 @@ impl Session {
         answer: Result<Answer>,
         sink: Sink,
     ) {
-        let warnings = self.take_warnings();
-        sink(
-            self,
-            Report {
-                statement: statement.clone(),
-                source: source.name.clone(),
-                answer,
-                warnings,
-            },
-        );
+        let report = Report {
+            statement: statement.clone(),
+            source: source.name.clone(),
+            answer,
+            warnings: self.take_warnings(),
+        };
+        sink(self, report);
     }
 
-    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.warnings)
+    /// Makes the present settings and rules those that `:reset` goes back to.
+    pub fn mark_start(&mut self) {
+        self.start = Some(Start {
+            settings: self.settings.clone(),
+            rules: self.rules.clone(),
+            numbered_files: self.numbered_files.clone(),
+        });
     }
 
-    fn warn(&mut self, warning: Diagnostic) {
-        if self
-            .warnings
-            .iter()
-            .all(|earlier| earlier.message != warning.message)
-        {
-            self.warnings.push(warning);
+    /// Forgets all that statements have done since the start.
+    fn reset(&mut self) {
+        let start = self.start.clone().unwrap_or_else(|| Start {
+            settings: Settings::default(),
+            rules: RuleSet::new(self.rules.has_built_ins()),
+            numbered_files: Vec::new(),
+        });
+        *self = Session {
+            cancel: self.cancel.clone(),
+            solver: self.solver.take(),
+            loading: std::mem::take(&mut self.loading),
+            numbered_files: start.numbered_files,
+            start: self.start.take(),
+            ..Session::new(start.settings, start.rules, self.host.clone())
+        };
+    }
+
+    /// The rules, for changing them. The stepper is told that its moves are out of date.
+    fn rules_mut(&mut self) -> &mut RuleSet {
+        if let Some(stepping) = &mut self.stepping {
+            stepping.stepper.notice_new_rules();
         }
+        &mut self.rules
     }
+}
 
-    /// Changes the rules, and tells the stepper.
-    fn change_rules<T>(&mut self, change: impl FnOnce(&mut RuleSet) -> T) -> T {
-        if let Some(stepper) = &mut self.stepper {
-            stepper.notice_new_rules();
-        }
-        change(&mut self.rules)
-    }
+/// `error`, pointing at `span`: for an error in text that is not the statement's own.
+fn moved_to(span: Span, error: Diagnostic) -> Diagnostic {
+    Diagnostic { span, ..error }
 }

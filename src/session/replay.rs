@@ -1,10 +1,12 @@
 //! The statements that bring a new session to the same declarations, names and facts.
 //!
-//! A name keeps the meaning that the names in it had: after `a = 1; b = a + 1; a = 2`, `b` is still `1 + 1`. So the
-//! present names alone do not restore a session. What does is its history, less all that nothing rests on any more: each
-//! definition that is still in use, the declarations that it was made under, and the present ones, in their first order.
+//! A name keeps the meaning that the names in it had: after `a = 1; b = a + 1; a = 2`, `b` is still
+//! `1 + 1`. So the present names alone do not restore a session. Its history does, and the script
+//! replays the part of it that still matters, in the first order: each definition that a present
+//! name rests on, the declarations that it was made under, and the present declarations and facts.
 
-use super::scope::{Given, LAST, Scope};
+use super::last_result::LAST;
+use super::scope::{Given, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::Declared;
 use crate::syntax::{Declaration, Form, Named};
@@ -12,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+/// Something that the session was told.
 enum Event<'a> {
     Declare(Declaration),
     Name(&'a Named),
@@ -32,54 +35,47 @@ pub fn statements(scope: &Scope) -> Result<Vec<String>> {
         match event {
             Event::Declare(declaration) => replay.declare(declaration),
             Event::Name(named) => replay.name(named)?,
-            Event::Give(given) => {
-                let hides_variable = given
-                    .variables
-                    .iter()
-                    .any(|variable| replay.named.contains(&**variable));
-                let text = replay.literally(&given.text, hides_variable)?;
-                replay.lines.push(format!("given {text}"));
-            }
+            Event::Give(given) => replay.give(given)?,
         }
     }
-    replay.lines.extend(
-        scope
-            .last
-            .as_ref()
-            .map(|last| format!(":remember {}", last.arguments())),
-    );
+    if let Some(last) = &scope.last {
+        replay.remember(&last.remember_arguments());
+    }
     Ok(replay.lines)
 }
 
-/// By serial number.
+/// The events that the present scope rests on, by serial number.
 fn history(scope: &Scope) -> BTreeMap<u64, Event<'_>> {
-    let mut events: BTreeMap<u64, Event> = scope
-        .givens
-        .iter()
-        .map(|(&serial, given)| (serial, Event::Give(given)))
-        .collect();
+    let mut events = BTreeMap::new();
+    for (&serial, given) in &scope.givens {
+        events.insert(serial, Event::Give(given));
+    }
+
     let mut declarations: Vec<Declaration> = scope.latest_declarations().collect();
     let mut pending: Vec<&Named> = scope.named.values().map(Rc::as_ref).collect();
     while let Some(named) = pending.pop() {
-        if named.origin.name.is_some()
-            && events
-                .insert(named.origin.serial, Event::Name(named))
-                .is_none()
-        {
-            declarations.extend_from_slice(&named.origin.declarations);
-            pending.extend(named.uses.values().map(Rc::as_ref));
+        if is_last_result(named) || events.contains_key(&named.origin.serial) {
+            continue;
         }
+        events.insert(named.origin.serial, Event::Name(named));
+        declarations.extend_from_slice(&named.origin.declarations);
+        pending.extend(named.uses.values().map(Rc::as_ref));
     }
-    events.extend(
-        declarations
-            .into_iter()
-            .map(|declaration| (declaration.serial, Event::Declare(declaration))),
-    );
+
+    for declaration in declarations {
+        events.insert(declaration.serial, Event::Declare(declaration));
+    }
     events
 }
 
+/// Whether `named` is what `_` once stood for. No statement has defined that, so it is no event.
+fn is_last_result(named: &Named) -> bool {
+    named.origin.name.is_none()
+}
+
 impl<'a> Replay<'a> {
-    fn declare(&mut self, Declaration { name, declared, .. }: Declaration) {
+    fn declare(&mut self, declaration: Declaration) {
+        let Declaration { name, declared, .. } = declaration;
         let was_named = self.named.remove(&*name);
         if !was_named && self.declared.get(&name) == declared.as_ref() {
             return;
@@ -97,36 +93,52 @@ impl<'a> Replay<'a> {
     }
 
     fn name(&mut self, named: &'a Named) -> Result<()> {
-        let Named {
-            tree, uses, origin, ..
-        } = named;
-        let name = origin.name.as_deref().unwrap_or_default();
-        let last_result = uses.values().find(|used| used.origin.name.is_none());
-        self.lines
-            .extend(last_result.map(|used| format!(":remember {}", used.origin.text)));
-        // `:loop` writes its results in terms of variables, whatever their names have come to stand for.
-        let hides_variable = tree.refs().any(|at| match tree[at].form {
-            Form::Name(symbol) => {
-                !uses.contains_key(&symbol) && self.named.contains(tree.name(symbol))
-            }
-            _ => false,
-        });
-        let text = self.literally(&origin.text, hides_variable)?;
+        if let Some(last_result) = named.uses.values().find(|used| is_last_result(used)) {
+            self.remember(&last_result.origin.text);
+        }
+        let mut text = named.origin.text.as_str();
+        if self.hides_variable_of(named) {
+            text = self.remember_literally(text)?;
+        }
+        let name = named.origin.name.as_deref().unwrap_or_default();
         self.lines.push(format!("{name} = {text}"));
         self.named.insert(name);
         Ok(())
     }
 
-    /// What stands for `text` with each name in it a variable. Where a name hides one, that is the last result.
-    fn literally<'t>(&mut self, text: &'t str, hides_variable: bool) -> Result<&'t str> {
-        if !hides_variable {
-            return Ok(text);
+    fn give(&mut self, given: &Given) -> Result<()> {
+        let mut text = given.text.as_str();
+        let is_hidden = |variable: &Rc<str>| self.named.contains(&**variable);
+        if given.variables.iter().any(is_hidden) {
+            text = self.remember_literally(text)?;
         }
+        self.lines.push(format!("given {text}"));
+        Ok(())
+    }
+
+    /// Whether a variable of `named` has the name of an expression by now. `:loop` can bring that
+    /// about, since it writes its results in terms of variables.
+    fn hides_variable_of(&self, named: &Named) -> bool {
+        let tree = &named.tree;
+        tree.refs().any(|at| match tree[at].form {
+            Form::Name(symbol) => {
+                !named.uses.contains_key(&symbol) && self.named.contains(tree.name(symbol))
+            }
+            _ => false,
+        })
+    }
+
+    fn remember(&mut self, arguments: &str) {
+        self.lines.push(format!(":remember {arguments}"));
+    }
+
+    /// Makes `text` the last result, in which each name is a variable, and returns the name for it.
+    fn remember_literally(&mut self, text: &str) -> Result<&'static str> {
         if self.named.contains(LAST) || self.declared.contains_key(LAST) {
             let message = "no script can restore this session, since `_` and one of its variables both name something else";
             return Err(Diagnostic::new(Span::default(), message));
         }
-        self.lines.push(format!(":remember {text}"));
+        self.remember(text);
         Ok(LAST)
     }
 }

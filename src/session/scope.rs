@@ -1,55 +1,74 @@
 //! The user's variables, named expressions and facts.
+//!
+//! Each declaration, naming and fact gets the next serial number, so `replay` can put them back in order.
 
-use crate::diagnostic::Span;
-use crate::ir::{Arena, Declared, Id, Scalar, Type};
-use crate::syntax::{self, Annotation, Declaration, Form, Named, Origin, Ref, Tree};
+use super::input::Input;
+use super::last_result::{LAST, LastResult};
+use crate::ir::Declared;
+use crate::syntax::{Declaration, Named, Origin, Tree};
 use crate::typing::Declarations;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::rc::Rc;
-
-/// The name of the last simplified result.
-pub const LAST: &str = "_";
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub declarations: Declarations,
     /// When each name was last declared or forgotten.
     declared_at: FxHashMap<Rc<str>, u64>,
+    /// A named expression hides a variable of the same name.
     pub named: FxHashMap<String, Rc<Named>>,
     /// By serial number, so in the order in which they were stated.
     pub givens: BTreeMap<u64, Given>,
-    /// The serial numbers of the facts about each variable.
+    /// The serial numbers of the facts about each variable, oldest first.
     givens_about: FxHashMap<Rc<str>, Vec<u64>>,
     pub last: Option<LastResult>,
+    /// The last serial number that was handed out.
     serial: u64,
 }
 
+/// A fact that `given` has stated.
 #[derive(Clone, Debug)]
 pub struct Given {
     pub condition: Rc<Named>,
     /// As pleat prints it, so without the names of expressions.
     pub text: String,
+    /// The variables and the loops that it is about.
     pub variables: Vec<Rc<str>>,
 }
 
-/// Kept as text, so that nothing of its statement's arena lives on.
-#[derive(Clone, Debug)]
-pub struct LastResult {
-    pub text: Rc<str>,
-    /// `None` where the text says it.
-    pub ty: Option<Type>,
-    pub assumed: Vec<(String, Scalar)>,
-    /// The expression that it came from, if that reads an array or calls a function only under some condition.
-    pub guarded_input: Option<Rc<str>>,
-}
-
 impl Scope {
+    /// Whether `name` is declared, or names an expression.
+    pub fn has(&self, name: &str) -> bool {
+        self.declarations.contains_key(name) || self.named.contains_key(name)
+    }
+
+    /// What the variable `name` is declared as, unless a named expression hides it.
+    pub fn variable(&self, name: &str) -> Option<&Declared> {
+        if self.named.contains_key(name) {
+            return None;
+        }
+        self.declarations.get(name)
+    }
+
+    /// The expression that `name` stands for.
+    pub fn lookup(&self, name: &str) -> Option<Rc<Named>> {
+        if let Some(named) = self.named.get(name) {
+            return Some(named.clone());
+        }
+        if name == LAST && !self.declarations.contains_key(LAST) {
+            return self.last.as_ref().map(LastResult::named);
+        }
+        None
+    }
+
     /// Declares a variable, and forgets what the name stood for and what was given of it.
     pub fn declare(&mut self, name: &str, declared: Declared) {
-        match self.declarations.get_mut(name) {
-            Some(earlier) => *earlier = declared,
-            None => drop(self.declarations.insert(name.to_owned(), declared)),
+        // Scripts declare the same few names again and again, and this way that allocates nothing.
+        if let Some(earlier) = self.declarations.get_mut(name) {
+            *earlier = declared;
+        } else {
+            self.declarations.insert(name.to_owned(), declared);
         }
         self.start_afresh(name);
     }
@@ -61,28 +80,27 @@ impl Scope {
     }
 
     fn start_afresh(&mut self, name: &str) {
-        self.serial += 1;
-        match self.declared_at.get_mut(name) {
-            Some(serial) => *serial = self.serial,
-            None => drop(self.declared_at.insert(name.into(), self.serial)),
+        let serial = self.next_serial();
+        if let Some(earlier) = self.declared_at.get_mut(name) {
+            *earlier = serial;
+        } else {
+            self.declared_at.insert(name.into(), serial);
         }
-        self.named.remove(name);
-        for serial in self.givens_about.remove(name).unwrap_or_default() {
-            for other in self
-                .givens
-                .remove(&serial)
-                .map(|given| given.variables)
-                .unwrap_or_default()
-            {
-                self.givens_about
-                    .entry(other)
-                    .and_modify(|serials| serials.retain(|&own| own != serial));
-            }
+        if !self.named.is_empty() {
+            self.named.remove(name);
+        }
+        if !self.givens.is_empty() {
+            self.drop_givens_about(name);
         }
     }
 
+    fn next_serial(&mut self) -> u64 {
+        self.serial += 1;
+        self.serial
+    }
+
     /// The latest declaration of `name`, if it has had one.
-    pub fn declaration(&self, name: &str) -> Option<Declaration> {
+    fn declaration(&self, name: &str) -> Option<Declaration> {
         let (name, &serial) = self.declared_at.get_key_value(name)?;
         Some(Declaration {
             serial,
@@ -91,15 +109,15 @@ impl Scope {
         })
     }
 
+    /// The latest declaration of each name that has had one, in no order.
     pub fn latest_declarations(&self) -> impl Iterator<Item = Declaration> {
-        self.declared_at
-            .keys()
-            .filter_map(|name| self.declaration(name))
+        let names = self.declared_at.keys();
+        names.filter_map(|name| self.declaration(name))
     }
 
-    /// Gives `expression`, which is written `text`, a name. Its type was checked in `checked`, with its names resolved.
+    /// Gives `expression`, which is written `text`, a name. If its type was checked, `checked` is
+    /// the tree that was typed, with its names resolved.
     pub fn name(&mut self, name: &str, mut expression: Named, text: &str, checked: Option<&Tree>) {
-        self.serial += 1;
         let tree = checked.unwrap_or(&expression.tree);
         let declarations = tree
             .symbols()
@@ -108,139 +126,77 @@ impl Scope {
         expression.origin = Origin {
             name: Some(name.to_owned()),
             text: text.to_owned(),
-            serial: self.serial,
+            serial: self.next_serial(),
             declarations,
         };
         self.named.insert(name.to_owned(), Rc::new(expression));
     }
 
+    pub fn give(&mut self, given: Given) {
+        let serial = self.next_serial();
+        for variable in &given.variables {
+            let serials = self.givens_about.entry(variable.clone()).or_default();
+            serials.push(serial);
+        }
+        self.givens.insert(serial, given);
+    }
+
     /// Whether some fact is about `variable`.
     pub fn has_givens_about(&self, variable: &str) -> bool {
-        self.givens_about
-            .get(variable)
-            .is_some_and(|serials| !serials.is_empty())
+        !self.serials_about(variable).is_empty()
     }
 
-    pub fn give(&mut self, given: Given) {
-        self.serial += 1;
-        for variable in &given.variables {
-            self.givens_about
-                .entry(variable.clone())
-                .or_default()
-                .push(self.serial);
-        }
-        self.givens.insert(self.serial, given);
+    fn serials_about(&self, variable: &str) -> &[u64] {
+        self.givens_about.get(variable).map_or(&[], Vec::as_slice)
     }
 
-    /// The expression that `name` stands for.
-    pub fn lookup(&self, name: &str) -> Option<Rc<Named>> {
-        match self.named.get(name) {
-            Some(named) => Some(named.clone()),
-            None if name == LAST && !self.declarations.contains_key(LAST) => {
-                self.last.as_ref()?.read().map(Rc::new)
+    fn drop_givens_about(&mut self, variable: &str) {
+        for serial in self.givens_about.remove(variable).unwrap_or_default() {
+            let Some(given) = self.givens.remove(&serial) else {
+                continue;
+            };
+            for other in &given.variables {
+                if let Some(serials) = self.givens_about.get_mut(other) {
+                    serials.retain(|&own| own != serial);
+                }
             }
-            None => None,
         }
     }
 
-    /// Adds to `tree` the facts that bear on its variables, directly or through others, and returns their roots.
-    /// It takes at most `most` facts of one variable, and goes on to no further variable once it has as many.
-    pub fn add_givens(&self, tree: &mut Tree, roots: &mut [Ref], most: usize) -> Vec<Ref> {
+    /// Adds to `input` the facts that bear on its variables, at most `most` about each.
+    pub fn add_givens(&self, input: &mut Input, most: usize) {
         if self.givens.is_empty() {
-            return Vec::new();
+            return;
         }
-        let mut pending: Vec<&str> = tree.symbols().map(|symbol| tree.name(symbol)).collect();
-        let (mut seen, mut found) = (FxHashSet::from_iter(pending.clone()), BTreeMap::new());
-        let (own, mut at) = (pending.len(), 0);
-        while let Some(&variable) = pending.get(at).filter(|_| at < own || found.len() < most) {
-            for serial in self
-                .givens_about
-                .get(variable)
-                .into_iter()
-                .flatten()
-                .rev()
-                .take(most)
-            {
-                let given = found.entry(*serial).or_insert(&self.givens[serial]);
-                pending.extend(
-                    given
-                        .variables
-                        .iter()
-                        .map(|name| &**name)
-                        .filter(|name| seen.insert(name)),
-                );
+        let givens = self.givens_bearing_on(&input.tree, most).into_values();
+        let own_roots = input.roots.len();
+        input.add_roots(givens.map(|given| given.condition.clone()));
+        input.givens = input.roots.drain(own_roots..).collect();
+    }
+
+    /// A breadth-first search from the variables of `tree`: with `given x < y` and `given y < 9`,
+    /// both facts bear on `x`. It takes the newest `most` facts about each variable, and once it
+    /// has `most` in all, it visits only the tree's own variables.
+    fn givens_bearing_on(&self, tree: &Tree, most: usize) -> BTreeMap<u64, &Given> {
+        let mut queue: Vec<&str> = tree.symbols().map(|symbol| tree.name(symbol)).collect();
+        let mut is_queued: FxHashSet<&str> = queue.iter().copied().collect();
+        let own_variables = queue.len();
+
+        let mut found = BTreeMap::new();
+        let mut visited = 0;
+        while visited < queue.len() && (visited < own_variables || found.len() < most) {
+            let newest_first = self.serials_about(queue[visited]).iter().rev();
+            for serial in newest_first.take(most) {
+                let given = &self.givens[serial];
+                found.insert(*serial, given);
+                for variable in &given.variables {
+                    if is_queued.insert(variable) {
+                        queue.push(variable);
+                    }
+                }
             }
-            at += 1;
+            visited += 1;
         }
-        let (mut uses, mut all_roots) = (FxHashMap::default(), roots.to_vec());
-        for (serial, given) in found {
-            let symbol = tree.intern(&format!("given {serial}"));
-            uses.insert(symbol, given.condition.clone());
-            all_roots.push(tree.push(Form::Name(symbol), &[], Span::default()));
-        }
-        tree.inline(&uses, &mut all_roots);
-        let givens = all_roots.split_off(roots.len());
-        roots.copy_from_slice(&all_roots);
-        givens
-    }
-}
-
-impl LastResult {
-    /// The result `root` of simplifying `input`.
-    pub fn new(arena: &Arena, input: Id, root: Id, assumed: Vec<(String, Scalar)>) -> LastResult {
-        let guarded_input =
-            crate::emit::has_guarded_read(arena, input).then(|| syntax::print(arena, input).into());
-        LastResult {
-            text: syntax::print(arena, root).into(),
-            ty: Some(arena.ty(root)),
-            assumed,
-            guarded_input,
-        }
-    }
-
-    /// What follows `:remember` to make it the last result again.
-    pub fn arguments(&self) -> String {
-        let ty = self.ty.map(|ty| format!(" : {ty}")).unwrap_or_default();
-        let assumed: Vec<String> = self
-            .assumed
-            .iter()
-            .map(|(name, scalar)| format!("{name}: {scalar}"))
-            .collect();
-        let with = if assumed.is_empty() { "" } else { " with " };
-        let input = self
-            .guarded_input
-            .as_ref()
-            .map(|input| format!(" from {input}"))
-            .unwrap_or_default();
-        format!("{}{ty}{input}{with}{}", self.text, assumed.join(", "))
-    }
-
-    pub fn read(&self) -> Option<Named> {
-        let mut tree = Tree::default();
-        let (root, _) = syntax::parse_argument(&self.text, 0, &mut tree).ok()?;
-        // Alone, a literal of the default type is printed without it.
-        let root = self.ty.map_or(root, |ty| {
-            tree.push(Form::Conversion(ty.lane()), &[root], Span::default())
-        });
-        for (name, scalar) in &self.assumed {
-            if tree.has_name(name) {
-                let symbol = tree.intern(name);
-                tree.annotations.push((
-                    symbol,
-                    Annotation::Assumed((*scalar).into()),
-                    Span::default(),
-                ));
-            }
-        }
-        let origin = Origin {
-            text: self.arguments(),
-            ..Origin::default()
-        };
-        Some(Named {
-            tree,
-            root,
-            uses: FxHashMap::default(),
-            origin,
-        })
+        found
     }
 }

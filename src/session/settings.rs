@@ -6,12 +6,14 @@ use crate::rewrite::Detail;
 use crate::rule::Dialect;
 use std::time::Duration;
 
+/// The prover's budgets, by the names that the user gives them.
 pub const BUDGETS: [(&str, Budget); 3] = [
     ("quick", Budget::QUICK),
     ("standard", Budget::STANDARD),
     ("thorough", Budget::THOROUGH),
 ];
 
+/// The form that is shown beside a value's decimal one, if any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ValueStyle {
     #[default]
@@ -26,6 +28,11 @@ impl ValueStyle {
         ("hex", ValueStyle::Hex),
         ("bits", ValueStyle::Bits),
     ];
+
+    pub(super) fn from_name(name: &str) -> Option<ValueStyle> {
+        let (_, style) = ValueStyle::NAMED.iter().find(|(own, _)| *own == name)?;
+        Some(*style)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,12 +44,13 @@ pub struct Settings {
     pub is_quiet: bool,
     /// Whether each step keeps the whole expression, however large.
     pub has_full_steps: bool,
+    /// The most steps, moves or lines that one answer shows.
     pub steps_shown: usize,
     pub values: ValueStyle,
     /// Whether each step of a trace is put to the prover.
     pub verifies: bool,
     pub budget: Budget,
-    /// A clock on each proof, on top of its budget.
+    /// A limit on the time of each proof, on top of its budget. It needs a host with a clock.
     pub timeout: Option<Duration>,
     /// The version of NIR that a tuple is read for, where no `nir_opcodes.py` tells.
     pub mesa: Dialect,
@@ -74,7 +82,7 @@ impl Settings {
         }
     }
 
-    /// The same for an answer that can do without.
+    /// The same for an answer that shows no steps when it is quiet.
     pub(super) fn optional_detail(&self) -> Detail {
         if self.is_quiet && !self.verifies {
             Detail::NONE

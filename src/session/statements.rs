@@ -1,16 +1,20 @@
-//! Runs the statements of the language.
+//! Runs the statements of the language, and hands commands on to `commands`.
 
-use super::answer::Simplified;
-use super::input::Typed;
-use super::scope::LastResult;
+use super::last_result::{LAST, LastResult};
 use super::{Answer, Session, Source, commands};
-use crate::diagnostic::{Diagnostic, Result, Span, closest, excerpt, listed};
-use crate::eval::Hazard;
-use crate::ir::{Arena, Id};
-use crate::rewrite::{self, RuleId, Trace};
+use crate::diagnostic::Result;
+use crate::rewrite::RuleId;
 use crate::rule::{self, Rule, RuleInfo};
-use crate::syntax::{self, Claim, Named, RawStatement, Ref, Statement, Tree, print};
+use crate::syntax::{self, Claim, Named, Origin, RawStatement, Ref, Statement, Tree};
 use crate::typing::Setting;
+
+/// The last statement that was an expression, for `:verify` to run again.
+#[derive(Clone)]
+pub(super) struct LastExpression {
+    pub statement: RawStatement,
+    /// What `_` meant in it, if it uses `_`.
+    pub earlier_result: Option<LastResult>,
+}
 
 impl Session {
     pub(super) fn execute(
@@ -18,32 +22,30 @@ impl Session {
         statement: &RawStatement,
         source: &mut Source,
     ) -> Result<Answer> {
-        let text = statement.text();
         if let Some(fault) = &statement.fault {
             return Err(fault.clone());
         }
-        if text.starts_with(':')
-            || (commands::is_bare(text) && !self.names().any(|name| name == text))
-        {
+        let text = statement.text();
+        if self.is_command(text) {
             return commands::run(self, text);
         }
-        if let Some(answer) = self.foreign_statement(statement, source) {
-            return answer;
+        if let Some(tuple) = self.read_tuple(statement, source)? {
+            return self.add_tuple(tuple, statement, source);
         }
+
         let mut tree = Tree::default();
         match syntax::parse_statement(text, &mut tree)? {
+            Statement::Expression(root) => self.run_expression(statement, tree, root),
             Statement::Declaration { names, declared } => {
-                names
-                    .iter()
-                    .for_each(|(name, _)| self.scope.declare(name, declared.clone()));
+                for (name, _) in names {
+                    self.scope.declare(name, declared.clone());
+                }
                 Ok(Answer::Nothing)
             }
             Statement::Naming { name, span, value } => {
-                let written = text[span.end..]
-                    .trim_start()
-                    .trim_start_matches('=')
-                    .trim_start();
-                self.name_expression(name, tree, value, written)
+                let after_name = text[span.end..].trim_start();
+                let value_text = after_name.trim_start_matches('=').trim_start();
+                self.name_expression(name, tree, value, value_text)
             }
             Statement::Given(condition) => self.give(tree, condition),
             Statement::Pass(name) => {
@@ -51,204 +53,99 @@ impl Session {
                 Ok(Answer::Done(format!("rules now go into the pass {name}")))
             }
             Statement::Rule { name, span, claim } => {
-                let rule = self.compile_rule(statement, source, &tree, (name, span), &claim)?;
-                let verb = if matches!(self.rules.find(name), Some(RuleId::User(_))) {
-                    "replaced"
-                } else {
-                    "added"
-                };
-                let rule = self.change_rules(|rules| rules.add(rule));
-                let verdict = if source.name.is_empty() {
-                    format!("; {}", self.check_typed_rule(rule, statement.span())?)
-                } else {
-                    String::new()
-                };
-                Ok(Answer::Done(format!("{verb} the rule {name}{verdict}")))
-            }
-            Statement::Expression(root) => {
-                let typed = self.expression(tree, root)?;
-                self.last_simplified = Some((statement.clone(), self.scope.last.clone()));
-                if self.settings.starts_stepper {
-                    self.start_stepper(typed)
-                } else {
-                    if self.stepper.is_some() && !self.has_moves() {
-                        self.stepper = None;
-                    }
-                    self.simplify(typed, statement.span())
-                        .map(Answer::simplified)
-                }
+                let info = RuleInfo::of(statement, name, span, &source.name, source.pass());
+                let rule = self.compile_rule(&tree, &claim, info)?;
+                self.add_rule(rule, statement, source)
             }
         }
     }
 
-    pub(super) fn compile_rule(
-        &self,
-        statement: &RawStatement,
-        source: &Source,
-        tree: &Tree,
-        (name, span): (&str, Span),
-        claim: &Claim,
-    ) -> Result<Rule> {
-        rule::compile(
-            tree,
-            claim,
-            &self.scope.declarations,
-            RuleInfo::of(statement, name, span, &source.name, source.pass()),
-        )
+    /// `quit` without its colon is a command too, unless the user has given that name a meaning.
+    fn is_command(&self, text: &str) -> bool {
+        text.starts_with(':') || (commands::is_bare(text) && !self.scope.has(text))
     }
 
-    /// A name keeps the tree, so that a weak constant stays weak. It is typed now only to find faults early.
-    pub(super) fn name_expression(
+    fn run_expression(
         &mut self,
-        name: &str,
+        statement: &RawStatement,
         tree: Tree,
         root: Ref,
-        text: &str,
     ) -> Result<Answer> {
-        /// Checking a name types all that it is made of, so a long run of names is checked only where it is used.
-        const DEEPEST_CHECKED: usize = 64;
+        let earlier_result = if tree.has_name(LAST) {
+            self.scope.last.clone()
+        } else {
+            None
+        };
+        let typed = self.expression(tree, root)?;
+        self.last_expression = Some(LastExpression {
+            statement: statement.clone(),
+            earlier_result,
+        });
+
+        if self.settings.starts_stepper {
+            return self.start_stepper(typed);
+        }
+        if self.stepping.is_some() && !self.has_moves() {
+            self.stepping = None;
+        }
+        let simplified = self.simplify(typed, statement.span())?;
+        Ok(Answer::simplified(simplified))
+    }
+
+    /// Runs `name = text`. The name keeps the tree and not typed nodes, so that after `k = 2` the
+    /// constant is as weak in `x * k` as in `x * 2`. It is typed here only to find faults early.
+    fn name_expression(&mut self, name: &str, tree: Tree, root: Ref, text: &str) -> Result<Answer> {
+        /// Checking a name types all that it is made of, so a long chain of names is checked only where it is used.
+        const MOST_USES_CHECKED: usize = 64;
+
         self.declare_in_place(&tree);
-        self.check_last(&tree)?;
+        self.check_use_of_last_result(&tree)?;
         let named = Named {
-            uses: tree.uses(|name| self.scope.lookup(name)),
+            uses: tree.uses(|used| self.scope.lookup(used)),
             tree,
             root,
-            origin: Default::default(),
+            origin: Origin::default(),
         };
-        let mut done = format!("{name} is named");
-        let mut checked = None;
-        if named.uses_at_most(DEEPEST_CHECKED) {
-            let input = self.inline_names(named.tree.clone(), &[root])?;
-            let ty = self
-                .typed(&input, Setting::default(), |typer| {
-                    typer.root_type(input.roots[0])
-                })?
-                .roots;
-            done = format!("{name} : {ty}");
-            checked = Some(input.tree);
+        if !named.uses_at_most(MOST_USES_CHECKED) {
+            self.scope.name(name, named, text, None);
+            return Ok(Answer::Done(format!("{name} is named")));
         }
-        self.scope.name(name, named, text, checked.as_ref());
-        Ok(Answer::Done(done))
+
+        let input = self.inline_names(named.tree.clone(), &[root])?;
+        let typed = self.typed(&input, Setting::default(), |typer| {
+            typer.root_type(input.roots[0])
+        })?;
+        self.scope.name(name, named, text, Some(&input.tree));
+        Ok(Answer::Done(format!("{name} : {}", typed.roots)))
     }
 
-    /// Simplifies an expression, and finds what assumptions would gain. Warnings point at `span`.
-    pub(super) fn simplify(&mut self, typed: Typed<Id>, span: Span) -> Result<Simplified> {
-        /// Each assumption costs a run of its own.
-        const LARGEST_WITH_NOTES: usize = 300;
-        let wants_notes = !self.settings.is_quiet && typed.arena.size() <= LARGEST_WITH_NOTES;
-        let problem = wants_notes
-            .then(|| self.problem(typed.arena.clone(), typed.roots, typed.givens.clone()));
-        let givens = typed.givens.clone();
-        let mut found = self.simplify_plainly(typed, span)?;
-        if self.settings.verifies {
-            self.verify(&mut found, &givens, span)?;
-        }
-        if let Some(problem) = problem.filter(|_| found.trace.looping.is_empty()) {
-            found.held_back = rewrite::held_back(
-                &problem,
-                &self.rules,
-                found.trace.arena.count_operations(found.trace.result),
-            )?;
-        }
-        Ok(found)
+    /// Compiles a rule under the functions that are declared at present.
+    pub(super) fn compile_rule(
+        &self,
+        tree: &Tree,
+        claim: &Claim,
+        info: RuleInfo<'static>,
+    ) -> Result<Rule> {
+        rule::compile(tree, claim, &self.scope.declarations, info)
     }
 
-    /// Simplifies an expression, and makes the result `_`.
-    pub fn simplify_plainly(&mut self, typed: Typed<Id>, span: Span) -> Result<Simplified> {
-        let Typed {
-            arena,
-            findings,
-            givens,
-            roots: root,
-        } = typed;
-        let trace = rewrite::simplify(
-            self.problem(arena, root, givens),
-            &self.rules,
-            self.settings.optional_detail(),
-        )?;
-        self.take_note_of(&trace, span);
-        self.suggest_variables(&findings.assumed, span);
-        let last = LastResult::new(
-            &trace.arena,
-            trace.input,
-            trace.result,
-            findings.assumed.clone(),
-        );
-        let result = last.text.clone();
-        self.scope.last = Some(last);
-        Ok(Simplified {
-            trace,
-            findings,
-            held_back: Vec::new(),
-            verdicts: Vec::new(),
-            result,
-        })
-    }
-
-    /// Counts what fired, and warns of what a run met.
-    pub(super) fn take_note_of(&mut self, trace: &Trace, span: Span) {
-        trace
-            .fired
-            .iter()
-            .for_each(|(&rule, &count)| *self.fired.entry(rule).or_default() += count);
-        self.warn_of_hazards(&trace.arena, &trace.hazards, span);
-        self.warn_if_cut_short(trace, span);
-    }
-
-    pub(super) fn warn_if_cut_short(&mut self, trace: &Trace, span: Span) {
-        self.warn_of_loop(&trace.looping, trace.is_out_of_budget, span);
-        if trace.is_out_of_room {
-            self.warn_of_node_limit(span);
-        }
-    }
-
-    pub(super) fn warn_of_node_limit(&mut self, span: Span) {
-        let message = format!(
-            "rewriting stopped at the limit of {} nodes",
-            rewrite::MOST_NODES_MADE
-        );
-        self.warn(Diagnostic::new(span, message).help("the answer is the expression so far"));
-    }
-
-    pub(super) fn warn_of_hazards(&mut self, arena: &Arena, hazards: &[(Id, Hazard)], span: Span) {
-        const MOST_WARNINGS: usize = 10;
-        for (id, warning) in hazards
-            .iter()
-            .filter_map(|&(id, hazard)| Some((id, hazard.warning()?)))
-            .take(MOST_WARNINGS)
-        {
-            self.warn(Diagnostic::new(
-                span,
-                format!("`{}`: {warning}", excerpt(&print(arena, id))),
-            ));
-        }
-    }
-
-    pub(super) fn warn_of_loop(&mut self, looping: &[RuleId], is_out_of_budget: bool, span: Span) {
-        let names = listed(looping.iter().map(|&rule| self.rules.name(rule)), "and");
-        let message = match (looping.len(), is_out_of_budget) {
-            (0, _) => return,
-            (1, _) => format!("the rule {names} loops: it goes on without end"),
-            (_, true) => format!("the rules {names} loop: they go on without end"),
-            (_, false) => format!("the rules {names} loop: they undo each other"),
+    /// Adds a rule. One that was typed in, and not read from a file, is checked at once.
+    fn add_rule(
+        &mut self,
+        rule: Rule,
+        statement: &RawStatement,
+        source: &Source,
+    ) -> Result<Answer> {
+        let name = &rule.info.name;
+        let done = match self.rules.find(name) {
+            Some(RuleId::User(_)) => format!("replaced the rule {name}"),
+            _ => format!("added the rule {name}"),
         };
-        self.warn(Diagnostic::new(span, message).help("the answer is the best expression so far"));
-    }
-
-    /// An undeclared variable whose name is nearly a declared one is most likely a slip.
-    fn suggest_variables(&mut self, assumed: &[(String, crate::ir::Scalar)], span: Span) {
-        const SHORTEST_NAME: usize = 4;
-        const MOST_NAMES: usize = 1000;
-        let is_word = |name: &&String| {
-            name.len() >= SHORTEST_NAME && !name.ends_with(|c: char| c.is_ascii_digit())
-        };
-        for name in assumed.iter().map(|(name, _)| name).filter(is_word).take(3) {
-            if let Some(known) = closest(name, self.names().take(MOST_NAMES)) {
-                self.warn(
-                    Diagnostic::new(span, format!("`{name}` is not declared"))
-                        .help(format!("did you mean `{known}`?")),
-                );
-            }
+        let added = self.rules_mut().add(rule);
+        if source.is_file() {
+            return Ok(Answer::Done(done));
         }
+        let verdict = self.check_typed_rule(added, statement.span())?;
+        Ok(Answer::Done(format!("{done}; {verdict}")))
     }
 }

@@ -23,17 +23,14 @@ impl Session {
 
     /// The type of the variable `name`, if it is declared as a scalar or a vector.
     pub fn variable_type(&self, name: &str) -> Option<Type> {
-        match self.scope.declarations.get(name) {
-            Some(Declared::Value(ty)) if !self.scope.named.contains_key(name) => Some(*ty),
+        match self.scope.variable(name) {
+            Some(Declared::Value(ty)) => Some(*ty),
             _ => None,
         }
     }
 
     /// A stepper under this session's rules and assumptions, apart from the session's own.
     pub fn separate_stepper(&self, typed: Typed<Id>) -> Stepper {
-        Stepper::new(
-            self.problem(typed.arena, typed.roots, typed.givens),
-            &self.rules,
-        )
+        Stepper::new(self.problem_of(typed), &self.rules)
     }
 }

@@ -1,19 +1,20 @@
 //! The commands that take an expression apart: `:deps`, `:constants`, `:hoist`, `:cse` and `:ssa`.
 
-use super::{Command, Takes};
+use super::{Command, Takes, check_is_variable, typed_argument};
 use crate::analysis::dependencies::{self, Choices, Dependency, Depth};
 use crate::analysis::{hoist, sharing};
-use crate::diagnostic::{Diagnostic, Result, Span, counted, excerpt};
-use crate::ir::{Arena, Assumption};
+use crate::diagnostic::{Result, Span, counted, excerpt};
+use crate::ir::{Arena, Assumption, Id, Table};
 use crate::rewrite::{self, Detail};
 use crate::session::answer::{Definition, Program};
-use crate::session::arguments::{Arguments, Word};
+use crate::session::arguments::Arguments;
 use crate::session::input::Input;
 use crate::session::{Answer, Session};
 use crate::syntax::{Printed, Ref, Tree, print, print_marked};
 use crate::typing::{Setting, Typer};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
+use std::mem::discriminant;
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -53,235 +54,254 @@ pub const COMMANDS: &[Command] = &[
     },
 ];
 
+/// `EXPR wrt NAME, …`: an expression "with respect to" the variables that change.
+struct WithRespectTo<'a> {
+    input: Input,
+    /// Where the expression stands in the command.
+    span: Span,
+    varying: Vec<&'a str>,
+}
+
 fn list_dependencies(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    const DEPTHS: [(&str, Depth); 3] = [
-        ("whole", Depth::Whole),
-        ("descend", Depth::Descend),
-        ("args", Depth::Arguments),
-    ];
+    let choices = read_choices(arguments)?;
+    let (tree, root) = arguments.last_expression()?;
+    let input = session.resolve(tree, &[root])?;
+    let typed = session.typed(&input, Setting::default(), |typer| {
+        Ok(dependency_texts(typer, &input, choices, arguments.text))
+    })?;
+    Ok(Answer::Dependencies(typed.roots))
+}
+
+fn read_choices(arguments: &mut Arguments) -> Result<Choices> {
+    const DEPTHS: [(&str, Depth); 2] = [("whole", Depth::Whole), ("descend", Depth::Descend)];
+    const CALL_DEPTHS: [(&str, Depth); 3] = [DEPTHS[0], DEPTHS[1], ("args", Depth::Arguments)];
     let mut choices = Choices::default();
     while let Some(flag) = arguments.flag(&["calls", "subscripts", "lookups", "cses"])? {
         match flag {
-            "calls" => choices.calls = arguments.choice(&DEPTHS)?,
-            "subscripts" => choices.subscripts = arguments.choice(&DEPTHS[..2])?,
-            "lookups" => choices.lookups = arguments.choice(&DEPTHS[..2])?,
-            _ => choices.cses = arguments.choice(&DEPTHS[..2])?,
+            "calls" => choices.calls = arguments.choice(&CALL_DEPTHS)?,
+            "subscripts" => choices.subscripts = arguments.choice(&DEPTHS)?,
+            "lookups" => choices.lookups = arguments.choice(&DEPTHS)?,
+            _ => choices.cses = arguments.choice(&DEPTHS)?,
         }
     }
-    let ((tree, root), text) = (arguments.last_expression()?, arguments.text);
-    let input = session.resolve(tree, &[root])?;
-    let found = session.typed(&input, Setting::default(), |typer| {
-        let found = dependencies::dependencies(&input.tree, input.roots[0], choices, |symbol| {
-            typer.variable(symbol).is_some()
-        });
-        let mut seen = FxHashSet::default();
-        let texts = found.into_iter().filter_map(|dependency| match dependency {
-            Dependency::Function(name) => Some(input.tree.name(name).to_owned()),
-            Dependency::Part(at) => seen
-                .insert((typer.part(at), std::mem::discriminant(&input.tree[at].form)))
-                .then(|| written(typer, &input.tree, text, at)),
-        });
-        Ok(texts.collect::<BTreeSet<String>>())
-    })?;
-    Ok(Answer::Dependencies(found.roots.into_iter().collect()))
+    Ok(choices)
+}
+
+/// Each dependency once, in alphabetical order.
+fn dependency_texts(
+    typer: &mut Typer,
+    input: &Input,
+    choices: Choices,
+    command: &str,
+) -> Vec<String> {
+    let tree = &input.tree;
+    let is_variable = |symbol| typer.variable(symbol).is_some();
+    let found = dependencies::dependencies(tree, input.roots[0], choices, is_variable);
+
+    let mut texts = BTreeSet::new();
+    let mut seen = FxHashSet::default();
+    for dependency in found {
+        match dependency {
+            Dependency::Function(name) => {
+                texts.insert(tree.name(name).to_owned());
+            }
+            Dependency::Part(at) => {
+                // `a[i]` and `a[ i ]` are one dependency. `x` and `cse(x)` are two, though they are one node.
+                if seen.insert((typer.part(at), discriminant(&tree[at].form))) {
+                    texts.insert(text_of(typer, tree, at, command));
+                }
+            }
+        }
+    }
+    texts.into_iter().collect()
 }
 
 /// A part as the user wrote it, or as pleat prints it where its text is not all in one place.
-fn written(typer: &mut Typer, tree: &Tree, text: &str, at: Ref) -> String {
+fn text_of(typer: &mut Typer, tree: &Tree, at: Ref, command: &str) -> String {
+    let written = tree[at].span.of(command);
     match typer.part(at) {
-        Some(id) if !tree[at].is_verbatim || tree[at].span.of(text).contains(['#', '\n']) => {
-            print(&typer.arena, id)
-        }
-        _ => tree[at].span.of(text).to_owned(),
+        Some(id) if !(tree[at].is_verbatim && is_one_line(written)) => print(&typer.arena, id),
+        _ => written.to_owned(),
     }
 }
 
-/// Reads `EXPR wrt NAME, …`, and returns the expression's own text too.
+/// Whether `text` can be quoted as it is: it has no line break and no comment.
+fn is_one_line(text: &str) -> bool {
+    !text.contains(['#', '\n'])
+}
+
 fn read_with_respect_to<'a>(
     session: &mut Session,
     arguments: &mut Arguments<'a>,
-) -> Result<(Input, Span, Vec<&'a str>)> {
+) -> Result<WithRespectTo<'a>> {
     let mut tree = Tree::default();
     let root = arguments.expression(&mut tree)?;
-    let span = tree[root].span;
     if !arguments.keyword("wrt") {
         return Err(arguments.expected("`wrt` and the variables that change"));
     }
-    let mut names: Vec<Word> = vec![arguments.name("a variable's name")?];
+    let mut names = vec![arguments.name("a variable's name")?];
     while arguments.symbol(",") {
         names.push(arguments.name("a variable's name")?);
     }
     arguments.end()?;
+
+    let span = tree[root].span;
     let input = session.resolve(tree, &[root])?;
-    for &(name, span) in &names {
-        if session.scope.named.contains_key(name) {
-            return Err(
-                Diagnostic::new(span, format!("`{name}` names an expression"))
-                    .help("list the variables or the loop in it"),
-            );
-        }
-        if !input.tree.has_name(name) && !session.scope.declarations.contains_key(name) {
-            let known = input.tree.symbols().map(|symbol| input.tree.name(symbol));
-            session.warn(
-                Diagnostic::new(
-                    span,
-                    format!("the expression has no variable `{}`", excerpt(name)),
-                )
-                .suggest(name, known),
-            );
-        }
+    for &name in &names {
+        check_is_variable(session, name, "list the variables or the loop in it")?;
+        session.warn_if_absent(name, &input.tree);
     }
-    Ok((
+    Ok(WithRespectTo {
         input,
         span,
-        names.into_iter().map(|(name, _)| name).collect(),
-    ))
+        varying: names.iter().map(|name| name.text).collect(),
+    })
 }
 
 fn list_constants(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let ((input, span, varying), text) =
-        (read_with_respect_to(session, arguments)?, arguments.text);
-    let (tree, root) = (&input.tree, input.roots[0]);
-    let found = session.typed(&input, Setting::default(), |typer| {
-        let is_value: Vec<bool> = tree.refs().map(|at| !typer.is_aggregate(at)).collect();
-        let parts = dependencies::constants(tree, root, &varying, |at| is_value[at.index()]);
-        let mut nodes = FxHashSet::default();
-        let distinct: Vec<Ref> = parts
-            .iter()
-            .copied()
-            .filter(|&at| nodes.insert(typer.part(at)))
-            .collect();
-        let constants = distinct
-            .into_iter()
-            .map(|at| written(typer, tree, text, at))
-            .collect();
-        let marked = if tree[root].is_verbatim && !span.of(text).contains(['#', '\n']) {
-            let within = |at: &Ref| {
-                Span::new(
-                    tree[*at].span.start.saturating_sub(span.start),
-                    tree[*at].span.end.saturating_sub(span.start),
-                )
-            };
-            Printed {
-                text: span.of(text).to_owned(),
-                marks: parts.iter().map(within).collect(),
-            }
-        } else {
-            let root = typer.root(root)?;
-            print_marked(&typer.arena, root, |_, id| nodes.contains(&Some(id)))
-        };
-        Ok(Answer::Constants { constants, marked })
+    let question = read_with_respect_to(session, arguments)?;
+    let typed = session.typed(&question.input, Setting::default(), |typer| {
+        find_constants(typer, &question, arguments.text)
     })?;
-    Ok(found.roots)
+    Ok(typed.roots)
+}
+
+fn find_constants(typer: &mut Typer, question: &WithRespectTo, command: &str) -> Result<Answer> {
+    let tree = &question.input.tree;
+    let root = question.input.roots[0];
+    let is_value = |at| !typer.is_aggregate(at);
+    let parts = dependencies::constants(tree, root, &question.varying, is_value);
+
+    let mut nodes = FxHashSet::default();
+    let mut constants = Vec::new();
+    for &at in &parts {
+        if nodes.insert(typer.part(at)) {
+            constants.push(text_of(typer, tree, at, command));
+        }
+    }
+
+    let written = question.span.of(command);
+    let marked = if tree[root].is_verbatim && is_one_line(written) {
+        let mark = |&at: &Ref| counted_from(question.span.start, tree[at].span);
+        Printed {
+            text: written.to_owned(),
+            marks: parts.iter().map(mark).collect(),
+        }
+    } else {
+        let whole = typer.root(root)?;
+        print_marked(&typer.arena, whole, |_, id| nodes.contains(&Some(id)))
+    };
+    Ok(Answer::Constants { constants, marked })
+}
+
+fn counted_from(start: usize, span: Span) -> Span {
+    Span::new(
+        span.start.saturating_sub(start),
+        span.end.saturating_sub(start),
+    )
 }
 
 fn hoist_constants(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (input, _, varying) = read_with_respect_to(session, arguments)?;
-    let mut typed = session.typed(&input, Setting::default(), |typer| {
+    let WithRespectTo { input, varying, .. } = read_with_respect_to(session, arguments)?;
+    let typed = session.typed(&input, Setting::default(), |typer| {
         typer.root(input.roots[0])
     })?;
-    let (arena, root) = (&mut typed.arena, typed.roots);
-    let (program, regrouped) = hoist::hoist(
-        arena,
-        root,
-        &varying,
-        session.settings.assumptions.has(Assumption::RealMath),
-    );
-    let regrouping = if regrouped == root {
-        String::new()
-    } else {
-        format!(", regrouped as {}", excerpt(&print(arena, regrouped)))
-    };
-    let remark = format!(
-        "{} of {} left{regrouping}",
-        arena.count_operations(program.result),
-        counted(arena.count_operations(root), "operation")
-    );
+    let mut arena = typed.arena;
+    let root = typed.roots;
+    let may_regroup_floats = session.settings.assumptions.has(Assumption::RealMath);
+    let (program, regrouped) = hoist::hoist(&mut arena, root, &varying, may_regroup_floats);
+
+    let left = arena.count_operations(program.result);
+    let mut remark = format!("{left} of {} left", operations_text(&arena, root));
+    if regrouped != root {
+        remark += &format!(", regrouped as {}", excerpt(&print(&arena, regrouped)));
+    }
     Ok(Answer::Programs {
         kind: "hoist",
-        programs: vec![listing(session, arena, &program, "", remark)],
+        programs: vec![listing(session, &arena, &program, remark)],
     })
 }
 
 fn name_shared(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (tree, root) = arguments.last_expression()?;
-    let mut typed = session.expression(tree, root)?;
-    let (arena, root) = (&mut typed.arena, typed.roots);
-    let mut unshared = crate::ir::Table::<u64>::default();
-    for id in arena.walk(root) {
-        unshared[id] = arena
-            .args(id)
-            .iter()
-            .fold(arena.is_operation(id).into(), |total: u64, &arg| {
-                total.saturating_add(unshared[arg])
-            });
-    }
-    let more = if unshared[root] == u64::MAX {
-        "at least "
-    } else {
-        ""
+    let typed = typed_argument(session, arguments)?;
+    let mut arena = typed.arena;
+    let root = typed.roots;
+
+    let shared = operations_text(&arena, root);
+    let remark = match unshared_operations(&arena, root) {
+        Some(count) if count < u64::MAX => format!("{shared} with sharing, {count} without"),
+        _ => format!("{shared} with sharing, at least {} without", u64::MAX),
     };
-    let remark = format!(
-        "{} with sharing, {more}{} without",
-        counted(arena.count_operations(root), "operation"),
-        unshared[root]
-    );
-    let program = sharing::common_parts(arena, root);
+    let program = sharing::common_parts(&mut arena, root);
     Ok(Answer::Programs {
         kind: "cse",
-        programs: vec![listing(session, arena, &program, "", remark)],
+        programs: vec![listing(session, &arena, &program, remark)],
     })
+}
+
+/// The operations under `root` if each use of a shared part were computed anew, or `None` past 2⁶⁴.
+pub(super) fn unshared_operations(arena: &Arena, root: Id) -> Option<u64> {
+    let mut counts = Table::<u64>::default();
+    for id in arena.walk(root) {
+        let mut count: u64 = if arena.is_operation(id) { 1 } else { 0 };
+        for &operand in arena.args(id) {
+            count = count.checked_add(counts[operand])?;
+        }
+        counts[id] = count;
+    }
+    Some(counts[root])
 }
 
 fn three_address_code(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (tree, root) = arguments.last_expression()?;
-    let typed = session.expression(tree, root)?;
-    let trace = rewrite::simplify(
-        session.problem(typed.arena, typed.roots, typed.givens),
-        &session.rules,
-        Detail::NONE,
-    )?;
+    let typed = typed_argument(session, arguments)?;
+    let trace = rewrite::simplify(session.problem_of(typed), &session.rules, Detail::NONE)?;
     session.take_note_of(&trace, arguments.span());
-    let programs = [("before", trace.input), ("after", trace.result)].map(|(title, root)| {
+
+    let mut programs = Vec::new();
+    for (title, root) in [("before", trace.input), ("after", trace.result)] {
+        // Each version has an arena of its own, so that both number their temporaries from the start.
         let mut arena = trace.arena.clone();
         let program = sharing::name_parts(&mut arena, root, "t", |_| true);
-        listing(
-            session,
-            &arena,
-            &program,
+        let remark = operations_text(&arena, root);
+        programs.push(Program {
             title,
-            counted(arena.count_operations(root), "operation"),
-        )
-    });
+            ..listing(session, &arena, &program, remark)
+        });
+    }
     Ok(Answer::Programs {
         kind: "ssa",
-        programs: programs.into(),
+        programs,
     })
 }
 
+/// "3 operations".
+fn operations_text(arena: &Arena, root: Id) -> String {
+    counted(arena.count_operations(root), "operation")
+}
+
+/// A program as text, with no title.
 fn listing(
     session: &Session,
     arena: &Arena,
     program: &sharing::Program,
-    title: &'static str,
     remark: String,
 ) -> Program {
-    let shown = program
+    let mut definitions = Vec::new();
+    for &(name, value) in program
         .definitions
         .iter()
-        .take(session.settings.steps_shown);
-    let definitions: Vec<Definition> = shown
-        .map(|&(name, value)| Definition {
+        .take(session.settings.steps_shown)
+    {
+        definitions.push(Definition {
             name: arena.name(name).to_owned(),
             ty: arena.ty(name),
             value: print(arena, value),
-        })
-        .collect();
-    let definitions_omitted = program.definitions.len() - definitions.len();
+        });
+    }
     Program {
-        title,
+        title: "",
+        definitions_omitted: program.definitions.len() - definitions.len(),
         definitions,
-        definitions_omitted,
         result: print(arena, program.result),
         ty: arena.ty(program.result),
         remark,

@@ -1,13 +1,12 @@
 //! `:compare` and `:expect`.
 
-use super::{Command, Takes};
+use super::{Command, Switch, Takes, rules, state};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval;
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
 use crate::rewrite::{self, Problem, RuleSet, Step, Trace};
 use crate::session::answer::{Comparison, Expectation};
-use crate::session::arguments::Arguments;
-use crate::session::input::Typed;
+use crate::session::arguments::{Arguments, Word};
 use crate::session::{Answer, Session};
 use crate::syntax::{self, Tree, print};
 use crate::typing::Setting;
@@ -29,6 +28,7 @@ pub const COMMANDS: &[Command] = &[
     },
 ];
 
+/// One side of a comparison: the session's assumptions and rules, with some changes.
 struct Variant {
     name: String,
     assumptions: Assumptions,
@@ -41,157 +41,155 @@ fn compare(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     if !arguments.keyword("with") && !arguments.keyword("vs") {
         return Err(arguments.expected("`with` and a setting"));
     }
-    let first = variant(session, arguments)?;
-    let variants = if arguments.keyword("vs") {
-        [first, variant(session, arguments)?]
+    let written_first = Variant::read(session, arguments)?;
+    let [left, right] = if arguments.keyword("vs") {
+        [written_first, Variant::read(session, arguments)?]
     } else {
-        [unchanged(session), first]
+        [Variant::unchanged(session), written_first]
     };
     arguments.end()?;
+
     let typed = session.expression(tree, root)?;
-    let problem = session.problem(typed.arena, typed.roots, typed.givens);
-    let [first, second] = variants.map(|variant| {
-        let problem = Problem {
-            assumptions: variant.assumptions,
-            ..problem.clone()
-        };
-        rewrite::simplify(problem, &variant.rules, session.settings.detail())
-            .map(|trace| (variant.name, trace))
-    });
-    let sides = [first?, second?];
-    let outline = |trace: &Trace, step: &Step| {
-        (
-            step.rule,
-            step.path.clone(),
-            print(&trace.arena, step.after),
-        )
-    };
-    let [(_, a), (_, b)] = &sides;
-    let shared_steps = a
-        .steps
-        .kept
-        .iter()
-        .zip(&b.steps.kept)
-        .take_while(|(own, other)| outline(a, own) == outline(b, other))
-        .count();
-    sides
-        .iter()
-        .for_each(|(_, trace)| session.warn_if_cut_short(trace, arguments.span()));
+    let problem = session.problem_of(typed);
+    let left_trace = left.run(session, problem.clone())?;
+    let right_trace = right.run(session, problem)?;
+    session.warn_if_cut_short(&left_trace, arguments.span());
+    session.warn_if_cut_short(&right_trace, arguments.span());
+
     Ok(Answer::Comparison(Box::new(Comparison {
-        sides,
-        shared_steps,
+        shared_steps: shared_steps(&left_trace, &right_trace),
+        sides: [(left.name, left_trace), (right.name, right_trace)],
     })))
 }
 
-fn unchanged(session: &Session) -> Variant {
-    Variant {
-        name: "unchanged".to_owned(),
-        assumptions: session.settings.assumptions,
-        rules: session.rules.clone(),
-    }
+/// How many steps both traces start with. Ids mean nothing across arenas, so steps are compared as they are shown.
+fn shared_steps(left: &Trace, right: &Trace) -> usize {
+    let is_same = |(a, b): &(&Step, &Step)| {
+        a.rule == b.rule
+            && a.path == b.path
+            && print(&left.arena, a.after) == print(&right.arena, b.after)
+    };
+    let pairs = left.steps.kept.iter().zip(&right.steps.kept);
+    pairs.take_while(is_same).count()
 }
 
-fn variant(session: &Session, arguments: &mut Arguments) -> Result<Variant> {
-    let (mut variant, mut span) = (unchanged(session), None::<Span>);
-    loop {
-        let word = arguments
-            .label()
-            .ok_or_else(|| arguments.expected("a setting"))?;
-        let takes_name = matches!(
-            word.0,
-            "assume" | "disable" | "enable" | "option" | "without"
-        );
-        let (name, name_span) = if takes_name {
-            arguments
-                .label()
-                .ok_or_else(|| arguments.expected("a name"))?
-        } else {
-            word
+impl Variant {
+    fn unchanged(session: &Session) -> Variant {
+        Variant {
+            name: "unchanged".to_owned(),
+            assumptions: session.settings.assumptions,
+            rules: session.rules.clone(),
+        }
+    }
+
+    /// Reads changes with commas between. Their text is the variant's name.
+    fn read(session: &Session, arguments: &mut Arguments) -> Result<Variant> {
+        let mut variant = Variant::unchanged(session);
+        let start = arguments.position();
+        let mut last_word = variant.read_change(arguments)?;
+        while arguments.symbol(",") {
+            last_word = variant.read_change(arguments)?;
+        }
+        let span = Span::new(start, last_word.span.end);
+        variant.name = span.of(arguments.text).to_owned();
+        Ok(variant)
+    }
+
+    /// Reads and makes one change, and returns its last word.
+    fn read_change<'a>(&mut self, arguments: &mut Arguments<'a>) -> Result<Word<'a>> {
+        let first = arguments.required_label("a setting")?;
+        let name = match first.text {
+            "assume" | "disable" | "enable" | "option" | "without" => {
+                arguments.required_label("a name")?
+            }
+            _ => first,
         };
-        match (word.0, Assumption::from_name(name)) {
-            ("disable" | "enable", _) => {
-                super::rules::select(&variant.rules, &[(name, name_span)])?
-                    .into_iter()
-                    .for_each(|rule| variant.rules.set_enabled(rule, word.0 == "enable"))
-            }
-            ("without", Some(assumption)) => {
-                variant.assumptions = variant.assumptions.without(assumption)
-            }
-            ("option" | "without", _) => {
-                super::state::check_option(&variant.rules, (name, name_span))?;
-                variant.rules.set_option(name, word.0 == "option");
-            }
-            ("nothing", _) => variant.assumptions = Assumptions::NONE,
-            (_, None) if session.rules.find(name).is_some() => {
-                return Err(Diagnostic::new(name_span, format!("`{name}` is a rule"))
-                    .help(format!("write `disable {name}` or `enable {name}`")));
-            }
-            _ => variant.assumptions |= syntax::assumption(name, name_span)?,
+        match first.text {
+            "disable" => self.switch_rules(name, Switch::Off)?,
+            "enable" => self.switch_rules(name, Switch::On)?,
+            "option" => self.switch_option(name, Switch::On)?,
+            "without" => match Assumption::from_name(name.text) {
+                Some(assumption) => self.assumptions = self.assumptions.without(assumption),
+                None => self.switch_option(name, Switch::Off)?,
+            },
+            "nothing" => self.assumptions = Assumptions::NONE,
+            _ => self.assume(name)?,
         }
-        span = Some(span.unwrap_or(word.1).to(name_span));
-        if !arguments.symbol(",") {
-            return Ok(Variant {
-                name: span.unwrap_or_default().of(arguments.text).to_owned(),
-                ..variant
-            });
+        Ok(name)
+    }
+
+    fn assume(&mut self, name: Word) -> Result<()> {
+        let Word { text, span } = name;
+        if Assumption::from_name(text).is_none() && self.rules.find(text).is_some() {
+            let error = Diagnostic::new(span, format!("`{text}` is a rule"));
+            return Err(error.help(format!("write `disable {text}` or `enable {text}`")));
         }
+        self.assumptions |= syntax::assumption(text, span)?;
+        Ok(())
+    }
+
+    fn switch_rules(&mut self, name: Word, switch: Switch) -> Result<()> {
+        for rule in rules::select(&self.rules, &[name])? {
+            self.rules.set_enabled(rule, switch.is_on());
+        }
+        Ok(())
+    }
+
+    fn switch_option(&mut self, name: Word, switch: Switch) -> Result<()> {
+        state::check_option(&self.rules, name)?;
+        self.rules.set_option(name.text, switch.is_on());
+        Ok(())
+    }
+
+    fn run(&self, session: &Session, mut problem: Problem) -> Result<Trace> {
+        problem.assumptions = self.assumptions;
+        rewrite::simplify(problem, &self.rules, session.settings.detail())
     }
 }
 
 fn expect(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let mut tree = Tree::default();
     let left = arguments.expression(&mut tree)?;
-    if !["=>", "⇒", "→"].iter().any(|arrow| arguments.symbol(arrow)) {
+    if !arguments.arrow() {
         return Err(arguments.expected("`=>` and the result"));
     }
     let right = arguments.expression(&mut tree)?;
     arguments.end()?;
+
+    // Both sides go into one arena, where they are equal exactly if their ids are.
     let input = session.resolve(tree, &[left, right])?;
+    let left = input.roots[0];
+    let right = input.roots[1];
     let setting = Setting {
-        sides: Some((input.roots[0], input.roots[1])),
+        sides: Some((left, right)),
         ..Setting::default()
     };
-    let Typed {
-        mut arena,
-        findings,
-        givens,
-        roots: (left, right),
-    } = session.typed(&input, setting, |typer| {
-        let left = typer.root(input.roots[0])?;
-        Ok((
-            left,
-            typer.root_meeting(input.roots[1], typer.arena.ty(left))?,
-        ))
+    let mut typed = session.typed(&input, setting, |typer| {
+        let subject = typer.root(left)?;
+        let expected = typer.root_meeting(right, typer.arena.ty(subject))?;
+        Ok([subject, expected])
     })?;
-    let (written, spelt_out) = (right, with_constants_spelt_out(&mut arena, right));
-    let found = session.simplify(
-        Typed {
-            arena,
-            findings,
-            givens,
-            roots: left,
-        },
-        arguments.span(),
-    )?;
-    let (has_passed, expected) = (
-        [written, spelt_out].contains(&found.trace.result),
-        print(&found.trace.arena, written),
-    );
+    let [subject, expected] = typed.roots;
+    let with_literals = with_constants_computed(&mut typed.arena, expected);
+
+    let found = session.simplify(typed.with_root(subject), arguments.span())?;
+    let result = found.trace.result;
     Ok(Answer::Expect(Box::new(Expectation {
-        has_passed,
-        expected,
+        has_passed: result == expected || result == with_literals,
+        expected: print(&found.trace.arena, expected),
         found,
     })))
 }
 
-/// `1 << 4` and `u8(16)` are ways to write a constant.
-fn with_constants_spelt_out(arena: &mut Arena, root: Id) -> Id {
+/// `1 << 4` and `u8(16)` are ways to write a constant, so they match the literal in a result.
+fn with_constants_computed(arena: &mut Arena, root: Id) -> Id {
     arena.transform(root, |arena, _, id| {
-        let is_spelling =
+        let can_spell_constant =
             arena.scalar(id).is_weak() || matches!(arena.op(id), Op::Settle | Op::Cast | Op::Neg);
-        is_spelling
-            .then(|| eval::fold(arena, id))
-            .flatten()
-            .map_or(id, |(literal, _)| literal)
+        if can_spell_constant && let Some((literal, _)) = eval::fold(arena, id) {
+            literal
+        } else {
+            id
+        }
     })
 }

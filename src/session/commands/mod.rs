@@ -1,6 +1,7 @@
 //! The `:commands`. Each file declares its own, with their help and an example that the tests run.
 
 mod analyses;
+mod bindings;
 mod evaluate;
 mod experiments;
 mod help;
@@ -12,15 +13,19 @@ pub mod pictures;
 mod proving;
 mod rules;
 mod save;
+mod set;
 mod state;
 mod stepping;
 mod targets;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, Word};
+use super::input::Typed;
 use super::{Answer, Session};
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
+use crate::ir::Id;
 
 pub use help::topics;
+pub(super) use stepping::Stepping;
 
 /// What follows a command's name, for completion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +47,7 @@ pub struct Command {
     pub usage: &'static str,
     /// One sentence, then any more.
     pub help: &'static str,
+    /// Statements that show it at work. The tests run them.
     pub example: &'static str,
     pub takes: Takes,
     run: fn(&mut Session, &mut Arguments) -> Result<Answer>,
@@ -81,6 +87,7 @@ pub const GROUPS: &[(&str, &[&[Command]])] = &[
     ),
 ];
 
+/// Other names for commands, each with the command's own.
 const SHORT_NAMES: [(&str, &str); 7] = [
     ("q", "quit"),
     ("exit", "quit"),
@@ -102,48 +109,90 @@ impl Command {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
-    GROUPS
-        .iter()
-        .flat_map(|(_, files)| files.iter().copied().flatten())
+    GROUPS.iter().flat_map(|(_, files)| in_group(files))
 }
 
+fn in_group(files: &'static [&'static [Command]]) -> impl Iterator<Item = &'static Command> {
+    files.iter().copied().flatten()
+}
+
+/// The command that has this name or short name, without the colon.
 pub fn find(name: &str) -> Option<&'static Command> {
-    let name = SHORT_NAMES
-        .iter()
-        .find(|(short, _)| *short == name)
-        .map_or(name, |(_, long)| long);
+    let name = match SHORT_NAMES.iter().find(|(short, _)| *short == name) {
+        Some((_, long)) => long,
+        None => name,
+    };
     all().find(|command| command.name() == name)
 }
 
-/// Whether `text` is a command that newcomers type without its colon.
+/// Whether `text` is a command that newcomers type without its colon, such as `quit()` or `help abs`.
 pub(super) fn is_bare(text: &str) -> bool {
-    let is_word = |topic: &str| {
-        topic.starts_with(|c: char| c.is_alphabetic() || c == ':') && !topic.contains(' ')
-    };
-    matches!(
-        text,
-        "help" | "quit" | "exit" | "help()" | "quit()" | "exit()"
-    ) || text.strip_prefix("help ").is_some_and(is_word)
+    if let Some(topic) = text.strip_prefix("help ") {
+        // `help + 1` is an expression.
+        let starts_as_word = topic.starts_with(|c: char| c.is_alphabetic() || c == ':');
+        return starts_as_word && !topic.contains(' ');
+    }
+    let name = text.strip_suffix("()").unwrap_or(text);
+    matches!(name, "help" | "quit" | "exit")
 }
 
+/// Runs a command, which starts with its colon or else is bare.
 pub(super) fn run(session: &mut Session, text: &str) -> Result<Answer> {
-    let text = if text.starts_with(':') {
-        text
+    let mut arguments = if text.starts_with(':') {
+        Arguments::new(text, ":".len(), ":help")
     } else {
-        text.trim_end_matches("()")
+        Arguments::new(text.trim_end_matches("()"), 0, ":help")
     };
-    let mut arguments = Arguments::new(text, usize::from(text.starts_with(':')), ":help");
-    let (name, span) = arguments.name("the name of a command")?;
-    let command = find(name).ok_or_else(|| {
-        let error = Diagnostic::new(
-            Span::new(0, span.end),
-            format!("unknown command `:{}`", excerpt(name)),
-        )
-        .help("`:help` lists the commands");
-        error.suggest(
-            &format!(":{name}"),
-            all().map(|command| format!(":{}", command.name())),
-        )
-    })?;
-    (command.run)(session, &mut Arguments::new(text, span.end, command.usage))
+    let name = arguments.name("the name of a command")?;
+    let command = find(name.text).ok_or_else(|| unknown_command(name))?;
+
+    let mut arguments = Arguments::new(arguments.text, name.span.end, command.usage);
+    (command.run)(session, &mut arguments)
+}
+
+fn unknown_command(name: Word) -> Diagnostic {
+    let message = format!("unknown command `:{}`", excerpt(name.text));
+    let known = all().map(|command| format!(":{}", command.name()));
+    Diagnostic::new(Span::new(0, name.span.end), message)
+        .help("`:help` lists the commands")
+        .suggest(&format!(":{}", name.text), known)
+}
+
+/// Reads and types an expression that ends the command.
+fn typed_argument(session: &mut Session, arguments: &mut Arguments) -> Result<Typed<Id>> {
+    let (tree, root) = arguments.last_expression()?;
+    session.expression(tree, root)
+}
+
+/// An error if `name` names an expression, where the command needs a variable.
+fn check_is_variable(session: &Session, name: Word, help: &str) -> Result<()> {
+    if session.scope.named.contains_key(name.text) {
+        let message = format!("`{}` names an expression", name.text);
+        return Err(Diagnostic::new(name.span, message).help(help));
+    }
+    Ok(())
+}
+
+/// Whether something is being turned on or off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Switch {
+    On,
+    Off,
+}
+
+impl Switch {
+    fn of(is_on: bool) -> Switch {
+        if is_on { Switch::On } else { Switch::Off }
+    }
+
+    fn is_on(self) -> bool {
+        self == Switch::On
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Switch::On => "on",
+            Switch::Off => "off",
+        }
+    }
 }

@@ -3,11 +3,11 @@
 use super::{Command, Takes};
 use crate::diagnostic::{Diagnostic, Result, excerpt, listed};
 use crate::ir::Type;
+use crate::session::answer::Assumed;
 use crate::session::arguments::Arguments;
-use crate::session::scope::LastResult;
+use crate::session::last_result::{LastResult, Standalone};
 use crate::session::{Answer, Session};
 use crate::syntax::{self, Tree};
-use std::rc::Rc;
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -29,69 +29,70 @@ pub const COMMANDS: &[Command] = &[
 fn forget(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let mut names = Vec::new();
     while names.is_empty() || !arguments.is_at_end() {
-        let (name, span) = arguments.name("a name")?;
-        if !session.scope.declarations.contains_key(name) && !session.scope.named.contains_key(name)
-        {
-            let error = Diagnostic::new(
-                span,
-                format!("`{}` is neither declared nor named", excerpt(name)),
-            );
-            return Err(error.suggest(name, session.names()));
+        let name = arguments.name("a name")?;
+        if !session.scope.has(name.text) {
+            let message = format!("`{}` is neither declared nor named", excerpt(name.text));
+            return Err(Diagnostic::new(name.span, message).suggest(name.text, session.names()));
         }
-        names.push(name);
+        names.push(name.text);
         arguments.symbol(",");
     }
-    names.iter().for_each(|name| session.scope.forget(name));
+
+    for name in &names {
+        session.scope.forget(name);
+    }
     Ok(Answer::Done(format!("forgot {}", listed(names, "and"))))
 }
 
 fn remember(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let text = expression_text(arguments)?;
-    let ty = arguments
-        .symbol(":")
-        .then(|| value_type(arguments))
-        .transpose()?;
-    let guarded_input = arguments
-        .keyword("from")
-        .then(|| expression_text(arguments))
-        .transpose()?;
-    let mut assumed = Vec::new();
-    let mut has_more = arguments.keyword("with");
-    while has_more {
-        let (name, span) = arguments.name("a variable's name")?;
-        arguments.require(":")?;
-        let ty = value_type(arguments)?;
-        if ty.is_vector() {
-            return Err(Diagnostic::new(span, "a vector has to be declared")
-                .help(format!("write `{name}: {ty}` first")));
-        }
-        assumed.push((name.to_owned(), ty.scalar));
-        has_more = arguments.symbol(",");
+    let result = read_standalone(arguments)?;
+    let mut ty = None;
+    if arguments.symbol(":") {
+        ty = Some(read_type(arguments)?);
     }
+    let mut guarded_input = None;
+    if arguments.keyword("from") {
+        guarded_input = Some(read_standalone(arguments)?);
+    }
+    let assumed = read_assumed(arguments)?;
     arguments.end()?;
-    session.scope.last = Some(LastResult {
-        text,
-        ty,
-        assumed,
-        guarded_input,
-    });
+
+    session.scope.last = Some(LastResult::of_trees(result, guarded_input, ty, assumed));
     Ok(Answer::Done("that is now `_`".to_owned()))
 }
 
-fn expression_text(arguments: &mut Arguments) -> Result<Rc<str>> {
-    let start = arguments.rest();
+fn read_standalone(arguments: &mut Arguments) -> Result<Standalone> {
+    let start = arguments.position();
     let mut tree = Tree::default();
-    arguments.expression(&mut tree)?;
+    let root = arguments.expression(&mut tree)?;
     if let Some((.., span)) = tree.annotations.first() {
-        return Err(Diagnostic::new(*span, "nothing can be declared here")
-            .help("give the type after `with`"));
+        let error = Diagnostic::new(*span, "nothing can be declared here");
+        return Err(error.help("give the type after `with`"));
     }
-    Ok(start[..start.len() - arguments.rest().len()]
-        .trim_end()
-        .into())
+    let end = arguments.position();
+    let text = arguments.text[start..end].trim_end().into();
+    Ok(Standalone { tree, root, text })
 }
 
-fn value_type(arguments: &mut Arguments) -> Result<Type> {
-    let (name, span) = arguments.name("a type")?;
-    Type::from_name(name).ok_or_else(|| syntax::unknown_type(name, span))
+/// Reads `[with NAME: TYPE, …]`.
+fn read_assumed(arguments: &mut Arguments) -> Result<Assumed> {
+    let mut assumed = Vec::new();
+    let mut has_more = arguments.keyword("with");
+    while has_more {
+        let name = arguments.name("a variable's name")?;
+        arguments.require(":")?;
+        let ty = read_type(arguments)?;
+        if ty.is_vector() {
+            let error = Diagnostic::new(name.span, "a vector has to be declared");
+            return Err(error.help(format!("write `{}: {ty}` first", name.text)));
+        }
+        assumed.push((name.text.to_owned(), ty.scalar));
+        has_more = arguments.symbol(",");
+    }
+    Ok(assumed)
+}
+
+fn read_type(arguments: &mut Arguments) -> Result<Type> {
+    let name = arguments.name("a type")?;
+    Type::from_name(name.text).ok_or_else(|| syntax::unknown_type(name.text, name.span))
 }

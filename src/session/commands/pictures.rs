@@ -1,9 +1,11 @@
 //! `:tree` and `:export`: pictures of expressions and traces.
 
-use super::evaluate::{self, Bindings};
-use super::outline::{outline_with_nodes, with_weak_parts_computed};
+use super::analyses::unshared_operations;
+use super::bindings::{Bindings, read_at, try_transform};
+use super::outline::{Notes, outline, with_weak_parts_computed};
+use super::save::Destination;
 use super::{Command, Takes};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::Result;
 use crate::eval::{self, Lanes};
 use crate::ir::{Arena, Id, Op, Table};
 use crate::session::answer::{Assumed, Outline};
@@ -42,10 +44,12 @@ pub struct Export {
     pub may_replace: bool,
 }
 
+/// An expression to draw as a tree.
 #[derive(Debug)]
 pub struct Drawing {
     /// Its notes are facts, or empty.
     pub outline: Outline,
+    /// Whether the outline was not cut short.
     pub is_complete: bool,
     /// For each part, its value if that was asked for and is known.
     pub values: Vec<Option<Lanes>>,
@@ -57,7 +61,7 @@ pub struct Drawing {
 }
 
 fn export(_: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (may_replace, path) = super::save::path_to_write(arguments)?;
+    let Destination { path, may_replace } = Destination::read(arguments)?;
     Ok(Answer::Picture(Picture::Export(Export {
         path: path.to_owned(),
         may_replace,
@@ -65,89 +69,70 @@ fn export(_: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 }
 
 fn tree(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (mut has_facts, mut style) = (false, None);
+    let mut notes = Notes::Nothing;
+    let mut style = None;
     while let Some(flag) = arguments.flag(&["facts", "hex", "bits"])? {
-        has_facts |= flag == "facts";
-        style = ValueStyle::NAMED
-            .iter()
-            .find(|(name, _)| *name == flag)
-            .map(|&(_, style)| style)
-            .or(style);
+        match flag {
+            "facts" => notes = Notes::Facts,
+            _ => style = ValueStyle::from_name(flag),
+        }
     }
-    let (span, mut typed) = (arguments.span(), evaluate::read_at(session, arguments)?);
-    let (written, bindings) = (typed.roots.0, std::mem::take(&mut typed.roots.1));
-    let root = if has_facts {
-        with_weak_parts_computed(&mut typed.arena, written)
-    } else {
-        written
-    };
-    let (mut outline, nodes) = outline_with_nodes(session, &typed, root, has_facts);
-    if !has_facts {
-        outline.parts.iter_mut().for_each(|part| part.note.clear());
+    let (mut typed, bindings) = read_at(session, arguments)?;
+
+    let mut root = typed.roots;
+    if notes == Notes::Facts {
+        root = with_weak_parts_computed(&mut typed.arena, root);
     }
-    let wants_values =
-        style.is_some() || !bindings.variables.is_empty() || !bindings.iterations.is_empty();
+    let (outline, nodes) = outline(session, &typed, root, notes);
+
     let arena = &mut typed.arena;
-    let values = if wants_values {
-        values(arena, root, &bindings, span)?
-    } else {
-        Table::default()
+    let mut known = Table::default();
+    if style.is_some() || !bindings.is_empty() {
+        known = known_values(arena, root, &bindings)?;
+    }
+    let value_to_show = |&id: &Id| {
+        // A literal's label is its value, so that is worth repeating only in another style.
+        let has_other_form = style.is_some() && !arena.scalar(id).is_weak();
+        if arena.is_literal(id) && !has_other_form {
+            None
+        } else {
+            known[id].clone()
+        }
     };
-    // A literal's label is its value already.
-    let is_telling =
-        |id: Id| !arena.is_literal(id) || style.is_some() && !arena.scalar(id).is_weak();
-    Ok(Answer::Picture(Picture::Tree(Box::new(Drawing {
+
+    let drawing = Drawing {
         is_complete: outline.parts_omitted == 0 && nodes.len() < session.settings.steps_shown,
         outline,
-        values: nodes
-            .iter()
-            .map(|&id| values[id].clone().filter(|_| is_telling(id)))
-            .collect(),
+        values: nodes.iter().map(value_to_show).collect(),
         style: style.unwrap_or(session.settings.values),
         operations: arena.count_operations(root),
         unshared_operations: unshared_operations(arena, root),
         assumed: typed.findings.assumed,
-    }))))
+    };
+    Ok(Answer::Picture(Picture::Tree(Box::new(drawing))))
 }
 
-/// The value of each node under `root` that the bindings decide.
-fn values(
-    arena: &mut Arena,
-    root: Id,
-    bindings: &Bindings,
-    span: Span,
-) -> Result<Table<Option<Lanes>>> {
-    let (mut values, mut fault) = (Table::<Option<Lanes>>::default(), None);
-    arena.transform(root, |arena, written, rebuilt| {
+/// The value of each node under `root` that the bindings decide, by constant folding from the leaves up.
+fn known_values(arena: &mut Arena, root: Id, bindings: &Bindings) -> Result<Table<Option<Lanes>>> {
+    let mut values = Table::<Option<Lanes>>::default();
+    try_transform(arena, root, |arena, written, rebuilt| {
         let bound = match arena.op(written) {
-            Op::Var | Op::Recurrence => {
-                evaluate::bind(arena, rebuilt, bindings, span).map_err(|error| fault = Some(error))
-            }
-            _ => Ok(rebuilt),
+            Op::Var | Op::Recurrence => bindings.bind(arena, rebuilt)?,
+            _ => rebuilt,
         };
-        let computed = match bound {
-            Ok(bound) if bound != rebuilt => eval::fold_all(arena, bound),
-            _ => eval::fold(arena, rebuilt).map_or(rebuilt, |(literal, _)| literal),
+        let computed = if bound == rebuilt {
+            eval::fold(arena, rebuilt).map_or(rebuilt, |(literal, _)| literal)
+        } else {
+            eval::fold_all(arena, bound)
         };
         values[written] = eval::literal_lanes(arena, computed);
+
         // What has no value stays as it was written, so that no variable is replaced twice.
         if values[written].is_some() {
-            computed
+            Ok(computed)
         } else {
-            written
+            Ok(written)
         }
-    });
-    fault.map_or(Ok(values), Err)
-}
-
-fn unshared_operations(arena: &Arena, root: Id) -> Option<u64> {
-    let mut counts = Table::<u64>::default();
-    for id in arena.walk(root) {
-        let own = u64::from(arena.is_operation(id));
-        counts[id] = arena
-            .args(id)
-            .iter()
-            .try_fold(own, |count, &arg| count.checked_add(counts[arg]))?;
-    }
-    Some(counts[root])
+    })?;
+    Ok(values)
 }

@@ -1,15 +1,16 @@
 //! `:prove`, `:smt` and `:verify`.
 
-use super::{Command, Takes};
+use super::{Command, Takes, rules, typed_argument};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::ir::{Assumptions, Op};
-use crate::prove;
+use crate::ir::{Assumptions, Id, Op};
 use crate::rewrite::RuleId;
-use crate::rule::{TypedClaim, typed_claims};
+use crate::rule::{RuleInfo, TypedClaim, typed_claims};
 use crate::session::arguments::Arguments;
 use crate::session::checking::rule_typings;
-use crate::session::{Answer, Session};
+use crate::session::input::Typed;
+use crate::session::{Answer, Session, moved_to};
 use crate::syntax::{Claim, Form, Tree};
+use crate::{mesa, prove};
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -36,135 +37,154 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 /// A claim at each of its types, and all that it may assume.
-pub(super) fn read_claim(
-    session: &mut Session,
-    arguments: &mut Arguments,
-) -> Result<(Vec<TypedClaim>, Assumptions)> {
-    if let Some(info) = super::nir::tuple_argument(session, arguments)? {
-        let typings = rule_typings(&info).map_err(|error| Diagnostic {
-            span: arguments.span(),
-            ..error
-        })?;
-        return Ok((
-            typings,
-            crate::mesa::read(&info.text, 0)?.tolerance() | session.settings.assumptions,
-        ));
+pub(super) struct Claimed {
+    pub typings: Vec<TypedClaim>,
+    pub assuming: Assumptions,
+}
+
+/// Reads the rest of a command as a tuple, the name of a rule, or a claim.
+pub(super) fn read_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Claimed> {
+    let span = arguments.span();
+    if let Some(info) = tuple_argument(session, arguments)? {
+        let typings = rule_typings(&info).map_err(|error| moved_to(span, error))?;
+        let tolerance = mesa::read(&info.text, 0)?.tolerance();
+        let assuming = tolerance | session.settings.assumptions;
+        return Ok(Claimed { typings, assuming });
     }
-    let rest = arguments.rest();
-    if !rest.is_empty()
-        && rest
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_.:".contains(c))
-    {
-        let rule = super::rules::find(&session.rules, arguments)?;
-        if let RuleId::Mechanism(_) = rule {
-            return Err(Diagnostic::new(
-                arguments.span(),
-                format!("{rest} is a mechanism, which no one claim states"),
-            )
-            .help("`:verify EXPR` checks the steps that it makes"));
-        }
-        let info = session.rules.info(rule);
-        let typings = rule_typings(&info).map_err(|error| Diagnostic {
-            span: arguments.span(),
-            ..error
-        })?;
-        return Ok((typings, info.assuming));
+    if is_one_label(*arguments) {
+        let rule = rules::read_rule(&session.rules, arguments)?;
+        return claim_of_rule(session, rule, span);
     }
     let mut tree = Tree::default();
     let claim = arguments.claim(&mut tree)?;
-    session.claim_typings(tree, claim)
+    type_claim(session, tree, claim)
 }
 
-impl Session {
-    /// Types a claim under the session's names, declarations, facts and assumptions.
-    pub(in crate::session) fn claim_typings(
-        &mut self,
-        tree: Tree,
-        claim: Claim,
-    ) -> Result<(Vec<TypedClaim>, Assumptions)> {
-        let roots: Vec<_> = [claim.left, claim.right]
-            .into_iter()
-            .chain(claim.condition)
-            .collect();
-        let mut input = self.resolve(tree, &roots)?;
-        let conditions = input.givens.iter().chain(input.roots.get(2)).copied();
-        let condition = conditions.reduce(|all, one| {
-            input
-                .tree
-                .push(Form::Operator(Op::LogicAnd), &[all, one], Span::default())
-        });
-        let resolved = Claim {
-            left: input.roots[0],
-            right: input.roots[1],
-            condition,
-            ..claim
-        };
-        Ok((
-            typed_claims(&input.tree, &resolved, &self.scope.declarations)?,
-            claim.assuming | self.settings.assumptions,
-        ))
+/// The rule that the rest of a command is or names, if that is one of Mesa's. It reads nothing.
+pub(super) fn tuple_argument(
+    session: &Session,
+    arguments: &mut Arguments,
+) -> Result<Option<RuleInfo<'static>>> {
+    let rest = arguments.rest();
+    if mesa::is_tuple(rest) {
+        let rule =
+            session.compile_tuple(arguments.text, arguments.position(), RuleInfo::default())?;
+        return Ok(Some(rule.info));
     }
+    if let Some(rule) = session.rules.find(rest) {
+        let info = session.rules.info(rule);
+        if info.dialect.is_some() {
+            return Ok(Some(info.into_owned()));
+        }
+    }
+    Ok(None)
+}
+
+fn is_one_label(mut ahead: Arguments) -> bool {
+    ahead.label().is_some() && ahead.is_at_end()
+}
+
+/// A rule stands on its own, so the session's facts and assumptions do not count for it.
+fn claim_of_rule(session: &Session, rule: RuleId, span: Span) -> Result<Claimed> {
+    let info = session.rules.info(rule);
+    if let RuleId::Mechanism(_) = rule {
+        let message = format!("{} is a mechanism, which no one claim states", info.name);
+        return Err(
+            Diagnostic::new(span, message).help("`:verify EXPR` checks the steps that it makes")
+        );
+    }
+    Ok(Claimed {
+        typings: rule_typings(&info).map_err(|error| moved_to(span, error))?,
+        assuming: info.assuming,
+    })
+}
+
+/// Types a claim under the session's names, declarations, facts and assumptions.
+fn type_claim(session: &mut Session, tree: Tree, claim: Claim) -> Result<Claimed> {
+    let mut roots = vec![claim.left, claim.right];
+    roots.extend(claim.condition);
+    let mut input = session.resolve(tree, &roots)?;
+
+    // The facts join the claim's own condition.
+    let own_condition = &input.roots[2..];
+    let mut condition = None;
+    for &part in input.givens.iter().chain(own_condition) {
+        let and = Form::Operator(Op::LogicAnd);
+        condition = Some(match condition {
+            Some(so_far) => input.tree.push(and, &[so_far, part], Span::default()),
+            None => part,
+        });
+    }
+
+    let resolved = Claim {
+        left: input.roots[0],
+        right: input.roots[1],
+        condition,
+        assuming: claim.assuming,
+    };
+    Ok(Claimed {
+        typings: typed_claims(&input.tree, &resolved, &session.scope.declarations)?,
+        assuming: claim.assuming | session.settings.assumptions,
+    })
 }
 
 fn prove_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let proof = match super::nir::tuple_argument(session, arguments)? {
-        Some(info) => session
-            .prover()
-            .check_tuple(&info, session.settings.assumptions, &[]),
+    let prover = session.prover();
+    let proof = match tuple_argument(session, arguments)? {
+        Some(info) => prover.check_tuple(&info, session.settings.assumptions, &[]),
         None => {
-            let (typings, assuming) = read_claim(session, arguments)?;
-            session.prover().prove(&typings, assuming, true)
+            let claim = read_claim(session, arguments)?;
+            prover.prove(&claim.typings, claim.assuming)
         }
     };
     session.cancel.check()?;
+
     if let Some(error) = &proof.outcome.solver_error {
-        session.warn(
-            Diagnostic::new(
-                arguments.span(),
-                format!("the outside solver failed: {error}"),
-            )
-            .help("this verdict is the embedded prover's"),
-        );
+        let message = format!("the outside solver failed: {error}");
+        let warning = Diagnostic::new(arguments.span(), message);
+        session.warn(warning.help("this verdict is the embedded prover's"));
     }
     Ok(Answer::Proof(Box::new(proof)))
 }
 
 fn smt_lib(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (typings, assuming) = read_claim(session, arguments)?;
-    let scripts = typings.iter().map(|claim| {
-        prove::smt_lib(claim, assuming)
-            .map_err(|message| Diagnostic::new(arguments.span(), message))
-    });
+    let claim = read_claim(session, arguments)?;
+    let mut scripts = Vec::new();
+    for typing in &claim.typings {
+        let script = prove::smt_lib(typing, claim.assuming);
+        scripts.push(script.map_err(|message| Diagnostic::new(arguments.span(), message))?);
+    }
     Ok(Answer::Code {
         kind: "smt",
-        text: scripts.collect::<Result<Vec<_>>>()?.join("(reset)\n"),
+        text: scripts.join("(reset)\n"),
     })
 }
 
 fn verify(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    if let word @ ("on" | "off") = arguments.rest() {
-        session.settings.verifies = word == "on";
-        return Ok(Answer::Done(format!("verify is {word}")));
-    }
-    let typed = if arguments.is_at_end() {
-        let missing = || {
-            Diagnostic::new(arguments.span(), "no expression has been simplified yet")
-                .help("write `:verify EXPR`")
-        };
-        let (statement, last) = session.last_simplified.clone().ok_or_else(missing)?;
-        session.scope.last = last;
-        let (tree, root) = Arguments::new(statement.text(), 0, "").last_expression()?;
-        session.expression(tree, root).map_err(|error| Diagnostic {
-            span: arguments.span(),
-            ..error
-        })?
-    } else {
-        let (tree, root) = arguments.last_expression()?;
-        session.expression(tree, root)?
+    let typed = match arguments.rest() {
+        word @ ("on" | "off") => {
+            session.settings.verifies = word == "on";
+            return Ok(Answer::Done(format!("verify is {word}")));
+        }
+        "" => last_expression_again(session, arguments.span())?,
+        _ => typed_argument(session, arguments)?,
     };
-    let verified = std::mem::replace(&mut session.settings.verifies, true);
-    let found = session.simplify(typed, arguments.span());
-    session.settings.verifies = verified;
-    found.map(Answer::simplified)
+
+    let usual = std::mem::replace(&mut session.settings.verifies, true);
+    let simplified = session.simplify(typed, arguments.span());
+    session.settings.verifies = usual;
+    Ok(Answer::simplified(simplified?))
+}
+
+/// Reads the last expression again as the user wrote it, with `_` as it was then.
+fn last_expression_again(session: &mut Session, span: Span) -> Result<Typed<Id>> {
+    let Some(last) = session.last_expression.clone() else {
+        let error = Diagnostic::new(span, "no expression has been simplified yet");
+        return Err(error.help("write `:verify EXPR`"));
+    };
+    if last.earlier_result.is_some() {
+        session.scope.last = last.earlier_result;
+    }
+    let mut written = Arguments::new(last.statement.text(), 0, "EXPR");
+    typed_argument(session, &mut written).map_err(|error| moved_to(span, error))
 }

@@ -1,11 +1,14 @@
 //! The commands that list, explain and switch rules.
 
-use super::{Command, Takes};
+use super::{Command, Switch, Takes};
 use crate::diagnostic::{Diagnostic, Result, counted, excerpt, listed};
 use crate::rewrite::{self, RuleId, RuleSet};
+use crate::rule::RuleInfo;
 use crate::session::answer::{Cell, Layout, Table};
 use crate::session::arguments::{Arguments, Word};
-use crate::session::{Answer, Session};
+use crate::session::{Answer, Session, last_result};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -34,14 +37,14 @@ pub const COMMANDS: &[Command] = &[
         help: "Turns rules off, by name, topic or pass, or `all`. Folding and the other mechanisms have names too.",
         example: ":disable fold; 1 + 2",
         takes: Takes::Rules,
-        run: |session, arguments| switch(session, arguments, false),
+        run: |session, arguments| switch_rules(session, arguments, Switch::Off),
     },
     Command {
         usage: ":enable RULE…",
         help: "Turns rules on again.",
         example: ":disable all; :enable add-zero; x * 1 + 0",
         takes: Takes::Rules,
-        run: |session, arguments| switch(session, arguments, true),
+        run: |session, arguments| switch_rules(session, arguments, Switch::On),
     },
     Command {
         usage: ":stats [reset]",
@@ -52,37 +55,18 @@ pub const COMMANDS: &[Command] = &[
     },
 ];
 
-fn unknown(
-    rules: &RuleSet,
-    (name, span): Word,
-    what: &str,
-    groups: impl IntoIterator<Item = String>,
-) -> Diagnostic {
-    let error = Diagnostic::new(span, format!("unknown {what} `{}`", excerpt(name)))
-        .help("`:rules WORD` searches the rules");
-    error.suggest(
-        name,
-        rules
-            .ids()
-            .map(|rule| rules.name(rule).to_owned())
-            .chain(groups),
-    )
-}
-
-pub(super) fn find(rules: &RuleSet, arguments: &mut Arguments) -> Result<RuleId> {
-    let word = arguments
-        .label()
-        .ok_or_else(|| arguments.expected("the name of a rule"))?;
-    rules
-        .find(word.0)
-        .ok_or_else(|| unknown(rules, word, "rule", []))
+/// Reads the name of a rule or a mechanism.
+pub(super) fn read_rule(rules: &RuleSet, arguments: &mut Arguments) -> Result<RuleId> {
+    let name = arguments.required_label("the name of a rule")?;
+    let found = rules.find(name.text);
+    found.ok_or_else(|| unknown(rules, name, "rule", BTreeSet::new()))
 }
 
 /// The rules that these names, topics and passes stand for.
 pub(super) fn select(rules: &RuleSet, words: &[Word]) -> Result<Vec<RuleId>> {
     let mut chosen = Vec::new();
     for &word in words {
-        let found = rules.select(word.0);
+        let found = rules.select(word.text);
         if found.is_empty() {
             return Err(unknown(rules, word, "rule, topic or pass", rules.groups()));
         }
@@ -91,25 +75,36 @@ pub(super) fn select(rules: &RuleSet, words: &[Word]) -> Result<Vec<RuleId>> {
     Ok(chosen)
 }
 
+/// The error for a `word` that is neither the name of a rule nor one of `other_names`.
+fn unknown(rules: &RuleSet, word: Word, what: &str, other_names: BTreeSet<String>) -> Diagnostic {
+    let message = format!("unknown {what} `{}`", excerpt(word.text));
+    let rule_names = rules.ids().map(|rule| rules.name(rule).to_owned());
+    Diagnostic::new(word.span, message)
+        .help("`:rules WORD` searches the rules")
+        .suggest(word.text, rule_names.chain(other_names))
+}
+
 fn why(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     const MISSES_SHOWN: usize = 8;
     let rule = if arguments.symbol("*") {
         None
     } else {
-        Some(find(&session.rules, arguments)?)
+        Some(read_rule(&session.rules, arguments)?)
     };
     // While stepping, the expression in hand is meant.
-    let (tree, root) = if arguments.is_at_end() && session.stepper.is_some() {
-        Arguments::new("_", 0, "").last_expression()?
+    let (tree, root) = if arguments.is_at_end() && session.stepping.is_some() {
+        last_result::reference()
     } else {
         arguments.last_expression()?
     };
     let typed = session.expression(tree, root)?;
-    let problem = session.problem(typed.arena, typed.roots, typed.givens);
-    match rule {
-        Some(rule) => rewrite::why(problem, &session.rules, rule).map(Answer::Why),
-        None => rewrite::why_not_any(problem, &session.rules, MISSES_SHOWN).map(Answer::NearMisses),
-    }
+
+    let problem = session.problem_of(typed);
+    let rules = &session.rules;
+    Ok(match rule {
+        Some(rule) => Answer::Why(rewrite::why(problem, rules, rule)?),
+        None => Answer::NearMisses(rewrite::why_not_any(problem, rules, MISSES_SHOWN)?),
+    })
 }
 
 fn list(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -117,140 +112,143 @@ fn list(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     if arguments.is_at_end() {
         return Ok(Answer::Table(topics(rules)));
     }
-    let word = arguments.path()?.to_lowercase();
-    let is_group = rules.groups().contains(&word) || word == "all";
-    let mentions = |&rule: &RuleId| {
+    let word = arguments.path()?.text.to_lowercase();
+    let is_group = word == "all" || rules.groups().contains(&word);
+
+    let mut table = Table::new("rules", &["rule", "text", "state"])
+        .if_empty(format!("no rule mentions `{}`", excerpt(&word)));
+    for rule in rules.ids() {
         let info = rules.info(rule);
-        [&info.name, &info.text, &info.description]
-            .iter()
-            .any(|text| text.to_lowercase().contains(&word))
-    };
-    let row = |rule: RuleId| {
-        let info = rules.info(rule);
-        let text = if info.text.is_empty() {
-            &info.description
+        let is_wanted = if is_group {
+            word == "all" || info.topic() == word || info.pass == word
         } else {
-            &info.text
+            mentions(&info, &word)
         };
-        vec![
-            info.name.to_string().into(),
-            text.to_string().into(),
-            if rules.is_enabled(rule) { "" } else { "off" }.into(),
-        ]
-    };
-    let is_in_group = |&rule: &RuleId| {
-        word == "all" || rules.info(rule).topic() == word || rules.info(rule).pass == word
-    };
-    let found = rules.ids().filter(|rule| {
-        if is_group {
-            is_in_group(rule)
-        } else {
-            mentions(rule)
+        if is_wanted {
+            let state = if rules.is_enabled(rule) { "" } else { "off" };
+            table.add_row([&*info.name, summary(&info), state]);
         }
-    });
-    Ok(Answer::Table(
-        Table::new("rules", &["rule", "text", "state"], found.map(row))
-            .or(format!("no rule mentions `{}`", excerpt(&word)))
-            .at_most(session.settings.steps_shown),
-    ))
+    }
+    table.truncate(session.settings.steps_shown);
+    Ok(Answer::Table(table))
+}
+
+fn mentions(info: &RuleInfo, lower_case_word: &str) -> bool {
+    let has_word = |text: &str| text.to_lowercase().contains(lower_case_word);
+    has_word(&info.name) || has_word(&info.text) || has_word(&info.description)
+}
+
+/// A rule's text. A mechanism has none, so there it is the sentence.
+fn summary<'a>(info: &'a RuleInfo) -> &'a str {
+    if info.text.is_empty() {
+        &info.description
+    } else {
+        &info.text
+    }
+}
+
+/// The rules of one file.
+struct Topic {
+    name: String,
+    rules: Vec<RuleId>,
 }
 
 fn topics(rules: &RuleSet) -> Table {
     const EXAMPLES: usize = 3;
-    let mut topics: Vec<(String, Vec<RuleId>)> = Vec::new();
+    let columns = ["topic", "rules", "off", "first"];
+    let mut table = Table::new("topics", &columns).with_layout(Layout::Headed);
+    for topic in by_topic(rules) {
+        let disabled = topic.rules.iter().filter(|&&rule| !rules.is_enabled(rule));
+        let first_few = topic.rules.iter().take(EXAMPLES);
+        let mut examples: Vec<&str> = first_few.map(|&rule| rules.name(rule)).collect();
+        if topic.rules.len() > EXAMPLES {
+            examples.push("…");
+        }
+        table.add_row([
+            Cell::Text(topic.name),
+            Cell::Count(topic.rules.len()),
+            Cell::Count(disabled.count()),
+            Cell::Text(examples.join(", ")),
+        ]);
+    }
+    table
+}
+
+/// The topics, in the order of their first rules.
+fn by_topic(rules: &RuleSet) -> Vec<Topic> {
+    let mut topics: Vec<Topic> = Vec::new();
     for rule in rules.ids() {
-        let topic = Some(rules.info(rule).topic().to_owned())
-            .filter(|topic| !topic.is_empty())
-            .unwrap_or_else(|| "(typed)".to_owned());
-        match topics.iter_mut().find(|(known, _)| *known == topic) {
-            Some((_, members)) => members.push(rule),
-            None => topics.push((topic, vec![rule])),
+        let info = rules.info(rule);
+        let name = match info.topic() {
+            "" => "(typed)",
+            name => name,
+        };
+        match topics.iter_mut().find(|topic| topic.name == name) {
+            Some(topic) => topic.rules.push(rule),
+            None => topics.push(Topic {
+                name: name.to_owned(),
+                rules: vec![rule],
+            }),
         }
     }
-    let rows = topics.into_iter().map(|(topic, members)| {
-        let names: Vec<&str> = members
-            .iter()
-            .take(EXAMPLES)
-            .map(|&rule| rules.name(rule))
-            .chain((members.len() > EXAMPLES).then_some("…"))
-            .collect();
-        vec![
-            topic.into(),
-            Cell::Count(members.len()),
-            Cell::Count(
-                members
-                    .iter()
-                    .filter(|&&rule| !rules.is_enabled(rule))
-                    .count(),
-            ),
-            names.join(", ").into(),
-        ]
-    });
-    Table {
-        layout: Layout::Headed,
-        ..Table::new("topics", &["topic", "rules", "off", "first"], rows)
-    }
+    topics
 }
 
 fn show(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let rule = find(&session.rules, arguments)?;
+    let rule = read_rule(&session.rules, arguments)?;
     arguments.end()?;
     Ok(Answer::Table(describe(&session.rules, rule)))
 }
 
 pub(super) fn describe(rules: &RuleSet, rule: RuleId) -> Table {
     let info = rules.info(rule);
-    let is_mechanism = matches!(rule, RuleId::Mechanism(_));
-    let place: [Cell; 2] = if is_mechanism {
-        ["".into(), "".into()]
-    } else {
-        [info.file.to_string().into(), Cell::Count(info.line)]
-    };
-    let texts = [
-        &*info.name,
-        &info.text,
-        &info.description,
-        &info.pass,
-        if rules.is_enabled(rule) { "on" } else { "off" },
+    let mut row: Vec<Cell> = vec![
+        Cell::from(&*info.name),
+        Cell::from(&*info.text),
+        Cell::from(&*info.description),
+        Cell::from(&*info.pass),
+        Cell::from(Switch::of(rules.is_enabled(rule)).name()),
     ];
-    let row = texts.into_iter().map(Cell::from).chain(place).collect();
-    Table {
-        layout: Layout::Record,
-        ..Table::new(
-            "rule",
-            &[
-                "rule",
-                "text",
-                "description",
-                "pass",
-                "state",
-                "file",
-                "line",
-            ],
-            [row],
-        )
+    match rule {
+        RuleId::Mechanism(_) => row.extend([Cell::from(""), Cell::from("")]),
+        _ => row.extend([Cell::from(&*info.file), Cell::Count(info.line)]),
     }
+
+    let columns = [
+        "rule",
+        "text",
+        "description",
+        "pass",
+        "state",
+        "file",
+        "line",
+    ];
+    let mut table = Table::new("rule", &columns).with_layout(Layout::Record);
+    table.add_row(row);
+    table
 }
 
-fn switch(session: &mut Session, arguments: &mut Arguments, is_enabled: bool) -> Result<Answer> {
+fn switch_rules(
+    session: &mut Session,
+    arguments: &mut Arguments,
+    switch: Switch,
+) -> Result<Answer> {
+    const MOST_NAMED: usize = 3;
     if arguments.is_at_end() {
         return Err(arguments.expected("a rule, a topic or a pass"));
     }
     let chosen = select(&session.rules, &arguments.labels()?)?;
-    session.change_rules(|rules| {
-        chosen
-            .iter()
-            .for_each(|&rule| rules.set_enabled(rule, is_enabled))
-    });
-    let names = if chosen.len() <= 3 {
-        listed(chosen.iter().map(|&rule| session.rules.name(rule)), "and")
+    let rules = session.rules_mut();
+    for &rule in &chosen {
+        rules.set_enabled(rule, switch.is_on());
+    }
+
+    let names = if chosen.len() <= MOST_NAMED {
+        listed(chosen.iter().map(|&rule| rules.name(rule)), "and")
     } else {
         counted(chosen.len(), "rule")
     };
-    Ok(Answer::Done(format!(
-        "turned {} {names}",
-        if is_enabled { "on" } else { "off" }
-    )))
+    Ok(Answer::Done(format!("turned {} {names}", switch.name())))
 }
 
 fn statistics(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -260,16 +258,12 @@ fn statistics(session: &mut Session, arguments: &mut Arguments) -> Result<Answer
         session.fired.clear();
         return Ok(Answer::Done("the counts start again".to_owned()));
     }
-    let mut fired: Vec<(usize, &str)> = session
-        .fired
-        .iter()
-        .map(|(&rule, &count)| (count, session.rules.name(rule)))
-        .collect();
-    fired.sort_by_key(|&(count, name)| (std::cmp::Reverse(count), name));
-    let rows = fired
-        .into_iter()
-        .map(|(count, name)| vec![name.into(), Cell::Count(count)]);
-    Ok(Answer::Table(
-        Table::new("stats", &["rule", "fired"], rows).or("nothing has fired yet"),
-    ))
+
+    let mut fired: Vec<(&RuleId, &usize)> = session.fired.iter().collect();
+    fired.sort_by_key(|&(&rule, &count)| (Reverse(count), session.rules.name(rule)));
+    let mut table = Table::new("stats", &["rule", "fired"]).if_empty("nothing has fired yet");
+    for (&rule, &count) in fired {
+        table.add_row([Cell::from(session.rules.name(rule)), Cell::Count(count)]);
+    }
+    Ok(Answer::Table(table))
 }

@@ -1,13 +1,16 @@
 //! `:save`: the session as a script that restores it.
+//!
+//! The script has three parts: the user's rules, then the declarations, names and facts (see
+//! `replay`), then the switches and settings.
 
-use super::{Command, Takes};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use super::{Command, Takes, set, targets};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Declared;
 use crate::mesa;
-use crate::rewrite::RuleId;
+use crate::rewrite::{Costs, RuleId};
 use crate::rule::{Dialect, MAIN_PASS, RuleInfo};
 use crate::session::arguments::Arguments;
-use crate::session::{Answer, Session, Settings, replay};
+use crate::session::{Answer, Session, replay};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -20,37 +23,33 @@ pub const COMMANDS: &[Command] = &[Command {
     run: save,
 }];
 
+/// A file to write.
+pub(super) struct Destination<'a> {
+    pub path: &'a str,
+    pub may_replace: bool,
+}
+
+impl<'a> Destination<'a> {
+    /// Reads `[--force] FILE`. The option may also follow the path.
+    pub fn read(arguments: &mut Arguments<'a>) -> Result<Destination<'a>> {
+        let mut may_replace = arguments.flag(&["force"])?.is_some();
+        let mut path = arguments.path()?.text;
+        if let Some(before_option) = path.strip_suffix(" --force") {
+            may_replace = true;
+            path = before_option.trim_end();
+        }
+        Ok(Destination { path, may_replace })
+    }
+}
+
 fn save(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (may_replace, path) = path_to_write(arguments)?;
-    write(
-        session,
-        path,
-        &script(session)?,
-        may_replace,
-        arguments.span(),
-    )
-}
-
-/// Reads `[--force] FILE`; the option may also follow the path.
-pub(super) fn path_to_write<'a>(arguments: &mut Arguments<'a>) -> Result<(bool, &'a str)> {
-    let (is_forced, path) = (arguments.flag(&["force"])?.is_some(), arguments.path()?);
-    Ok(path
-        .strip_suffix(" --force")
-        .map_or((is_forced, path), |path| (true, path.trim_end())))
-}
-
-pub(super) fn write(
-    session: &Session,
-    path: &str,
-    contents: &str,
-    may_replace: bool,
-    span: Span,
-) -> Result<Answer> {
-    match session.host.write(path, contents, may_replace) {
+    let Destination { path, may_replace } = Destination::read(arguments)?;
+    let span = arguments.span();
+    match session.host.write(path, &script(session)?, may_replace) {
         Ok(()) => Ok(Answer::Done(format!("wrote {path}"))),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            Err(Diagnostic::new(span, format!("{path} exists already"))
-                .help("add --force to replace it"))
+            let error = Diagnostic::new(span, format!("{path} exists already"));
+            Err(error.help("add --force to replace it"))
         }
         Err(error) => Err(Diagnostic::new(
             span,
@@ -60,112 +59,125 @@ pub(super) fn write(
 }
 
 fn script(session: &Session) -> Result<String> {
-    let rules = &session.rules;
-    let (mut lines, left_out) = user_rules(session);
-    lines.push(String::new());
-    lines.extend(replay::statements(&session.scope)?);
-    let saved = || rules.ids().filter(|rule| !left_out.contains(rule));
-    lines.push(String::new());
-    if rules.costs != crate::rewrite::Costs::OPERATIONS {
-        // Choosing costs also sets an option, which the user may have changed since.
-        lines.extend([
-            format!(":cost {}", super::targets::describe(rules.costs)),
-            ":option off".to_owned(),
-        ]);
-    }
-    let mut list = |command: &str, words: Vec<&str>| {
-        lines.extend((!words.is_empty()).then(|| format!(":{command} {}", words.join(", "))))
+    let mut script = Script {
+        session,
+        lines: Vec::new(),
+        left_out: FxHashSet::default(),
     };
-    list("assume", session.settings.assumptions.names());
-    list(
-        "option",
-        rules.options().iter().map(String::as_str).collect(),
-    );
-    list(
-        "disable",
-        saved()
-            .filter(|&rule| !rules.is_enabled(rule))
-            .map(|rule| rules.name(rule))
-            .collect(),
-    );
-    list(
-        "break",
-        saved()
-            .filter(|rule| session.breakpoints.contains(rule))
-            .map(|rule| rules.name(rule))
-            .collect(),
-    );
-    let defaults = super::state::listed_settings(&Settings::default(), false);
-    let changed = super::state::listed_settings(&session.settings, rules.saturates)
-        .into_iter()
-        .filter(|setting| !defaults.contains(setting));
-    lines.extend(changed.map(|(name, value)| format!(":set {name} {value}")));
-    let start = if rules.has_built_ins() {
+    script.add_rules();
+    script.lines.push(String::new());
+    script.lines.extend(replay::statements(&session.scope)?);
+    script.lines.push(String::new());
+    script.add_switches();
+    script.lines.extend(set::commands_to_restore(session));
+
+    let call = if session.rules.has_built_ins() {
         "pleat"
     } else {
         "pleat --no-builtin-rules"
     };
-    Ok(format!(
-        "# A pleat session. To restore it, start {start} and :load this file.\n\n{}\n",
-        lines.join("\n").trim()
-    ))
+    let heading = format!("# A pleat session. To restore it, start {call} and :load this file.");
+    Ok(format!("{heading}\n\n{}\n", script.lines.join("\n").trim()))
 }
 
-/// The user's rules, each under the functions and the version of Mesa that it was defined with, and those that no script
-/// can define. The lines leave nothing declared or set.
-fn user_rules(session: &Session) -> (Vec<String>, FxHashSet<RuleId>) {
-    let mut lines = Vec::new();
-    let mut left_out = FxHashSet::default();
-    let mut pass = MAIN_PASS.to_owned();
-    let usual_version = Dialect::default().version();
-    let mut version = usual_version;
-    for rule in session
-        .rules
-        .ids()
-        .filter(|rule| matches!(rule, RuleId::User(_)))
-    {
-        let info = session.rules.info(rule);
-        if let Some(dialect) = &info.dialect {
-            if info.obstacle.is_some()
-                && mesa::read(&info.text, 0)
-                    .and_then(|tuple| tuple.compile(dialect, RuleInfo::default()))
-                    .is_err()
-            {
-                lines.push(format!(
-                    "\n# Left out, since pleat cannot model it: {}\n",
-                    info.name
+struct Script<'a> {
+    session: &'a Session,
+    lines: Vec<String>,
+    /// The rules that no script can define, and that later lines must not name.
+    left_out: FxHashSet<RuleId>,
+}
+
+impl Script<'_> {
+    /// Adds the user's rules, each in its pass and under the version of Mesa that it was read for.
+    fn add_rules(&mut self) {
+        let rules = &self.session.rules;
+        let usual_version = Dialect::default().version();
+        let mut version = usual_version;
+        let mut pass = MAIN_PASS.to_owned();
+        for rule in rules.ids().filter(|rule| matches!(rule, RuleId::User(_))) {
+            let info = rules.info(rule);
+            if !can_be_defined(&info) {
+                let name = &info.name;
+                self.lines.push(format!(
+                    "\n# Left out, since pleat cannot model it: {name}\n"
                 ));
-                left_out.insert(rule);
+                self.left_out.insert(rule);
                 continue;
             }
-            if std::mem::replace(&mut version, dialect.version()) != dialect.version() {
-                lines.push(format!(":set mesa {version}"));
+            if let Some(dialect) = &info.dialect
+                && dialect.version() != version
+            {
+                version = dialect.version();
+                self.lines.push(format!(":set mesa {version}"));
             }
+            if info.pass != pass {
+                pass = info.pass.to_string();
+                self.lines.push(format!("\npass {pass}"));
+            }
+            self.add_rule(&info);
         }
-        if info.pass != pass {
-            pass = info.pass.to_string();
-            lines.push(format!("\npass {pass}"));
-        }
-        let functions: BTreeMap<&str, &Declared> = info
-            .functions
-            .iter()
-            .map(|(name, ty)| (&**name, ty))
-            .collect();
-        lines.push(String::new());
-        lines.extend(
-            functions
-                .iter()
-                .map(|(name, declared)| format!("{name}: {declared}")),
-        );
-        lines.extend((!info.description.is_empty()).then(|| format!("# {}", info.description)));
-        lines.push(format!("rule {}: {}", info.name, info.text));
-        if !functions.is_empty() {
-            lines.push(format!(
-                ":forget {}",
-                functions.into_keys().collect::<Vec<_>>().join(", ")
-            ));
+        if version != usual_version {
+            self.lines.push(format!(":set mesa {usual_version}"));
         }
     }
-    lines.extend((version != usual_version).then(|| format!(":set mesa {usual_version}")));
-    (lines, left_out)
+
+    /// Adds one rule. The functions that it calls are declared for it alone, as they were when it was defined.
+    fn add_rule(&mut self, info: &RuleInfo) {
+        let functions: BTreeMap<&String, &Declared> = info.functions.iter().collect();
+        self.lines.push(String::new());
+        for (name, declared) in &functions {
+            self.lines.push(format!("{name}: {declared}"));
+        }
+        if !info.description.is_empty() {
+            self.lines.push(format!("# {}", info.description));
+        }
+        self.lines
+            .push(format!("rule {}: {}", info.name, info.text));
+        self.add_list(":forget", functions.into_keys());
+    }
+
+    /// Adds the costs, the assumptions, the options, the rules that are off, and the breakpoints.
+    fn add_switches(&mut self) {
+        let session = self.session;
+        let rules = &session.rules;
+        if rules.costs != Costs::OPERATIONS {
+            self.lines
+                .push(format!(":cost {}", targets::describe(rules.costs)));
+            // Choosing costs also sets an option, which the user may have changed since.
+            self.lines.push(":option off".to_owned());
+        }
+        self.add_list(":assume", session.settings.assumptions.names());
+        self.add_list(":option", rules.options());
+
+        let mut disabled = Vec::new();
+        let mut breakpoints = Vec::new();
+        for rule in rules.ids().filter(|rule| !self.left_out.contains(rule)) {
+            if !rules.is_enabled(rule) {
+                disabled.push(rules.name(rule));
+            }
+            if session.breakpoints.contains(&rule) {
+                breakpoints.push(rules.name(rule));
+            }
+        }
+        self.add_list(":disable", disabled);
+        self.add_list(":break", breakpoints);
+    }
+
+    /// Adds `command` with a list of words, unless there are none.
+    fn add_list(&mut self, command: &str, words: impl IntoIterator<Item = impl Into<String>>) {
+        let words: Vec<String> = words.into_iter().map(Into::into).collect();
+        if !words.is_empty() {
+            self.lines.push(format!("{command} {}", words.join(", ")));
+        }
+    }
+}
+
+/// Mesa's own file may hold a rule that pleat cannot model. As a statement, that would be an error.
+fn can_be_defined(info: &RuleInfo) -> bool {
+    let (Some(dialect), Some(_)) = (&info.dialect, &info.obstacle) else {
+        return true;
+    };
+    let compiled =
+        mesa::read(&info.text, 0).and_then(|tuple| tuple.compile(dialect, RuleInfo::default()));
+    compiled.is_ok()
 }

@@ -1,13 +1,14 @@
-//! The commands that show and change the session's settings.
+//! The commands that show and change what a session assumes and holds.
 
-use super::{Command, Takes};
-use crate::diagnostic::{Diagnostic, Result, excerpt, listed};
+use super::set::set;
+use super::{Command, Switch, Takes};
+use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
 use crate::ir::{Assumption, Assumptions};
 use crate::rewrite::RuleSet;
-use crate::rule::Dialect;
-use crate::session::answer::{Cell, Table};
+use crate::session::answer::Table;
 use crate::session::arguments::{Arguments, Word};
-use crate::session::{Answer, BUDGETS, Session, Settings, ValueStyle};
+use crate::session::last_result::LAST;
+use crate::session::{Answer, Session};
 use crate::syntax;
 
 pub const COMMANDS: &[Command] = &[
@@ -47,7 +48,7 @@ pub const COMMANDS: &[Command] = &[
         help: "Runs a script, or adds the rules of a rule file. If one rule has a fault, each fault is reported and none is added. A .py file is taken for Mesa's rules, and executed with python3.",
         example: "x: u8; :save --force saved.pleat; :reset; :load saved.pleat; :type x",
         takes: Takes::Path,
-        run: |_, arguments| Ok(Answer::Load(arguments.path()?.to_owned())),
+        run: load,
     },
     Command {
         usage: ":reset",
@@ -61,277 +62,173 @@ pub const COMMANDS: &[Command] = &[
         help: "Leaves pleat. So does Ctrl-D.",
         example: ":quit",
         takes: Takes::Nothing,
-        run: |_, arguments| arguments.end().map(|()| Answer::Quit),
+        run: quit,
     },
 ];
 
-const ON_OR_OFF: [(&str, bool); 2] = [("on", true), ("off", false)];
-
-const ENGINES: [(&str, bool); 2] = [("greedy", false), ("saturate", true)];
-
-fn state_text(is_on: bool) -> &'static str {
-    if is_on { "on" } else { "off" }
+/// Reads names, with `on` or `off` before or after them. With neither, they are to be on.
+fn read_switches<'a>(arguments: &mut Arguments<'a>) -> Result<(Vec<Word<'a>>, Switch)> {
+    let mut names = Vec::new();
+    let mut switch = Switch::On;
+    for word in arguments.labels()? {
+        match word.text {
+            "on" => {}
+            "off" | "none" => switch = Switch::Off,
+            _ => names.push(word),
+        }
+    }
+    Ok((names, switch))
 }
 
-/// Names, and whether they are to be on: `on` or `off` may stand before or after them.
-fn switches<'a>(arguments: &mut Arguments<'a>) -> Result<(Vec<Word<'a>>, bool)> {
-    let mut words = arguments.labels()?;
-    let is_on = !words
-        .iter()
-        .any(|(word, _)| matches!(*word, "off" | "none"));
-    words.retain(|(word, _)| !matches!(*word, "on" | "off" | "none"));
-    Ok((words, is_on))
+/// "a, b and c", or "nothing".
+fn listed_or_nothing(names: &[impl AsRef<str>]) -> String {
+    if names.is_empty() {
+        "nothing".to_owned()
+    } else {
+        listed(names, "and")
+    }
 }
 
 fn assume(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (words, is_on) = switches(arguments)?;
-    let assumed = &mut session.settings.assumptions;
-    if words.is_empty() && is_on {
-        let rows = Assumption::ALL.map(|assumption| {
-            vec![
-                assumption.name().into(),
-                state_text(assumed.implied().has(assumption)).into(),
-                assumption.meaning().into(),
-            ]
-        });
-        return Ok(Answer::Table(Table::new(
-            "assumptions",
-            &["name", "state", "meaning"],
-            rows,
-        )));
+    let (names, switch) = read_switches(arguments)?;
+    let before = session.settings.assumptions;
+    let mut named = Assumptions::NONE;
+    for name in &names {
+        named |= syntax::assumption(name.text, name.span)?;
     }
-    let mut named = if words.is_empty() {
-        *assumed
-    } else {
-        Assumptions::NONE
+
+    let after = match switch {
+        Switch::On if names.is_empty() => return Ok(Answer::Table(assumption_table(before))),
+        Switch::On => before | named,
+        Switch::Off if names.is_empty() => Assumptions::NONE,
+        Switch::Off => take_back(before, named, arguments.span())?,
     };
-    for (name, span) in words {
-        named |= syntax::assumption(name, span)?;
+    session.settings.assumptions = after;
+
+    let mut done = format!("assuming {}", listed_or_nothing(&after.names()));
+    if session.stepping.is_some() {
+        done += ", from the next :step on";
     }
-    let changed = if is_on {
-        *assumed | named
-    } else {
-        assumed.without(named)
-    };
-    if !is_on && named.without(changed.implied()) != named {
-        return Err(
-            Diagnostic::new(arguments.span(), format!("real-math implies {named}"))
-                .help("turn it off too"),
-        );
+    Ok(Answer::Done(done))
+}
+
+/// `assumed` without `named`, or an error if what remains still implies one of those.
+fn take_back(assumed: Assumptions, named: Assumptions, span: Span) -> Result<Assumptions> {
+    let remaining = assumed.without(named);
+    if named.iter().any(|one| remaining.implied().has(one)) {
+        let error = Diagnostic::new(span, format!("real-math implies {named}"));
+        return Err(error.help("turn it off too"));
     }
-    *assumed = changed;
-    let later = if session.stepper.is_some() {
-        ", from the next :step on"
-    } else {
-        ""
-    };
-    Ok(Answer::Done(format!(
-        "assuming {}{later}",
-        if changed.is_empty() {
-            "nothing".to_owned()
-        } else {
-            listed(changed.names(), "and")
-        }
-    )))
+    Ok(remaining)
+}
+
+fn assumption_table(assumed: Assumptions) -> Table {
+    let mut table = Table::new("assumptions", &["name", "state", "meaning"]);
+    for assumption in Assumption::ALL {
+        let state = Switch::of(assumed.implied().has(assumption));
+        table.add_row([assumption.name(), state.name(), assumption.meaning()]);
+    }
+    table
 }
 
 impl Session {
     /// An error unless some rule asks for the option `name`.
     pub fn check_option(&self, name: &str) -> Result<()> {
-        check_option(&self.rules, (name, Default::default()))
+        let word = Word {
+            text: name,
+            span: Span::default(),
+        };
+        check_option(&self.rules, word)
     }
 }
 
-pub(super) fn check_option(rules: &RuleSet, (name, span): Word) -> Result<()> {
+/// An error unless some rule asks for the option `name`, or it is on.
+pub(super) fn check_option(rules: &RuleSet, name: Word) -> Result<()> {
     let known = rules.known_options();
-    let error = || {
-        Diagnostic::new(
-            span,
-            format!("no rule asks for the option `{}`", excerpt(name)),
-        )
-        .help("`:option` lists those that some rule asks for")
-        .suggest(name, &known)
-    };
-    if known.contains(name) || rules.options().contains(name) {
-        Ok(())
-    } else {
-        Err(error())
+    if known.contains(name.text) || rules.options().contains(name.text) {
+        return Ok(());
     }
+    let message = format!("no rule asks for the option `{}`", excerpt(name.text));
+    Err(Diagnostic::new(name.span, message)
+        .help("`:option` lists those that some rule asks for")
+        .suggest(name.text, &known))
 }
 
 fn option(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (words, is_on) = switches(arguments)?;
-    let rules = &session.rules;
-    if words.is_empty() && is_on {
-        let row = |name: &String| {
-            let asking = rules
-                .ids()
-                .filter(|&rule| rules.info(rule).options.iter().any(|(own, _)| own == name));
-            vec![
-                name.into(),
-                state_text(rules.options().contains(name)).into(),
-                excerpt(
-                    &asking
-                        .map(|rule| rules.name(rule))
-                        .collect::<Vec<_>>()
-                        .join(", "),
-                )
-                .into(),
-            ]
-        };
-        let rows: Vec<Vec<Cell>> = rules
-            .known_options()
-            .union(rules.options())
-            .map(row)
-            .collect();
-        return Ok(Answer::Table(
-            Table::new("options", &["name", "state", "rules"], rows)
-                .or("no rule asks for an option"),
-        ));
-    }
-    let names: Vec<String> = if words.is_empty() {
-        rules.options().iter().cloned().collect()
-    } else {
-        words.iter().map(|(name, _)| (*name).to_owned()).collect()
+    let (words, switch) = read_switches(arguments)?;
+    let names: Vec<String> = match switch {
+        Switch::On if words.is_empty() => return Ok(Answer::Table(option_table(&session.rules))),
+        Switch::Off if words.is_empty() => session.rules.options().iter().cloned().collect(),
+        _ => words.iter().map(|word| word.text.to_owned()).collect(),
     };
-    // The rule that asks for it may be still to come.
+    // The rule that asks for an option may be still to come, so an unknown one is no error.
     for word in words {
         if let Err(warning) = check_option(&session.rules, word) {
             session.warn(warning);
         }
     }
-    session.change_rules(|rules| names.iter().for_each(|name| rules.set_option(name, is_on)));
-    Ok(Answer::Done(format!(
-        "turned {} {}",
-        state_text(is_on),
-        if names.is_empty() {
-            "nothing".to_owned()
-        } else {
-            listed(&names, "and")
-        }
-    )))
+
+    let rules = session.rules_mut();
+    for name in &names {
+        rules.set_option(name, switch.is_on());
+    }
+    let done = format!("turned {} {}", switch.name(), listed_or_nothing(&names));
+    Ok(Answer::Done(done))
 }
 
-/// Each setting's name and value, as `:set` takes them.
-pub(super) fn listed_settings(settings: &Settings, saturates: bool) -> Vec<(&'static str, String)> {
-    let values = ValueStyle::NAMED
-        .iter()
-        .find(|(_, style)| *style == settings.values)
-        .map_or("", |(name, _)| name);
-    let budget = BUDGETS
-        .iter()
-        .find(|(_, budget)| *budget == settings.budget)
-        .map_or("", |(name, _)| name);
-    let steps = if settings.steps_shown == usize::MAX {
-        "all".to_owned()
-    } else {
-        settings.steps_shown.to_string()
-    };
-    vec![
-        ("step", state_text(settings.starts_stepper).to_owned()),
-        ("steps", steps),
-        ("values", values.to_owned()),
-        ("verify", state_text(settings.verifies).to_owned()),
-        ("budget", budget.to_owned()),
-        ("engine", ENGINES[usize::from(saturates)].0.to_owned()),
-        ("mesa", settings.mesa.version().to_owned()),
-    ]
-}
-
-fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (mut settings, mut saturates) = (session.settings.clone(), session.rules.saturates);
-    let listed = listed_settings(&settings, saturates);
-    if arguments.is_at_end() {
-        return Ok(Answer::Table(Table::new(
-            "settings",
-            &["name", "value"],
-            listed
-                .into_iter()
-                .map(|(name, value)| vec![name.into(), value.into()]),
-        )));
-    }
-    let name = arguments.choice(
-        &listed
-            .iter()
-            .map(|(name, _)| (*name, *name))
-            .collect::<Vec<_>>(),
-    )?;
-    match name {
-        "step" => settings.starts_stepper = arguments.choice(&ON_OR_OFF)?,
-        "engine" => saturates = arguments.choice(&ENGINES)?,
-        "mesa" => {
-            let version =
-                arguments.choice(&Dialect::VERSIONS.map(|(version, _)| (version, version)))?;
-            settings.mesa = Dialect::of_version(version).unwrap_or_default();
+fn option_table(rules: &RuleSet) -> Table {
+    let mut table =
+        Table::new("options", &["name", "state", "rules"]).if_empty("no rule asks for an option");
+    for name in rules.known_options().union(rules.options()) {
+        let mut asking = Vec::new();
+        for rule in rules.ids() {
+            if rules.info(rule).options.iter().any(|(own, _)| own == name) {
+                asking.push(rules.name(rule));
+            }
         }
-        "verify" => settings.verifies = arguments.choice(&ON_OR_OFF)?,
-        "budget" => settings.budget = arguments.choice(&BUDGETS)?,
-        "steps" if arguments.keyword("all") => settings.steps_shown = usize::MAX,
-        "steps" => settings.steps_shown = arguments.number("a number or `all`")?.0,
-        _ => settings.values = arguments.choice(&ValueStyle::NAMED)?,
+        let state = Switch::of(rules.options().contains(name));
+        table.add_row([name, state.name(), &excerpt(&asking.join(", "))]);
     }
-    arguments.end()?;
-    let value = listed_settings(&settings, saturates)
-        .into_iter()
-        .find(|(own, _)| *own == name)
-        .unwrap_or_default()
-        .1;
-    (session.settings, session.rules.saturates) = (settings, saturates);
-    Ok(Answer::Done(format!("{name} is {value}")))
+    table
 }
 
 fn variables(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
     let scope = &session.scope;
-    let declared = scope
-        .declarations
-        .iter()
-        .filter(|(name, _)| !scope.named.contains_key(*name));
-    let mut rows: Vec<[String; 3]> = declared
-        .map(|(name, declared)| [name.clone(), ":".to_owned(), declared.to_string()])
-        .collect();
-    rows.extend(
-        scope
-            .named
-            .iter()
-            .map(|(name, named)| [name.clone(), "=".to_owned(), named.origin.text.clone()]),
-    );
-    rows.sort();
-    rows.extend(
-        scope
-            .last
-            .iter()
-            .map(|last| ["_".to_owned(), "=".to_owned(), last.text.to_string()]),
-    );
-    rows.extend(
-        scope
-            .givens
-            .values()
-            .map(|given| [String::new(), "given".to_owned(), given.text.clone()]),
-    );
-    let rows = rows.into_iter().map(|row| row.map(Cell::from).into());
-    Ok(Answer::Table(
-        Table::new("vars", &["name", "relation", "text"], rows)
-            .or("nothing is declared yet")
-            .at_most(session.settings.steps_shown),
-    ))
+    let mut names: Vec<&str> = session.names().collect();
+    names.sort_unstable();
+    names.dedup();
+
+    let mut table =
+        Table::new("vars", &["name", "relation", "text"]).if_empty("nothing is declared yet");
+    for name in names {
+        match scope.named.get(name) {
+            Some(named) => table.add_row([name, "=", &named.origin.text]),
+            None => table.add_row([name, ":", &scope.declarations[name].to_string()]),
+        }
+    }
+    if let Some(last) = &scope.last {
+        table.add_row([LAST, "=", last.text()]);
+    }
+    for given in scope.givens.values() {
+        table.add_row(["", "given", &given.text]);
+    }
+    table.truncate(session.settings.steps_shown);
+    Ok(Answer::Table(table))
+}
+
+fn load(_: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    let path = arguments.path()?.text;
+    Ok(Answer::Load(path.to_owned()))
 }
 
 fn reset(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
-    let (settings, rules) = session.start.clone().unwrap_or_else(|| {
-        (
-            Settings::default(),
-            RuleSet::new(session.rules.has_built_ins()),
-        )
-    });
-    let fresh = Session::new(settings, rules, session.host.clone());
-    *session = Session {
-        cancel: session.cancel.clone(),
-        solver: session.solver.take(),
-        start: session.start.take(),
-        loading: std::mem::take(&mut session.loading),
-        ..fresh
-    };
+    session.reset();
     Ok(Answer::Done("the session starts afresh".to_owned()))
+}
+
+fn quit(_: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    arguments.end()?;
+    Ok(Answer::Quit)
 }

@@ -1,13 +1,14 @@
 //! The commands of the stepper.
 
-use super::{Command, Takes};
+use super::{Command, Takes, rules, typed_argument};
 use crate::diagnostic::{Diagnostic, Result, Span, counted, listed};
 use crate::ir::Id;
-use crate::rewrite::{Progress, RuleSet, Stepper};
-use crate::session::answer::{Assumed, State};
+use crate::rewrite::{Detail, Progress, RuleSet, Stepper};
+use crate::session::answer::{Assumed, State, Table};
 use crate::session::arguments::Arguments;
 use crate::session::input::Typed;
-use crate::session::scope::LastResult;
+use crate::session::last_result::LastResult;
+use crate::session::warnings::Endless;
 use crate::session::{Answer, Session};
 
 pub const COMMANDS: &[Command] = &[
@@ -62,163 +63,177 @@ pub const COMMANDS: &[Command] = &[
     },
 ];
 
+/// The expression that is being stepped through.
+#[derive(Clone)]
+pub(in crate::session) struct Stepping {
+    pub stepper: Stepper,
+    /// The types that its undeclared variables were given.
+    assumed: Assumed,
+}
+
 impl Session {
     pub(in crate::session) fn start_stepper(&mut self, typed: Typed<Id>) -> Result<Answer> {
-        let stepper = Stepper::new(
-            self.problem(typed.arena, typed.roots, typed.givens),
-            &self.rules,
-        );
+        let assumed = typed.findings.assumed.clone();
+        let stepper = self.separate_stepper(typed);
         self.cancel.check()?;
-        self.stepper = Some(stepper);
-        self.state(
-            Progress::default(),
-            Some(typed.findings.assumed),
-            Span::default(),
-        )
+        self.stepping = Some(Stepping {
+            stepper,
+            assumed: assumed.clone(),
+        });
+
+        let mut state = state_after(self, Progress::default(), Span::default())?;
+        state.assumed = assumed;
+        Ok(Answer::State(state))
     }
 
-    /// Whether the stepper has a move left.
+    /// How many steps in the stepper is, if it is running.
+    pub fn stepping_depth(&self) -> Option<usize> {
+        let stepping = self.stepping.as_ref()?;
+        Some(stepping.stepper.depth())
+    }
+
+    /// Whether the stepper is running, and has a move left.
     pub fn has_moves(&mut self) -> bool {
-        let moves = self
-            .stepper(Span::default())
-            .and_then(|(stepper, rules)| stepper.moves(rules, crate::rewrite::Detail::NONE));
-        moves.is_ok_and(|moves| moves.omitted > 0)
-    }
-
-    fn stepper(&mut self, span: Span) -> Result<(&mut Stepper, &RuleSet)> {
-        let error = || {
-            Diagnostic::new(span, "no expression is being stepped through")
-                .help("start with `:step EXPR`")
+        let Some(stepping) = &mut self.stepping else {
+            return false;
         };
-        Ok((self.stepper.as_mut().ok_or_else(error)?, &self.rules))
-    }
-
-    /// Where the stepper stands after `progress`. `assumed` is given when it has just started.
-    fn state(
-        &mut self,
-        progress: Progress,
-        assumed: Option<Assumed>,
-        span: Span,
-    ) -> Result<Answer> {
-        progress
-            .fired
-            .iter()
-            .for_each(|&rule| *self.fired.entry(rule).or_default() += 1);
-        self.warn_of_loop(&progress.looping, false, span);
-        if progress.is_out_of_room {
-            self.warn_of_node_limit(span);
-        }
-        let (detail, earlier) = (self.settings.detail(), self.stepping_assumed.clone());
-        let (stepper, rules) = self.stepper(span)?;
-        let (moves, whole) = (stepper.moves(rules, detail)?, stepper.whole());
-        let (arena, depth, input) = (stepper.arena.clone(), stepper.depth(), stepper.input);
-        self.warn_of_hazards(&arena, &progress.hazards, span);
-        self.stepping_assumed = assumed.clone().unwrap_or(earlier);
-        self.scope.last = Some(LastResult::new(
-            &arena,
-            input,
-            whole,
-            self.stepping_assumed.clone(),
-        ));
-        Ok(Answer::State(Box::new(State {
-            arena,
-            whole,
-            depth,
-            progress,
-            moves,
-            assumed: assumed.unwrap_or_default(),
-        })))
+        count_moves(&mut stepping.stepper, &self.rules).is_ok_and(|count| count > 0)
     }
 }
 
-fn step(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    if arguments.is_at_end() && session.stepper.is_some() {
-        return session.state(Progress::default(), None, arguments.span());
+fn count_moves(stepper: &mut Stepper, rules: &RuleSet) -> Result<usize> {
+    // With no detail, every move is counted as omitted.
+    Ok(stepper.moves(rules, Detail::NONE)?.omitted)
+}
+
+/// An error unless the stepper is running.
+fn running(stepping: &mut Option<Stepping>, span: Span) -> Result<&mut Stepping> {
+    stepping.as_mut().ok_or_else(|| {
+        let error = Diagnostic::new(span, "no expression is being stepped through");
+        error.help("start with `:step EXPR`")
+    })
+}
+
+/// Takes note of `progress`, makes the expression as it stands `_`, and lists the next moves.
+fn state_after(session: &mut Session, progress: Progress, span: Span) -> Result<Box<State>> {
+    for &rule in &progress.fired {
+        *session.fired.entry(rule).or_default() += 1;
     }
-    let (tree, root) = arguments.last_expression()?;
-    let typed = session.expression(tree, root)?;
+    session.warn_of_loop(&progress.looping, Endless::Cycle, span);
+    if progress.is_out_of_room {
+        session.warn_of_node_limit(span);
+    }
+
+    let Stepping { stepper, assumed } = running(&mut session.stepping, span)?;
+    let moves = stepper.moves(&session.rules, session.settings.detail())?;
+    let whole = stepper.whole();
+    let last = LastResult::of_nodes(&stepper.arena, stepper.input, whole, assumed.clone());
+    session.scope.last = Some(last);
+
+    let state = State {
+        arena: stepper.arena.clone(),
+        whole,
+        depth: stepper.depth(),
+        progress,
+        moves,
+        assumed: Vec::new(),
+    };
+    session.warn_of_hazards(&state.arena, &state.progress.hazards, span);
+    Ok(Box::new(state))
+}
+
+fn step(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    if arguments.is_at_end() && session.stepping.is_some() {
+        return state_after(session, Progress::default(), arguments.span()).map(Answer::State);
+    }
+    let typed = typed_argument(session, arguments)?;
     session.start_stepper(typed)
 }
 
 fn next(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
-    let (detail, span) = (session.settings.detail(), arguments.span());
-    let (stepper, rules) = session.stepper(span)?;
-    let progress = stepper.apply(rules, 0, detail)?;
-    session.state(progress, None, span)
+    let span = arguments.span();
+    let stepper = &mut running(&mut session.stepping, span)?.stepper;
+    let progress = stepper.apply(&session.rules, 0, session.settings.detail())?;
+    state_after(session, progress, span).map(Answer::State)
 }
 
 fn apply(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (number, span) = arguments.number("the number of a move")?;
     arguments.end()?;
-    let detail = session.settings.detail();
-    let (stepper, rules) = session.stepper(arguments.span())?;
-    let progress = stepper.apply(rules, number.wrapping_sub(1), detail)?;
-    if progress.fired.is_empty() {
-        let possible = stepper.moves(rules, crate::rewrite::Detail::NONE)?.omitted;
-        let help = if possible == 0 {
-            "no move is left".to_owned()
-        } else {
-            format!("the moves go from 1 to {possible}")
-        };
-        return Err(Diagnostic::new(span, format!("there is no move {number}")).help(help));
+    let stepper = &mut running(&mut session.stepping, arguments.span())?.stepper;
+
+    // The user counts moves from 1.
+    if let Some(position) = number.checked_sub(1) {
+        let progress = stepper.apply(&session.rules, position, session.settings.detail())?;
+        if !progress.fired.is_empty() {
+            return state_after(session, progress, span).map(Answer::State);
+        }
     }
-    session.state(progress, None, span)
+    let help = match count_moves(stepper, &session.rules)? {
+        0 => "no move is left".to_owned(),
+        count => format!("the moves go from 1 to {count}"),
+    };
+    Err(Diagnostic::new(span, format!("there is no move {number}")).help(help))
 }
 
 fn back(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
-    if !session.stepper(arguments.span())?.0.back() {
-        return Err(Diagnostic::new(
-            arguments.span(),
-            "there is no step to take back",
-        ));
+    let span = arguments.span();
+    let stepper = &mut running(&mut session.stepping, span)?.stepper;
+    if !stepper.back() {
+        return Err(Diagnostic::new(span, "there is no step to take back"));
     }
-    session.state(Progress::default(), None, arguments.span())
+    state_after(session, Progress::default(), span).map(Answer::State)
 }
 
 fn run(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
-    let (detail, breakpoints) = (
-        session.settings.optional_detail(),
-        session.breakpoints.clone(),
-    );
-    let (stepper, rules) = session.stepper(arguments.span())?;
-    let progress = stepper.run(rules, detail, |rule| breakpoints.contains(&rule))?;
-    session.state(progress, None, arguments.span())
+    let span = arguments.span();
+    let stepper = &mut running(&mut session.stepping, span)?.stepper;
+    let detail = session.settings.optional_detail();
+    let is_breakpoint = |rule| session.breakpoints.contains(&rule);
+    let progress = stepper.run(&session.rules, detail, is_breakpoint)?;
+    state_after(session, progress, span).map(Answer::State)
 }
 
 fn stop(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
-    session.stepper(arguments.span())?;
-    session.stepper = None;
+    running(&mut session.stepping, arguments.span())?;
+    session.stepping = None;
     Ok(Answer::Done("left the stepper".to_owned()))
 }
 
 fn set_breakpoints(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let mut words = arguments.labels()?;
     if words.is_empty() {
-        let rows = session
-            .rules
-            .ids()
-            .filter(|rule| session.breakpoints.contains(rule))
-            .map(|rule| vec![session.rules.name(rule).into()]);
-        return Ok(Answer::Table(
-            crate::session::answer::Table::new("breakpoints", &["rule"], rows).or("no breakpoints"),
-        ));
+        return Ok(Answer::Table(breakpoint_table(session)));
     }
-    let is_off = words.pop_if(|(word, _)| *word == "off").is_some();
-    let chosen = super::rules::select(&session.rules, &words)?;
-    match is_off {
-        true => session
-            .breakpoints
-            .retain(|rule| !words.is_empty() && !chosen.contains(rule)),
-        false => session.breakpoints.extend(chosen),
+    let is_off = words.pop_if(|word| word.text == "off").is_some();
+    let chosen = rules::select(&session.rules, &words)?;
+
+    let breakpoints = &mut session.breakpoints;
+    if !is_off {
+        breakpoints.extend(chosen);
+        let names = listed(words.iter().map(|word| word.text), "and");
+        return Ok(Answer::Done(format!(":run now stops before {names}")));
     }
-    let names = listed(words.iter().map(|(word, _)| word), "and");
-    Ok(Answer::Done(if is_off {
-        format!("{} left", counted(session.breakpoints.len(), "breakpoint"))
-    } else {
-        format!(":run now stops before {names}")
-    }))
+    if words.is_empty() {
+        breakpoints.clear();
+    }
+    for rule in chosen {
+        breakpoints.remove(&rule);
+    }
+    let left = counted(breakpoints.len(), "breakpoint");
+    Ok(Answer::Done(format!("{left} left")))
+}
+
+fn breakpoint_table(session: &Session) -> Table {
+    let mut table = Table::new("breakpoints", &["rule"]).if_empty("no breakpoints");
+    for rule in session.rules.ids() {
+        if session.breakpoints.contains(&rule) {
+            table.add_row([session.rules.name(rule)]);
+        }
+    }
+    table
 }

@@ -1,21 +1,18 @@
 //! `:saturate`, `:cost` and `:emit`: searching further, and fitting a result to a machine.
 
-use super::{Command, Takes};
+use super::{Command, Takes, typed_argument};
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
 use crate::emit::{self, Target};
-use crate::ir::{Assumptions, Id};
+use crate::ir::{Assumptions, CostClass, Id};
 use crate::prove::Verdict;
 use crate::rewrite::Costs;
 use crate::session::answer::{Cell, Table};
-use crate::session::arguments::Arguments;
+use crate::session::arguments::{Arguments, Word};
 use crate::session::checking::conjunction;
-use crate::session::input::{Input, MOST_GIVENS, Typed};
-use crate::session::scope::{LAST, LastResult};
+use crate::session::input::{Input, MOST_GIVENS, Typed, name_at};
+use crate::session::last_result::{self, LAST};
 use crate::session::{Answer, Session};
-use crate::syntax::{Form, Tree};
 use crate::typing::Setting;
-use rustc_hash::FxHashMap;
-use std::rc::Rc;
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -42,198 +39,186 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn saturate(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (tree, root) = arguments.last_expression()?;
-    let typed = session.expression(tree, root)?;
-    let saturated = std::mem::replace(&mut session.rules.saturates, true);
-    let found = session.simplify(typed, arguments.span());
-    session.rules.saturates = saturated;
-    found.map(Answer::simplified)
+    let typed = typed_argument(session, arguments)?;
+    let usual = std::mem::replace(&mut session.rules.saturates, true);
+    let simplified = session.simplify(typed, arguments.span());
+    session.rules.saturates = usual;
+    Ok(Answer::simplified(simplified?))
 }
 
 fn cost(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let (rest, mut costs) = (arguments.rest(), session.rules.costs);
-    if rest.is_empty() {
-        let rows = costs.entries().map(|(kind, cost, covers)| {
-            vec![kind.into(), Cell::Count(cost as usize), covers.into()]
-        });
-        return Ok(Answer::Table(Table::new(
-            "costs",
-            &["name", "cost", "covers"],
-            rows,
-        )));
+    if arguments.is_at_end() {
+        return Ok(Answer::Table(cost_table(session.rules.costs)));
     }
-    if let Some((name, model)) = Costs::MODELS
-        .into_iter()
-        .find(|name| rest.split([' ', ',']).next() == Some(name))
-        .and_then(|name| Some((name, Costs::model(name)?)))
-    {
-        (costs, _, _) = (model, arguments.keyword(name), arguments.symbol(","));
-    } else if !rest.contains('=') {
-        costs = read_file(session, arguments.path()?, arguments.span())?;
-    }
+    let mut costs = if let Some(model) = read_model(arguments) {
+        model
+    } else if starts_with_entry(*arguments) {
+        session.rules.costs
+    } else {
+        let path = arguments.path()?.text;
+        read_cost_file(session, path, arguments.span())?
+    };
     read_entries(arguments, &mut costs)?;
-    session.change_rules(|rules| rules.set_costs(costs));
+    session.rules_mut().set_costs(costs);
     Ok(Answer::Done(format!("the costs are {}", describe(costs))))
 }
 
-/// A model's name, or a table as `:cost` takes it.
-pub(super) fn describe(costs: Costs) -> String {
-    let distance = |name: &&str| {
-        Costs::model(name).map_or(0, |model| {
-            model
-                .entries()
-                .zip(costs.entries())
-                .filter(|(a, b)| a != b)
-                .count()
-        })
-    };
-    let nearest = Costs::MODELS
-        .into_iter()
-        .min_by_key(distance)
-        .unwrap_or_default();
-    let changed = costs.entries().filter(|&(kind, cost, _)| {
-        Costs::model(nearest).is_some_and(|model| model.get(kind) != cost)
-    });
-    [nearest.to_owned()]
-        .into_iter()
-        .chain(changed.map(|(kind, cost, _)| format!("{kind} = {cost}")))
-        .collect::<Vec<_>>()
-        .join(", ")
+fn cost_table(costs: Costs) -> Table {
+    let mut table = Table::new("costs", &["name", "cost", "covers"]);
+    for class in CostClass::ALL {
+        table.add_row([
+            Cell::from(class.name()),
+            Cell::Count(costs[class] as usize),
+            Cell::from(class.covers()),
+        ]);
+    }
+    table
 }
 
+/// Reads the name of a model if one comes next. In `cpu.costs`, it is only the start of a path.
+fn read_model(arguments: &mut Arguments) -> Option<Costs> {
+    let name = arguments.rest().split([' ', ',']).next()?;
+    let model = Costs::model(name)?;
+    arguments.keyword(name);
+    arguments.symbol(",");
+    Some(model)
+}
+
+/// Whether `KIND =` comes next.
+fn starts_with_entry(mut ahead: Arguments) -> bool {
+    ahead.label().is_some() && ahead.symbol("=")
+}
+
+/// Reads `KIND = N, …` up to the end.
 fn read_entries(arguments: &mut Arguments, costs: &mut Costs) -> Result<()> {
     const HIGHEST_COST: usize = 1_000_000;
     while !arguments.is_at_end() {
-        let (kind, span) = arguments.name("a kind of operation")?;
+        let kind = arguments.name("a kind of operation")?;
         arguments.require("=")?;
-        let (cost, cost_span) = arguments.number("a whole number")?;
+        let (cost, span) = arguments.number("a whole number")?;
         if cost > HIGHEST_COST {
-            return Err(Diagnostic::new(
-                cost_span,
-                format!("a cost can be at most {HIGHEST_COST}"),
-            ));
+            let message = format!("a cost can be at most {HIGHEST_COST}");
+            return Err(Diagnostic::new(span, message));
         }
-        if !costs.set(kind, cost as u32) {
-            let kinds: Vec<&str> = costs.entries().map(|(kind, ..)| kind).collect();
-            return Err(Diagnostic::new(
-                span,
-                format!("unknown kind of operation `{}`", excerpt(kind)),
-            )
-            .help(format!("the kinds are {}", listed(&kinds, "and")))
-            .suggest(kind, &kinds));
-        }
+        let class = CostClass::from_name(kind.text).ok_or_else(|| unknown_kind(kind))?;
+        costs[class] = cost as u32;
         arguments.symbol(",");
     }
     Ok(())
 }
 
-fn read_file(session: &Session, path: &str, span: Span) -> Result<Costs> {
-    let unreadable = |error| {
+fn unknown_kind(kind: Word) -> Diagnostic {
+    let known = CostClass::ALL.map(CostClass::name);
+    let message = format!("unknown kind of operation `{}`", excerpt(kind.text));
+    Diagnostic::new(kind.span, message)
+        .help(format!("the kinds are {}", listed(known, "and")))
+        .suggest(kind.text, known)
+}
+
+/// Reads a file of entries. Errors point at `span`.
+fn read_cost_file(session: &Session, path: &str, span: Span) -> Result<Costs> {
+    let file = session.read_file(path).map_err(|error| {
         Diagnostic::new(span, format!("cannot read {path}: {error}"))
             .help("the models are ops, cpu and gpu")
             .suggest(path, Costs::MODELS)
-    };
-    let ((text, _), mut costs) = (
-        session
-            .host
-            .read(path, session.loading.last().map(String::as_str))
-            .map_err(unreadable)?,
-        Costs::OPERATIONS,
-    );
-    for (line, number) in text.lines().zip(1..) {
-        let in_file = |error: Diagnostic| Diagnostic {
-            span,
-            message: format!("{path}:{number}: {}", error.message),
-            ..error
-        };
-        read_entries(&mut Arguments::new(line, 0, "KIND = N"), &mut costs).map_err(in_file)?;
+    })?;
+
+    let mut costs = Costs::OPERATIONS;
+    for (line, number) in file.text.lines().zip(1..) {
+        let mut entries = Arguments::new(line, 0, "KIND = N");
+        if let Err(mut error) = read_entries(&mut entries, &mut costs) {
+            error.span = span;
+            error.message = format!("{path}:{number}: {}", error.message);
+            return Err(error);
+        }
     }
     Ok(costs)
 }
 
-fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let target = arguments.choice(&[("c", Target::C), ("llvm", Target::Llvm)])?;
-    let (name, span) = if arguments.flag(&["name"])?.is_some() {
-        arguments.name("the function's name")?
-    } else {
-        ("expression", Span::default())
-    };
-    if let Some(objection) = emit::objection_to_name(name, target) {
-        let error = Diagnostic::new(
-            span,
-            format!("`{}` cannot name the function: {objection}", excerpt(name)),
-        );
-        return Err(error.help("choose another, or leave --name out"));
+/// The shortest arguments of `:cost` that give `costs`: the nearest model, and what differs from it.
+pub(super) fn describe(costs: Costs) -> String {
+    let mut descriptions = Vec::new();
+    for name in Costs::MODELS {
+        let model = Costs::model(name).expect("each listed model exists");
+        let mut words = vec![name.to_owned()];
+        for class in CostClass::ALL {
+            if costs[class] != model[class] {
+                words.push(format!("{} = {}", class.name(), costs[class]));
+            }
+        }
+        descriptions.push(words);
     }
-    let is_of_last_result = matches!(arguments.rest(), "" | LAST);
+    let shortest = descriptions.into_iter().min_by_key(Vec::len);
+    shortest.unwrap_or_default().join(", ")
+}
+
+fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    let span = arguments.span();
+    let target = arguments.choice(&[("c", Target::C), ("llvm", Target::Llvm)])?;
+    let name = read_function_name(arguments, target)?;
     let (tree, root) = if arguments.is_at_end() {
-        Arguments::new(LAST, 0, "").last_expression()?
+        last_result::reference()
     } else {
         arguments.last_expression()?
     };
+
+    let is_last_result = name_at(&tree, root) == Some(LAST) && !session.scope.has(LAST);
     let mut typed = session.expression(tree, root)?;
-    if is_of_last_result && let Some(input) = safer_input(session)? {
+    if is_last_result && let Some(input) = safer_input(session)? {
         let message = "the simplified form may read an array or call a function where the expression as written does not";
-        session.warn(
-            Diagnostic::new(arguments.span(), message).help("so this is the expression as written"),
-        );
+        session.warn(Diagnostic::new(span, message).help("so this is the expression as written"));
         typed = input;
     }
+
     let text = emit::emit(&typed.arena, typed.roots, target, name)
-        .map_err(|message| Diagnostic::new(arguments.span(), message))?;
+        .map_err(|message| Diagnostic::new(span, message))?;
     Ok(Answer::Code { kind: "emit", text })
 }
 
+/// Reads `[--name=NAME]`.
+fn read_function_name<'a>(arguments: &mut Arguments<'a>, target: Target) -> Result<&'a str> {
+    if arguments.flag(&["name"])?.is_none() {
+        return Ok("expression");
+    }
+    let name = arguments.name("the function's name")?;
+    if let Some(objection) = emit::objection_to_name(name.text, target) {
+        let message = format!(
+            "`{}` cannot name the function: {objection}",
+            excerpt(name.text)
+        );
+        return Err(Diagnostic::new(name.span, message).help("choose another, or leave --name out"));
+    }
+    Ok(name.text)
+}
+
 /// What the last result came from, unless the result is proved to keep the guards of its reads.
-fn safer_input(session: &mut Session) -> Result<Option<Typed<Id>>> {
-    let last = session
-        .scope
-        .last
-        .clone()
-        .filter(|_| session.names().all(|name| name != LAST));
-    let Some((last, input)) = last.and_then(|last| Some((last.clone(), last.guarded_input?)))
-    else {
+///
+/// To pleat a read is a value like any other, so `i < n ? a[i] : 0` may simplify to a form that
+/// always reads `a[i]`. On a machine, that could crash.
+fn safer_input(session: &Session) -> Result<Option<Typed<Id>>> {
+    let Some(last) = &session.scope.last else {
         return Ok(None);
     };
-    let forms = [
-        last.clone(),
-        LastResult {
-            text: input,
-            ..last
-        },
-    ];
-    let mut tree = Tree::default();
-    let mut uses = FxHashMap::default();
-    let mut roots = Vec::new();
-    for (name, form) in ["the result", "its input"].into_iter().zip(forms) {
-        let symbol = tree.intern(name);
-        uses.extend(form.read().map(|named| (symbol, Rc::new(named))));
-        roots.push(tree.push(Form::Name(symbol), &[], Span::default()));
-    }
-    tree.inline(&uses, &mut roots);
-    let givens = session.scope.add_givens(&mut tree, &mut roots, MOST_GIVENS);
-    let both = Input {
-        tree,
-        roots,
-        givens,
+    let Some(guarded_input) = last.named_guarded_input() else {
+        return Ok(None);
     };
-    let Typed {
-        mut arena,
-        findings,
-        givens,
-        roots: (result, input),
-    } = session.typed_quietly(&both, Setting::default(), |typer| {
-        Ok((typer.root(both.roots[0])?, typer.root(both.roots[1])?))
+
+    let mut both = Input::default();
+    both.add_roots([last.named(), guarded_input]);
+    session.scope.add_givens(&mut both, MOST_GIVENS);
+    let mut typed = session.typed_quietly(&both, Setting::default(), |typer| {
+        Ok([typer.root(both.roots[0])?, typer.root(both.roots[1])?])
     })?;
-    let condition = conjunction(&mut arena, &givens);
-    let is_proved =
-        |claim| session.prover().quick().verdict(claim, Assumptions::NONE) == Verdict::Proved;
-    let is_safe = result == input
-        || emit::reads_no_more(arena.clone(), result, input, condition).is_some_and(is_proved);
-    Ok((!is_safe).then_some(Typed {
-        arena,
-        findings,
-        givens,
-        roots: input,
-    }))
+    let [result, input] = typed.roots;
+    if result == input {
+        return Ok(None);
+    }
+
+    let condition = conjunction(&mut typed.arena, &typed.givens);
+    if let Some(claim) = emit::reads_no_more(typed.arena.clone(), result, input, condition)
+        && session.prover().quick().verdict(&claim, Assumptions::NONE) == Verdict::Proved
+    {
+        return Ok(None);
+    }
+    Ok(Some(typed.with_root(input)))
 }

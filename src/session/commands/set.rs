@@ -1,0 +1,128 @@
+//! `:set`: the settings that have a name and a value.
+
+use super::Switch;
+use crate::diagnostic::Result;
+use crate::rule::Dialect;
+use crate::session::answer::Table;
+use crate::session::arguments::Arguments;
+use crate::session::{Answer, BUDGETS, Session, Settings, ValueStyle};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Key {
+    Step,
+    Steps,
+    Values,
+    Verify,
+    Budget,
+    Engine,
+    Mesa,
+}
+
+const KEYS: [(&str, Key); 7] = [
+    ("step", Key::Step),
+    ("steps", Key::Steps),
+    ("values", Key::Values),
+    ("verify", Key::Verify),
+    ("budget", Key::Budget),
+    ("engine", Key::Engine),
+    ("mesa", Key::Mesa),
+];
+
+const ON_OR_OFF: [(&str, bool); 2] = [("on", true), ("off", false)];
+
+/// Each engine, and whether it saturates.
+const ENGINES: [(&str, bool); 2] = [("greedy", false), ("saturate", true)];
+
+/// All that `:set` can change. The engine is kept with the rules, and the rest in the settings.
+#[derive(Default)]
+struct Settable {
+    settings: Settings,
+    saturates: bool,
+}
+
+pub(super) fn set(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    let mut settable = Settable::of(session);
+    if arguments.is_at_end() {
+        let mut table = Table::new("settings", &["name", "value"]);
+        for (name, key) in KEYS {
+            table.add_row([name.to_owned(), settable.value(key)]);
+        }
+        return Ok(Answer::Table(table));
+    }
+
+    let key = arguments.choice(&KEYS)?;
+    settable.read_value(key, arguments)?;
+    arguments.end()?;
+
+    let done = format!("{} is {}", name_in(&KEYS, &key), settable.value(key));
+    session.settings = settable.settings;
+    session.rules.saturates = settable.saturates;
+    Ok(Answer::Done(done))
+}
+
+/// A `:set` for each setting that differs from its default.
+pub(super) fn commands_to_restore(session: &Session) -> Vec<String> {
+    let present = Settable::of(session);
+    let default = Settable::default();
+    let mut commands = Vec::new();
+    for (name, key) in KEYS {
+        let value = present.value(key);
+        if value != default.value(key) {
+            commands.push(format!(":set {name} {value}"));
+        }
+    }
+    commands
+}
+
+impl Settable {
+    fn of(session: &Session) -> Settable {
+        Settable {
+            settings: session.settings.clone(),
+            saturates: session.rules.saturates,
+        }
+    }
+
+    /// A setting's value, as `:set` takes it.
+    fn value(&self, key: Key) -> String {
+        let settings = &self.settings;
+        let word = match key {
+            Key::Step => Switch::of(settings.starts_stepper).name(),
+            Key::Steps if settings.steps_shown == usize::MAX => "all",
+            Key::Steps => return settings.steps_shown.to_string(),
+            Key::Values => name_in(&ValueStyle::NAMED, &settings.values),
+            Key::Verify => Switch::of(settings.verifies).name(),
+            Key::Budget => name_in(&BUDGETS, &settings.budget),
+            Key::Engine => name_in(&ENGINES, &self.saturates),
+            Key::Mesa => settings.mesa.version(),
+        };
+        word.to_owned()
+    }
+
+    fn read_value(&mut self, key: Key, arguments: &mut Arguments) -> Result<()> {
+        let settings = &mut self.settings;
+        match key {
+            Key::Step => settings.starts_stepper = arguments.choice(&ON_OR_OFF)?,
+            Key::Steps => settings.steps_shown = read_limit(arguments)?,
+            Key::Values => settings.values = arguments.choice(&ValueStyle::NAMED)?,
+            Key::Verify => settings.verifies = arguments.choice(&ON_OR_OFF)?,
+            Key::Budget => settings.budget = arguments.choice(&BUDGETS)?,
+            Key::Engine => self.saturates = arguments.choice(&ENGINES)?,
+            Key::Mesa => settings.mesa = arguments.choice(&Dialect::VERSIONS)?,
+        }
+        Ok(())
+    }
+}
+
+fn read_limit(arguments: &mut Arguments) -> Result<usize> {
+    if arguments.keyword("all") {
+        return Ok(usize::MAX);
+    }
+    let (limit, _) = arguments.number("a number or `all`")?;
+    Ok(limit)
+}
+
+/// The name that `choices` has for `value`.
+fn name_in<T: PartialEq>(choices: &[(&'static str, T)], value: &T) -> &'static str {
+    let found = choices.iter().find(|(_, own)| own == value);
+    found.map_or("", |(name, _)| name)
+}
