@@ -1,39 +1,37 @@
-use super::rewriting::promises;
-use super::{EVERY_STEP, assert_none, difference, random, script, seeds};
-use crate::rewrite::{RuleSet, Stepper, simplify};
+//! The stepper on random expressions.
+
+use super::{
+    EVERY_STEP, assert_none, difference, fault_in, problem_with_promises, script, seeds, traced,
+};
+use crate::ir::{Arena, Id};
+use crate::rewrite::{RuleId, RuleSet, Step, Stepper};
 use crate::syntax::print;
+use fastrand::Rng;
+
+/// A step in a form that can be compared across arenas.
+fn describe(arena: &Arena, step: &Step) -> String {
+    let whole = print(arena, step.context);
+    format!("{:?} at {:?} gives {whole}", step.rule, step.path)
+}
 
 #[test]
 fn taking_the_first_move_each_time_gives_the_normal_trace() {
-    let (rules, mut faults) = (RuleSet::new(true), Vec::new());
+    let rules = RuleSet::new(true);
+    let mut faults = Vec::new();
     for seed in seeds(600) {
-        let problem = random::problem(seed, promises(seed));
-        let (trace, mut stepper) = (
-            simplify(problem.clone(), &rules, EVERY_STEP).unwrap(),
-            Stepper::new(problem.clone(), &rules),
-        );
-        let expected: Vec<_> = trace
-            .steps
-            .kept
-            .iter()
-            .map(|step| {
-                (
-                    step.rule,
-                    step.path.clone(),
-                    print(&trace.arena, step.context),
-                )
-            })
-            .collect();
+        let problem = problem_with_promises(seed);
+        let trace = traced(&problem, &rules);
+        let steps = trace.steps.kept.iter();
+        let expected: Vec<String> = steps.map(|step| describe(&trace.arena, step)).collect();
+
+        let mut stepper = Stepper::new(problem.clone(), &rules);
         let mut taken = Vec::new();
-        while let Some(step) = stepper
-            .apply(&rules, 0, EVERY_STEP)
-            .unwrap()
-            .steps
-            .kept
-            .pop()
-            .filter(|_| taken.len() <= expected.len())
-        {
-            taken.push((step.rule, step.path, print(&stepper.arena, step.context)));
+        while taken.len() <= expected.len() {
+            let progress = stepper.apply(&rules, 0, EVERY_STEP).unwrap();
+            let Some(step) = progress.steps.kept.last() else {
+                break;
+            };
+            taken.push(describe(&stepper.arena, step));
         }
         if taken != expected {
             faults.push(script(&problem));
@@ -42,60 +40,79 @@ fn taking_the_first_move_each_time_gives_the_normal_trace() {
     assert_none(faults);
 }
 
+/// All that the user sees of a stepper.
+#[derive(Debug, PartialEq)]
+struct View {
+    whole: Id,
+    depth: usize,
+    moves: Vec<Move>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Move {
+    rule: RuleId,
+    /// The whole expression after it.
+    outcome: Id,
+}
+
+fn view(stepper: &mut Stepper, rules: &RuleSet) -> View {
+    let mut moves = Vec::new();
+    for step in stepper.moves(rules, EVERY_STEP).unwrap().kept {
+        moves.push(Move {
+            rule: step.rule,
+            outcome: step.context,
+        });
+    }
+    View {
+        whole: stepper.whole(),
+        depth: stepper.depth(),
+        moves,
+    }
+}
+
 #[test]
 fn any_offered_moves_keep_the_value_and_can_be_taken_back() {
-    let (rules, mut faults) = (RuleSet::new(true), Vec::new());
+    const MOST_MOVES: usize = 7;
+    const INPUTS: usize = 100;
+    let rules = RuleSet::new(true);
+    let mut faults = Vec::new();
     for seed in seeds(1_200) {
-        let problem = random::problem(seed, promises(seed));
-        let (mut rng, mut stepper) = (
-            fastrand::Rng::with_seed(seed),
-            Stepper::new(problem.clone(), &rules),
-        );
-        let state = |stepper: &mut Stepper| {
-            (
-                stepper.whole(),
-                stepper.depth(),
-                stepper
-                    .moves(&rules, EVERY_STEP)
-                    .unwrap()
-                    .kept
-                    .iter()
-                    .map(|step| (step.rule, step.context))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let mut states = vec![state(&mut stepper)];
-        while let Some(moves) = states
-            .last()
-            .map(|(.., moves)| moves.clone())
-            .filter(|moves| !moves.is_empty() && states.len() < 8)
-        {
-            let choice = rng.usize(..moves.len());
+        let problem = problem_with_promises(seed);
+        let mut rng = Rng::with_seed(seed);
+        let mut stepper = Stepper::new(problem.clone(), &rules);
+
+        // Take moves at random. Each leads where it said that it would.
+        let mut earlier_views = Vec::new();
+        let mut present = view(&mut stepper, &rules);
+        let mut offered = present.moves.clone();
+        while !present.moves.is_empty() && earlier_views.len() < MOST_MOVES {
+            let choice = rng.usize(..present.moves.len());
             stepper.apply(&rules, choice, EVERY_STEP).unwrap();
-            states.push(state(&mut stepper));
-            assert_eq!(stepper.whole(), moves[choice].1, "{}", script(&problem));
+            assert_eq!(
+                stepper.whole(),
+                present.moves[choice].outcome,
+                "{}",
+                script(&problem)
+            );
+            earlier_views.push(present);
+            present = view(&mut stepper, &rules);
+            offered.extend(&present.moves);
         }
-        let offered: Vec<_> = states
-            .iter()
-            .flat_map(|(.., moves)| moves.clone())
-            .collect();
-        if let Some((at, input)) = difference(
-            &problem,
-            &stepper.arena,
-            &offered.iter().map(|&(_, whole)| whole).collect::<Vec<_>>(),
-            100,
-        ) {
-            faults.push(format!(
-                "{}  —  {} gives {}, and {input}",
-                script(&problem),
-                rules.name(offered[at].0),
-                print(&stepper.arena, offered[at].1)
-            ));
+
+        // The moves that were not taken have to be right too.
+        let outcomes: Vec<Id> = offered.iter().map(|offer| offer.outcome).collect();
+        if let Some(found) = difference(&problem, &stepper.arena, &outcomes, INPUTS) {
+            let wrong = offered[found.position];
+            let name = rules.name(wrong.rule);
+            let outcome = print(&stepper.arena, wrong.outcome);
+            let fault = format!("{name} gives {outcome}, and {}", found.how);
+            faults.push(fault_in(&problem, &fault));
         }
-        states.pop();
-        while let Some(earlier) = states.pop() {
+
+        // Going back shows each earlier view again.
+        while let Some(earlier) = earlier_views.pop() {
             assert!(stepper.back());
-            assert_eq!(state(&mut stepper), earlier, "{}", script(&problem));
+            assert_eq!(view(&mut stepper, &rules), earlier, "{}", script(&problem));
         }
         assert!(!stepper.back());
     }
