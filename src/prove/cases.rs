@@ -1,155 +1,159 @@
-//! Ways to split a formula into simpler ones, of which one holds wherever it does.
+//! Case splitting: replaces a formula by several in which some term is a constant.
+//!
+//! On a condition this is the Shannon expansion: `f(c)` is `(c && f(true)) || (!c && f(false))`.
+//! The same goes for any term with few values. The point is what the constant then folds away: in
+//! each of the 32 cases of a count `n`, `x << n` is plain wiring in place of a barrel shifter.
+//!
+//! Each case also says that the term has its value. So the formula holds at an input exactly when
+//! one of the cases does, and an input that satisfies a case satisfies the formula.
 
 use super::term::{Formula, Kind, Node, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A term, and the constants that it can be.
 pub enum Split {
-    Value(Term, Vec<u64>),
-    /// A shift count, of which only the low bits matter.
+    /// A term, and the values that it can have.
+    Value { term: Term, values: Vec<u64> },
+    /// The bits of an input that `mask` selects, and the values that they can have.
+    Bits {
+        input: Term,
+        mask: u64,
+        values: Vec<u64>,
+    },
+    /// A shift count, modulo the width. It becomes a constant in shifts, and stays elsewhere.
     Count(Term),
-    /// The bits of an input that a mask selects, and what they can be.
-    Bits(Term, u64, Vec<u64>),
 }
 
 impl Split {
     pub fn cases(&self, formula: &Formula) -> impl Iterator<Item = Formula> {
         let values = match self {
-            Split::Value(_, values) | Split::Bits(_, _, values) => values.clone(),
-            Split::Count(count) => (0..formula.terms.width(*count).into()).collect(),
+            Split::Value { values, .. } | Split::Bits { values, .. } => values.clone(),
+            Split::Count(count) => (0..u64::from(formula.terms.width(*count))).collect(),
         };
         values.into_iter().map(|value| self.case(formula, value))
     }
 
     fn case(&self, formula: &Formula, value: u64) -> Formula {
-        let (mut copies, mut assumed) = (FxHashMap::default(), None);
-        let mut case = Formula::rebuild(&formula.terms, formula.root, |terms, old, copy| {
+        let mut copies = FxHashMap::default();
+        let mut conditions = Vec::new();
+        let substitute = |terms: &mut Terms, old: Term, copy: Term| {
             let node = &formula.terms[old];
-            let changed = match *self {
-                Split::Value(term, _) if term == old => {
-                    assumed = Some(terms.with_constant(Kind::Eq, copy, value));
+            let replacement = match *self {
+                Split::Value { term, .. } if term == old => {
+                    conditions.push(terms.with_constant(Kind::Eq, copy, value));
                     terms.constant(node.width, value)
                 }
-                Split::Bits(input, mask, _) if input == old => {
-                    let [chosen, rest] =
-                        [mask, !mask].map(|mask| terms.with_constant(Kind::And, copy, mask));
-                    assumed = Some(terms.with_constant(Kind::Eq, chosen, value));
+                Split::Bits { input, mask, .. } if input == old => {
+                    let selected = terms.with_constant(Kind::And, copy, mask);
+                    let rest = terms.with_constant(Kind::And, copy, !mask);
+                    conditions.push(terms.with_constant(Kind::Eq, selected, value));
                     terms.with_constant(Kind::Or, rest, value)
                 }
                 Split::Count(count) if count == old => {
-                    let low_bits = terms.with_constant(Kind::And, copy, u64::from(node.width) - 1);
-                    assumed = Some(terms.with_constant(Kind::Eq, low_bits, value));
+                    let low_bits = terms.with_constant(Kind::And, copy, count_mask(node.width));
+                    conditions.push(terms.with_constant(Kind::Eq, low_bits, value));
                     copy
                 }
                 Split::Count(count) if shift_count(node) == Some(count) => {
-                    terms.with_constant(node.kind, copies[&node.args[0]], value)
+                    let shifted = copies[&node.args[0]];
+                    terms.with_constant(node.kind, shifted, value)
                 }
                 _ => copy,
             };
-            copies.insert(old, changed);
-            changed
-        });
-        case.root = case.terms.all(assumed.into_iter().chain([case.root]));
+            copies.insert(old, replacement);
+            replacement
+        };
+
+        let mut case = Formula::rebuild(&formula.terms, formula.root, substitute);
+        conditions.push(case.root);
+        case.root = case.terms.all(conditions);
         case
     }
 }
 
-fn shift_count(node: &Node) -> Option<Term> {
-    matches!(node.kind, Kind::Shl | Kind::Shr(_)).then(|| node.args[1])
-}
-
-pub fn is_costly(node: &Node) -> bool {
-    node.kind.multiplies_integers()
-        || node.kind.is_float_arithmetic()
-        || node.kind.is_uninterpreted()
-}
-
-/// On a select's condition that a costly operation depends on, else on a shift count, else on any select's condition.
-/// Where nothing is costly, a solver does better with the selects left in.
+/// The split that the formula's shape suggests. The first choice is the condition of a select that
+/// feeds a costly operation, and the second is a shift count. The last is any select's condition,
+/// but where nothing is costly, a solver does better with the selects left in.
 pub fn structural_split(formula: &Formula) -> Option<Split> {
-    let (terms, cone) = (&formula.terms, formula.cone());
-    let condition = |cone: &[Term]| {
-        let select = cone
-            .iter()
-            .map(|&term| &terms[term])
-            .find(|node| node.kind == Kind::Select && node.width > 1)?;
-        Some(Split::Value(select.args[0], vec![1, 0]))
-    };
-    let mut counts = cone.iter().filter_map(|&term| shift_count(&terms[term]));
-    condition(&under(formula, is_costly))
-        .or_else(|| counts.find_map(|count| count_split(terms, count)))
-        .or_else(|| condition(&cone).filter(|_| formula.has(is_costly)))
+    let terms = &formula.terms;
+    if let Some(split) = split_first_select(terms, &under_costly_operations(formula)) {
+        return Some(split);
+    }
+
+    let cone = formula.cone();
+    for &term in &cone {
+        if let Some(count) = shift_count(&terms[term])
+            && let Some(split) = split_count(terms, count)
+        {
+            return Some(split);
+        }
+    }
+
+    if formula.has(Kind::is_costly) {
+        split_first_select(terms, &cone)
+    } else {
+        None
+    }
 }
 
-/// Fixing the low bits of an input also fixes those of the other counts that are computed from it.
-fn count_split(terms: &Terms, count: Term) -> Option<Split> {
-    let low = u64::from(terms.width(count)) - 1;
-    let (mut pending, mut seen) = (vec![count], FxHashSet::default());
+/// The costly operations of `formula`, and all that they depend on.
+pub fn under_costly_operations(formula: &Formula) -> Vec<Term> {
+    let mut costly = formula.cone();
+    costly.retain(|&term| formula.terms[term].kind.is_costly());
+    formula.terms.cone(&costly)
+}
+
+fn split_first_select(terms: &Terms, candidates: &[Term]) -> Option<Split> {
+    let selects_words = |node: &&Node| node.kind == Kind::Select && node.width > 1;
+    let mut nodes = candidates.iter().map(|&term| &terms[term]);
+    let select = nodes.find(selects_words)?;
+    Some(Split::Value {
+        term: select.args[0],
+        values: vec![1, 0],
+    })
+}
+
+fn shift_count(node: &Node) -> Option<Term> {
+    match node.kind {
+        Kind::Shl | Kind::Shr(_) => Some(node.args[1]),
+        _ => None,
+    }
+}
+
+/// The bits of a shift count that matter.
+fn count_mask(width: u32) -> u64 {
+    u64::from(width) - 1
+}
+
+/// A split that helps to fix `count`, unless nothing unknown reaches its low bits.
+///
+/// Where those bits come from the low bits of an input, the split is on the input. That fixes the
+/// other counts that are computed from it too, such as `32 - n` beside `n`.
+fn split_count(terms: &Terms, count: Term) -> Option<Split> {
+    use Kind::*;
+    let mask = count_mask(terms.width(count));
+    let clears_low_bits = |operand: Term| terms.value(operand).is_some_and(|bits| bits & mask == 0);
+
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![count];
     while let Some(term) = pending.pop() {
+        if !seen.insert(term) {
+            continue;
+        }
         let node = &terms[term];
         match node.kind {
-            _ if !seen.insert(term) => {}
-            Kind::Const(_) => {}
-            Kind::And
-                if terms
-                    .value(node.args[1])
-                    .is_some_and(|mask| mask & low == 0) => {}
-            Kind::Input(_) if node.width > 1 => {
-                return Some(Split::Bits(term, low, (0..=low).collect()));
+            Const(_) => {}
+            And if clears_low_bits(node.args[1]) => {}
+            // The low bits of these depend only on the low bits of their operands.
+            Not | And | Or | Xor | Add | Sub | Extend(_) | Truncate => pending.extend(&node.args),
+            Input(_) if node.width > 1 => {
+                return Some(Split::Bits {
+                    input: term,
+                    mask,
+                    values: (0..=mask).collect(),
+                });
             }
-            Kind::Not
-            | Kind::And
-            | Kind::Or
-            | Kind::Xor
-            | Kind::Add
-            | Kind::Sub
-            | Kind::Extend(_)
-            | Kind::Truncate => pending.extend(&node.args),
             _ => return Some(Split::Count(count)),
         }
     }
     None
-}
-
-fn under(formula: &Formula, is_wanted: impl Fn(&Node) -> bool) -> Vec<Term> {
-    let wanted: Vec<Term> = formula
-        .cone()
-        .into_iter()
-        .filter(|&term| is_wanted(&formula.terms[term]))
-        .collect();
-    formula.terms.cone(&wanted)
-}
-
-/// Each input of a costly operation that some cheap conditions speak of alone, with those conditions.
-pub fn guarded_inputs(formula: &Formula) -> Vec<(Term, Formula)> {
-    let terms = &formula.terms;
-    // For each term, the inputs under it, as far as one or two; a costly operation counts as two.
-    let mut only_input: Vec<Result<Option<Term>, ()>> = vec![Ok(None); terms.size()];
-    for term in formula.cone() {
-        let own = matches!(terms[term].kind, Kind::Input(_)).then_some(term);
-        let join = |found: Option<Term>, arg: &Term| match (found, only_input[arg.index()]?) {
-            (Some(a), Some(b)) if a != b => Err(()),
-            (a, b) => Ok(a.or(b)),
-        };
-        only_input[term.index()] = if is_costly(&terms[term]) {
-            Err(())
-        } else {
-            terms[term].args.iter().try_fold(own, join)
-        };
-    }
-    let mut guards = FxHashMap::<Term, Vec<Term>>::default();
-    for conjunct in terms.conjuncts(formula.root) {
-        if let Ok(Some(input)) = only_input[conjunct.index()] {
-            guards.entry(input).or_default().push(conjunct);
-        }
-    }
-    let guarded = under(formula, is_costly)
-        .into_iter()
-        .filter_map(|input| Some((input, guards.remove(&input)?)));
-    let as_formula = |(input, guards): (Term, Vec<Term>)| {
-        let mut terms: Terms = terms.clone();
-        let root = terms.all(guards);
-        (input, Formula { terms, root })
-    };
-    guarded.take(4).map(as_formula).collect()
 }

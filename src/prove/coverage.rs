@@ -2,9 +2,10 @@
 
 use super::{Outcome, TypingOutcome, Verdict};
 use crate::diagnostic::{counted, excerpt, listed};
-use crate::ir::{Kinds, Scalar, Type};
+use crate::ir::{Kinds, Type};
+use rustc_hash::FxHashSet;
 
-/// From the widest, with what stands for all the types of each.
+/// The words that stand for all the types of a kind, from the widest kind down.
 const KIND_NAMES: [(Kinds, &str); 6] = [
     (Kinds::ANY, "every type"),
     (Kinds::INT, "integers"),
@@ -14,110 +15,121 @@ const KIND_NAMES: [(Kinds, &str); 6] = [
     (Kinds::COMPLEX, "complex numbers"),
 ];
 
+/// The most labels in a list, where each is one type and where some name each variable.
+const MOST_SHORT_LABELS: usize = 14;
+const MOST_LONG_LABELS: usize = 2;
+
 impl TypingOutcome {
-    /// The one type of its variables, or each variable with its own.
+    /// The one type of its variables, or each variable with its own: "i8", "(a: i8, c: bool)".
     pub fn label(&self) -> String {
-        match self.only_type() {
-            Some(ty) => ty.to_string(),
-            None => {
-                let variables: Vec<String> = self
-                    .variables
-                    .iter()
-                    .map(|(name, ty)| format!("{name}: {ty}"))
-                    .collect();
-                format!("({})", variables.join(", "))
-            }
+        if let Some(ty) = self.only_type() {
+            return ty.to_string();
         }
+        let mut declarations = Vec::new();
+        for (name, ty) in &self.variables {
+            declarations.push(format!("{name}: {ty}"));
+        }
+        format!("({})", declarations.join(", "))
     }
 
+    /// The type that all its variables have, or that of its sides if it has no variable.
     fn only_type(&self) -> Option<Type> {
-        let first = self.variables.first().map_or(self.ty, |&(_, ty)| ty);
-        self.variables
-            .iter()
-            .all(|&(_, ty)| ty == first)
-            .then_some(first)
+        let Some(&(_, first)) = self.variables.first() else {
+            return Some(self.ty);
+        };
+        if self.variables.iter().all(|&(_, ty)| ty == first) {
+            Some(first)
+        } else {
+            None
+        }
     }
 }
 
 /// "i8, u8 and i16", or the first few of many choices.
 pub fn types_in_words(typings: &[&TypingOutcome]) -> String {
-    const MOST_SHOWN: usize = 14;
-    let mut seen = rustc_hash::FxHashSet::default();
-    let labels: Vec<String> = typings
-        .iter()
-        .map(|typing| typing.label())
-        .filter(|own| seen.insert(own.clone()))
-        .collect();
-    let most = if typings.iter().any(|typing| typing.only_type().is_none()) {
-        2
+    let mut seen = FxHashSet::default();
+    let mut labels = Vec::new();
+    for typing in typings {
+        let label = typing.label();
+        if seen.insert(label.clone()) {
+            labels.push(excerpt(&label));
+        }
+    }
+
+    let most = if typings.iter().all(|typing| typing.only_type().is_some()) {
+        MOST_SHORT_LABELS
     } else {
-        MOST_SHOWN
+        MOST_LONG_LABELS
     };
-    let more =
-        (labels.len() > most).then(|| counted(labels.len() - most, "more choice") + " of types");
-    listed(
-        labels
-            .iter()
-            .take(most)
-            .map(|label| excerpt(label))
-            .chain(more),
-        "and",
-    )
+    if labels.len() > most {
+        let rest = counted(labels.len() - most, "more choice");
+        labels.truncate(most);
+        labels.push(format!("{rest} of types"));
+    }
+    listed(labels, "and")
+}
+
+/// Variables that range over the same types.
+struct Group<'a> {
+    names: Vec<&'a str>,
+    types: String,
 }
 
 impl Outcome {
-    /// The types at which the claim is proved, in few words: "bool", "floats", "a: integers; c: bool".
+    /// The types at which the claim is proved, in few words: "floats", "a: integers; c: bool".
     pub fn coverage(&self) -> String {
-        let proved: Vec<&TypingOutcome> = self
-            .typings
-            .iter()
-            .filter(|typing| typing.verdict == Verdict::Proved)
-            .collect();
-        if let Some(types) = proved
-            .iter()
-            .map(|typing| typing.only_type())
-            .collect::<Option<Vec<Type>>>()
-        {
-            return set_in_words(&types, "and");
+        let is_proved = |typing: &&TypingOutcome| typing.verdict == Verdict::Proved;
+        let proved: Vec<&TypingOutcome> = self.typings.iter().filter(is_proved).collect();
+        let only_types: Option<Vec<Type>> = proved.iter().map(|own| own.only_type()).collect();
+        if let Some(types) = only_types {
+            return set_in_words(types, "and");
         }
-        let mut groups: Vec<(Vec<&str>, String)> = Vec::new();
-        for (name, _) in &proved[0].variables {
-            let variables = proved.iter().flat_map(|typing| &typing.variables);
-            let types: Vec<Type> = variables
-                .filter(|(own, _)| own == name)
-                .map(|&(_, ty)| ty)
-                .collect();
-            let words = set_in_words(&types, "or");
-            match groups.iter_mut().find(|(_, own)| *own == words) {
-                Some((names, _)) => names.push(name),
-                None => groups.push((vec![name], words)),
-            }
+
+        let mut parts = Vec::new();
+        for group in groups(&proved) {
+            parts.push(format!("{}: {}", group.names.join(", "), group.types));
         }
-        groups
-            .iter()
-            .map(|(names, words)| format!("{}: {words}", names.join(", ")))
-            .collect::<Vec<_>>()
-            .join("; ")
+        parts.join("; ")
     }
 }
 
+fn groups<'a>(typings: &[&'a TypingOutcome]) -> Vec<Group<'a>> {
+    let mut groups: Vec<Group> = Vec::new();
+    for (name, _) in &typings[0].variables {
+        let types = set_in_words(types_of(name, typings), "or");
+        match groups.iter_mut().find(|group| group.types == types) {
+            Some(group) => group.names.push(name),
+            None => groups.push(Group {
+                names: vec![name],
+                types,
+            }),
+        }
+    }
+    groups
+}
+
+fn types_of(variable: &str, typings: &[&TypingOutcome]) -> Vec<Type> {
+    let mut types = Vec::new();
+    for (name, ty) in typings.iter().flat_map(|typing| &typing.variables) {
+        if name == variable {
+            types.push(*ty);
+        }
+    }
+    types
+}
+
 /// `types`, with one word for each kind that they have all of.
-fn set_in_words(types: &[Type], conjunction: &str) -> String {
-    let mut rest = types.to_vec();
-    rest.sort_unstable();
-    rest.dedup();
+fn set_in_words(mut types: Vec<Type>, conjunction: &str) -> String {
+    types.sort_unstable();
+    types.dedup();
+
     let mut words = Vec::new();
     for (kinds, name) in KIND_NAMES {
-        if kinds
-            .scalars()
-            .all(|scalar: Scalar| rest.contains(&scalar.into()))
-        {
-            rest.retain(|ty| ty.is_vector() || !kinds.has(ty.scalar));
+        if kinds.scalars().all(|scalar| types.contains(&scalar.into())) {
+            types.retain(|ty| ty.is_vector() || !kinds.has(ty.scalar));
             words.push(name.to_owned());
         }
     }
-    listed(
-        words.into_iter().chain(rest.iter().map(Type::to_string)),
-        conjunction,
-    )
+    words.extend(types.iter().map(Type::to_string));
+    listed(words, conjunction)
 }

@@ -1,10 +1,21 @@
 //! Gives a claim its verdict at one choice of types.
+//!
+//! The steps go from cheap to costly, and the first that settles the claim ends the work:
+//!
+//! 1. A short search, since most wrong claims fail at a simple input.
+//! 2. If no input met the premise, a solver looks for one, or shows that the claim is vacuous.
+//! 3. The outside solver if there is one, and then the methods of `decide/` on a small budget.
+//! 4. The whole search.
+//! 5. The methods again, on the whole budget.
+//!
+//! A counterexample counts only once it has been replayed, and a proof only if some input has been
+//! seen to meet the premise.
 
 use super::counterexample::Replay;
 use super::decide::{Answer, Decider};
 use super::lower::Goal;
-use super::outcome::{Counterexample, Method, Verdict};
-use super::search::search;
+use super::outcome::{Method, Verdict};
+use super::search::{Searched, search};
 use super::settings::{Budget, SOLVER_LIMIT, Settings};
 use super::smt::{self, Reply};
 use super::term::{Formula, Model, Node, Term};
@@ -12,6 +23,17 @@ use super::zero_signs::Choices;
 use crate::ir::{Assumption, Assumptions};
 use crate::rule::TypedClaim;
 use rustc_hash::FxHashMap;
+
+/// The first search tries one in this many of the budget's inputs.
+const SHORT_SEARCH_SHARE: u64 = 8;
+
+/// How far to go with a claim.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    /// Only the short search.
+    Refute,
+    Prove(Budget),
+}
 
 #[derive(Clone, Debug)]
 pub enum Finding {
@@ -22,6 +44,7 @@ pub enum Finding {
     Vacuous,
     /// No input was found that does.
     Untested,
+    /// With what has no model.
     Unsupported(String),
 }
 
@@ -40,87 +63,103 @@ impl Finding {
         match self {
             Finding::Proved(method) | Finding::Refuted(_, method) => Some(*method),
             Finding::Tested => Some(Method::Search),
-            _ => None,
+            Finding::Vacuous | Finding::Untested | Finding::Unsupported(_) => None,
         }
     }
 
     pub fn message(&self) -> Option<String> {
-        match self {
-            Finding::Vacuous => {
-                Some("no input can meet the condition and the assumptions".to_owned())
-            }
-            Finding::Untested => {
-                Some("no input was found that meets the condition and the assumptions".to_owned())
-            }
-            Finding::Unsupported(what) => Some(format!("the prover has no model of {what}")),
-            _ => None,
-        }
+        let message = match self {
+            Finding::Vacuous => "no input can meet the condition and the assumptions",
+            Finding::Untested => "no input was found that meets the condition and the assumptions",
+            Finding::Unsupported(what) => return Some(no_model_of(what)),
+            Finding::Proved(_) | Finding::Refuted(..) | Finding::Tested => return None,
+        };
+        Some(message.to_owned())
     }
 }
 
+pub fn no_model_of(what: &str) -> String {
+    format!("the prover has no model of {what}")
+}
+
+pub struct Judgement {
+    pub finding: Finding,
+    /// The inputs that the search tried and that met the premise.
+    pub tested: u64,
+    /// Whether a finding under `real-math` is about floats, and not about real numbers.
+    pub is_of_floats: bool,
+}
+
+impl Judgement {
+    fn new(finding: Finding, tested: u64) -> Judgement {
+        Judgement {
+            finding,
+            tested,
+            is_of_floats: false,
+        }
+    }
+
+    /// For a claim that was not refuted. `proof` is the method that proved it, if one did.
+    fn unrefuted(proof: Option<Method>, tested: u64) -> Judgement {
+        let finding = match proof {
+            _ if tested == 0 => Finding::Untested,
+            Some(method) => Finding::Proved(method),
+            None => Finding::Tested,
+        };
+        Judgement::new(finding, tested)
+    }
+}
+
+/// An earlier answer, and the budget that it had.
+struct Memo {
+    answer: Answer,
+    budget: Budget,
+}
+
+/// Judges the typings of one claim, and remembers what they have in common.
 pub struct Judge<'a> {
     settings: &'a Settings<'a>,
-    /// What has been tried, and with what budget. A signed and an unsigned typing are often one formula.
-    answers: FxHashMap<(Vec<Node>, Term), (Answer, Budget)>,
+    /// By a formula's terms and root. A signed and an unsigned typing are often one formula.
+    memos: FxHashMap<(Vec<Node>, Term), Memo>,
+    /// What went wrong with the outside solver, which is then not asked again.
     pub solver_error: Option<String>,
-    /// The inputs that met the premise in the last search.
-    pub tested: u64,
-    /// Whether the last finding under `real-math` is about floats, and not about real numbers.
-    pub is_of_floats: bool,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(settings: &'a Settings<'a>) -> Judge<'a> {
         Judge {
             settings,
-            answers: FxHashMap::default(),
+            memos: FxHashMap::default(),
             solver_error: None,
-            tested: 0,
-            is_of_floats: false,
         }
     }
 
-    /// With no budget, only searches.
-    pub fn judge(
-        &mut self,
-        claim: &TypedClaim,
-        assuming: Assumptions,
-        budget: Option<Budget>,
-    ) -> Finding {
-        self.tested = 0;
-        self.is_of_floats = false;
-        let finding = self.judge_as_stated(claim, assuming, budget, None);
-        if !assuming.has(Assumption::RealMath) || matches!(finding, Finding::Proved(_)) {
-            return finding;
+    pub fn judge(&mut self, claim: &TypedClaim, assuming: Assumptions, aim: Aim) -> Judgement {
+        use Finding::*;
+        let as_stated = self.judge_as_stated(claim, assuming, aim, None);
+        if !assuming.has(Assumption::RealMath) || matches!(as_stated.finding, Proved(_)) {
+            return as_stated;
         }
-        // `real-math` allows rounding to change and does not demand it, so what is right of floats stays right.
-        let tested = self.tested;
-        let of_floats = self.judge_as_stated(
-            claim,
-            assuming.implied().without(Assumption::RealMath),
-            budget,
-            None,
-        );
-        match (finding, of_floats) {
-            (_, of_floats @ Finding::Proved(_))
-            | (
-                Finding::Unsupported(_) | Finding::Vacuous | Finding::Untested,
-                of_floats @ Finding::Tested,
-            ) => {
-                self.is_of_floats = true;
-                of_floats
+
+        // `real-math` allows rounding to change and does not demand it, so a claim that is right
+        // of floats is right under it too.
+        let without_real_math = assuming.implied().without(Assumption::RealMath);
+        let of_floats = self.judge_as_stated(claim, without_real_math, aim, None);
+        match (&as_stated.finding, &of_floats.finding) {
+            (_, Proved(_)) | (Unsupported(_) | Vacuous | Untested, Tested) => Judgement {
+                is_of_floats: true,
+                ..of_floats
+            },
+            // No proof was tried for floats, so there may still be one.
+            (Refuted(..), Tested | Untested) if aim == Aim::Refute => {
+                Judgement::new(Tested, of_floats.tested)
             }
-            (Finding::Refuted(..), Finding::Tested | Finding::Untested) if budget.is_none() => {
-                Finding::Tested
+            // The counterexample for floats may meet a narrow condition that the search among
+            // real numbers missed.
+            (Tested | Untested, Refuted(model, _)) => {
+                self.judge_as_stated(claim, assuming, aim, Some(model.clone()))
             }
-            // A solver's input for floats may meet a narrow condition that the search among real numbers missed.
-            (Finding::Tested | Finding::Untested, Finding::Refuted(model, _)) => {
-                self.judge_as_stated(claim, assuming, budget, Some(model))
-            }
-            (finding, _) => {
-                self.tested = tested;
-                finding
-            }
+            _ => as_stated,
         }
     }
 
@@ -129,136 +168,134 @@ impl<'a> Judge<'a> {
         &mut self,
         claim: &TypedClaim,
         assuming: Assumptions,
-        budget: Option<Budget>,
+        aim: Aim,
         mut start: Option<Model>,
-    ) -> Finding {
+    ) -> Judgement {
         let choices = Choices::of(claim, assuming);
-        let claim = &*choices.claim;
-        let mut goal = match Goal::new(claim, assuming) {
+        let mut goal = match Goal::new(&choices.claim, assuming) {
             Ok(goal) => goal,
-            Err(what) => return Finding::Unsupported(what),
+            Err(what) => return Judgement::new(Finding::Unsupported(what), 0),
         };
-        goal.is_loose |= !choices.is_complete;
-        let (
-            replay,
-            Settings {
-                cancel,
-                budget: Budget { samples, .. },
-                ..
-            },
-        ) = (Replay::new(claim, &goal, assuming), *self.settings);
-        let failure = Formula::of(&goal.terms, goal.failure);
-        // A first look is short, since most proofs are cheaper than the whole search.
-        let search = |samples: u64, start: Option<Model>| {
-            search(&goal, samples, start, cancel, |model| replay.refutes(model))
-        };
-        let mut searched = search(samples / 8, start.clone());
-        if let Some(budget) = budget.filter(|_| searched.tested == 0) {
-            match self.decide(
-                Formula::of(&goal.terms, goal.premise),
-                budget.reduced(),
-                || None,
-            ) {
-                Answer::Never(_) => return Finding::Vacuous,
+        goal.over_approximates |= !choices.is_complete;
+        let replay = Replay::new(&choices.claim, &goal, assuming);
+
+        let samples = self.settings.budget.samples;
+        let mut searched = self.search(&replay, samples / SHORT_SEARCH_SHARE, start.as_ref());
+        if let Aim::Prove(budget) = aim
+            && searched.tested == 0
+        {
+            let premise = Formula::of(&goal.terms, goal.premise);
+            match self.decide(&premise, budget.reduced(), || None) {
+                Answer::Never(_) => return Judgement::new(Finding::Vacuous, 0),
                 Answer::Holds(model, _) => start = Some(model),
-                _ => {}
+                Answer::Spurious | Answer::OutOfBudget => {}
             }
-            searched = search(samples, start.clone());
+            searched = self.search(&replay, samples, start.as_ref());
         }
-        let (mut proof, mut found) = (None, searched.failure.map(|model| (model, Method::Search)));
-        self.tested = searched.tested;
-        if let Some(budget) = budget.filter(|_| found.is_none()) {
-            let mut answer = self.ask_outside(&goal, &replay).unwrap_or_else(|| {
-                self.decide(failure.clone(), Budget::QUICK.min(budget), || {
-                    goal.generalised()
-                })
-            });
-            if matches!(answer, Answer::Unsure | Answer::OutOfBudget) {
-                let searched = search(samples, start);
-                self.tested = self.tested.max(searched.tested);
-                answer = match searched.failure {
-                    Some(model) => Answer::Holds(model, Method::Search),
-                    None if budget == Budget::QUICK.min(budget) => answer,
-                    None => self.decide(failure, budget, || goal.generalised()),
-                };
-            }
-            match answer {
-                Answer::Never(method) => proof = Some(method),
-                Answer::Holds(model, method) if replay.refutes(&model) => {
-                    found = Some((model, method))
-                }
-                _ => {}
-            }
+
+        if let Some(model) = searched.counterexample {
+            return Judgement::new(Finding::Refuted(model, Method::Search), searched.tested);
         }
-        match (found, proof) {
-            (Some((model, method)), _) => Finding::Refuted(model, method),
-            _ if self.tested == 0 => Finding::Untested,
-            (_, Some(method)) => Finding::Proved(method),
-            _ => Finding::Tested,
+        match aim {
+            Aim::Refute => Judgement::unrefuted(None, searched.tested),
+            Aim::Prove(budget) => self.seek_proof(&replay, budget, start.as_ref(), searched.tested),
         }
     }
 
+    /// Steps 3 to 5. So far, `tested` inputs have met the premise.
+    fn seek_proof(
+        &mut self,
+        replay: &Replay,
+        budget: Budget,
+        start: Option<&Model>,
+        mut tested: u64,
+    ) -> Judgement {
+        let goal = replay.goal;
+        let miter = Formula::of(&goal.terms, goal.failure);
+        let small_budget = budget.min(Budget::QUICK);
+        let mut answer = match self.ask_outside_solver(replay) {
+            Some(answer) => answer,
+            None => self.decide(&miter, small_budget, || goal.with_cut_points()),
+        };
+
+        if !answer.is_decided() {
+            let searched = self.search(replay, self.settings.budget.samples, start);
+            tested = tested.max(searched.tested);
+            if let Some(model) = searched.counterexample {
+                answer = Answer::Holds(model, Method::Search);
+            } else if budget != small_budget {
+                answer = self.decide(&miter, budget, || goal.with_cut_points());
+            }
+        }
+
+        match answer {
+            Answer::Holds(model, method) if replay.refutes(&model) => {
+                Judgement::new(Finding::Refuted(model, method), tested)
+            }
+            Answer::Never(method) => Judgement::unrefuted(Some(method), tested),
+            _ => Judgement::unrefuted(None, tested),
+        }
+    }
+
+    fn search(&self, replay: &Replay, samples: u64, start: Option<&Model>) -> Searched {
+        let confirms = |model: &Model| replay.refutes(model);
+        search(replay.goal, samples, start, self.settings.cancel, confirms)
+    }
+
+    /// [`Decider::decide`], unless the formula is decided already or has had as large a budget.
     fn decide(
         &mut self,
-        formula: Formula,
+        formula: &Formula,
         budget: Budget,
-        general: impl FnOnce() -> Option<Formula>,
+        abstraction: impl FnOnce() -> Option<Formula>,
     ) -> Answer {
         let key = (formula.terms.nodes().to_vec(), formula.root);
-        if let Some((known, spent)) = self.answers.get(&key)
-            && (matches!(known, Answer::Never(_) | Answer::Holds(..))
-                || budget.min(*spent) == budget)
-        {
-            return known.clone();
+        if let Some(memo) = self.memos.get(&key) {
+            let had_as_much = budget.min(memo.budget) == budget;
+            if memo.answer.is_decided() || had_as_much {
+                return memo.answer.clone();
+            }
         }
-        let answer = Decider::new(budget, self.settings.cancel).decide(&formula, general);
-        self.answers.insert(key, (answer.clone(), budget));
+
+        let answer = Decider::new(budget, self.settings.cancel).decide(formula, abstraction);
+        let memo = Memo {
+            answer: answer.clone(),
+            budget,
+        };
+        self.memos.insert(key, memo);
         answer
     }
 
-    fn ask_outside(&mut self, goal: &Goal, replay: &Replay) -> Option<Answer> {
-        let solver = self
-            .settings
-            .solver
-            .filter(|_| self.solver_error.is_none())?;
-        let reply = solver
-            .run(&smt::script(goal, &[]), SOLVER_LIMIT)
-            .and_then(|text| smt::read(&text, goal));
-        let has_unknown_function = goal
-            .terms
-            .nodes()
-            .iter()
-            .any(|node| node.kind.is_uninterpreted());
-        let is_exact =
-            !goal.is_real && !goal.is_loose && !has_unknown_function && !replay.leaves_signs_open();
-        match reply {
+    /// The outside solver's answer, if there is one and it decides the claim.
+    fn ask_outside_solver(&mut self, replay: &Replay) -> Option<Answer> {
+        let solver = self.settings.solver?;
+        if self.solver_error.is_some() {
+            return None;
+        }
+
+        let output = solver.run(&smt::script(replay.goal, &[]), SOLVER_LIMIT);
+        let error = match output.and_then(|text| smt::read(&text, replay.goal)) {
             Ok(Reply::Unsat) => return Some(Answer::Never(Method::OutsideSolver)),
             Ok(Reply::Sat(model)) if replay.refutes(&model) => {
                 return Some(Answer::Holds(model, Method::OutsideSolver));
             }
-            Ok(Reply::Sat(_)) if is_exact => {
-                self.solver_error = Some(
-                    "the solver's counterexample is none: the evaluator does not confirm it"
-                        .to_owned(),
-                );
+            Ok(Reply::Sat(_)) if script_is_exact(replay) => {
+                "the solver's counterexample is none: the evaluator does not confirm it".to_owned()
             }
-            Ok(_) => {}
-            Err(error) => self.solver_error = Some(error),
-        }
+            Ok(Reply::Sat(_) | Reply::Unknown) => return None,
+            Err(error) => error,
+        };
+        self.solver_error = Some(error);
         None
     }
+}
 
-    /// The simplest form of a failure that `judge` found.
-    pub fn explain(
-        &self,
-        claim: &TypedClaim,
-        typing: usize,
-        model: Model,
-        assuming: Assumptions,
-    ) -> Option<Counterexample> {
-        let claim = &*Choices::of(claim, assuming).claim;
-        let goal = Goal::new(claim, assuming).ok()?;
-        let replay = Replay::new(claim, &goal, assuming);
-        replay.describe(typing, &replay.shrink(model, self.settings.cancel))
-    }
+/// Whether every model of the goal's script has to be a counterexample.
+fn script_is_exact(replay: &Replay) -> bool {
+    let goal = replay.goal;
+    let is_uninterpreted = |node: &Node| node.kind.is_uninterpreted();
+    !goal.is_real
+        && !goal.over_approximates
+        && !goal.terms.nodes().iter().any(is_uninterpreted)
+        && !replay.leaves_signs_open()
 }

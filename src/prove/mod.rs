@@ -1,6 +1,19 @@
 //! Proves or refutes claims. `docs/prover.md` describes the methods and what they trust.
+//!
+//! A claim goes through these stages, once for each choice of types that it stands for:
+//!
+//! 1. `lower/` turns it into the terms of `term/`: a miter, which holds where the claim fails.
+//! 2. `judge.rs` runs `search.rs`, which tries inputs, and `decide/`, which picks among
+//!    `normal_form.rs`, enumeration, `circuit/` with `sat/`, `arithmetic/` and `cases.rs`.
+//! 3. For a failure, `counterexample/` replays and shrinks it, and `repair.rs` looks for
+//!    assumptions under which the claim holds.
+//!
+//! The prover checks the optimizer, so it uses none of its analyses or rules. The two share only
+//! the definitions of the operations, in `ir/` and `eval/`.
 
 mod arithmetic;
+mod batch;
+mod bit_functions;
 mod cases;
 mod circuit;
 mod compute;
@@ -8,10 +21,12 @@ mod counterexample;
 mod coverage;
 mod decide;
 mod exact;
+mod free_terms;
 mod judge;
 mod lower;
-mod normal;
+mod normal_form;
 mod outcome;
+mod polynomial;
 mod repair;
 mod sat;
 mod search;
@@ -27,53 +42,52 @@ pub use outcome::{Counterexample, Method, Observation, Outcome, TypingOutcome, V
 pub use settings::{Budget, OutsideSolver, Settings};
 pub use zero_signs::negated_where_zero;
 
-use crate::ir::{Arena, Assumptions, Id, Notation, Op, Type};
+use crate::ir::{Assumptions, Op, Type};
 use crate::rule::TypedClaim;
-use judge::{Finding, Judge};
+use free_terms::with_free_variables;
+use judge::{Aim, Finding, Judge, Judgement};
+use repair::Repairs;
 use std::borrow::Cow;
-
-/// Starts the name of a variable that stands for `const(…)` or the like. No name of the user's can.
-const FREE_TERM: char = '#';
 
 /// The verdict on a claim that stands for all of `typings`.
 pub fn prove(typings: &[TypedClaim], assuming: Assumptions, settings: &Settings) -> Outcome {
-    let claims: Vec<Cow<TypedClaim>> = typings.iter().map(with_free_terms).collect();
-    let (mut judge, mut budget) = (Judge::new(settings), settings.budget);
-    let (mut outcomes, mut refuted, mut counterexample) = (Vec::new(), Vec::new(), None);
-    for (at, claim) in claims.iter().enumerate() {
-        let finding = judge.judge(claim, assuming, Some(budget));
-        outcomes.push(TypingOutcome {
-            variables: variables(&typings[at]),
-            ty: claim.arena.ty(claim.left),
-            verdict: finding.verdict(),
-            method: finding.method(),
-            inputs_tested: judge.tested,
-            is_of_floats: judge.is_of_floats,
-            is_vacuous: matches!(finding, Finding::Vacuous),
-            message: finding.message(),
-        });
+    let claims: Vec<Cow<TypedClaim>> = typings.iter().map(with_free_variables).collect();
+    let mut judge = Judge::new(settings);
+    let mut budget = settings.budget;
+    let mut outcomes = Vec::new();
+    let mut counterexample = None;
+    for (typing, claim) in claims.iter().enumerate() {
+        let judgement = judge.judge(claim, assuming, Aim::Prove(budget));
+        outcomes.push(typing_outcome(&typings[typing], &judgement));
+
         // Once the claim as a whole cannot be proved, the other typings are worth less work.
-        if !matches!(finding, Finding::Proved(_) | Finding::Vacuous) {
+        if !matches!(judgement.finding, Finding::Proved(_) | Finding::Vacuous) {
             budget = settings.budget.reduced();
         }
-        if let Finding::Refuted(model, _) = finding {
-            refuted.push(at);
-            counterexample = counterexample.or_else(|| judge.explain(claim, at, model, assuming));
+        if let Finding::Refuted(model, _) = judgement.finding
+            && counterexample.is_none()
+        {
+            counterexample = counterexample::explain(claim, typing, model, assuming, settings);
         }
     }
-    let decisive = decisive(&outcomes);
-    let repairs = match refuted.first() {
-        Some(&first) if settings.find_holds_with => {
-            repair::find(&mut judge, &claims, first, assuming, settings)
+
+    let is_refuted = |typing: &TypingOutcome| typing.verdict == Verdict::Refuted;
+    let repairs = match outcomes.iter().position(is_refuted) {
+        Some(refuted) if settings.find_holds_with => {
+            repair::find(&mut judge, &claims, refuted, assuming, settings)
         }
-        _ => Default::default(),
+        _ => Repairs::default(),
+    };
+
+    let decisive = decisive(&outcomes);
+    let message = match decisive {
+        Some(typing) => typing.message.clone(),
+        None => Some("the claim stands for no type".to_owned()),
     };
     Outcome {
         verdict: decisive.map_or(Verdict::Unknown, |typing| typing.verdict),
         method: decisive.and_then(|typing| typing.method),
-        message: decisive.map_or(Some("the claim stands for no type".to_owned()), |typing| {
-            typing.message.clone()
-        }),
+        message,
         typings: outcomes,
         counterexample,
         holds_with: repairs.proved,
@@ -83,69 +97,68 @@ pub fn prove(typings: &[TypedClaim], assuming: Assumptions, settings: &Settings)
     }
 }
 
+/// The verdict alone, on a claim at one choice of types.
 pub fn verdict(claim: &TypedClaim, assuming: Assumptions, settings: &Settings) -> Verdict {
-    Judge::new(settings)
-        .judge(&with_free_terms(claim), assuming, Some(settings.budget))
-        .verdict()
+    let claim = with_free_variables(claim);
+    let judgement = Judge::new(settings).judge(&claim, assuming, Aim::Prove(settings.budget));
+    judgement.finding.verdict()
 }
 
-/// A script in SMT-LIB 2.6 that is satisfiable where the claim fails. The error names what cannot be modelled.
+/// A script in SMT-LIB 2.6 that is satisfiable where the claim fails. The error says what has no
+/// model.
 pub fn smt_lib(claim: &TypedClaim, assuming: Assumptions) -> Result<String, String> {
-    let claim = with_free_terms(claim);
+    let claim = with_free_variables(claim);
     let claim = zero_signs::Choices::of(&claim, assuming).claim;
-    let goal = lower::Goal::new(&claim, assuming)
-        .map_err(|what| format!("the prover has no model of {what}"))?;
+    let goal = lower::Goal::new(&claim, assuming).map_err(|what| judge::no_model_of(&what))?;
     Ok(smt::script(&goal, &smt::input_notes(&claim.arena, &goal)))
 }
 
-/// The typing whose verdict is the claim's.
+fn typing_outcome(claim: &TypedClaim, judgement: &Judgement) -> TypingOutcome {
+    let finding = &judgement.finding;
+    TypingOutcome {
+        variables: variables(claim),
+        ty: claim.arena.ty(claim.left),
+        verdict: finding.verdict(),
+        method: finding.method(),
+        inputs_tested: judgement.tested,
+        is_of_floats: judgement.is_of_floats,
+        is_vacuous: matches!(finding, Finding::Vacuous),
+        message: finding.message(),
+    }
+}
+
+/// The name and type of each variable that is not an array, a record or a function.
+fn variables(claim: &TypedClaim) -> Vec<(String, Type)> {
+    let arena = &claim.arena;
+    let mut variables = Vec::new();
+    for id in claim.nodes() {
+        if arena.op(id) == Op::Var && arena.ty(id).lanes > 0 {
+            variables.push((arena.name(id).to_owned(), arena.ty(id)));
+        }
+    }
+    variables
+}
+
+/// The typing whose verdict is the claim's: the worst, or if all are proved, the one that took the
+/// costliest method. A vacuous typing counts only if there is no other.
 fn decisive(typings: &[TypingOutcome]) -> Option<&TypingOutcome> {
-    let first = |verdict: Verdict| {
-        typings
-            .iter()
-            .find(|typing| typing.verdict == verdict && !typing.is_vacuous)
+    let with_verdict = |verdict: Verdict| {
+        let has_verdict = move |typing: &&TypingOutcome| typing.verdict == verdict;
+        typings.iter().filter(has_verdict)
     };
-    let proved = typings
-        .iter()
-        .filter(|typing| typing.verdict == Verdict::Proved);
-    let short_of_proof = [
+
+    let worst_first = [
         Verdict::Refuted,
         Verdict::Unsupported,
         Verdict::Unknown,
         Verdict::Tested,
     ];
-    short_of_proof
-        .into_iter()
-        .find_map(first)
-        .or(proved.max_by_key(|typing| typing.method))
-        .or(typings.first())
-}
-
-fn variables(claim: &TypedClaim) -> Vec<(String, Type)> {
-    let arena = &claim.arena;
-    let is_variable = |&id: &Id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0;
-    let found = claim.nodes().into_iter().filter(is_variable);
-    found
-        .map(|id| (arena.name(id).to_owned(), arena.ty(id)))
-        .collect()
-}
-
-/// The claim with a `bool` variable for each of `const`, `used_once` and `option`, which do not bear on its truth.
-fn with_free_terms(claim: &TypedClaim) -> Cow<'_, TypedClaim> {
-    let is_free = |id: Id| claim.arena.op(id).notation() == Notation::Condition;
-    if !claim.nodes().into_iter().any(is_free) {
-        return Cow::Borrowed(claim);
-    }
-    let freed = |arena: &mut Arena, old: Id, new: Id| {
-        if is_free(old) {
-            arena.variable(&format!("{FREE_TERM}{}", old.index()), Type::BOOL)
-        } else {
-            new
+    for verdict in worst_first {
+        if let Some(typing) = with_verdict(verdict).find(|typing| !typing.is_vacuous) {
+            return Some(typing);
         }
-    };
-    Cow::Owned(
-        claim
-            .clone()
-            .map(|arena, root| arena.transform(root, freed)),
-    )
+    }
+
+    let costliest = with_verdict(Verdict::Proved).max_by_key(|typing| typing.method);
+    costliest.or(typings.first())
 }

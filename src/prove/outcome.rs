@@ -8,17 +8,25 @@ pub enum Verdict {
     Refuted,
     /// No proof, and no counterexample among inputs that met the condition.
     Tested,
+    /// No input meets the condition, or none was found that does.
     Unknown,
+    /// The claim uses something that the prover has no model of.
     Unsupported,
 }
 
 impl Verdict {
     pub fn name(self) -> &'static str {
-        ["proved", "refuted", "tested", "unknown", "unsupported"][self as usize]
+        match self {
+            Verdict::Proved => "proved",
+            Verdict::Refuted => "refuted",
+            Verdict::Tested => "tested",
+            Verdict::Unknown => "unknown",
+            Verdict::Unsupported => "unsupported",
+        }
     }
 }
 
-/// How a verdict was reached, from the cheapest way on.
+/// How a verdict was reached. The cheapest method comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Method {
     Search,
@@ -33,16 +41,16 @@ pub enum Method {
 
 impl Method {
     pub fn name(self) -> &'static str {
-        [
-            "search",
-            "structure",
-            "polynomials",
-            "enumeration",
-            "sat",
-            "arithmetic",
-            "cases",
-            "solver",
-        ][self as usize]
+        match self {
+            Method::Search => "search",
+            Method::Structure => "structure",
+            Method::Polynomials => "polynomials",
+            Method::Enumeration => "enumeration",
+            Method::Sat => "sat",
+            Method::Arithmetic => "arithmetic",
+            Method::Cases => "cases",
+            Method::OutsideSolver => "solver",
+        }
     }
 
     /// Words that can follow "proved by" or "refuted by".
@@ -60,18 +68,22 @@ impl Method {
     }
 }
 
+/// The verdict on a claim at all the types that it stands for.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub verdict: Verdict,
-    /// The method of the counterexample, or the costliest that a proof needed. `Search` for a tested claim.
+    /// The method of the counterexample, or the costliest that a proof needed. `Search` for a
+    /// tested claim.
     pub method: Option<Method>,
     /// One for each typing, in the order given.
     pub typings: Vec<TypingOutcome>,
     /// Of the first typing that is refuted.
     pub counterexample: Option<Counterexample>,
-    /// A smallest set under which a refuted claim is proved. It stands alone, in place of what the claim assumed.
+    /// A smallest set under which a refuted claim is proved. It stands alone, in place of what the
+    /// claim assumed.
     pub holds_with: Option<Assumptions>,
-    /// The first set, if it comes before `holds_with`, under which the claim is neither refuted nor proved.
+    /// The first set, if it comes before `holds_with`, under which the claim is neither refuted nor
+    /// proved.
     pub tested_with: Option<Assumptions>,
     /// Why the verdict is `Unknown` or `Unsupported`.
     pub message: Option<String>,
@@ -89,6 +101,7 @@ impl Outcome {
     }
 }
 
+/// The verdict at one typing, which is one choice of a type for each variable.
 #[derive(Clone, Debug)]
 pub struct TypingOutcome {
     /// Each variable's name and type.
@@ -99,21 +112,24 @@ pub struct TypingOutcome {
     pub method: Option<Method>,
     /// The inputs that the search tried and that met the condition and the promises.
     pub inputs_tested: u64,
-    /// Whether a claim under `real-math` stands because it is exact for floats. It may be false of real numbers.
+    /// Whether a claim under `real-math` stands because it is exact for floats. It may be false of
+    /// real numbers.
     pub is_of_floats: bool,
-    /// Whether no input can meet the condition and the promises. The verdict is then `Unknown`, and the claim as a
-    /// whole does not stand for this typing.
+    /// Whether no input can meet the condition and the promises. The verdict is then `Unknown`, and
+    /// the claim as a whole does not stand for this typing.
     pub is_vacuous: bool,
     pub message: Option<String>,
 }
 
+/// An input at which a claim fails, with what each side computes there.
 #[derive(Clone, Debug)]
 pub struct Counterexample {
     /// An index into the typings.
     pub typing: usize,
     /// Variables, opaque reads, and the iterations of loops.
     pub inputs: Vec<Observation>,
-    /// The operations of the left side, operands first and the whole side last. A huge side has only its outermost.
+    /// The operations of the left side, operands first and the whole side last. A huge side has
+    /// only its outermost.
     pub left: Vec<Observation>,
     pub right: Vec<Observation>,
     /// Whether floats were computed as exact rationals.
@@ -127,7 +143,8 @@ pub struct Counterexample {
 pub struct Observation {
     pub expression: String,
     pub ty: Type,
-    /// Reads back at `ty`. Under `real-math` an operation may also give `1/3`, `about 1.414` or `undefined`.
+    /// Reads back at `ty`. Under `real-math` an operation may also give `1/3`, `about 1.414` or
+    /// `undefined`.
     pub value: String,
     /// The same value, unless it was computed under `real-math`.
     pub lanes: Vec<Value>,

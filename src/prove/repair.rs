@@ -1,14 +1,22 @@
 //! Finds the fewest assumptions under which a refuted claim holds.
+//!
+//! There are few assumptions, so every set of them is tried, smallest first. `a * 0.0 => 0.0` fails
+//! under `no-nan` at a negative `a`, and under `no-signed-zero` at a NaN, and is proved under both.
+//!
+//! More assumptions only rule out more inputs, so a claim that fails under a set fails under each
+//! subset too. A search under the largest sets therefore comes first, and often ends the work.
 
-use super::judge::{Finding, Judge};
-use super::settings::{Budget, Settings};
+use super::judge::{Aim, Finding, Judge};
+use super::settings::Settings;
 use crate::ir::{Assumption, Assumptions};
 use crate::rule::TypedClaim;
 use std::borrow::Cow;
 
 #[derive(Default)]
 pub struct Repairs {
+    /// The first set under which the claim is proved.
     pub proved: Option<Assumptions>,
+    /// The first set before that one under which it is neither proved nor refuted.
     pub tested: Option<Assumptions>,
 }
 
@@ -20,52 +28,38 @@ pub fn find(
     assumed: Assumptions,
     settings: &Settings,
 ) -> Repairs {
-    let mut order: Vec<&TypedClaim> = claims.iter().map(Cow::as_ref).collect();
-    order.swap(0, refuted);
-    // More assumptions only help, so a set within one that fails fails too.
-    let (mut repairs, mut failed) = (Repairs::default(), vec![assumed.implied()]);
-    let everything = [
-        Assumption::NoNan,
-        Assumption::NoInf,
-        Assumption::NoSignedZero,
-        Assumption::NoOverflow,
-        Assumption::NoUndefined,
-    ];
-    let everything = everything
-        .into_iter()
-        .fold(Assumptions::NONE, |set, assumption| set | assumption);
-    for set in [everything | Assumption::RealMath, everything] {
-        if matches!(judge_all(judge, &order, set, None), Finding::Refuted(..)) {
-            failed.push(set);
+    // The typing that failed is the likeliest to fail again.
+    let mut claims: Vec<&TypedClaim> = claims.iter().map(Cow::as_ref).collect();
+    claims.swap(0, refuted);
+
+    let every_assumption = set_of(u32::MAX);
+    let all_but_real_math = every_assumption.without(Assumption::RealMath);
+    // No subset of one of these is tried.
+    let mut hopeless = vec![assumed.implied()];
+    for set in [every_assumption, all_but_real_math] {
+        if search_refutes(judge, &claims, set) {
+            hopeless.push(set);
         }
     }
+
+    let mut repairs = Repairs::default();
+    let mut budget = settings.budget;
     for set in candidates(assumed) {
-        if (settings.cancel)() || failed.iter().any(|&larger| set.without(larger).is_empty()) {
+        let is_hopeless = hopeless.iter().any(|&other| set.without(other).is_empty());
+        if (settings.cancel)() || is_hopeless || search_refutes(judge, &claims, set) {
             continue;
         }
-        let budget = if repairs.tested.is_some() {
-            settings.budget.reduced()
-        } else {
-            settings.budget
-        };
-        if matches!(judge_all(judge, &order, set, None), Finding::Refuted(..)) {
-            continue;
-        }
-        match judge_all(judge, &order, set, Some(budget)) {
+
+        match judge_all(judge, &claims, set, Aim::Prove(budget)) {
             Finding::Proved(_) => {
-                return Repairs {
-                    proved: Some(set),
-                    ..repairs
-                };
+                repairs.proved = Some(set);
+                break;
             }
-            // Sets that only add to one that could not be proved are passed over, unless they add `real-math`.
+            // A larger set is unlikely to be easier to prove, unless it adds `real-math`.
             Finding::Tested => {
                 repairs.tested = repairs.tested.or(Some(set));
-                failed.push(if set.has(Assumption::RealMath) {
-                    everything | set
-                } else {
-                    everything
-                });
+                hopeless.push(all_but_real_math | set);
+                budget = settings.budget.reduced();
             }
             _ => {}
         }
@@ -73,51 +67,60 @@ pub fn find(
     repairs
 }
 
-/// Every set, those without `real-math` first, then the smaller, then those that keep more of `assumed`.
+/// Every set that lists nothing which its `real-math` implies. Those without `real-math` come
+/// first, then the smaller, then those that add less to `assumed`.
 fn candidates(assumed: Assumptions) -> Vec<Assumptions> {
-    let members = |subset: u32| {
-        Assumption::ALL
-            .into_iter()
-            .zip(0..)
-            .filter(move |(_, at)| subset >> at & 1 == 1)
-    };
-    let set = |subset: u32| {
-        members(subset).fold(Assumptions::NONE, |set, (assumption, _)| set | assumption)
-    };
-    let is_lean = |set: &Assumptions| {
-        let implied = Assumptions::from(Assumption::RealMath)
-            .implied()
-            .without(Assumption::RealMath);
-        !set.has(Assumption::RealMath) || set.without(implied) == *set
-    };
-    let mut sets: Vec<Assumptions> = (1..1 << Assumption::ALL.len())
-        .map(set)
-        .filter(is_lean)
-        .collect();
+    let real_math = Assumptions::from(Assumption::RealMath);
+    let implied_by_real_math = real_math.implied().without(real_math);
+
+    let mut sets = Vec::new();
+    for members in 1..1 << Assumption::ALL.len() {
+        let set = set_of(members);
+        let is_redundant = set.has(Assumption::RealMath) && set.without(implied_by_real_math) != set;
+        if !is_redundant {
+            sets.push(set);
+        }
+    }
+
     sets.sort_by_key(|set| {
-        (
-            set.has(Assumption::RealMath),
-            set.iter().count(),
-            set.without(assumed).iter().count(),
-        )
+        let size = set.iter().count();
+        let added = set.without(assumed).iter().count();
+        (set.has(Assumption::RealMath), size, added)
     });
     sets
 }
 
-/// The first finding that is no proof. A set that leaves no input at any typing repairs nothing.
+/// The assumptions whose positions in [`Assumption::ALL`] are the set bits of `members`.
+fn set_of(members: u32) -> Assumptions {
+    let mut set = Assumptions::NONE;
+    for (position, assumption) in Assumption::ALL.into_iter().enumerate() {
+        if (members >> position) & 1 == 1 {
+            set |= assumption;
+        }
+    }
+    set
+}
+
+fn search_refutes(judge: &mut Judge, claims: &[&TypedClaim], assuming: Assumptions) -> bool {
+    let finding = judge_all(judge, claims, assuming, Aim::Refute);
+    matches!(finding, Finding::Refuted(..))
+}
+
+/// The first finding that stands in the way of a proof, or else a proof. A set that leaves no input
+/// at any typing repairs nothing, and gives `Vacuous`.
 fn judge_all(
     judge: &mut Judge,
     claims: &[&TypedClaim],
     assuming: Assumptions,
-    budget: Option<Budget>,
+    aim: Aim,
 ) -> Finding {
     let mut overall = Finding::Vacuous;
     for claim in claims {
-        match judge.judge(claim, assuming, budget) {
+        match judge.judge(claim, assuming, aim).finding {
             Finding::Vacuous => {}
-            Finding::Tested | Finding::Untested if budget.is_none() => {}
+            Finding::Tested | Finding::Untested if aim == Aim::Refute => {}
             proved @ Finding::Proved(_) => overall = proved,
-            other => return other,
+            obstacle => return obstacle,
         }
     }
     overall

@@ -8,14 +8,16 @@ pub const SOLVER_LIMIT: Duration = Duration::from_secs(10);
 /// Says whether to stop. It is asked often, so it has to be cheap.
 pub type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
 
-/// The work allowed for a claim at one choice of types. None of it is time, so every machine gives the same verdict.
+/// The work allowed for a claim at one choice of types. None of it is time, so every machine gives
+/// the same verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     /// The inputs that the search tries. A large claim gets fewer.
     pub samples: u64,
     /// The operations that trying every input may take.
     pub enumeration: u64,
-    /// Solver conflicts. Building clauses, propagating and arithmetic reasoning are charged in the same unit.
+    /// Solver conflicts. Building clauses, propagating and arithmetic reasoning are charged in the
+    /// same unit.
     pub conflicts: u64,
     /// The size of the largest circuit.
     pub gates: usize,
@@ -42,6 +44,7 @@ impl Budget {
         gates: 4_000_000,
     };
 
+    /// The smaller of each allowance.
     pub fn min(self, other: Budget) -> Budget {
         Budget {
             samples: self.samples.min(other.samples),
@@ -62,12 +65,15 @@ impl Budget {
 
 /// An installed SMT solver.
 pub trait OutsideSolver: Sync {
-    /// Runs an SMT-LIB script and gives all that the solver printed, or `unknown` if that takes longer than `limit`.
+    /// Runs an SMT-LIB script and gives all that the solver printed, or `unknown` if that takes
+    /// longer than `limit`.
     ///
-    /// After `unsat` a solver complains that it has no model, and may exit with a failure. That is no error.
+    /// After `unsat` a solver complains that it has no model, and may exit with a failure. That is
+    /// no error.
     fn run(&self, script: &str, limit: Duration) -> Result<String, String>;
 }
 
+/// All that a caller decides about a proof.
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub budget: Budget,
@@ -79,6 +85,7 @@ pub struct Settings<'a> {
 }
 
 impl Settings<'_> {
+    /// No cancelling, no outside solver and no search for assumptions.
     pub fn new(budget: Budget) -> Self {
         Settings {
             budget,

@@ -1,14 +1,22 @@
 //! Equations and inequalities between polynomials, and the search for a contradiction among them.
+//!
+//! There are two tests. The quick one is interval arithmetic: each whole unknown has bounds, and
+//! with `x` in `0..=255` the fact `x - 300 > 0` is plainly false. The thorough one solves equations
+//! and substitutes, as Gaussian elimination does, and then linearises: each monomial counts as a
+//! variable of its own, so `x·y > 3` and `x·y < 2` go to the linear solver as `t > 3` and `t < 2`.
+//!
+//! Every step keeps or weakens the facts, so a contradiction that is found is a real one.
 
-use super::linear::{self, Row};
-use super::polynomial::{Atom, Monomial, Polynomial};
+use super::fourier_motzkin::{self, Contradiction, Row};
 use super::products::Products;
+use super::{Atom, Monomial, Polynomial};
+use crate::prove::polynomial::degree_in;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 use std::collections::BTreeMap;
 
-/// A substitution past this size is left out, which only forgets something.
+/// A substitution that would make more summands than this is left out.
 const SUBSTITUTION_LIMIT: f64 = 5000.0;
 
 /// How a polynomial compares with zero.
@@ -20,224 +28,359 @@ pub enum Relation {
     NonNegative,
 }
 
-use Relation::*;
-
-pub type Fact = (Polynomial, Relation);
-
-pub fn less(a: &Polynomial, b: &Polynomial) -> Fact {
-    (b - a, Positive)
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fact {
+    pub polynomial: Polynomial,
+    pub relation: Relation,
 }
 
-pub fn at_most(a: &Polynomial, b: &Polynomial) -> Fact {
-    (b - a, NonNegative)
+impl Fact {
+    pub fn new(polynomial: Polynomial, relation: Relation) -> Fact {
+        Fact {
+            polynomial,
+            relation,
+        }
+    }
+
+    pub fn zero(value: Polynomial) -> Fact {
+        Fact::new(value, Relation::Zero)
+    }
+
+    pub fn nonzero(value: Polynomial) -> Fact {
+        Fact::new(value, Relation::NonZero)
+    }
+
+    pub fn positive(value: Polynomial) -> Fact {
+        Fact::new(value, Relation::Positive)
+    }
+
+    pub fn non_negative(value: Polynomial) -> Fact {
+        Fact::new(value, Relation::NonNegative)
+    }
+
+    pub fn equal(a: &Polynomial, b: &Polynomial) -> Fact {
+        Fact::zero(a - b)
+    }
+
+    pub fn less(a: &Polynomial, b: &Polynomial) -> Fact {
+        Fact::positive(b - a)
+    }
+
+    pub fn at_most(a: &Polynomial, b: &Polynomial) -> Fact {
+        Fact::non_negative(b - a)
+    }
+
+    /// Whether it is an inequality that excludes zero.
+    pub fn is_strict(&self) -> bool {
+        self.relation == Relation::Positive
+    }
 }
 
-/// The least and the greatest value.
-pub type Bounds = (BigInt, BigInt);
+/// An interval of whole numbers, with both ends in it.
+#[derive(Clone)]
+pub struct Bounds {
+    pub least: BigInt,
+    pub greatest: BigInt,
+}
 
+impl Bounds {
+    pub fn new(least: impl Into<BigInt>, greatest: impl Into<BigInt>) -> Bounds {
+        Bounds {
+            least: least.into(),
+            greatest: greatest.into(),
+        }
+    }
+
+    /// The two facts which say that `value` is within the bounds.
+    pub fn facts_of(&self, value: &Polynomial) -> [Fact; 2] {
+        let least = Polynomial::constant(self.least.clone());
+        let greatest = Polynomial::constant(self.greatest.clone());
+        [Fact::at_most(&least, value), Fact::at_most(value, &greatest)]
+    }
+
+    /// A product is least and greatest where both factors are at an end.
+    fn times(&self, other: &Bounds) -> Bounds {
+        let mut corners = [
+            &self.least * &other.least,
+            &self.least * &other.greatest,
+            &self.greatest * &other.least,
+            &self.greatest * &other.greatest,
+        ];
+        corners.sort_unstable();
+        let [least, _, _, greatest] = corners;
+        Bounds { least, greatest }
+    }
+
+    /// Whether no number within the bounds has this relation to zero.
+    fn exclude(&self, relation: Relation) -> bool {
+        match relation {
+            Relation::Zero => self.least.is_positive() || self.greatest.is_negative(),
+            Relation::NonZero => self.least.is_zero() && self.greatest.is_zero(),
+            Relation::Positive => !self.greatest.is_positive(),
+            Relation::NonNegative => self.greatest.is_negative(),
+        }
+    }
+}
+
+/// The unknowns of a path, and what is assumed of them.
 #[derive(Default)]
 pub struct Facts {
     list: Vec<Fact>,
+    /// By atom.
     is_whole: Vec<bool>,
+    /// By atom. Only a whole one can have bounds.
     bounds: Vec<Option<Bounds>>,
 }
 
-pub enum Finding {
-    Contradiction,
-    /// None was found. It may help to know the signs of these polynomials.
-    Open(Vec<Polynomial>),
-}
-
 impl Facts {
-    pub fn unbounded_atom(&mut self, is_whole: bool) -> Polynomial {
-        self.is_whole.push(is_whole);
-        self.bounds.push(None);
-        Polynomial::atom(self.bounds.len() as Atom - 1)
+    pub fn new_real(&mut self) -> Polynomial {
+        self.is_whole.push(false);
+        self.new_atom(None)
     }
 
-    pub fn whole_atom(&mut self, (least, greatest): Bounds) -> Polynomial {
-        let atom = self.unbounded_atom(true);
-        self.add(at_most(&Polynomial::constant(least.clone()), &atom));
-        self.add(at_most(&atom, &Polynomial::constant(greatest.clone())));
-        self.bounds[self.is_whole.len() - 1] = Some((least, greatest));
+    pub fn new_whole(&mut self) -> Polynomial {
+        self.is_whole.push(true);
+        self.new_atom(None)
+    }
+
+    pub fn new_whole_within(&mut self, bounds: Bounds) -> Polynomial {
+        self.is_whole.push(true);
+        let atom = self.new_atom(Some(bounds.clone()));
+        self.list.extend(bounds.facts_of(&atom));
         atom
     }
 
+    fn new_atom(&mut self, bounds: Option<Bounds>) -> Polynomial {
+        let atom = self.bounds.len() as Atom;
+        self.bounds.push(bounds);
+        Polynomial::variable(atom)
+    }
+
     pub fn add(&mut self, fact: Fact) {
-        if let Some((atom, factor, constant)) = fact.0.as_linear()
-            && let Some((least, greatest)) = &mut self.bounds[atom as usize]
-            && matches!(fact.1, Positive | NonNegative)
-        {
-            let room = (constant - u8::from(fact.1 == Positive)).div_floor(&factor.abs());
-            if factor.is_positive() {
-                *least = least.clone().max(-room);
-            } else {
-                *greatest = greatest.clone().min(room);
-            }
-        }
+        self.tighten_bounds(&fact);
         if !self.list.contains(&fact) {
             self.list.push(fact);
         }
     }
 
+    /// An inequality in one bounded atom moves one of its bounds: `2x - 5 >= 0` gives `x >= 3`.
+    fn tighten_bounds(&mut self, fact: &Fact) {
+        let Some(line) = fact.polynomial.as_line() else {
+            return;
+        };
+        let Some(bounds) = &mut self.bounds[line.variable as usize] else {
+            return;
+        };
+        let constant = match fact.relation {
+            Relation::NonNegative => line.constant,
+            Relation::Positive => line.constant - 1,
+            Relation::Zero | Relation::NonZero => return,
+        };
+
+        let slack = constant.div_floor(&line.slope.abs());
+        if line.slope.is_positive() {
+            bounds.least = bounds.least.clone().max(-slack);
+        } else {
+            bounds.greatest = bounds.greatest.clone().min(slack);
+        }
+    }
+
+    /// The bounds of `polynomial` by interval arithmetic, if each of its atoms has some.
     pub fn bounds(&self, polynomial: &Polynomial) -> Option<Bounds> {
-        polynomial
-            .summands()
-            .try_fold(Bounds::default(), |sum, (monomial, coefficient)| {
-                let product = monomial.iter().try_fold(
-                    (coefficient.clone(), coefficient.clone()),
-                    |(a, b), &atom| {
-                        let (c, d) = self.bounds[atom as usize].as_ref()?;
-                        let corners = [&a * c, &a * d, &b * c, &b * d];
-                        Some((corners.iter().min()?.clone(), corners.iter().max()?.clone()))
-                    },
-                )?;
-                Some((sum.0 + product.0, sum.1 + product.1))
-            })
+        let mut sum = Bounds::new(0, 0);
+        for (monomial, coefficient) in polynomial.summands() {
+            let mut product = Bounds::new(coefficient.clone(), coefficient.clone());
+            for &atom in monomial {
+                product = product.times(self.bounds[atom as usize].as_ref()?);
+            }
+            sum.least += product.least;
+            sum.greatest += product.greatest;
+        }
+        Some(sum)
     }
 
-    /// Whether the atoms' bounds, or a single known fact, rule `fact` out.
-    pub fn plainly_excludes(&self, (polynomial, relation): &Fact) -> bool {
-        let is_out_of_bounds =
-            self.bounds(polynomial)
-                .is_some_and(|(least, greatest)| match relation {
-                    Zero => least.is_positive() || greatest.is_negative(),
-                    NonZero => least.is_zero() && greatest.is_zero(),
-                    Positive => !greatest.is_positive(),
-                    NonNegative => greatest.is_negative(),
-                });
-        let negated = -polynomial;
-        is_out_of_bounds
-            || self.list.iter().any(|(known, own)| match (relation, own) {
-                (Zero, NonZero | Positive) | (NonZero | Positive, Zero) => {
-                    known == polynomial || *known == negated
-                }
-                (Positive, Positive | NonNegative) | (NonNegative, Positive) => *known == negated,
-                _ => false,
-            })
+    /// The quick test: whether the atoms' bounds, or a single known fact, rule `fact` out.
+    pub fn plainly_excludes(&self, fact: &Fact) -> bool {
+        use Relation::{NonNegative, NonZero, Positive};
+        if let Some(bounds) = self.bounds(&fact.polynomial)
+            && bounds.exclude(fact.relation)
+        {
+            return true;
+        }
+
+        let negated = -&fact.polynomial;
+        let clashes = |known: &Fact| match (fact.relation, known.relation) {
+            (Relation::Zero, NonZero | Positive) | (NonZero | Positive, Relation::Zero) => {
+                known.polynomial == fact.polynomial || known.polynomial == negated
+            }
+            (Positive, Positive | NonNegative) | (NonNegative, Positive) => {
+                known.polynomial == negated
+            }
+            _ => false,
+        };
+        self.list.iter().any(clashes)
     }
 
-    /// Takes out a fact that says that something is not zero, so that the two signs can be tried in its place.
+    /// Takes out the latest fact of the form `p != 0`, so that the two signs of `p` can be tried
+    /// in its place. The linear solver has no use for it as it stands.
     pub fn take_disequality(&mut self) -> Option<Polynomial> {
-        let at = self
-            .list
-            .iter()
-            .rposition(|(_, relation)| *relation == NonZero)?;
-        Some(self.list.remove(at).0)
+        let is_disequality = |fact: &Fact| fact.relation == Relation::NonZero;
+        let position = self.list.iter().rposition(is_disequality)?;
+        Some(self.list.remove(position).polynomial)
     }
 
-    /// Looks for a contradiction. With `multiplies`, products of inequalities count too.
-    pub fn examine(&self, multiplies: bool, work: &mut u64) -> Finding {
+    /// The thorough test.
+    pub fn check(&self, work: &mut u64) -> Result<(), Contradiction> {
+        let inequalities = self.inequalities(work)?;
+        self.check_linearised(&inequalities, work)
+    }
+
+    /// The thorough test, with products of the inequalities too. If it finds no contradiction, it
+    /// gives the polynomials whose signs would allow more products.
+    pub fn check_with_products(&self, work: &mut u64) -> Result<Vec<Polynomial>, Contradiction> {
+        let mut inequalities = self.inequalities(work)?;
+        let products = Products::new(&inequalities, &self.is_whole);
+        let unknown_signs = products.unknown_signs();
+
+        *work += (inequalities.len() * inequalities.len() / 8) as u64;
+        let consequences = products.multiply();
+        inequalities.extend(consequences);
+        self.check_linearised(&inequalities, work)?;
+        Ok(unknown_signs)
+    }
+
+    /// The facts as inequalities alone.
+    fn inequalities(&self, work: &mut u64) -> Result<Vec<Fact>, Contradiction> {
         let mut inequalities = Vec::new();
-        for (polynomial, relation) in self.without_solved_atoms(work) {
-            match relation {
-                NonZero if polynomial.summands().len() == 0 => return Finding::Contradiction,
-                NonZero => {}
-                Zero => {
-                    inequalities.extend([(-&polynomial, NonNegative), (polynomial, NonNegative)])
+        for fact in self.with_equations_solved(work) {
+            match fact.relation {
+                Relation::NonZero if fact.polynomial.is_zero() => return Err(Contradiction),
+                Relation::NonZero => {}
+                Relation::Zero => {
+                    inequalities.push(Fact::non_negative(-&fact.polynomial));
+                    inequalities.push(Fact::non_negative(fact.polynomial));
                 }
-                // Before any multiplying: a whole number above zero is at least 1.
-                Positive if self.is_whole(&polynomial) => {
-                    inequalities.push((&polynomial - &Polynomial::constant(1), NonNegative))
+                // A whole number above zero is at least 1, which makes stronger products.
+                Relation::Positive if self.has_only_whole_atoms(&fact.polynomial) => {
+                    let one = Polynomial::constant(1);
+                    inequalities.push(Fact::at_most(&one, &fact.polynomial));
                 }
-                _ => inequalities.push((polynomial, relation)),
+                Relation::Positive | Relation::NonNegative => inequalities.push(fact),
             }
         }
-        let mut unsigned = Vec::new();
-        if multiplies {
-            let products = Products::new(&inequalities, &self.is_whole);
-            unsigned = products.open_signs(&inequalities);
-            *work += (inequalities.len() * inequalities.len() / 8) as u64;
-            let found = products.of(&inequalities);
-            inequalities.extend(found);
-        }
-        let (mut variables, mut is_whole) = (BTreeMap::new(), Vec::new());
-        for monomial in inequalities
-            .iter()
-            .flat_map(|(polynomial, _)| polynomial.monomials())
-        {
-            variables.entry(monomial).or_insert_with(|| {
-                is_whole.push(monomial.iter().all(|&atom| self.is_whole[atom as usize]));
-                is_whole.len() - 1
+        Ok(inequalities)
+    }
+
+    /// Asks the linear solver, with a variable for each monomial.
+    fn check_linearised(&self, inequalities: &[Fact], work: &mut u64) -> Result<(), Contradiction> {
+        let mut variables = BTreeMap::<&Monomial, usize>::new();
+        let mut is_whole = Vec::new();
+        let mut rows = Vec::new();
+        for fact in inequalities {
+            let mut sum = Vec::new();
+            for (monomial, coefficient) in fact.polynomial.summands() {
+                let variable = *variables.entry(monomial).or_insert(is_whole.len());
+                if variable == is_whole.len() {
+                    is_whole.push(self.is_whole_product(monomial));
+                }
+                if !monomial.is_empty() {
+                    sum.push((variable, coefficient.clone()));
+                }
+            }
+            sum.sort_by_key(|&(variable, _)| variable);
+            rows.push(Row {
+                sum,
+                constant: fact.polynomial.constant_term(),
+                is_strict: fact.is_strict(),
             });
         }
-        let row = |(polynomial, relation): &Fact| {
-            let varying = polynomial
-                .summands()
-                .filter(|(monomial, _)| !monomial.is_empty());
-            let mut sum: linear::Sum = varying
-                .map(|(monomial, factor)| (variables[monomial], factor.clone()))
-                .collect();
-            sum.sort_by_key(|(variable, _)| *variable);
-            Row {
-                sum,
-                constant: polynomial.coefficient(&[]),
-                is_strict: *relation == Positive,
-            }
-        };
-        if linear::is_contradictory(inequalities.iter().map(row).collect(), &is_whole, work) {
-            Finding::Contradiction
-        } else {
-            Finding::Open(unsigned)
-        }
+        fourier_motzkin::check(rows, &is_whole, work)
     }
 
-    /// The facts, after solving each equation that can be solved for an atom and putting that in everywhere.
-    fn without_solved_atoms(&self, work: &mut u64) -> Vec<Fact> {
+    /// The facts, after solving each equation that can be solved for an atom and putting the
+    /// solution in for that atom everywhere.
+    fn with_equations_solved(&self, work: &mut u64) -> Vec<Fact> {
         let mut facts = self.list.clone();
-        let solvable = |(at, fact): (usize, &Fact)| Some((at, self.solvable_atom(fact)?));
-        while let Some((at, atom)) = facts.iter().enumerate().find_map(solvable) {
-            let factor = facts[at].0.coefficient(&[atom]);
-            let value = (&Polynomial::of(Monomial::from_slice(&[atom]), factor.clone())
-                - &facts[at].0)
-                .signed_as(&factor);
-            let growth = |monomial: &Monomial| {
-                (value.size() as f64)
-                    .powi(monomial.iter().filter(|&&other| other == atom).count() as i32)
-            };
-            if facts
-                .iter()
-                .flat_map(|fact| fact.0.monomials())
-                .map(growth)
-                .sum::<f64>()
-                > SUBSTITUTION_LIMIT
-            {
+        while let Some(solution) = self.solve_one_equation(&facts) {
+            if solution.growth(&facts) > SUBSTITUTION_LIMIT {
                 break;
             }
-            facts.remove(at);
-            for (polynomial, _) in facts
-                .iter_mut()
-                .filter(|fact| fact.0.monomials().any(|known| known.contains(&atom)))
-            {
-                *polynomial = polynomial.substitute(atom, &value, &factor.abs());
-                *work += polynomial.size();
+            facts.remove(solution.position);
+
+            let has_atom = |monomial: &Monomial| monomial.contains(&solution.atom);
+            for Fact { polynomial, .. } in &mut facts {
+                if polynomial.monomials().any(has_atom) {
+                    *polynomial =
+                        polynomial.substitute(solution.atom, &solution.value, &solution.divisor);
+                    *work += polynomial.size();
+                }
             }
         }
         facts
     }
 
-    fn is_whole(&self, polynomial: &Polynomial) -> bool {
-        polynomial
-            .monomials()
-            .flatten()
-            .all(|&atom| self.is_whole[atom as usize])
+    fn solve_one_equation(&self, facts: &[Fact]) -> Option<Solution> {
+        for (position, fact) in facts.iter().enumerate() {
+            if fact.relation == Relation::Zero
+                && let Some(atom) = self.isolated_atom(&fact.polynomial)
+            {
+                // `c·x + rest = 0` gives `x = -rest / c`.
+                let coefficient = fact.polynomial.coefficient(&[atom]);
+                let mut minus_rest = -&fact.polynomial;
+                minus_rest.add_summand(Monomial::from_slice(&[atom]), coefficient.clone());
+                return Some(Solution {
+                    position,
+                    atom,
+                    value: minus_rest.times_sign_of(&coefficient),
+                    divisor: coefficient.abs(),
+                });
+            }
+        }
+        None
     }
 
-    /// An atom that stands alone in an equation. A whole one has to stay whole.
-    fn solvable_atom(&self, (polynomial, relation): &Fact) -> Option<Atom> {
-        if *relation != Zero {
-            return None;
+    /// An atom that stands once in `polynomial`, in a summand of its own. A whole atom counts only
+    /// if its solution is plainly whole too, since that knowledge would otherwise be lost.
+    fn isolated_atom(&self, polynomial: &Polynomial) -> Option<Atom> {
+        let is_all_whole = self.has_only_whole_atoms(polynomial);
+        for (monomial, coefficient) in polynomial.summands() {
+            let [atom] = monomial[..] else {
+                continue;
+            };
+            let with_atom = polynomial.monomials().filter(|other| other.contains(&atom));
+            let has_whole_solution = is_all_whole && coefficient.magnitude().is_one();
+            if with_atom.count() == 1 && (has_whole_solution || !self.is_whole[atom as usize]) {
+                return Some(atom);
+            }
         }
-        let atoms = polynomial.monomials().flatten();
-        let is_all_whole = self.is_whole(polynomial);
-        polynomial
-            .summands()
-            .find_map(|(monomial, factor)| match monomial[..] {
-                [atom] if atoms.clone().filter(|&&other| other == atom).count() == 1 => {
-                    (!self.is_whole[atom as usize] || is_all_whole && factor.magnitude().is_one())
-                        .then_some(atom)
-                }
-                _ => None,
-            })
+        None
+    }
+
+    fn is_whole_product(&self, monomial: &Monomial) -> bool {
+        monomial.iter().all(|&atom| self.is_whole[atom as usize])
+    }
+
+    fn has_only_whole_atoms(&self, polynomial: &Polynomial) -> bool {
+        let mut monomials = polynomial.monomials();
+        monomials.all(|monomial| self.is_whole_product(monomial))
+    }
+}
+
+/// An equation, solved: `atom = value / divisor`, with a positive divisor.
+struct Solution {
+    /// The equation's place among the facts.
+    position: usize,
+    atom: Atom,
+    value: Polynomial,
+    divisor: BigInt,
+}
+
+impl Solution {
+    /// About how many summands `facts` would have after the substitution.
+    fn growth(&self, facts: &[Fact]) -> f64 {
+        let size = self.value.size() as f64;
+        let monomials = facts.iter().flat_map(|fact| fact.polynomial.monomials());
+        let degrees = monomials.map(|monomial| degree_in(monomial, self.atom));
+        degrees.map(|degree| size.powi(degree as i32)).sum()
     }
 }

@@ -1,234 +1,280 @@
-//! Real numbers as quotients of polynomials.
+//! Real numbers as rational functions, which are quotients of polynomials.
+//!
+//! `+ - * /` are done as on fractions, so `a / b / c` and `a / (b * c)` are both `a / (b·c)`. Two
+//! numbers are compared by the sign of their difference. Any other function gives a new unknown,
+//! with the facts that define or bound it: `sqrt(x)` is an `r` with `r >= 0` and `r·r = x`.
+//!
+//! On a path, no denominator is zero: a division forks on that first.
 
-use super::facts::{Relation, at_most, less};
-use super::integers::ends;
-use super::polynomial::Polynomial;
-use super::{Path, Step};
+use super::Polynomial;
+use super::facts::{Bounds, Fact};
+use super::path::{Path, Step};
 use crate::ir::Op;
-use crate::prove::term::{Kind, Sign, Term};
+use crate::prove::term::{Kind, Rounding, Term};
 use num_integer::Integer;
 use num_rational::BigRational;
+use rustc_hash::FxHashMap;
+use std::cmp::Ordering;
 
-/// The divisor is not zero on the path.
+/// What has been worked out of the real numbers on a path.
+#[derive(Default)]
+pub struct KnownReals {
+    values: FxHashMap<Term, Fraction>,
+    calls: Vec<Call>,
+}
+
+/// A use of an uninterpreted function.
+#[derive(Clone)]
+struct Call {
+    function: Kind,
+    operands: Vec<Fraction>,
+    result: Polynomial,
+}
+
 #[derive(Clone, Debug)]
-pub(super) struct Fraction {
-    dividend: Polynomial,
-    divisor: Polynomial,
+struct Fraction {
+    numerator: Polynomial,
+    denominator: Polynomial,
 }
 
 impl Fraction {
-    fn new(dividend: Polynomial, divisor: Polynomial) -> Fraction {
-        let common = dividend.content().gcd(&divisor.content());
+    /// Cancels the common factor of the coefficients, and no more.
+    fn new(numerator: Polynomial, denominator: Polynomial) -> Fraction {
+        let common = numerator.content().gcd(&denominator.content());
         Fraction {
-            dividend: dividend.divided(&common),
-            divisor: divisor.divided(&common),
+            numerator: numerator.map_coefficients(|coefficient| coefficient / &common),
+            denominator: denominator.map_coefficients(|coefficient| coefficient / &common),
+        }
+    }
+
+    fn constant(value: f64) -> Fraction {
+        let exact = BigRational::from_float(value).unwrap_or_default();
+        let (numerator, denominator) = exact.into_raw();
+        Fraction {
+            numerator: Polynomial::constant(numerator),
+            denominator: Polynomial::constant(denominator),
         }
     }
 
     fn negated(&self) -> Fraction {
         Fraction {
-            dividend: -&self.dividend,
-            divisor: self.divisor.clone(),
+            numerator: -&self.numerator,
+            denominator: self.denominator.clone(),
         }
     }
 }
 
 impl From<Polynomial> for Fraction {
-    fn from(dividend: Polynomial) -> Fraction {
+    fn from(numerator: Polynomial) -> Fraction {
         Fraction {
-            dividend,
-            divisor: Polynomial::constant(1),
+            numerator,
+            denominator: Polynomial::constant(1),
         }
     }
 }
 
-impl Path<'_> {
-    pub(super) fn compare_reals(&mut self, kind: Kind, a: Term, b: Term) -> Step<bool> {
-        let (a, b) = (self.real(a)?, self.real(b)?);
-        let difference = self.sum(&a, &b.negated())?;
-        if kind == Kind::FLess {
-            self.is_below_zero(&difference)
-        } else {
-            self.is_zero(&difference.dividend)
-        }
+impl Path<'_, '_> {
+    pub fn real_is_less(&mut self, a: Term, b: Term) -> Step<bool> {
+        let difference = self.real_difference(a, b)?;
+        self.is_below_zero(&difference)
     }
 
-    pub(super) fn real_to_integer(
-        &mut self,
-        term: Term,
-        sign: Sign,
-        width: u32,
-    ) -> Step<Polynomial> {
+    pub fn reals_are_equal(&mut self, a: Term, b: Term) -> Step<bool> {
+        let difference = self.real_difference(a, b)?;
+        self.is_zero(&difference.numerator)
+    }
+
+    fn real_difference(&mut self, a: Term, b: Term) -> Step<Fraction> {
+        let a = self.real(a)?;
+        let b = self.real(b)?;
+        self.sum(&a, &b.negated())
+    }
+
+    /// Truncates, and saturates at the ends of `range`.
+    pub fn real_to_integer(&mut self, term: Term, range: Bounds) -> Step<Polynomial> {
         let value = self.real(term)?;
-        let (whole, [least, greatest]) = (self.whole(Op::Trunc, &value)?, ends(sign, width));
-        Ok(if self.is_less(&whole, &least)? {
-            least
+        let whole = self.round(Rounding::Trunc, &value)?;
+        let least = Polynomial::constant(range.least);
+        let greatest = Polynomial::constant(range.greatest);
+        if self.is_less(&whole, &least)? {
+            Ok(least)
         } else if self.is_less(&greatest, &whole)? {
-            greatest
+            Ok(greatest)
         } else {
-            whole
-        })
+            Ok(whole)
+        }
     }
 
     fn real(&mut self, term: Term) -> Step<Fraction> {
-        if let Some(known) = self.known.reals.get(&term) {
+        if let Some(known) = self.reals.values.get(&term) {
             return Ok(known.clone());
         }
+
         let node = &self.terms[term];
         let value = match node.kind {
-            Kind::Const(bits) => {
-                let (dividend, divisor) = BigRational::from_float(f64::from_bits(bits))
-                    .unwrap_or_default()
-                    .into_raw();
-                Fraction {
-                    dividend: Polynomial::constant(dividend),
-                    divisor: Polynomial::constant(divisor),
-                }
-            }
-            Kind::Input(_) | Kind::ToReal => self.facts.unbounded_atom(false).into(),
+            Kind::Const(bits) => Fraction::constant(f64::from_bits(bits)),
+            Kind::Input(_) | Kind::ToReal => self.facts.new_real().into(),
             Kind::FromInt(sign) => self.number(node.args[0], sign)?.into(),
             Kind::Select => {
                 let arm = self.chosen_arm(term)?;
                 self.real(arm)?
             }
             kind => {
-                let operands = node
-                    .args
-                    .iter()
-                    .map(|&arg| self.real(arg))
-                    .collect::<Step<Vec<_>>>()?;
-                self.operation(kind, operands)?
+                let mut operands = Vec::new();
+                for &arg in &node.args {
+                    operands.push(self.real(arg)?);
+                }
+                self.real_operation(kind, &operands)?
             }
         };
-        self.known.reals.insert(term, value.clone());
+        self.reals.values.insert(term, value.clone());
         Ok(value)
     }
 
     /// What has no real value is 0 here. The formula says elsewhere that it is undefined.
-    fn operation(&mut self, kind: Kind, operands: Vec<Fraction>) -> Step<Fraction> {
-        let (a, b, zero) = (
-            &operands[0],
-            &operands[operands.len() - 1],
-            Polynomial::default(),
-        );
-        Ok(match kind {
-            Kind::FAbs if !self.is_below_zero(a)? => a.clone(),
-            Kind::FNeg | Kind::FAbs => a.negated(),
+    fn real_operation(&mut self, kind: Kind, operands: &[Fraction]) -> Step<Fraction> {
+        let a = &operands[0];
+        let b = &operands[operands.len() - 1];
+        let value = match kind {
+            Kind::FNeg => a.negated(),
+            Kind::FAbs if self.is_below_zero(a)? => a.negated(),
+            Kind::FAbs => a.clone(),
             Kind::FAdd => self.sum(a, b)?,
             Kind::FMul => Fraction::new(
-                self.product(&a.dividend, &b.dividend)?,
-                self.product(&a.divisor, &b.divisor)?,
+                self.product(&a.numerator, &b.numerator)?,
+                self.product(&a.denominator, &b.denominator)?,
             ),
-            Kind::FDiv if self.is_zero(&b.dividend)? => zero.into(),
+            Kind::FDiv if self.is_zero(&b.numerator)? => Polynomial::zero().into(),
             Kind::FDiv => Fraction::new(
-                self.product(&a.dividend, &b.divisor)?,
-                self.product(&a.divisor, &b.dividend)?,
+                self.product(&a.numerator, &b.denominator)?,
+                self.product(&a.denominator, &b.numerator)?,
             ),
-            Kind::FWhole(op) => self.whole(op, a)?.into(),
-            Kind::FSqrt if self.is_below_zero(a)? => zero.into(),
-            Kind::FSqrt => {
-                let root = self.call(kind, &operands)?;
-                let square = self.product(&(&root * &root), &a.divisor)?;
-                self.facts.add(at_most(&zero, &root));
-                self.facts.add((&square - &a.dividend, Relation::Zero));
-                root.into()
-            }
-            _ => {
-                let (result, one) = (self.call(kind, &operands)?, Polynomial::constant(1));
-                let known = match kind {
-                    Kind::Library(Op::Exp | Op::Exp2) => vec![less(&zero, &result)],
-                    Kind::Library(Op::Sin | Op::Cos) => {
-                        vec![at_most(&-&one, &result), at_most(&result, &one)]
-                    }
-                    _ => Vec::new(),
-                };
-                known.into_iter().for_each(|fact| self.facts.add(fact));
-                result.into()
-            }
-        })
+            Kind::FWhole(rounding) => self.round(rounding, a)?.into(),
+            Kind::FSqrt => self.square_root(a)?.into(),
+            _ => self.library_function(kind, operands)?.into(),
+        };
+        Ok(value)
     }
 
     fn sum(&mut self, a: &Fraction, b: &Fraction) -> Step<Fraction> {
-        self.charge(a.dividend.size() + b.dividend.size())?;
-        if a.divisor == b.divisor {
-            return Ok(Fraction::new(&a.dividend + &b.dividend, a.divisor.clone()));
+        self.charge(a.numerator.size() + b.numerator.size())?;
+        if a.denominator == b.denominator {
+            let numerator = &a.numerator + &b.numerator;
+            return Ok(Fraction::new(numerator, a.denominator.clone()));
         }
-        let dividend =
-            &self.product(&a.dividend, &b.divisor)? + &self.product(&b.dividend, &a.divisor)?;
-        Ok(Fraction::new(
-            dividend,
-            self.product(&a.divisor, &b.divisor)?,
-        ))
+        let from_a = self.product(&a.numerator, &b.denominator)?;
+        let from_b = self.product(&b.numerator, &a.denominator)?;
+        let denominator = self.product(&a.denominator, &b.denominator)?;
+        Ok(Fraction::new(&from_a + &from_b, denominator))
     }
 
-    fn with_positive_divisor(&mut self, value: &Fraction) -> Step<Fraction> {
-        let (Fraction { dividend, divisor }, zero) = (value, Polynomial::default());
-        let is_positive =
-            self.fork(vec![vec![less(&zero, divisor)], vec![less(divisor, &zero)]])? == 0;
-        Ok(if is_positive {
-            value.clone()
-        } else {
-            Fraction {
-                dividend: -dividend,
-                divisor: -divisor,
-            }
+    fn with_positive_denominator(&mut self, value: &Fraction) -> Step<Fraction> {
+        if self.sign_of_nonzero(&value.denominator)? == Ordering::Greater {
+            return Ok(value.clone());
+        }
+        Ok(Fraction {
+            numerator: -&value.numerator,
+            denominator: -&value.denominator,
         })
     }
 
     fn is_below_zero(&mut self, value: &Fraction) -> Step<bool> {
-        let value = self.with_positive_divisor(value)?;
-        self.is_negative(&value.dividend)
+        let value = self.with_positive_denominator(value)?;
+        self.is_negative(&value.numerator)
     }
 
-    /// The unknown result of a function, which is the same for operands that are the same.
-    fn call(&mut self, kind: Kind, operands: &[Fraction]) -> Step<Polynomial> {
-        for (_, earlier, result) in self
-            .known
-            .calls
-            .clone()
-            .into_iter()
-            .filter(|call| call.0 == kind)
-        {
-            let differences = earlier
-                .iter()
-                .zip(operands)
-                .map(|(a, b)| self.sum(a, &b.negated()));
-            if differences
-                .collect::<Step<Vec<_>>>()?
-                .iter()
-                .all(|difference| difference.dividend.size() == 0)
-            {
-                return Ok(result);
-            }
+    fn square_root(&mut self, value: &Fraction) -> Step<Polynomial> {
+        if self.is_below_zero(value)? {
+            return Ok(Polynomial::zero());
         }
-        let result = self.facts.unbounded_atom(matches!(kind, Kind::FWhole(_)));
-        self.known
-            .calls
-            .push((kind, operands.to_vec(), result.clone()));
+        let root = self.call(Kind::FSqrt, std::slice::from_ref(value))?;
+        let scaled_square = self.product(&(&root * &root), &value.denominator)?;
+        self.facts.add(Fact::at_most(&Polynomial::zero(), &root));
+        self.facts.add(Fact::equal(&scaled_square, &value.numerator));
+        Ok(root)
+    }
+
+    /// Of the library's functions, only the range of a few is known.
+    fn library_function(&mut self, function: Kind, operands: &[Fraction]) -> Step<Polynomial> {
+        let result = self.call(function, operands)?;
+        match function {
+            Kind::Library(Op::Exp | Op::Exp2) => self.facts.add(Fact::positive(result.clone())),
+            Kind::Library(Op::Sin | Op::Cos) => {
+                for fact in Bounds::new(-1, 1).facts_of(&result) {
+                    self.facts.add(fact);
+                }
+            }
+            _ => {}
+        }
         Ok(result)
     }
 
-    /// `floor`, `ceil`, `trunc` or `round`. Which way a tie rounds is left open.
-    fn whole(&mut self, op: Op, value: &Fraction) -> Step<Polynomial> {
-        if op == Op::Ceil || op == Op::Trunc && self.is_below_zero(value)? {
-            return Ok(-&self.whole(Op::Floor, &value.negated())?);
+    /// The unknown result of a function, which is that of an earlier call with the same operands.
+    fn call(&mut self, function: Kind, operands: &[Fraction]) -> Step<Polynomial> {
+        for earlier in self.reals.calls.clone() {
+            if earlier.function == function && self.are_identical(&earlier.operands, operands)? {
+                return Ok(earlier.result);
+            }
         }
-        let whole = self.call(
-            Kind::FWhole(if op == Op::Round { op } else { Op::Floor }),
-            std::slice::from_ref(value),
-        )?;
-        let Fraction { dividend, divisor } = self.with_positive_divisor(value)?;
-        let excess = &dividend - &self.product(&whole, &divisor)?;
-        let bounds = if op == Op::Round {
-            let twice = &excess + &excess;
-            [at_most(&-&divisor, &twice), at_most(&twice, &divisor)]
-        } else {
-            [
-                at_most(&Polynomial::default(), &excess),
-                less(&excess, &divisor),
-            ]
+
+        let result = match function {
+            Kind::FWhole(_) => self.facts.new_whole(),
+            _ => self.facts.new_real(),
         };
-        bounds.into_iter().for_each(|fact| self.facts.add(fact));
+        self.reals.calls.push(Call {
+            function,
+            operands: operands.to_vec(),
+            result: result.clone(),
+        });
+        Ok(result)
+    }
+
+    /// Whether each pair is the same rational function, whatever the facts are.
+    fn are_identical(&mut self, left: &[Fraction], right: &[Fraction]) -> Step<bool> {
+        let mut are_identical = true;
+        for (a, b) in left.iter().zip(right) {
+            let difference = self.sum(a, &b.negated())?;
+            are_identical &= difference.numerator.is_zero();
+        }
+        Ok(are_identical)
+    }
+
+    fn round(&mut self, rounding: Rounding, value: &Fraction) -> Step<Polynomial> {
+        match rounding {
+            Rounding::Floor => self.floor(value),
+            Rounding::Ceil => Ok(-&self.floor(&value.negated())?),
+            Rounding::Trunc if self.is_below_zero(value)? => self.round(Rounding::Ceil, value),
+            Rounding::Trunc => self.floor(value),
+            Rounding::Round => self.nearest(value),
+        }
+    }
+
+    /// A whole number with `0 <= value - whole < 1`.
+    fn floor(&mut self, value: &Fraction) -> Step<Polynomial> {
+        let whole = self.call(Kind::FWhole(Rounding::Floor), std::slice::from_ref(value))?;
+        let Fraction {
+            numerator: excess,
+            denominator,
+        } = self.excess_over(&whole, value)?;
+        self.facts.add(Fact::at_most(&Polynomial::zero(), &excess));
+        self.facts.add(Fact::less(&excess, &denominator));
         Ok(whole)
+    }
+
+    /// A whole number with `-1 <= 2 * (value - whole) <= 1`. Which way a tie goes is left open.
+    fn nearest(&mut self, value: &Fraction) -> Step<Polynomial> {
+        let whole = self.call(Kind::FWhole(Rounding::Round), std::slice::from_ref(value))?;
+        let excess = self.excess_over(&whole, value)?;
+        let twice = &excess.numerator + &excess.numerator;
+        self.facts.add(Fact::at_most(&-&excess.denominator, &twice));
+        self.facts.add(Fact::at_most(&twice, &excess.denominator));
+        Ok(whole)
+    }
+
+    /// `value - whole`, with a positive denominator.
+    fn excess_over(&mut self, whole: &Polynomial, value: &Fraction) -> Step<Fraction> {
+        let mut excess = self.with_positive_denominator(value)?;
+        excess.numerator = &excess.numerator - &self.product(whole, &excess.denominator)?;
+        Ok(excess)
     }
 }

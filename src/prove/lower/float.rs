@@ -1,214 +1,180 @@
-//! The operations on floats, as terms: on their bits, or under `real-math` on real numbers.
+//! The operations on floats, as terms.
+//!
+//! The same kinds of term serve for a float's bits and, under `real-math`, for a real number.
+//! `real.rs` has what differs.
 
-use super::word::{sign_of, small_whole_number};
-use super::{Lowering, Source, Word};
-use crate::eval;
+use super::{Lowering, Word};
 use crate::ir::derived::Machine;
-use crate::ir::{Op, Scalar, Value};
-use crate::prove::term::{Kind, Term};
+use crate::ir::{FloatOp, Op, Scalar, Value};
+use crate::prove::term::{Kind, Rounding, Sign, Term};
 
 impl Lowering<'_> {
     pub(super) fn float(&mut self, op: Op, result: Scalar, args: &[Word]) -> Term {
-        if let Some(term) = self.is_real.then(|| self.real(op, result, args)).flatten() {
+        if self.is_real
+            && let Some(term) = self.real(op, result, args)
+        {
             return term;
         }
-        let scalar = args[0].scalar;
-        let mut operands: Vec<Term> = args.iter().map(Word::term).collect();
-        let (a, b) = (operands[0], operands[args.len() - 1]);
-        let kind = match op {
-            _ if op.is_comparison() => return self.compare_floats(op, a, b),
-            Op::IsNan => return self.terms.test(Kind::IsNan, &[a]),
-            Op::IsInf => return self.terms.test(Kind::IsInf, &[a]),
-            Op::Cast if result == Scalar::Bool => return self.compare_with(Op::Ne, args[0], 0.0),
-            Op::Cast if result.is_int() => {
-                return self
-                    .terms
-                    .make(Kind::ToInt(sign_of(result)), result.bits(), &[a]);
-            }
-            Op::Cast => return self.terms.make(Kind::FConvert, result.bits(), &[a]),
-            Op::Min | Op::Max => return self.extreme(op, scalar, a.min(b), a.max(b)),
-            Op::Copysign => {
-                let size = self.terms.op(Kind::FAbs, &[a]);
-                let (is_negative, negated) =
-                    (self.sign_bit(args[1]), self.terms.op(Kind::FNeg, &[size]));
-                return self.terms.select(is_negative, negated, size);
-            }
-            Op::Sign => {
-                let zero = self.float_constant(scalar, 0.0);
-                return [(Op::Eq, None), (Op::Lt, Some(-1.0)), (Op::Gt, Some(1.0))]
-                    .into_iter()
-                    .fold(zero, |rest, (op, sign)| {
-                        let (applies, sign) = (
-                            self.compare_floats(op, a, zero),
-                            sign.map(|sign| self.float_constant(scalar, sign)),
-                        );
-                        self.terms.select(applies, sign.unwrap_or(a), rest)
-                    });
-            }
-            Op::Sub => {
-                operands[1] = self.terms.op(Kind::FNeg, &[b]);
-                Kind::FAdd
-            }
-            Op::Neg => Kind::FNeg,
-            Op::Abs => Kind::FAbs,
-            Op::Add => Kind::FAdd,
-            Op::Mul => Kind::FMul,
-            Op::Div => Kind::FDiv,
-            Op::Rem => Kind::FRem,
-            Op::Fma => Kind::Fma,
-            Op::Sqrt => Kind::FSqrt,
-            Op::Floor | Op::Ceil | Op::Trunc | Op::Round => Kind::FWhole(op),
-            Op::Pow
-            | Op::Exp
-            | Op::Exp2
-            | Op::Log
-            | Op::Log2
-            | Op::Sin
-            | Op::Cos
-            | Op::Tan
-            | Op::Atan => Kind::Library(op),
-            _ => return self.refuse(&format!("`{}` on {scalar}", op.spelling()), result),
+        let first = args[0];
+        if op == Op::Cast {
+            return self.convert_float(first, result);
+        }
+        let Some(float_op) = FloatOp::of(op) else {
+            return self.refuse_operation(op, first.scalar, result);
         };
-        self.terms.op(kind, &operands)
+
+        let a = first.term();
+        let b = args[args.len() - 1].term();
+        match float_op {
+            FloatOp::Add => self.terms.op(Kind::FAdd, &[a, b]),
+            FloatOp::Sub => {
+                let negated = self.terms.op(Kind::FNeg, &[b]);
+                self.terms.op(Kind::FAdd, &[a, negated])
+            }
+            FloatOp::Mul => self.terms.op(Kind::FMul, &[a, b]),
+            FloatOp::Div => self.terms.op(Kind::FDiv, &[a, b]),
+            FloatOp::Rem => self.terms.op(Kind::FRem, &[a, b]),
+            FloatOp::Fma => {
+                let operands = [a, args[1].term(), args[2].term()];
+                self.terms.op(Kind::Fma, &operands)
+            }
+            FloatOp::Sqrt => self.terms.op(Kind::FSqrt, &[a]),
+            FloatOp::Neg => self.terms.op(Kind::FNeg, &[a]),
+            FloatOp::Abs => self.terms.op(Kind::FAbs, &[a]),
+            FloatOp::Copysign => self.copysign(a, args[1]),
+            FloatOp::Sign => self.float_signum(first),
+            FloatOp::Min | FloatOp::Max => self.float_extreme(float_op, first.scalar, a, b),
+
+            FloatOp::Floor => self.terms.op(Kind::FWhole(Rounding::Floor), &[a]),
+            FloatOp::Ceil => self.terms.op(Kind::FWhole(Rounding::Ceil), &[a]),
+            FloatOp::Trunc => self.terms.op(Kind::FWhole(Rounding::Trunc), &[a]),
+            FloatOp::Round => self.terms.op(Kind::FWhole(Rounding::Round), &[a]),
+
+            FloatOp::Eq | FloatOp::Ne | FloatOp::Lt | FloatOp::Le | FloatOp::Gt | FloatOp::Ge => {
+                self.compare_floats(op, a, b)
+            }
+            FloatOp::IsNan => self.terms.test(Kind::IsNan, &[a]),
+            FloatOp::IsInf => self.terms.test(Kind::IsInf, &[a]),
+
+            FloatOp::Pow => self.terms.op(Kind::Library(op), &[a, b]),
+            FloatOp::Exp
+            | FloatOp::Exp2
+            | FloatOp::Log
+            | FloatOp::Log2
+            | FloatOp::Sin
+            | FloatOp::Cos
+            | FloatOp::Tan
+            | FloatOp::Atan => self.terms.op(Kind::Library(op), &[a]),
+        }
     }
 
-    /// Notes where `op` has no real value, and gives its term if real numbers allow a simpler one.
-    fn real(&mut self, op: Op, result: Scalar, args: &[Word]) -> Option<Term> {
-        let (first, last) = (args[0], args[args.len() - 1]);
-        let gap = match op {
-            Op::Div | Op::Rem => Some((Op::Eq, last)),
-            Op::Sqrt => Some((Op::Lt, first)),
-            Op::Log | Op::Log2 => Some((Op::Le, first)),
-            _ => None,
-        };
-        if let Some((comparison, operand)) = gap {
-            let gap = self.compare_with(comparison, operand, 0.0);
-            self.gaps.push((self.lane, gap));
+    fn convert_float(&mut self, word: Word, result: Scalar) -> Term {
+        if result == Scalar::Bool {
+            return self.compare_with(Op::Ne, word, 0.0);
         }
-        let word = match op {
-            Op::Cast if result.is_float() => first,
-            Op::Fma => {
-                let product = self.apply(Op::Mul, result, &args[..2]);
-                self.apply(Op::Add, result, &[product, last])
-            }
-            Op::Rem => {
-                let quotient = self.apply(Op::Div, result, args);
-                let whole = self.apply(Op::Trunc, result, &[quotient]);
-                let product = self.apply(Op::Mul, result, &[whole, last]);
-                self.apply(Op::Sub, result, &[first, product])
-            }
-            Op::Pow => return self.real_power(first, last),
-            // Every real number compares with an infinity or a NaN as zero does.
-            _ if op.is_comparison() && args.iter().any(is_not_finite) => {
-                let values =
-                    [first, last].map(|word| word.known.unwrap_or(Value::zero(word.scalar)));
-                self.constant(eval::apply(op, result, &values))
-            }
-            _ => return None,
+        let kind = if result.is_int() {
+            Kind::ToInt(Sign::of(result))
+        } else {
+            Kind::FConvert
         };
-        Some(word.term())
+        self.terms.make(kind, result.bits(), &[word.term()])
     }
 
-    fn real_power(&mut self, base: Word, exponent: Word) -> Option<Term> {
-        if let Some(whole) = exponent.known.and_then(small_whole_number) {
-            return Some(self.whole_power(base, whole).term());
-        }
-        if exponent.known.is_some_and(|value| value.float() == 0.5) {
-            return Some(self.apply(Op::Sqrt, base.scalar, &[base]).term());
-        }
-        let rounded = self.terms.op(Kind::FWhole(Op::Floor), &[exponent.term()]);
-        let (is_negative, has_fraction) = (
-            self.compare_with(Op::Lt, base, 0.0),
-            self.compare_floats(Op::Ne, rounded, exponent.term()),
-        );
-        let (is_zero, divides) = (
-            self.compare_with(Op::Eq, base, 0.0),
-            self.compare_with(Op::Lt, exponent, 0.0),
-        );
-        let gaps = [
-            self.terms.and(is_negative, has_fraction),
-            self.terms.and(is_zero, divides),
-        ];
-        self.gaps.extend(gaps.map(|gap| (self.lane, gap)));
-        None
-    }
-
-    pub(super) fn float_constant(&mut self, scalar: Scalar, value: f64) -> Term {
+    fn float_constant(&mut self, scalar: Scalar, value: f64) -> Term {
         self.constant(Value::from_float(scalar, value)).term()
     }
 
+    /// Compares `word` with a number, which is rounded to its type unless it is a real number.
     pub(super) fn compare_with(&mut self, op: Op, word: Word, value: f64) -> Term {
-        let constant = self.float_constant(
-            if self.is_real {
-                Scalar::F64
-            } else {
-                word.scalar.part()
-            },
-            value,
-        );
+        let scalar = if self.is_real {
+            Scalar::F64
+        } else {
+            word.scalar.part()
+        };
+        let constant = self.float_constant(scalar, value);
         self.compare_floats(op, word.term(), constant)
     }
 
-    fn compare_floats(&mut self, op: Op, a: Term, b: Term) -> Term {
+    pub(super) fn compare_floats(&mut self, op: Op, a: Term, b: Term) -> Term {
         match op {
             Op::Eq => self.terms.test(Kind::FEq, &[a, b]),
             Op::Lt => self.terms.test(Kind::FLess, &[a, b]),
             Op::Gt => self.compare_floats(Op::Lt, b, a),
             Op::Ge => self.compare_floats(Op::Le, b, a),
-            Op::Le if !self.is_real => {
-                let cases = [Op::Lt, Op::Eq].map(|op| self.compare_floats(op, a, b));
-                self.terms.any(cases)
+            Op::Ne => {
+                let is_equal = self.compare_floats(Op::Eq, a, b);
+                self.terms.not(is_equal)
             }
-            _ => {
-                let opposite =
-                    self.compare_floats(if op == Op::Le { Op::Gt } else { Op::Eq }, a, b);
-                self.terms.not(opposite)
+            Op::Le if self.is_real => {
+                let is_greater = self.compare_floats(Op::Gt, a, b);
+                self.terms.not(is_greater)
             }
+            // A NaN is not greater than anything, and is not less or equal either.
+            Op::Le => {
+                let is_less = self.compare_floats(Op::Lt, a, b);
+                let is_equal = self.compare_floats(Op::Eq, a, b);
+                self.terms.any([is_less, is_equal])
+            }
+            _ => unreachable!("{op:?} is no comparison"),
         }
     }
 
-    fn sign_bit(&mut self, word: Word) -> Term {
-        if !self.is_real {
-            return self.terms.is_negative(word.term());
-        }
-        if let Some(value) = word.known {
-            return self.terms.truth(value.float().is_sign_negative());
-        }
-        // Real numbers do not say which zero a float is, so the claim has to hold for both.
-        let known = self.zero_signs.get(&word.term()).copied();
-        let zero_sign = known.unwrap_or_else(|| self.input(Scalar::Bool, Source::ZeroSign));
-        self.zero_signs.insert(word.term(), zero_sign);
-        let is_zero = self.compare_with(Op::Eq, word, 0.0);
-        let is_below = self.compare_with(Op::Lt, word, 0.0);
-        self.terms.select(is_zero, zero_sign, is_below)
-    }
-
-    fn extreme(&mut self, op: Op, scalar: Scalar, a: Term, b: Term) -> Term {
-        let mut is_below = self.terms.test(Kind::FLess, &[a, b]);
-        if !self.is_real {
-            let (is_equal, is_negative) = (
-                self.terms.test(Kind::FEq, &[a, b]),
-                self.terms.is_negative(a),
-            );
-            let is_lower_zero = self.terms.and(is_equal, is_negative);
-            is_below = self.terms.or(is_below, is_lower_zero);
-        }
-        let ordered = if op == Op::Min {
-            self.terms.select(is_below, a, b)
+    fn copysign(&mut self, value: Term, sign_source: Word) -> Term {
+        let magnitude = self.terms.op(Kind::FAbs, &[value]);
+        let is_negative = if self.is_real {
+            self.real_sign_bit(sign_source)
         } else {
-            self.terms.select(is_below, b, a)
+            self.terms.is_negative(sign_source.term())
         };
-        let [a_is_nan, b_is_nan] = [a, b].map(|operand| self.terms.test(Kind::IsNan, &[operand]));
-        let nan = self.float_constant(scalar, f64::NAN);
-        let (without_a, with_a) = (
-            self.terms.select(b_is_nan, nan, b),
-            self.terms.select(b_is_nan, a, ordered),
-        );
-        self.terms.select(a_is_nan, without_a, with_a)
+        let negated = self.terms.op(Kind::FNeg, &[magnitude]);
+        self.terms.select(is_negative, negated, magnitude)
     }
-}
 
-pub(super) fn is_not_finite(word: &Word) -> bool {
-    word.known
-        .is_some_and(|value| value.any_float(|part| !part.is_finite()))
+    /// `x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0`, so a zero keeps its sign and NaN gives 0.
+    fn float_signum(&mut self, word: Word) -> Term {
+        let x = word.term();
+        let zero = self.float_constant(word.scalar, 0.0);
+        let is_zero = self.compare_floats(Op::Eq, x, zero);
+        let if_zero_or_nan = self.terms.select(is_zero, x, zero);
+
+        let is_negative = self.compare_floats(Op::Lt, x, zero);
+        let minus_one = self.float_constant(word.scalar, -1.0);
+        let unless_positive = self.terms.select(is_negative, minus_one, if_zero_or_nan);
+
+        let is_positive = self.compare_floats(Op::Gt, x, zero);
+        let one = self.float_constant(word.scalar, 1.0);
+        self.terms.select(is_positive, one, unless_positive)
+    }
+
+    /// `min` or `max`, which ignore a NaN. The operands are sorted, so that `min(x, y)` and
+    /// `min(y, x)` are one term.
+    fn float_extreme(&mut self, op: FloatOp, scalar: Scalar, x: Term, y: Term) -> Term {
+        let a = x.min(y);
+        let b = x.max(y);
+        let a_is_below = self.is_below(a, b);
+        let if_neither_is_nan = if op == FloatOp::Min {
+            self.terms.select(a_is_below, a, b)
+        } else {
+            self.terms.select(a_is_below, b, a)
+        };
+
+        let a_is_nan = self.terms.test(Kind::IsNan, &[a]);
+        let b_is_nan = self.terms.test(Kind::IsNan, &[b]);
+        let nan = self.float_constant(scalar, f64::NAN);
+        let if_a_is_nan = self.terms.select(b_is_nan, nan, b);
+        let unless_a_is_nan = self.terms.select(b_is_nan, a, if_neither_is_nan);
+        self.terms.select(a_is_nan, if_a_is_nan, unless_a_is_nan)
+    }
+
+    /// Orders two floats for `min` and `max`, to which -0.0 is below 0.0.
+    fn is_below(&mut self, a: Term, b: Term) -> Term {
+        let is_less = self.terms.test(Kind::FLess, &[a, b]);
+        if self.is_real {
+            return is_less;
+        }
+        let is_equal = self.terms.test(Kind::FEq, &[a, b]);
+        let has_sign_bit = self.terms.is_negative(a);
+        let wins_tie = self.terms.and(is_equal, has_sign_bit);
+        self.terms.or(is_less, wins_tie)
+    }
 }

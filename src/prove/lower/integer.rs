@@ -3,232 +3,283 @@
 use super::{Lowering, Word};
 use crate::eval;
 use crate::ir::derived::Machine;
-use crate::ir::{Op, Scalar, Value};
+use crate::ir::{IntOp, Op, Scalar, Value};
+use crate::prove::bit_functions::BitFunction;
 use crate::prove::term::{Kind, Sign, Term};
+
+/// -1 at any width, since a constant is cut to the width of its term.
+pub(super) const MINUS_ONE: u64 = u64::MAX;
+
+/// A shift count at the width of what it shifts.
+struct Count {
+    forward: Term,
+    /// Its negation, which modulo the width is `width - count`.
+    backward: Term,
+}
 
 impl Lowering<'_> {
     pub(super) fn integer(&mut self, op: Op, result: Scalar, args: &[Word]) -> Term {
-        let (first, last) = (args[0], args[args.len() - 1]);
-        let (a, b, sign, width) = (
-            first.term(),
-            last.term(),
-            first.sign(),
-            self.terms.width(first.term()),
-        );
-        let kind = match op {
-            _ if op.is_comparison() => return self.compare_integers(op, first, last),
-            Op::Cast => return self.convert_integer(first, result),
-            Op::Shl | Op::Shr | Op::Rotl | Op::Rotr => return self.shift(op, first, b),
-            Op::FloorDiv | Op::Mod => return self.floor_division(op, sign, a, b),
-            Op::AddSat | Op::SubSat => return self.saturating(op, first.scalar, a, b),
-            Op::Pow => return self.power(sign, a, b),
-            Op::Neg => return self.terms.negate(a),
-            Op::Abs if sign == Sign::Unsigned => return a,
-            Op::Abs => {
-                let (is_negative, negated) = (self.terms.is_negative(a), self.terms.negate(a));
-                return self.terms.select(is_negative, negated, a);
-            }
-            Op::Sign => {
-                let [zero, one, minus_one] =
-                    [0, 1, u64::MAX].map(|bits| self.terms.constant(width, bits));
-                let [below, above] =
-                    [[a, zero], [zero, a]].map(|pair| self.terms.test(Kind::Less(sign), &pair));
-                let rest = self.terms.select(above, one, zero);
-                return if sign == Sign::Signed {
-                    self.terms.select(below, minus_one, rest)
-                } else {
-                    rest
-                };
-            }
-            Op::Min | Op::Max => {
-                let (a, b) = (a.min(b), a.max(b));
-                let is_less = self.terms.test(Kind::Less(sign), &[a, b]);
-                return if op == Op::Min {
-                    self.terms.select(is_less, a, b)
-                } else {
-                    self.terms.select(is_less, b, a)
-                };
-            }
-            Op::Ctz => {
-                let reversed = self.terms.op(Kind::Reverse, &[a]);
-                return self.terms.op(Kind::Clz, &[reversed]);
-            }
-            Op::Add => Kind::Add,
-            Op::Sub => Kind::Sub,
-            Op::Mul => Kind::Mul,
-            Op::Div => Kind::Div(sign),
-            Op::Rem => Kind::Rem(sign),
-            Op::MulHi => Kind::MulHigh(sign),
-            Op::Not => Kind::Not,
-            Op::And | Op::LogicAnd => Kind::And,
-            Op::Or | Op::LogicOr => Kind::Or,
-            Op::Xor => Kind::Xor,
-            Op::Popcount => Kind::Popcount,
-            Op::Clz => Kind::Clz,
-            Op::BitReverse => Kind::Reverse,
-            _ => return self.refuse(&format!("`{}` on {}", op.spelling(), first.scalar), result),
+        let first = args[0];
+        let last = args[args.len() - 1];
+        if op == Op::Cast {
+            return self.convert_integer(first, result);
+        }
+        let Some(int_op) = IntOp::of(op) else {
+            return self.refuse_operation(op, first.scalar, result);
         };
-        self.terms.op(kind, &[a, b][..args.len()])
-    }
 
-    /// Compares integers of any two types exactly.
-    pub(super) fn compare_integers(&mut self, op: Op, a: Word, b: Word) -> Term {
-        match (op, a.known, b.known) {
-            (_, Some(a), Some(b)) => self
-                .terms
-                .truth(eval::apply(op, Scalar::Bool, &[a, b]).is_true()),
-            (Op::Gt, ..) => self.compare_integers(Op::Lt, b, a),
-            (Op::Ne | Op::Le | Op::Ge, ..) => {
-                let opposite = self.compare_integers(op.negated().unwrap_or(op), a, b);
-                self.terms.not(opposite)
+        let a = first.term();
+        let b = last.term();
+        let sign = first.sign();
+        match int_op {
+            IntOp::Add => self.terms.op(Kind::Add, &[a, b]),
+            IntOp::Sub => self.terms.op(Kind::Sub, &[a, b]),
+            IntOp::Mul => self.terms.op(Kind::Mul, &[a, b]),
+            IntOp::MulHi => self.terms.op(Kind::MulHigh(sign), &[a, b]),
+            IntOp::Div => self.terms.op(Kind::Div(sign), &[a, b]),
+            IntOp::Rem => self.terms.op(Kind::Rem(sign), &[a, b]),
+            IntOp::FloorDiv => self.floor_quotient(sign, a, b),
+            IntOp::Mod => self.floor_remainder(sign, a, b),
+            IntOp::Pow => self.power(sign, a, b),
+            IntOp::AddSat => self.saturating(Kind::Add, first.scalar, a, b),
+            IntOp::SubSat => self.saturating(Kind::Sub, first.scalar, a, b),
+            IntOp::Neg => self.terms.negate(a),
+            IntOp::Abs => self.absolute(sign, a),
+            IntOp::Sign => self.signum(sign, a),
+            IntOp::Min | IntOp::Max => self.integer_extreme(int_op, sign, a, b),
+
+            IntOp::Eq | IntOp::Ne | IntOp::Lt | IntOp::Le | IntOp::Gt | IntOp::Ge => {
+                self.compare_integers(op, first, last)
             }
-            (_, Some(value), _) if !b.scalar.holds(value.int()) => {
-                self.terms.truth(op == Op::Lt && value.int() < 0)
+
+            IntOp::Not => self.terms.not(a),
+            IntOp::And => self.terms.and(a, b),
+            IntOp::Or => self.terms.or(a, b),
+            IntOp::Xor => self.terms.op(Kind::Xor, &[a, b]),
+            IntOp::Shl => {
+                let count = self.count(a, b);
+                self.terms.op(Kind::Shl, &[a, count.forward])
             }
-            (_, _, Some(value)) if !a.scalar.holds(value.int()) => {
-                self.terms.truth(op == Op::Lt && value.int() > 0)
+            IntOp::Shr => {
+                let count = self.count(a, b);
+                self.terms.op(Kind::Shr(sign), &[a, count.forward])
             }
-            _ => {
-                let mut as_type_of = |word: Word, other: Word| {
-                    word.known.map_or(word, |value| {
-                        self.constant(Value::from_int(other.scalar, value.int()))
-                    })
-                };
-                let (a, b) = (as_type_of(a, b), as_type_of(b, a));
-                self.equal_or_less(op, a, b)
+            IntOp::Rotl => {
+                let count = self.count(a, b);
+                self.rotate(a, count.forward, count.backward)
+            }
+            IntOp::Rotr => {
+                let count = self.count(a, b);
+                self.rotate(a, count.backward, count.forward)
+            }
+
+            IntOp::Popcount => self.of_bits(BitFunction::Popcount, a),
+            IntOp::Clz => self.of_bits(BitFunction::Clz, a),
+            IntOp::BitReverse => self.of_bits(BitFunction::Reverse, a),
+            IntOp::Ctz => {
+                let reversed = self.of_bits(BitFunction::Reverse, a);
+                self.of_bits(BitFunction::Clz, reversed)
             }
         }
     }
 
-    fn equal_or_less(&mut self, op: Op, a: Word, b: Word) -> Term {
-        let width = self.terms.width(a.term()).max(self.terms.width(b.term()));
-        let wide = [a, b].map(|word| self.terms.resize(word.term(), word.sign(), width));
-        let sign = if a.sign() == b.sign() {
-            a.sign()
+    fn of_bits(&mut self, function: BitFunction, term: Term) -> Term {
+        self.terms.op(Kind::OfBits(function), &[term])
+    }
+
+    fn absolute(&mut self, sign: Sign, a: Term) -> Term {
+        if sign == Sign::Unsigned {
+            return a;
+        }
+        let is_negative = self.terms.is_negative(a);
+        let negated = self.terms.negate(a);
+        self.terms.select(is_negative, negated, a)
+    }
+
+    fn signum(&mut self, sign: Sign, a: Term) -> Term {
+        let width = self.terms.width(a);
+        let zero = self.terms.constant(width, 0);
+        let one = self.terms.constant(width, 1);
+        let minus_one = self.terms.constant(width, MINUS_ONE);
+
+        let is_negative = self.terms.test(Kind::Less(sign), &[a, zero]);
+        let is_positive = self.terms.test(Kind::Less(sign), &[zero, a]);
+        let unless_negative = self.terms.select(is_positive, one, zero);
+        match sign {
+            Sign::Signed => self.terms.select(is_negative, minus_one, unless_negative),
+            Sign::Unsigned => unless_negative,
+        }
+    }
+
+    /// `min` or `max`. The operands are sorted, so that `min(a, b)` and `min(b, a)` are one term.
+    fn integer_extreme(&mut self, op: IntOp, sign: Sign, a: Term, b: Term) -> Term {
+        let first = a.min(b);
+        let second = a.max(b);
+        let is_less = self.terms.test(Kind::Less(sign), &[first, second]);
+        if op == IntOp::Min {
+            self.terms.select(is_less, first, second)
         } else {
-            Sign::Unsigned
-        };
-        let plain = self.terms.test(
-            if op == Op::Eq {
-                Kind::Eq
-            } else {
-                Kind::Less(sign)
-            },
-            &wide,
-        );
-        if a.sign() == b.sign() {
-            return plain;
+            self.terms.select(is_less, second, first)
         }
-        let is_negative = self
-            .terms
-            .is_negative(wide[usize::from(b.sign() == Sign::Signed)]);
-        let if_negative = self.terms.truth(op == Op::Lt && a.sign() == Sign::Signed);
-        self.terms.select(is_negative, if_negative, plain)
+    }
+
+    /// Compares integers of any two types by the numbers that they stand for.
+    pub(super) fn compare_integers(&mut self, op: Op, a: Word, b: Word) -> Term {
+        if let (Some(a), Some(b)) = (a.known, b.known) {
+            let holds = eval::apply(op, Scalar::Bool, &[a, b]).is_true();
+            return self.terms.truth(holds);
+        }
+        let opposite = match op {
+            Op::Eq | Op::Lt => return self.equal_or_less(op, a, b),
+            Op::Gt => return self.equal_or_less(Op::Lt, b, a),
+            Op::Ne => self.equal_or_less(Op::Eq, a, b),
+            Op::Ge => self.equal_or_less(Op::Lt, a, b),
+            Op::Le => self.equal_or_less(Op::Lt, b, a),
+            _ => unreachable!("{op:?} is no comparison"),
+        };
+        self.terms.not(opposite)
+    }
+
+    /// `a == b` or `a < b`, where at most one is a constant. That one takes the other's type. If
+    /// it does not fit there, it lies beyond all of that type's values, which settles the answer.
+    fn equal_or_less(&mut self, op: Op, mut a: Word, mut b: Word) -> Term {
+        if let Some(number) = a.known.map(Value::int) {
+            if !b.scalar.holds(number) {
+                return self.terms.truth(op == Op::Lt && number < 0);
+            }
+            a = self.constant(Value::from_int(b.scalar, number));
+        } else if let Some(number) = b.known.map(Value::int) {
+            if !a.scalar.holds(number) {
+                return self.terms.truth(op == Op::Lt && number > 0);
+            }
+            b = self.constant(Value::from_int(a.scalar, number));
+        }
+
+        let width = self.terms.width(a.term()).max(self.terms.width(b.term()));
+        let wide_a = self.terms.resize(a.term(), a.sign(), width);
+        let wide_b = self.terms.resize(b.term(), b.sign(), width);
+        let kind_for = |sign: Sign| match op {
+            Op::Eq => Kind::Eq,
+            _ => Kind::Less(sign),
+        };
+        if a.sign() == b.sign() {
+            return self.terms.test(kind_for(a.sign()), &[wide_a, wide_b]);
+        }
+
+        // With mixed signs, a negative operand is the lesser. Otherwise both read as unsigned.
+        let as_unsigned = self.terms.test(kind_for(Sign::Unsigned), &[wide_a, wide_b]);
+        let a_is_signed = a.sign() == Sign::Signed;
+        let signed_operand = if a_is_signed { wide_a } else { wide_b };
+        let is_negative = self.terms.is_negative(signed_operand);
+        let if_negative = self.terms.truth(op == Op::Lt && a_is_signed);
+        self.terms.select(is_negative, if_negative, as_unsigned)
     }
 
     fn convert_integer(&mut self, word: Word, result: Scalar) -> Term {
+        let term = word.term();
+        let width = self.width_of(result);
         if result == Scalar::Bool {
-            let is_zero = self.terms.with_constant(Kind::Eq, word.term(), 0);
+            let is_zero = self.terms.with_constant(Kind::Eq, term, 0);
             self.terms.not(is_zero)
         } else if word.scalar == Scalar::Bool {
-            let [one, zero] = [1, 0].map(|value| self.constant(Value::whole(result, value)).term());
-            self.terms.select(word.term(), one, zero)
+            let one = self.constant(Value::whole(result, 1));
+            let zero = self.constant(Value::whole(result, 0));
+            self.terms.select(term, one.term(), zero.term())
         } else if result.is_float() {
-            self.terms.make(
-                Kind::FromInt(word.sign()),
-                self.width_of(result),
-                &[word.term()],
-            )
+            self.terms.make(Kind::FromInt(word.sign()), width, &[term])
         } else {
-            self.terms
-                .resize(word.term(), word.sign(), self.width_of(result))
+            self.terms.resize(term, word.sign(), width)
         }
     }
 
-    fn shift(&mut self, op: Op, word: Word, count: Term) -> Term {
-        let (value, width) = (word.term(), self.terms.width(word.term()));
-        let count = self.terms.resize(count, Sign::Unsigned, width);
-        let back = self.terms.negate(count);
-        let (left, right) = match op {
-            Op::Shl => return self.terms.op(Kind::Shl, &[value, count]),
-            Op::Shr => return self.terms.op(Kind::Shr(word.sign()), &[value, count]),
-            Op::Rotl => (count, back),
-            _ => (back, count),
-        };
-        let halves = [(Kind::Shl, left), (Kind::Shr(Sign::Unsigned), right)];
-        let [high, low] = halves.map(|(kind, count)| self.terms.op(kind, &[value, count]));
+    fn count(&mut self, shifted: Term, count: Term) -> Count {
+        let width = self.terms.width(shifted);
+        let forward = self.terms.resize(count, Sign::Unsigned, width);
+        let backward = self.terms.negate(forward);
+        Count { forward, backward }
+    }
+
+    fn rotate(&mut self, value: Term, left: Term, right: Term) -> Term {
+        let high = self.terms.op(Kind::Shl, &[value, left]);
+        let low = self.terms.op(Kind::Shr(Sign::Unsigned), &[value, right]);
         self.terms.or(high, low)
     }
 
-    fn floor_division(&mut self, op: Op, sign: Sign, a: Term, b: Term) -> Term {
+    /// `floordiv(-7, 2)` is -4, one less than the truncated quotient.
+    fn floor_quotient(&mut self, sign: Sign, a: Term, b: Term) -> Term {
         let remainder = self.terms.op(Kind::Rem(sign), &[a, b]);
-        let truncated = if op == Op::Mod {
-            remainder
-        } else {
-            self.terms.op(Kind::Div(sign), &[a, b])
-        };
+        let quotient = self.terms.op(Kind::Div(sign), &[a, b]);
         if sign == Sign::Unsigned {
-            return truncated;
+            return quotient;
         }
-        let is_exact = self.terms.with_constant(Kind::Eq, remainder, 0);
-        let signs = [a, b].map(|operand| self.terms.is_negative(operand));
-        let same_signs = self.terms.test(Kind::Eq, &signs);
-        let is_right = self.terms.or(is_exact, same_signs);
-        let lowered = if op == Op::Mod {
-            self.terms.op(Kind::Add, &[truncated, b])
-        } else {
-            self.terms.with_constant(Kind::Sub, truncated, 1)
-        };
-        self.terms.select(is_right, truncated, lowered)
+        let is_floor = self.truncation_is_floor(a, b, remainder);
+        let adjusted = self.terms.with_constant(Kind::Sub, quotient, 1);
+        self.terms.select(is_floor, quotient, adjusted)
     }
 
-    /// Whether the true sum or difference is outside the type.
+    /// `mod(-7, 2)` is 1, one divisor more than the truncated remainder.
+    fn floor_remainder(&mut self, sign: Sign, a: Term, b: Term) -> Term {
+        let remainder = self.terms.op(Kind::Rem(sign), &[a, b]);
+        if sign == Sign::Unsigned {
+            return remainder;
+        }
+        let is_floor = self.truncation_is_floor(a, b, remainder);
+        let adjusted = self.terms.op(Kind::Add, &[remainder, b]);
+        self.terms.select(is_floor, remainder, adjusted)
+    }
+
+    /// Truncating `a / b` rounds down if it is exact, or if the operands have the same sign.
+    fn truncation_is_floor(&mut self, a: Term, b: Term, remainder: Term) -> Term {
+        let is_exact = self.terms.with_constant(Kind::Eq, remainder, 0);
+        let a_is_negative = self.terms.is_negative(a);
+        let b_is_negative = self.terms.is_negative(b);
+        let same_signs = self.terms.test(Kind::Eq, &[a_is_negative, b_is_negative]);
+        self.terms.or(is_exact, same_signs)
+    }
+
+    /// Whether the true sum or difference is outside the type. Adding a positive number should
+    /// make `a` larger and subtracting it smaller, so a result that went the other way wrapped.
     pub(super) fn wraps(&mut self, kind: Kind, sign: Sign, a: Term, b: Term) -> Term {
         let result = self.terms.op(kind, &[a, b]);
-        let goes_backwards = self.terms.test(
-            Kind::Less(sign),
-            &if kind == Kind::Add {
-                [result, a]
-            } else {
-                [a, result]
-            },
-        );
+        let went_backwards = if kind == Kind::Add {
+            self.terms.test(Kind::Less(sign), &[result, a])
+        } else {
+            self.terms.test(Kind::Less(sign), &[a, result])
+        };
         if sign == Sign::Unsigned {
-            return goes_backwards;
+            return went_backwards;
         }
-        let should_go_backwards = self.terms.is_negative(b);
-        self.terms
-            .op(Kind::Xor, &[goes_backwards, should_go_backwards])
+        let b_is_negative = self.terms.is_negative(b);
+        self.terms.op(Kind::Xor, &[went_backwards, b_is_negative])
     }
 
-    fn saturating(&mut self, op: Op, scalar: Scalar, a: Term, b: Term) -> Term {
-        let kind = if op == Op::AddSat {
-            Kind::Add
-        } else {
-            Kind::Sub
-        };
-        let (result, wraps) = (
-            self.terms.op(kind, &[a, b]),
-            self.wraps(kind, super::word::sign_of(scalar), a, b),
-        );
-        let [least, greatest] =
-            [Value::least(scalar), Value::greatest(scalar)].map(|end| self.constant(end).term());
-        let is_low = if scalar.is_signed() {
+    /// The sum or difference, or where that wraps, the end of the type that it passed.
+    fn saturating(&mut self, kind: Kind, scalar: Scalar, a: Term, b: Term) -> Term {
+        let result = self.terms.op(kind, &[a, b]);
+        let wraps = self.wraps(kind, Sign::of(scalar), a, b);
+
+        let least = self.constant(Value::least(scalar)).term();
+        let greatest = self.constant(Value::greatest(scalar)).term();
+        let passes_least = if scalar.is_signed() {
             self.terms.is_negative(a)
         } else {
             self.terms.truth(kind == Kind::Sub)
         };
-        let end = self.terms.select(is_low, least, greatest);
+        let end = self.terms.select(passes_least, least, greatest);
         self.terms.select(wraps, end, result)
     }
 
+    /// Exponentiation by squaring, unrolled for every bit of the exponent.
     fn power(&mut self, sign: Sign, base: Term, exponent: Term) -> Term {
         let width = self.terms.width(base);
-        let [zero, one] = [0, 1].map(|bits| self.terms.constant(width, bits));
-        let (mut power, mut square) = (one, base);
-        for bit in 0..width {
-            let digit = self.terms.with_constant(Kind::And, exponent, 1 << bit);
-            let is_clear = self.terms.with_constant(Kind::Eq, digit, 0);
+        let zero = self.terms.constant(width, 0);
+        let one = self.terms.constant(width, 1);
+
+        let mut power = one;
+        let mut square = base;
+        for position in 0..width {
+            let bit = self.terms.with_constant(Kind::And, exponent, 1 << position);
+            let is_clear = self.terms.with_constant(Kind::Eq, bit, 0);
             let factor = self.terms.select(is_clear, one, square);
             power = self.terms.op(Kind::Mul, &[power, factor]);
             square = self.terms.op(Kind::Mul, &[square, square]);
@@ -236,9 +287,12 @@ impl Lowering<'_> {
         if sign == Sign::Unsigned {
             return power;
         }
+
         // Only 1 and -1 have a reciprocal that is not truncated to 0, and each is its own.
-        let units = [1, u64::MAX].map(|unit| self.terms.with_constant(Kind::Eq, base, unit));
-        let (is_unit, is_negative) = (self.terms.any(units), self.terms.is_negative(exponent));
+        let is_one = self.terms.with_constant(Kind::Eq, base, 1);
+        let is_minus_one = self.terms.with_constant(Kind::Eq, base, MINUS_ONE);
+        let is_unit = self.terms.any([is_one, is_minus_one]);
+        let is_negative = self.terms.is_negative(exponent);
         let reciprocal = self.terms.select(is_unit, power, zero);
         self.terms.select(is_negative, reciprocal, power)
     }

@@ -1,115 +1,127 @@
-//! Array elements, fields, calls and recurrences, as terms.
+//! Array elements, fields and calls, as uninterpreted functions.
+//!
+//! Nothing is known of `table[i]` except that equal indices give equal elements. So each read is a
+//! new input, unless its operands equal those of an earlier read of the same thing. After
+//! `table[i]` has become the input `v0`, `table[j]` becomes `j == i ? v0 : v1`. This is Bryant's
+//! nested if-then-else encoding, and it leaves a formula with no functions in it.
+//!
+//! Any contents of the array can be had by some values of the inputs, so a proof covers them all.
 
-use super::{Lowering, Source, Word, Words};
+use super::goal::Zeros;
+use super::{Lowering, Word, Words};
 use crate::ir::derived::Machine;
-use crate::ir::{Arena, Id, Op, Scalar, Type, Value};
+use crate::ir::{Arena, Id, Op, Scalar, Type};
 use crate::prove::term::{Kind, Term};
 use rustc_hash::FxHashMap;
 
-/// Each read is compared with those before it, so past this many of one thing they are taken as unrelated.
+/// Each read is compared with earlier ones, so only this many of one thing are remembered.
 const RELATED_READS: usize = 24;
 
-/// What is read, without the operands that pick the element: each step's operation, name and operand count.
-type Path = Vec<(Op, u32, usize)>;
-
-#[derive(Default)]
-pub(super) struct Reads {
-    /// For each path, the operands and the value of each read so far.
-    earlier: FxHashMap<(Path, Type), Vec<(Words, Words)>>,
-    iterations: FxHashMap<u32, Term>,
+/// An opaque read, taken apart. `points[i].x` has the path `points[_].x` and the operand `i`.
+pub struct Access {
+    pub path: Path,
+    pub operands: Vec<Id>,
 }
 
-/// What `id` reads, and the nodes that pick the element.
-pub fn path_of(arena: &Arena, id: Id) -> (Path, Vec<Id>) {
-    let (mut path, mut operands, mut next) = (Path::new(), Vec::new(), Some(id));
-    while let Some(step) = next {
-        let args = arena.args(step);
-        path.push((arena.op(step), arena[step].detail, args.len()));
-        next = args
-            .first()
-            .copied()
-            .filter(|&base| arena.ty(base).lanes == 0);
-        operands.extend(&args[usize::from(next.is_some())..]);
-    }
-    (path, operands)
+/// What is read, without the operands that pick the element.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Path {
+    /// From the outermost inwards.
+    steps: Vec<Step>,
+    ty: Type,
 }
 
-impl Lowering<'_> {
-    /// A new input, unless the operands equal those of an earlier read.
-    pub(super) fn read(&mut self, id: Id) -> Words {
-        let ((path, operands), ty) = (path_of(self.arena, id), self.arena.ty(id));
-        let operands: Words = operands
-            .iter()
-            .flat_map(|operand| self.words[operand].clone())
-            .collect();
-        let key = (path, ty);
-        let mut earlier = self.reads.earlier.remove(&key).unwrap_or_default();
-        let own = self.fresh(id);
-        let mut value = own.clone();
-        for (other_operands, other) in earlier.iter().rev() {
-            let is_same = if self.arena.op(id) == Op::Recurrence {
-                // A recurrence computes with its terms, so even a zero's sign shows.
-                let pairs = operands
-                    .iter()
-                    .flat_map(Word::parts)
-                    .zip(other_operands.iter().flat_map(Word::parts));
-                let equalities: Vec<Term> = pairs
-                    .map(|(a, b)| self.terms.test(Kind::Eq, &[a, b]))
-                    .collect();
-                self.terms.all(equalities)
-            } else {
-                self.agree(&operands, other_operands, false)
-            };
-            let is_same = Word::new(Scalar::Bool, is_same);
-            for (lane, &other) in value.iter_mut().zip(other) {
-                *lane = self.apply(Op::Select, ty.scalar, &[is_same, other, *lane]);
+#[derive(PartialEq, Eq, Hash)]
+struct Step {
+    op: Op,
+    /// The node's detail, which holds the name of a variable or a field.
+    detail: u32,
+    arity: usize,
+}
+
+impl Access {
+    pub fn of(arena: &Arena, id: Id) -> Access {
+        let mut steps = Vec::new();
+        let mut operands = Vec::new();
+        let mut node = id;
+        loop {
+            let args = arena.args(node);
+            steps.push(Step {
+                op: arena.op(node),
+                detail: arena[node].detail,
+                arity: args.len(),
+            });
+            match args.split_first() {
+                // Only an array, a record or a function has no lanes.
+                Some((&base, rest)) if arena.ty(base).lanes == 0 => {
+                    operands.extend(rest);
+                    node = base;
+                }
+                _ => {
+                    operands.extend(args);
+                    break;
+                }
             }
         }
-        if earlier.len() < RELATED_READS {
-            earlier.push((operands, own));
-        } else {
-            self.is_loose = true;
+
+        let ty = arena.ty(id);
+        let path = Path { steps, ty };
+        Access { path, operands }
+    }
+}
+
+pub(super) struct Read {
+    operands: Words,
+    /// The new inputs that it was given.
+    inputs: Words,
+}
+
+/// The reads so far of each path.
+pub(super) type Reads = FxHashMap<Path, Vec<Read>>;
+
+impl Lowering<'_> {
+    /// New inputs for `id`, unless its operands equal those of an earlier read.
+    pub(super) fn read(&mut self, id: Id) -> Words {
+        let access = Access::of(self.arena, id);
+        let scalar = self.arena.scalar(id);
+        let mut operands = Words::new();
+        for operand in &access.operands {
+            operands.extend_from_slice(&self.words[operand]);
         }
-        self.reads.earlier.insert(key, earlier);
+
+        let mut reads = self.reads.remove(&access.path).unwrap_or_default();
+        let inputs = self.new_inputs(id);
+        let mut value = inputs.clone();
+        // The earliest read is tested outermost, so that equal reads all get its inputs.
+        for earlier in reads.iter().rev() {
+            let is_same = if self.arena.op(id) == Op::Recurrence {
+                self.have_equal_bits(&operands, &earlier.operands)
+            } else {
+                self.agree(&operands, &earlier.operands, Zeros::Distinct)
+            };
+            let is_same = Word::new(Scalar::Bool, is_same);
+            for (lane, &earlier_lane) in value.iter_mut().zip(&earlier.inputs) {
+                *lane = self.apply(Op::Select, scalar, &[is_same, earlier_lane, *lane]);
+            }
+        }
+
+        if reads.len() < RELATED_READS {
+            reads.push(Read { operands, inputs });
+        } else {
+            self.over_approximates = true;
+        }
+        self.reads.insert(access.path, reads);
         value
     }
 
-    /// In iteration `n`, the sum of each term `k` times `n` choose `k`. Floats round at each step, and have no such form.
-    pub(super) fn recurrence(&mut self, id: Id, steps: &[Words]) -> Words {
-        let (own_loop, scalar) = (self.arena[id].detail, self.arena.scalar(id));
-        let known = self.reads.iterations.get(&own_loop).copied();
-        let iteration = known.unwrap_or_else(|| self.input(Scalar::U64, Source::Loop(own_loop)));
-        self.reads.iterations.insert(own_loop, iteration);
-        if !scalar.is_int() && !self.is_real {
-            self.is_loose = true;
-            return self.read(id);
+    /// A recurrence starts with the very bits of its first operand, so it can tell NaNs apart.
+    fn have_equal_bits(&mut self, left: &[Word], right: &[Word]) -> Term {
+        let left = left.iter().flat_map(Word::parts);
+        let right = right.iter().flat_map(Word::parts);
+        let mut equalities = Vec::new();
+        for (a, b) in left.zip(right) {
+            equalities.push(self.terms.test(Kind::Eq, &[a, b]));
         }
-        let (mut sums, mut binomial) = (steps[0].clone(), self.constant(Value::whole(scalar, 1)));
-        for (k, step) in steps.iter().enumerate().skip(1) {
-            binomial = self.next_binomial(binomial, iteration, k);
-            for (sum, &term) in sums.iter_mut().zip(step) {
-                let product = self.apply(Op::Mul, scalar, &[term, binomial]);
-                *sum = self.apply(Op::Add, scalar, &[*sum, product]);
-            }
-        }
-        sums
-    }
-
-    /// `iteration` choose `k`, in the type of `previous`, which is `iteration` choose `k - 1`.
-    fn next_binomial(&mut self, previous: Word, iteration: Term, k: usize) -> Word {
-        let scalar = previous.scalar;
-        if scalar.is_int() {
-            return Word::new(
-                scalar,
-                self.terms
-                    .make(Kind::Binomial(k), scalar.bits(), &[iteration]),
-            );
-        }
-        let count = self.apply(Op::Cast, scalar, &[Word::new(Scalar::U64, iteration)]);
-        let [taken, divisor] =
-            [k - 1, k].map(|whole| self.constant(Value::whole(scalar, whole as i32)));
-        let factor = self.apply(Op::Sub, scalar, &[count, taken]);
-        let product = self.apply(Op::Mul, scalar, &[previous, factor]);
-        self.apply(Op::Div, scalar, &[product, divisor])
+        self.terms.all(equalities)
     }
 }

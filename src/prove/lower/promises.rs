@@ -1,9 +1,11 @@
 //! The inputs that the assumptions rule out, as [`crate::eval::Evaluation::keeps`] has them.
 //!
-//! A fault is a condition for each lane. It rises from an operand to its user only in the lanes where C would evaluate
-//! that operand.
+//! An assumption such as `no-undefined` is a promise about what the left side evaluates. A fault is
+//! a condition, for one lane of one node, under which that promise is broken. It passes from an
+//! operand to its user only where C would evaluate the operand. So the fault of `a / b` is
+//! `b == 0`, and that of `c ? a / b : 0` is `c && b == 0`.
 
-use super::float::is_not_finite;
+use super::integer::MINUS_ONE;
 use super::{LaneFlags, Lowering, Word};
 use crate::eval::Hazard;
 use crate::ir::derived::Machine;
@@ -13,20 +15,17 @@ use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 impl Lowering<'_> {
-    /// The lanes in which evaluating `root` as C would breaks a promise, or looks at a NaN's bits.
-    pub(super) fn broken_promise(&mut self, root: Id) -> LaneFlags {
+    /// For each lane, whether evaluating `root` breaks a promise, or looks at a NaN's bits.
+    pub(super) fn broken_promises(&mut self, root: Id) -> LaneFlags {
         let mut broken = FxHashMap::<Id, LaneFlags>::default();
         for id in self.arena.walk(root) {
-            let of_operands: Vec<LaneFlags> = self
-                .arena
-                .args(id)
-                .iter()
-                .map(|arg| broken[arg].clone())
-                .collect();
-            let mut flags = self.inherited(id, &of_operands);
+            let args = self.arena.args(id);
+            let of_operands: Vec<LaneFlags> = args.iter().map(|arg| broken[arg].clone()).collect();
+
+            let mut flags = self.inherited_faults(id, &of_operands);
             for lane in 0..self.words[&id].len() {
                 let mut faults = self.float_faults(id, lane);
-                faults.extend(self.hazards(id, lane));
+                faults.extend(self.integer_faults(id, lane));
                 faults.push(flags[lane]);
                 flags[lane] = self.terms.any(faults);
             }
@@ -35,153 +34,141 @@ impl Lowering<'_> {
         broken[&root].clone()
     }
 
-    /// The lanes of the node that was just lowered that have no value among the real numbers.
-    pub(super) fn undefined(&mut self, id: Id, earlier: &FxHashMap<Id, LaneFlags>) -> LaneFlags {
-        let arena = self.arena;
-        let never = self.terms.truth(false);
-        if !self.is_real {
-            return smallvec![never; self.words[&id].len().max(1)];
-        }
-        // A real number can be compared with an infinity, though that is none itself.
-        let compares_reals =
-            arena.op(id).is_comparison() && arena.scalar(arena.arg(id, 0)).is_float();
-        let of_operand = |arg: &Id| {
-            let is_bound = compares_reals && arena.op(*arg) == Op::Const;
-            if is_bound {
-                smallvec![never; earlier[arg].len()]
-            } else {
-                earlier[arg].clone()
+    /// For each lane of `id`, whether evaluating it meets one of its operands' `faults`.
+    pub(super) fn inherited_faults(&mut self, id: Id, faults: &[LaneFlags]) -> LaneFlags {
+        let node = self.arena[id];
+        let lanes = usize::from(node.ty.lanes.max(1));
+        let every_fault = faults.iter().flatten().copied();
+        match node.op {
+            Op::Vec => every_fault.collect(),
+            Op::Swizzle => self.faults_through_swizzle(id, &faults[0]),
+            op if op.is_lanewise() => {
+                let mut flags = LaneFlags::new();
+                for lane in 0..lanes {
+                    flags.push(self.inherited_in_lane(id, faults, lane));
+                }
+                flags
             }
-        };
-        let of_operands: Vec<LaneFlags> = arena.args(id).iter().map(of_operand).collect();
-        let mut flags = self.inherited(id, &of_operands);
-        for (lane, gap) in std::mem::take(&mut self.gaps) {
-            flags[lane] = self.terms.or(flags[lane], gap);
+            _ => smallvec![self.terms.any(every_fault); lanes],
         }
-        for (flag, word) in flags.iter_mut().zip(&self.words[&id]) {
-            if is_not_finite(word) {
-                *flag = self.terms.truth(true);
-            }
+    }
+
+    /// A lane that the swizzle drops is computed all the same, so its fault goes to every lane.
+    fn faults_through_swizzle(&mut self, id: Id, faults: &LaneFlags) -> LaneFlags {
+        let node = self.arena[id];
+        let sources = Swizzle(node.detail).lanes(node.ty.lanes);
+        let sources: Vec<usize> = sources.map(usize::from).collect();
+        let dropped = (0..faults.len()).filter(|lane| !sources.contains(lane));
+        let in_dropped = self.terms.any(dropped.map(|lane| faults[lane]));
+
+        let mut flags = LaneFlags::new();
+        for source in sources {
+            flags.push(self.terms.or(faults[source], in_dropped));
         }
         flags
     }
 
-    /// For each lane of `id`, whether evaluating it meets one of its operands' `faults`.
-    fn inherited(&mut self, id: Id, faults: &[LaneFlags]) -> LaneFlags {
-        let node = self.arena[id];
-        let lanes = usize::from(node.ty.lanes.max(1));
-        match node.op {
-            Op::Vec => faults.iter().flatten().copied().collect(),
-            // A lane that the swizzle drops is computed all the same.
-            Op::Swizzle => {
-                let read: Vec<usize> = Swizzle(node.detail)
-                    .lanes(node.ty.lanes)
-                    .map(usize::from)
-                    .collect();
-                let dropped = (0..faults[0].len()).filter(|lane| !read.contains(lane));
-                let in_dropped = self.terms.any(dropped.map(|lane| faults[0][lane]));
-                read.iter()
-                    .map(|&lane| self.terms.or(faults[0][lane], in_dropped))
-                    .collect()
-            }
-            op if op.is_lanewise() => (0..lanes)
-                .map(|lane| self.inherited_in_lane(id, faults, lane))
-                .collect(),
-            _ => smallvec![self.terms.any(faults.iter().flatten().copied()); lanes],
-        }
-    }
-
     fn inherited_in_lane(&mut self, id: Id, faults: &[LaneFlags], lane: usize) -> Term {
-        let mut met = self.terms.truth(false);
+        let mut meets_any = self.terms.truth(false);
         for (position, fault) in faults.iter().enumerate() {
-            let guard = self.words[&self.arena.arg(id, 0)][lane].term();
+            let guard = self.operand(id, 0, lane).term();
             let is_evaluated = match self.arena.op(id).guard_of(position) {
                 Some(true) => guard,
                 Some(false) => self.terms.not(guard),
                 None => self.terms.truth(true),
             };
-            let is_met = self.terms.and(is_evaluated, fault[lane]);
-            met = self.terms.or(met, is_met);
+            let meets_this = self.terms.and(is_evaluated, fault[lane]);
+            meets_any = self.terms.or(meets_any, meets_this);
         }
-        met
+        meets_any
     }
 
-    /// `test` of a lane that is a float, or of both parts of one that is complex.
-    fn float_tests(&mut self, test: Kind, id: Id, lane: usize) -> Vec<Term> {
-        let word = self.words[&id][lane];
-        let floats = word.parts().filter(|_| word.scalar.part().is_float());
-        floats.map(|part| self.terms.test(test, &[part])).collect()
+    fn operand(&self, id: Id, position: usize, lane: usize) -> Word {
+        self.words[&self.arena.arg(id, position)][lane]
     }
 
     fn float_faults(&mut self, id: Id, lane: usize) -> Vec<Term> {
+        // A NaN's sign and payload are not specified, so no claim has to preserve a look at them.
         let mut faults = match self.arena.op(id) {
-            Op::Bitcast => self.float_tests(Kind::IsNan, self.arena.arg(id, 0), lane),
-            Op::Copysign => self.float_tests(Kind::IsNan, self.arena.arg(id, 1), lane),
+            Op::Bitcast => self.test_floats(Kind::IsNan, self.operand(id, 0, lane)),
+            Op::Copysign => self.test_floats(Kind::IsNan, self.operand(id, 1, lane)),
             _ => Vec::new(),
         };
-        for (assumption, test) in [
-            (Assumption::NoNan, Kind::IsNan),
-            (Assumption::NoInf, Kind::IsInf),
-        ] {
-            if self.assuming.has(assumption) {
-                faults.extend(self.float_tests(test, id, lane));
-            }
+
+        let result = self.words[&id][lane];
+        if self.assuming.has(Assumption::NoNan) {
+            faults.extend(self.test_floats(Kind::IsNan, result));
+        }
+        if self.assuming.has(Assumption::NoInf) {
+            faults.extend(self.test_floats(Kind::IsInf, result));
         }
         faults
     }
 
-    fn hazards(&mut self, id: Id, lane: usize) -> Vec<Term> {
-        let op = self.arena.op(id);
-        let scalar = self.arena.scalar(id);
-        let mut found = Vec::new();
-        if !scalar.is_int() || !op.needs_only_operands() {
-            return found;
+    /// `test` of each float in `word`: none in an integer, and two in a complex number.
+    fn test_floats(&mut self, test: Kind, word: Word) -> Vec<Term> {
+        let mut tests = Vec::new();
+        if word.scalar.part().is_float() {
+            for part in word.parts() {
+                tests.push(self.terms.test(test, &[part]));
+            }
         }
-        let args = self.arena.args(id);
-        let first = self.words[&args[0]][lane];
-        let last = self.words[&args[args.len() - 1]][lane];
-        if self.assuming.has(Assumption::NoUndefined) {
-            found.extend(self.left_undefined_by_c(op, scalar, first, last));
-        }
-        if self.assuming.has(Assumption::NoOverflow) && Hazard::can_overflow(op, scalar) {
-            found.push(self.overflows(op, scalar, first.term(), last.term()));
-        }
-        found
+        tests
     }
 
-    fn left_undefined_by_c(
-        &mut self,
-        op: Op,
-        result: Scalar,
-        first: Word,
-        last: Word,
-    ) -> Option<Term> {
-        let mut compare = |op: Op, bound: u32| {
-            let bound = self.constant(Value::from_int(Scalar::WeakInt, bound.into()));
-            self.compare_integers(op, last, bound)
-        };
+    fn integer_faults(&mut self, id: Id, lane: usize) -> Vec<Term> {
+        let op = self.arena.op(id);
+        let scalar = self.arena.scalar(id);
+        if !scalar.is_int() || !op.needs_only_operands() {
+            return Vec::new();
+        }
+        let first = self.operand(id, 0, lane);
+        let last = self.operand(id, self.arena.args(id).len() - 1, lane);
+
+        let mut faults = Vec::new();
+        if self.assuming.has(Assumption::NoUndefined) {
+            faults.extend(self.is_undefined_in_c(op, scalar, last));
+        }
+        if self.assuming.has(Assumption::NoOverflow) && Hazard::can_overflow(op, scalar) {
+            faults.push(self.overflows(op, scalar, first.term(), last.term()));
+        }
+        faults
+    }
+
+    /// Where C gives `op` no result, which always depends on its `last` operand alone.
+    fn is_undefined_in_c(&mut self, op: Op, result: Scalar, last: Word) -> Option<Term> {
         match op {
-            Op::Div | Op::Rem | Op::FloorDiv | Op::Mod => Some(compare(Op::Eq, 0)),
+            Op::Div | Op::Rem | Op::FloorDiv | Op::Mod => Some(self.compare_to(Op::Eq, last, 0)),
             Op::Shl | Op::Shr if !result.is_weak() => {
-                let outside = [compare(Op::Lt, 0), compare(Op::Ge, result.bits())];
-                Some(self.terms.any(outside))
+                let is_negative = self.compare_to(Op::Lt, last, 0);
+                let is_oversized = self.compare_to(Op::Ge, last, result.bits());
+                Some(self.terms.any([is_negative, is_oversized]))
             }
-            Op::Cast if first.scalar.is_float() => {
-                let whole = self.apply(Op::Trunc, first.scalar, &[first]);
-                let outside = [
-                    self.compare_with(Op::Lt, whole, result.least() as f64),
-                    self.compare_with(Op::Ge, whole, (result.greatest() + 1) as f64),
-                    self.terms.test(Kind::IsNan, &[first.term()]),
-                    self.terms.test(Kind::IsInf, &[first.term()]),
-                ];
-                Some(self.terms.any(outside))
-            }
+            Op::Cast if last.scalar.is_float() => Some(self.is_out_of_range(last, result)),
             _ => None,
         }
     }
 
+    fn compare_to(&mut self, comparison: Op, integer: Word, bound: u32) -> Term {
+        let bound = self.constant(Value::from_int(Scalar::WeakInt, bound.into()));
+        self.compare_integers(comparison, integer, bound)
+    }
+
+    /// Whether the whole part of `float` is no value of the integer type `result`.
+    fn is_out_of_range(&mut self, float: Word, result: Scalar) -> Term {
+        let whole = self.apply(Op::Trunc, float.scalar, &[float]);
+        let cases = [
+            self.compare_with(Op::Lt, whole, result.least() as f64),
+            self.compare_with(Op::Ge, whole, (result.greatest() + 1) as f64),
+            self.terms.test(Kind::IsNan, &[float.term()]),
+            self.terms.test(Kind::IsInf, &[float.term()]),
+        ];
+        self.terms.any(cases)
+    }
+
+    /// Whether the true result of a signed operation is outside its type.
     fn overflows(&mut self, op: Op, scalar: Scalar, a: Term, b: Term) -> Term {
-        let is_least = self.terms.with_constant(Kind::Eq, a, scalar.least() as u64);
+        let a_is_least = self.terms.with_constant(Kind::Eq, a, scalar.least() as u64);
         match op {
             Op::Add => self.wraps(Kind::Add, Sign::Signed, a, b),
             Op::Sub => self.wraps(Kind::Sub, Sign::Signed, a, b),
@@ -190,10 +177,11 @@ impl Lowering<'_> {
                 self.terms.not(fits)
             }
             Op::Div => {
-                let negates = self.terms.with_constant(Kind::Eq, b, u64::MAX);
-                self.terms.and(is_least, negates)
+                let b_is_minus_one = self.terms.with_constant(Kind::Eq, b, MINUS_ONE);
+                self.terms.and(a_is_least, b_is_minus_one)
             }
-            _ => is_least,
+            Op::Neg | Op::Abs => a_is_least,
+            _ => self.refuse(&format!("the overflow of `{}`", op.spelling()), Scalar::Bool),
         }
     }
 }

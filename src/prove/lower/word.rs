@@ -1,18 +1,23 @@
-//! One lane's value as terms, and the operations that do not depend on its kind.
+//! One lane's value as terms, and the choice of how to lower an operation on such values.
+//!
+//! The lowering is a [`Machine`], so the derived operations, such as `clamp`, get their terms from
+//! the same definitions that give them their values.
 
 use super::Lowering;
 use crate::eval;
 use crate::ir::derived::{self, Machine};
 use crate::ir::{Op, Scalar, Value};
-use crate::prove::term::{Kind, REAL, Sign, Term};
+use crate::prove::term::{REAL, Sign, Term};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Word {
     pub scalar: Scalar,
-    /// A real value is the first of these alone.
-    terms: [Term; 2],
-    /// A constant's value. A weak integer has more bits than its term.
+    /// The value, or the real part of a complex one.
+    real: Term,
+    /// The imaginary part of a complex value. Any other value has `real` here again.
+    imag: Term,
+    /// The value, if it is a constant. A weak integer has more bits here than its term has.
     pub known: Option<Value>,
 }
 
@@ -24,95 +29,78 @@ impl Word {
     pub(super) fn complex(scalar: Scalar, real: Term, imag: Term) -> Word {
         Word {
             scalar,
-            terms: [real, imag],
+            real,
+            imag,
             known: None,
         }
     }
 
+    /// The term of a value that is not complex, or the real part of one that is.
     pub fn term(&self) -> Term {
-        self.terms[0]
+        self.real
     }
 
+    pub fn imag(&self) -> Term {
+        self.imag
+    }
+
+    /// The one term, or the two of a complex value.
     pub fn parts(&self) -> impl Iterator<Item = Term> + use<> {
-        self.terms
-            .into_iter()
-            .take(1 + usize::from(self.scalar.is_complex()))
+        let count = if self.scalar.is_complex() { 2 } else { 1 };
+        [self.real, self.imag].into_iter().take(count)
     }
 
     pub(super) fn sign(&self) -> Sign {
-        sign_of(self.scalar)
+        Sign::of(self.scalar)
+    }
+
+    /// Whether it is a constant with an infinity or a NaN in it.
+    pub(super) fn is_not_finite(&self) -> bool {
+        self.known.is_some_and(is_not_finite)
     }
 }
 
-pub(super) fn sign_of(scalar: Scalar) -> Sign {
-    if scalar.is_signed() {
-        Sign::Signed
-    } else {
-        Sign::Unsigned
-    }
+fn is_not_finite(value: Value) -> bool {
+    value.any_float(|part| !part.is_finite())
 }
 
 impl Machine for Lowering<'_> {
     type Word = Word;
 
     fn constant(&mut self, value: Value) -> Word {
-        let (real, imag) = if value.scalar.is_complex() {
-            value.parts()
+        let mut word = if value.scalar.is_complex() {
+            let (real, imag) = value.parts();
+            let real = self.constant_term(real);
+            let imag = self.constant_term(imag);
+            Word::complex(value.scalar, real, imag)
         } else {
-            (value, value)
+            Word::new(value.scalar, self.constant_term(value))
         };
-        let width = self.width_of(value.scalar);
-        let terms = [real, imag].map(|part| match width {
-            REAL if part.float().is_finite() => {
-                self.terms.constant(REAL, (part.float() + 0.0).to_bits())
-            }
-            REAL => self.terms.constant(REAL, 0),
-            _ => self.terms.constant(width, part.bits as u64),
-        });
-        Word {
-            scalar: value.scalar,
-            terms,
-            known: Some(value),
-        }
+        word.known = Some(value);
+        word
     }
 
     fn apply(&mut self, op: Op, result: Scalar, args: &[Word]) -> Word {
-        if let Some(value) = self.folded(op, result, args) {
+        if let Some(value) = self.fold(op, result, args) {
             return self.constant(value);
         }
+
         let first = args[0];
+        if op == Op::Select {
+            let real = self.terms.select(first.term(), args[1].real, args[2].real);
+            let imag = self.terms.select(first.term(), args[1].imag, args[2].imag);
+            return Word::complex(result, real, imag);
+        }
+        if let Some(what) = self.lacking_model(op, result, args) {
+            return Word::new(result, self.refuse(what, result));
+        }
         match op {
-            Op::Select => {
-                let terms = [0, 1].map(|at| {
-                    self.terms
-                        .select(first.term(), args[1].terms[at], args[2].terms[at])
-                });
-                return Word {
-                    scalar: result,
-                    terms,
-                    known: None,
-                };
-            }
-            _ if args
-                .iter()
-                .any(|arg| arg.scalar == Scalar::WeakInt && arg.known.is_none()) =>
-            {
-                return Word::new(
-                    result,
-                    self.refuse("a weak integer that is no constant", result),
-                );
-            }
-            Op::Bitcast if self.is_real && (first.scalar.is_float() || result.is_float()) => {
-                return Word::new(
-                    result,
-                    self.refuse("`bitcast` of a float under real-math", result),
-                );
-            }
             Op::Bitcast => return Word::new(result, first.term()),
             Op::Complex => return Word::complex(result, first.term(), args[1].term()),
             Op::Settle => return self.apply(Op::Cast, result, args),
             _ => {}
         }
+
         if let Some(word) = derived::expand(self, op, first.scalar, result, args) {
             word
         } else if first.scalar.is_complex() {
@@ -126,78 +114,50 @@ impl Machine for Lowering<'_> {
 }
 
 impl Lowering<'_> {
-    /// The result, where the operands are constants. Arithmetic on real numbers must not round, and is left alone.
-    fn folded(&self, op: Op, result: Scalar, args: &[Word]) -> Option<Value> {
-        let values = args
-            .iter()
-            .map(|arg| arg.known)
-            .collect::<Option<SmallVec<[Value; 3]>>>()?;
-        let has_floats = values.iter().any(|value| value.scalar.part().is_float());
-        let value = eval::apply(op, result, &values);
-        let is_exact = matches!(op, Op::Neg | Op::Real | Op::Imag | Op::Bitcast) || !has_floats;
-        (!self.is_real || is_exact && !value.any_float(|part| !part.is_finite())).then_some(value)
-    }
-
-    fn complex(&mut self, op: Op, result: Scalar, args: &[Word]) -> Word {
-        let [real, imag] = args[0].terms;
-        match op {
-            Op::Real => Word::new(result, real),
-            Op::Imag => Word::new(result, imag),
-            Op::Abs if self.is_real => {
-                let squares = [real, imag].map(|part| self.terms.op(Kind::FMul, &[part, part]));
-                let sum = self.terms.op(Kind::FAdd, &squares);
-                Word::new(result, self.terms.op(Kind::FSqrt, &[sum]))
-            }
-            Op::Abs => {
-                // `hypot` starts by dropping the signs.
-                let sizes = [real, imag].map(|part| self.terms.op(Kind::FAbs, &[part]));
-                Word::new(result, self.terms.op(Kind::ComplexLibrary(op, 0), &sizes))
-            }
-            _ => match args[1].known.and_then(small_whole_number) {
-                Some(exponent) => self.whole_power(args[0], exponent),
-                None if self.is_real => Word::new(
-                    result,
-                    self.refuse("a complex power under real-math", result),
-                ),
-                None => {
-                    let parts = [args[0].terms, args[1].terms].concat();
-                    let [real, imag] =
-                        [0, 1].map(|part| self.terms.op(Kind::ComplexLibrary(op, part), &parts));
-                    Word::complex(result, real, imag)
-                }
-            },
+    /// The term for a constant that is not complex.
+    fn constant_term(&mut self, value: Value) -> Term {
+        let width = self.width_of(value.scalar);
+        if width != REAL {
+            return self.terms.constant(width, value.bits as u64);
         }
-    }
-
-    /// Squares and multiplies, in the evaluator's order.
-    pub(super) fn whole_power(&mut self, mut base: Word, exponent: i32) -> Word {
-        let (scalar, mut rest, mut product) = (base.scalar, exponent.unsigned_abs(), None);
-        while rest != 0 {
-            if rest & 1 == 1 {
-                product = Some(product.map_or(base, |product| {
-                    self.apply(Op::Mul, scalar, &[product, base])
-                }));
-            }
-            base = self.apply(Op::Mul, scalar, &[base, base]);
-            rest >>= 1;
-        }
-        let one = self.constant(Value::whole(scalar, 1));
-        let product = product.unwrap_or(one);
-        if exponent < 0 {
-            self.apply(Op::Div, scalar, &[one, product])
+        // Real numbers have one zero. An infinity or a NaN is lowered to it too, and is marked
+        // as undefined by `undefined_lanes`.
+        let float = value.float();
+        let number = if float.is_finite() && float != 0.0 {
+            float
         } else {
-            product
-        }
+            0.0
+        };
+        self.terms.constant(REAL, number.to_bits())
     }
-}
 
-/// A float or complex exponent for which multiplying out is cheap.
-pub(super) fn small_whole_number(value: Value) -> Option<i32> {
-    let (real, imag) = if value.scalar.is_complex() {
-        value.parts()
-    } else {
-        (value, Value::zero(value.scalar))
-    };
-    (imag.float() == 0.0 && real.float().fract() == 0.0 && real.float().abs() <= 64.0)
-        .then(|| real.float() as i32)
+    /// The evaluator's result, if every operand is a constant.
+    fn fold(&self, op: Op, result: Scalar, args: &[Word]) -> Option<Value> {
+        let mut values = SmallVec::<[Value; 3]>::new();
+        for arg in args {
+            values.push(arg.known?);
+        }
+        let value = eval::apply(op, result, &values);
+
+        // The evaluator rounds, and arithmetic on real numbers must not.
+        let has_floats = values.iter().any(|value| value.scalar.part().is_float());
+        let may_round = has_floats && !matches!(op, Op::Neg | Op::Real | Op::Imag | Op::Bitcast);
+        if self.is_real && (may_round || is_not_finite(value)) {
+            return None;
+        }
+        Some(value)
+    }
+
+    /// What it is about these operands that has no model, if anything.
+    fn lacking_model(&self, op: Op, result: Scalar, args: &[Word]) -> Option<&'static str> {
+        let is_unbounded = |arg: &Word| arg.scalar == Scalar::WeakInt && arg.known.is_none();
+        if args.iter().any(is_unbounded) {
+            return Some("a weak integer that is no constant");
+        }
+        let involves_float = args[0].scalar.is_float() || result.is_float();
+        if op == Op::Bitcast && self.is_real && involves_float {
+            return Some("`bitcast` of a float under real-math");
+        }
+        None
+    }
 }

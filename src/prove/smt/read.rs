@@ -1,4 +1,4 @@
-//! Reads a solver's answer to a script.
+//! Reads a solver's answer to a script, such as `sat ((x0 #x0000002a) (x1 true))`.
 
 use super::input_name;
 use crate::diagnostic::excerpt;
@@ -14,12 +14,13 @@ pub enum Reply {
 
 pub fn read(text: &str, goal: &Goal) -> Result<Reply, String> {
     let spaced = text.replace('(', " ( ").replace(')', " ) ");
-    let words: Vec<&str> = spaced.split_whitespace().collect();
-    // An answer that follows a complaint may be to a part of the script only, so it has to come first.
-    match words[..] {
+    let tokens: Vec<&str> = spaced.split_whitespace().collect();
+
+    // An answer that follows a complaint may be to a part of the script only, so it has to be first.
+    match tokens[..] {
         ["unsat", ..] => Ok(Reply::Unsat),
         ["unknown" | "timeout", ..] => Ok(Reply::Unknown),
-        ["sat", ref values @ ..] => model(values, goal),
+        ["sat", ref values @ ..] => read_model(values, goal),
         [] => Err("the solver gave no answer".to_owned()),
         _ => Err(format!(
             "the solver answered neither `sat` nor `unsat`, but `{}`",
@@ -28,47 +29,63 @@ pub fn read(text: &str, goal: &Goal) -> Result<Reply, String> {
     }
 }
 
-fn model(mut words: &[&str], goal: &Goal) -> Result<Reply, String> {
+/// The values come in the order in which the script asked for them.
+fn read_model(mut tokens: &[&str], goal: &Goal) -> Result<Reply, String> {
     let mut model = Model::default();
     for (number, input) in goal.inputs.iter().enumerate() {
         let name = input_name(number);
-        let at = words.windows(2).position(|pair| pair == ["(", &name]);
-        words = &words[at
-            .ok_or_else(|| format!("the solver answered `sat`, and gave no value for {name}"))?
-            + 2..];
-        let bits = if goal.is_real && input.scalar.is_float() {
-            // An irrational number is a fair answer, but no input.
-            let Some(value) = real(words) else {
-                return Ok(Reply::Unknown);
-            };
-            Some(Value::from_float(input.scalar, value).bits as u64)
-        } else {
-            bits(words, input.scalar)
+        let scalar = input.scalar;
+        let Some(start) = tokens.windows(2).position(|pair| pair == ["(", &name]) else {
+            return Err(format!(
+                "the solver answered `sat`, and gave no value for {name}"
+            ));
         };
-        model.set(
-            number,
-            bits.ok_or_else(|| format!("the solver's value for {name} is no {}", input.scalar))?,
-        );
+        tokens = &tokens[start + 2..];
+
+        let bits = if goal.is_real && scalar.is_float() {
+            match read_real(tokens) {
+                Some(value) => Value::from_float(scalar, value).bits as u64,
+                // An irrational number is a fair answer, but no float is that input.
+                None => return Ok(Reply::Unknown),
+            }
+        } else {
+            match read_bits(tokens, scalar) {
+                Some(bits) => bits,
+                None => return Err(format!("the solver's value for {name} is no {scalar}")),
+            }
+        };
+        model.set(number, bits);
     }
     Ok(Reply::Sat(model))
 }
 
-fn bits(words: &[&str], scalar: Scalar) -> Option<u64> {
-    let bits = match words {
+/// The value that `tokens` start with: `true`, `false`, `(_ bv42 32)`, `#x2a` or `#b101010`.
+fn read_bits(tokens: &[&str], scalar: Scalar) -> Option<u64> {
+    let bits = match tokens {
         ["true", ..] => 1,
         ["false", ..] => 0,
         ["(", "_", decimal, ..] => decimal.strip_prefix("bv")?.parse().ok()?,
-        [hex, ..] if hex.starts_with("#x") => u64::from_str_radix(&hex[2..], 16).ok()?,
-        _ => u64::from_str_radix(words.first()?.strip_prefix("#b")?, 2).ok()?,
+        [literal, ..] => match literal.split_at_checked(2)? {
+            ("#x", digits) => u64::from_str_radix(digits, 16).ok()?,
+            ("#b", digits) => u64::from_str_radix(digits, 2).ok()?,
+            _ => return None,
+        },
+        [] => return None,
     };
-    (u128::from(bits) <= scalar.mask()).then_some(bits)
+    if u128::from(bits) > scalar.mask() {
+        return None;
+    }
+    Some(bits)
 }
 
-/// A decimal or a quotient of two, with a minus sign outside or inside.
-fn real(words: &[&str]) -> Option<f64> {
-    let (mut depth, mut sign, mut numbers) = (0usize, 1.0, Vec::<f64>::new());
-    for &word in words {
-        match word {
+/// The decimal or quotient that `tokens` start with. Solvers put a minus sign outside a quotient or
+/// inside: `(- (/ 1.0 3.0))` or `(/ (- 1) 3)`.
+fn read_real(tokens: &[&str]) -> Option<f64> {
+    let mut depth: usize = 0;
+    let mut sign = 1.0;
+    let mut numbers: Vec<f64> = Vec::new();
+    for &token in tokens {
+        match token {
             "(" => depth += 1,
             ")" => depth = depth.checked_sub(1)?,
             "-" => sign = -sign,
@@ -79,5 +96,8 @@ fn real(words: &[&str]) -> Option<f64> {
             break;
         }
     }
-    Some(sign * numbers.first()? / numbers.get(1).unwrap_or(&1.0))
+
+    let numerator = numbers.first()?;
+    let denominator = numbers.get(1).unwrap_or(&1.0);
+    Some(sign * numerator / denominator)
 }
