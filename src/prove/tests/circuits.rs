@@ -1,300 +1,258 @@
 //! Every operation, as terms and as gates, gives the evaluator's bits.
+//!
+//! The formula under test is `op(a, b) == result`, where `result` is one more input. Given the
+//! evaluator's result for that input, the formula has to hold.
 
-use crate::eval::edges::{edge_values, mix, pick};
-use crate::eval::{self, Hazard};
-use crate::ir::{Arena, Assumption, Assumptions, Notation, Op, Scalar, Signature, Value};
-use crate::prove::circuit::{Bit, Detail, Gate, blast};
-use crate::prove::compute::{Batch, ROWS};
+use super::operations::{Operation, Row, operations};
+use crate::eval::Hazard;
+use crate::eval::inputs::edge_values;
+use crate::ir::{Arena, Assumption, Assumptions, Op, Scalar, Value};
+use crate::prove::batch::{Batch, ROWS};
+use crate::prove::circuit::{Bit, Blasted, Detail, Gate, blast};
 use crate::prove::lower::Goal;
-use crate::prove::term::{Formula, Kind};
+use crate::prove::term::{Formula, Kind, Term, Terms};
 use crate::rule::TypedClaim;
 
-#[derive(Clone, Debug)]
-pub(super) struct Operation {
-    pub op: Op,
-    pub operands: Vec<Scalar>,
-    pub result: Scalar,
+/// Operands of up to this many bits in all are tried at every input.
+const EXHAUSTIVE_BITS: u32 = 16;
+const MANY_SAMPLES: u64 = 3000;
+/// For a large circuit, or one of the many with a constant operand.
+const FEW_SAMPLES: u64 = 100;
+const LARGE_CIRCUIT: usize = 100_000;
+
+/// An operand that is a constant, so that the gates which read it fold away.
+#[derive(Clone, Copy)]
+struct ConstantOperand {
+    position: usize,
+    value: Value,
 }
 
-/// Every operation whose first operand is a `scalar`, which is not complex.
-pub(super) fn operations(scalar: Scalar) -> Vec<Operation> {
-    let operation = |op: Op, operands: &[Scalar], result: Scalar| Operation {
-        op,
-        operands: operands.to_vec(),
-        result,
-    };
-    let mut found = Vec::new();
-    for &op in Op::ALL
-        .iter()
-        .filter(|op| op.domain().has(scalar) && op.notation() != Notation::Condition)
-    {
-        let Some(arity) = op.arity().filter(|_| op.signature() != Signature::Own) else {
-            continue;
-        };
-        let is_test = matches!(op.signature(), Signature::Comparison | Signature::FloatTest);
-        found.push(operation(
-            op,
-            &vec![scalar; arity],
-            if is_test { Scalar::Bool } else { scalar },
-        ));
-        if scalar.is_int() && (op.is_comparison() || op.signature() == Signature::Shift) {
-            let others = [Scalar::I8, Scalar::U64]
-                .into_iter()
-                .filter(|&other| other != scalar);
-            found.extend(others.map(|other| {
-                operation(
-                    op,
-                    &[scalar, other],
-                    if is_test { Scalar::Bool } else { scalar },
-                )
-            }));
+/// A truth for each row of a batch, one in each bit.
+#[derive(Clone, Copy, Default)]
+struct Truths(u64);
+
+impl Truths {
+    fn of(condition: Term, batch: &Batch) -> Truths {
+        let mut truths = Truths::default();
+        for row in batch.rows_where(condition) {
+            truths.set(row);
         }
+        truths
     }
-    found.extend(
-        Scalar::ALL
-            .into_iter()
-            .filter(|result| !result.is_complex())
-            .map(|result| operation(Op::Cast, &[scalar], result)),
-    );
-    found
+
+    fn set(&mut self, row: usize) {
+        self.0 |= 1 << row;
+    }
+
+    fn at(self, row: usize) -> bool {
+        (self.0 >> row) & 1 == 1
+    }
 }
 
-impl Operation {
-    /// The claim that the operation on variables gives one more variable.
-    fn claim(&self) -> TypedClaim {
-        let mut arena = Arena::default();
-        let args: Vec<_> = self
-            .operands
-            .iter()
-            .zip(["a", "b", "c"])
-            .map(|(&scalar, name)| arena.variable(name, scalar.into()))
-            .collect();
-        let (left, right) = (
-            arena.node(self.op, self.result.into(), &args),
-            arena.variable("result", self.result.into()),
-        );
-        TypedClaim::new(arena, left, right, None)
-    }
+/// One operation as terms and as gates.
+struct Subject<'a> {
+    operation: &'a Operation,
+    batch: Batch,
+    /// The operation gives the last input.
+    agrees: Term,
+    /// The operands keep `no-overflow` and `no-undefined`.
+    premise: Term,
+    blasted: Blasted,
+    /// False if the gates leave the result uninterpreted.
+    has_circuit: bool,
+}
 
-    /// Every input of up to 16 bits. Otherwise edge values, and seeded ones of which some are close together.
-    pub fn inputs(&self, seeded: u64) -> Vec<Vec<Value>> {
-        let is_small = self
-            .operands
-            .iter()
-            .map(|scalar| scalar.bits())
-            .sum::<u32>()
-            <= 16
-            && seeded > 100;
-        let mut rows = vec![Vec::new()];
-        for &scalar in &self.operands {
-            let every = || {
-                (0..=scalar.mask())
-                    .map(|bits| Value::from_bits(scalar, bits))
-                    .collect()
-            };
-            let values: Vec<Value> = if is_small {
-                every()
-            } else {
-                edge_values(scalar).to_vec()
-            };
-            let values = &values[..if self.operands.len() > 2 {
-                values.len().min(12)
-            } else {
-                values.len()
-            }];
-            rows = rows
-                .iter()
-                .flat_map(|row| {
-                    values
-                        .iter()
-                        .map(move |&value| [&row[..], &[value]].concat())
-                })
-                .collect();
+impl<'a> Subject<'a> {
+    fn new(operation: &'a Operation, constant: Option<ConstantOperand>) -> Subject<'a> {
+        let claim = claim_of(operation);
+        let assuming = Assumptions::from(Assumption::NoOverflow) | Assumption::NoUndefined;
+        let goal = Goal::new(&claim, assuming).unwrap();
+
+        let mut terms = goal.terms.clone();
+        let result = goal.words[&claim.left][0].term();
+        let expected = terms.input(operation.operands.len(), terms.width(result));
+        let agrees = terms.test(Kind::Eq, &[result, expected]);
+
+        let formula = with_constant_operand(&terms, agrees, constant);
+        let is_wide_remainder = operation.op == Op::Rem && operation.result == Scalar::F64;
+        Subject {
+            operation,
+            batch: Batch::new(&terms, &[agrees, goal.premise]),
+            agrees,
+            premise: goal.premise,
+            blasted: blast(&formula, Detail::Full, |_| false).unwrap(),
+            has_circuit: !formula.has(Kind::is_uninterpreted) && !is_wide_remainder,
         }
-        rows.extend((0..if is_small { 0 } else { seeded }).map(|seed| self.seeded(seed)));
-        rows
     }
 
-    fn seeded(&self, seed: u64) -> Vec<Value> {
-        let mut row: Vec<Value> = self
-            .operands
-            .iter()
-            .zip(0..)
-            .map(|(&scalar, at)| pick(scalar, seed * 3 + at))
-            .collect();
-        let last = row.len() - 1;
-        if seed.is_multiple_of(2) {
-            let near = if self.op == Op::Fma {
-                eval::apply(Op::Mul, self.result, &row[..2])
-            } else {
-                row[0]
-            };
-            let noise = mix(seed) >> (mix(!seed) % 64) << (mix(seed + 1) % 8 * 4);
-            row[last] = Value::from_bits(
-                row[last].scalar,
-                near.bits
-                    ^ u128::from(noise)
-                    ^ (Value::sign_bit(near.scalar) * u128::from(seed / 2 % 2)),
+    fn check(&mut self, inputs: &[Row]) {
+        for rows in inputs.chunks(ROWS) {
+            self.check_batch(rows);
+        }
+    }
+
+    fn check_batch(&mut self, rows: &[Row]) {
+        let operation = self.operation;
+        let mut with_results = Vec::new();
+        for row in rows {
+            with_results.push([&row[..], &[operation.evaluate(row)]].concat());
+        }
+        // A short batch is filled up by repeating it.
+        let input = |number: usize, row: usize| with_results[row % rows.len()][number].bits as u64;
+
+        self.batch.run(input);
+        let by_terms = Truths::of(self.agrees, &self.batch);
+        let premise = Truths::of(self.premise, &self.batch);
+        let by_gates = simulate(&self.blasted, input);
+
+        for (index, row) in rows.iter().enumerate() {
+            assert!(by_terms.at(index), "the terms of {operation:?} at {row:x?}");
+            assert!(
+                by_gates.at(index) || !self.has_circuit,
+                "the circuit of {operation:?} at {row:x?}"
+            );
+            assert_eq!(
+                premise.at(index),
+                keeps_promises(operation, row),
+                "the promises of {operation:?} at {row:x?}"
             );
         }
-        row
     }
+}
 
-    /// With `fixed`, the operand at that position is that constant, for which gates fold away.
-    fn check(&self, fixed: Option<(usize, Value)>) {
-        let claim = self.claim();
-        let goal = Goal::new(
-            &claim,
-            Assumptions::from(Assumption::NoOverflow) | Assumption::NoUndefined,
-        )
-        .unwrap();
-        let (mut terms, result) = (goal.terms.clone(), goal.words[&claim.left][0].term());
-        let expected = terms.make(Kind::Input(self.operands.len()), terms.width(result), &[]);
-        let root = terms.test(Kind::Eq, &[result, expected]);
-        let formula = Formula::rebuild(&terms, root, |terms, _, copy| match fixed {
-            Some((at, value)) if terms[copy].kind == Kind::Input(at) => {
-                terms.constant(terms.width(copy), value.bits as u64)
-            }
-            _ => copy,
-        });
-        let has_circuit = !formula.has(|node| {
-            node.kind.is_uninterpreted() || node.kind == Kind::FRem && node.width == 64
-        });
-        let blasted = blast(&formula, Detail::Full, |_| false).unwrap();
-        let mut batch = Batch::new(&terms, &[root, goal.premise]);
-        let mut inputs = self.inputs(
-            if fixed.is_some() || blasted.circuit.gates().len() > 100_000 {
-                100
-            } else {
-                3000
-            },
-        );
-        if let Some((at, value)) = fixed {
-            inputs.iter_mut().for_each(|row| row[at] = value);
-            inputs.sort_by_key(|row| row.iter().map(|value| value.bits).collect::<Vec<_>>());
-            inputs.dedup();
+/// The claim that the operation on variables gives one more variable.
+fn claim_of(operation: &Operation) -> TypedClaim {
+    let mut arena = Arena::default();
+    let mut args = Vec::new();
+    for (&scalar, name) in operation.operands.iter().zip(["a", "b", "c"]) {
+        args.push(arena.variable(name, scalar.into()));
+    }
+    let left = arena.node(operation.op, operation.result.into(), &args);
+    let right = arena.variable("result", operation.result.into());
+    TypedClaim::new(arena, left, right, None)
+}
+
+fn with_constant_operand(terms: &Terms, root: Term, constant: Option<ConstantOperand>) -> Formula {
+    let Some(ConstantOperand { position, value }) = constant else {
+        return Formula::of(terms, root);
+    };
+    Formula::rebuild(terms, root, |terms, _, copy| {
+        if terms[copy].kind == Kind::Input(position) {
+            terms.constant(terms.width(copy), value.bits as u64)
+        } else {
+            copy
         }
-        for rows in inputs.chunks(ROWS) {
-            let results: Vec<Value> = rows
-                .iter()
-                .map(|row| eval::apply(self.op, self.result, row))
-                .collect();
-            let input = |number: usize, at: usize| {
-                rows[at % rows.len()]
-                    .get(number)
-                    .unwrap_or(&results[at % rows.len()])
-                    .bits as u64
-            };
-            batch.run(input);
-            let [agreeing, promised] = [root, goal.premise].map(|root| {
-                batch
-                    .rows_where(root)
-                    .fold(0u64, |rows, row| rows | 1 << row)
-            });
-            let mut wires = vec![0u64; blasted.circuit.gates().len()];
-            for (number, bits) in &blasted.inputs {
-                for (place, bit) in bits.iter().enumerate() {
-                    wires[bit.gate()] = (0..ROWS)
-                        .map(|at| (input(*number, at) >> place & 1) << at)
-                        .sum();
+    })
+}
+
+fn keeps_promises(operation: &Operation, row: &[Value]) -> bool {
+    let reads_sign_of_nan = operation.op == Op::Copysign && row[1].float().is_nan();
+    Hazard::of(operation.op, operation.result, row).is_none() && !reads_sign_of_nan
+}
+
+/// Bit-parallel simulation: the rows at which all of the circuit's conditions hold. `input` gives
+/// the bits for an input's number and a row.
+fn simulate(blasted: &Blasted, input: impl Fn(usize, usize) -> u64) -> Truths {
+    let gates = blasted.circuit.gates();
+    let mut outputs = vec![Truths::default(); gates.len()];
+    for word in &blasted.inputs {
+        for row in 0..ROWS {
+            let value = input(word.number, row);
+            for (position, bit) in word.bits.iter().enumerate() {
+                if (value >> position) & 1 == 1 {
+                    outputs[bit.gate()].set(row);
                 }
             }
-            simulate(blasted.circuit.gates(), &mut wires);
-            let wired = blasted
-                .conditions
-                .iter()
-                .fold(u64::MAX, |all, &bit| all & read(&wires, bit));
-            for (at, row) in rows.iter().enumerate() {
-                let reads_nan = self.op == Op::Copysign && row[1].float().is_nan();
-                let is_promised = Hazard::of(self.op, self.result, row).is_none() && !reads_nan;
-                assert!(agreeing >> at & 1 == 1, "the terms of {self:?} at {row:x?}");
-                assert!(
-                    wired >> at & 1 == 1 || !has_circuit,
-                    "the circuit of {self:?} at {row:x?}"
-                );
-                assert_eq!(
-                    promised >> at & 1 == 1,
-                    is_promised,
-                    "the promises of {self:?} at {row:x?}"
-                );
-            }
         }
     }
-}
 
-fn read(wires: &[u64], bit: Bit) -> u64 {
-    if bit.is_negated() {
-        !wires[bit.gate()]
-    } else {
-        wires[bit.gate()]
-    }
-}
-
-/// Runs 64 inputs through the gates at once.
-fn simulate(gates: &[Gate], wires: &mut [u64]) {
-    for (at, gate) in gates.iter().enumerate() {
-        let wire = |bit: Bit| read(wires, bit);
-        wires[at] = match *gate {
-            Gate::False | Gate::Input => wires[at],
+    for (index, &gate) in gates.iter().enumerate() {
+        let wire = |bit: Bit| read_wire(&outputs, bit);
+        let output = match gate {
+            Gate::False | Gate::Input => continue,
             Gate::And([a, b]) => wire(a) & wire(b),
             Gate::Xor([a, b]) => wire(a) ^ wire(b),
-            Gate::Choice([c, a, b]) => wire(c) & wire(a) | !wire(c) & wire(b),
-            Gate::Majority([a, b, c]) => wire(a) & wire(b) | wire(c) & (wire(a) | wire(b)),
+            Gate::Mux([condition, a, b]) => (wire(condition) & wire(a)) | (wire(!condition) & wire(b)),
+            Gate::Majority([a, b, c]) => (wire(a) & wire(b)) | (wire(c) & (wire(a) | wire(b))),
         };
+        outputs[index] = Truths(output);
+    }
+
+    let mut all_hold = u64::MAX;
+    for &condition in &blasted.conditions {
+        all_hold &= read_wire(&outputs, condition);
+    }
+    Truths(all_hold)
+}
+
+fn read_wire(outputs: &[Truths], bit: Bit) -> u64 {
+    let Truths(output) = outputs[bit.gate()];
+    if bit.is_negated() { !output } else { output }
+}
+
+fn check_operations_on(scalar: Scalar) {
+    for operation in operations(scalar) {
+        let mut subject = Subject::new(&operation, None);
+        let inputs = if subject.blasted.circuit.gates().len() > LARGE_CIRCUIT {
+            operation.sampled_inputs(FEW_SAMPLES)
+        } else if operation.operand_bits() <= EXHAUSTIVE_BITS {
+            operation.every_input()
+        } else {
+            operation.sampled_inputs(MANY_SAMPLES)
+        };
+        subject.check(&inputs);
     }
 }
 
-fn check_all(scalars: &[Scalar]) {
-    scalars
-        .iter()
-        .flat_map(|&scalar| operations(scalar))
-        .for_each(|operation| operation.check(None));
+fn check_with_constant(operation: &Operation, constant: ConstantOperand) {
+    let mut inputs = operation.sampled_inputs(FEW_SAMPLES);
+    for row in &mut inputs {
+        row[constant.position] = constant.value;
+    }
+    let bits_of = |row: &Row| -> Vec<u128> { row.iter().map(|value| value.bits).collect() };
+    inputs.sort_by_cached_key(bits_of);
+    inputs.dedup();
+    Subject::new(operation, Some(constant)).check(&inputs);
 }
 
 #[test]
 fn every_8_bit_input() {
-    check_all(&[Scalar::Bool, Scalar::I8, Scalar::U8]);
+    for scalar in [Scalar::Bool, Scalar::I8, Scalar::U8] {
+        check_operations_on(scalar);
+    }
 }
 
 #[test]
 fn every_unary_f16_input_and_samples_of_the_rest() {
-    check_all(&[Scalar::F16]);
+    check_operations_on(Scalar::F16);
 }
 
 #[test]
 fn edge_and_seeded_inputs_of_wider_integers() {
-    check_all(&[
-        Scalar::I16,
-        Scalar::U16,
-        Scalar::I32,
-        Scalar::U32,
-        Scalar::I64,
-        Scalar::U64,
-    ]);
+    use Scalar::*;
+    for scalar in [I16, U16, I32, U32, I64, U64] {
+        check_operations_on(scalar);
+    }
 }
 
 #[test]
 fn edge_and_seeded_inputs_of_wider_floats() {
-    check_all(&[Scalar::F32, Scalar::F64]);
+    check_operations_on(Scalar::F32);
+    check_operations_on(Scalar::F64);
 }
 
 #[test]
 fn operations_with_a_constant_operand() {
-    let is_arithmetic = |op: Op| {
-        matches!(
-            op,
-            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::MulHi | Op::Fma | Op::Shr
-        )
-    };
-    for operation in [Scalar::I16, Scalar::U32, Scalar::F16]
-        .into_iter()
-        .flat_map(operations)
-        .filter(|operation| is_arithmetic(operation.op))
-    {
-        for (at, &scalar) in operation.operands.iter().enumerate() {
-            edge_values(scalar)
-                .iter()
-                .for_each(|&value| operation.check(Some((at, value))));
+    use Op::{Add, Div, Fma, Mul, MulHi, Rem, Shr, Sub};
+    let scalars = [Scalar::I16, Scalar::U32, Scalar::F16];
+    for operation in scalars.into_iter().flat_map(operations) {
+        if !matches!(operation.op, Add | Sub | Mul | Div | Rem | MulHi | Fma | Shr) {
+            continue;
+        }
+        for (position, &scalar) in operation.operands.iter().enumerate() {
+            for &value in edge_values(scalar) {
+                check_with_constant(&operation, ConstantOperand { position, value });
+            }
         }
     }
 }

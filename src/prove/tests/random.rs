@@ -1,283 +1,186 @@
-//! Seeded claims, on which each method that is trusted has to agree with trying every input.
+//! Differential testing: on seeded claims, each trusted method has to agree with trying inputs.
+//!
+//! A method that never answered would agree too, so each test also counts its answers.
 
-use super::typed;
-use crate::eval::edges::Trials;
+use super::Claim;
+use super::grammars::{FLOATS, Grammar, INTEGERS, RING};
+use crate::eval::{Evaluation, Trials};
 use crate::ir::{Assumption, Assumptions};
 use crate::prove::arithmetic::is_impossible;
+use crate::prove::batch::{Batch, ROWS};
 use crate::prove::cases::structural_split;
 use crate::prove::circuit::{Detail, blast};
-use crate::prove::compute::{Batch, ROWS, holds};
+use crate::prove::compute::holds;
 use crate::prove::exact;
 use crate::prove::lower::{Goal, Source};
-use crate::prove::normal::normalise;
-use crate::prove::sat::{Batsat, Encoding, Sat};
+use crate::prove::normal_form::normalise;
+use crate::prove::sat::{Encoding, Satisfiability};
 use crate::prove::search::search;
 use crate::prove::term::{Formula, Model};
 use crate::prove::zero_signs::Choices;
+use crate::rule::TypedClaim;
 use fastrand::Rng;
 
-/// Forms in which each `_` is an operand.
-struct Grammar {
-    leaves: &'static [&'static str],
-    forms: &'static [&'static str],
+/// The values of two 8-bit inputs together.
+const INPUT_COUNT: usize = 1 << 16;
+
+/// A claim about two 8-bit integers.
+struct Sample {
+    text: String,
+    miter: Formula,
 }
 
-const RING: Grammar = Grammar {
-    leaves: &[
-        "a",
-        "b",
-        "a",
-        "b",
-        "T(1)",
-        "T(2)",
-        "T(3)",
-        "T(64)",
-        "maxval(a)",
-    ],
-    forms: &[
-        "(_ + _)",
-        "(_ - _)",
-        "(_ * _)",
-        "(-_)",
-        "(~_)",
-        "(_ << _)",
-        "(_ % 6)",
-        "(_ / 6)",
-        "T(i32(_) * i32(_))",
-        "T(u16(_) + 255)",
-        "(_ == _ ? _ : _)",
-    ],
-};
-
-const INTEGERS: Grammar = Grammar {
-    leaves: &[
-        "a",
-        "b",
-        "a",
-        "b",
-        "T(0)",
-        "T(1)",
-        "T(3)",
-        "~T(0)",
-        "minval(a)",
-        "maxval(a)",
-    ],
-    forms: &[
-        "(_ + _)",
-        "(_ - _)",
-        "(_ * _)",
-        "(_ / _)",
-        "(_ % _)",
-        "(-_)",
-        "(~_)",
-        "(_ << _)",
-        "(_ >> _)",
-        "(_ & 7)",
-        "(_ & -4)",
-        "abs(_)",
-        "min(_, _)",
-        "mulhi(_, _)",
-        "floordiv(_, _)",
-        "mod(_, _)",
-        "add_sat(_, _)",
-        "T(signed(_) / 3)",
-        "T(unsigned(_) >> 2)",
-        "T((i32(_) + i32(_)) / 2)",
-        "clz(_)",
-    ],
-};
-
-const FLOATS: Grammar = Grammar {
-    leaves: &["a", "b", "a", "b", "T(0.0)", "T(1.0)", "T(-2.0)", "T(0.5)"],
-    forms: &[
-        "(_ + _)",
-        "(_ - _)",
-        "(_ * _)",
-        "(_ / _)",
-        "(-_)",
-        "abs(_)",
-        "min(_, _)",
-        "max(_, _)",
-        "sqrt(_)",
-        "floor(_)",
-        "ceil(_)",
-        "trunc(_)",
-        "round(_)",
-        "sign(_)",
-        "copysign(_, _)",
-        "(_ < _ ? _ : _)",
-        "T(i8(_))",
-        "exp(_)",
-        "rcp(_)",
-        "(_ % _)",
-        "(_ ** 2.0)",
-    ],
-};
-
-impl Grammar {
-    fn expression(&self, rng: &mut Rng, depth: u32) -> String {
-        if depth == 0 || rng.u8(..5) == 0 {
-            return self.leaves[rng.usize(..self.leaves.len())].to_owned();
-        }
-        let form = self.forms[rng.usize(..self.forms.len())].replace("_sat", "@");
-        let fill = |letter: char| {
-            if letter == '_' {
-                self.expression(rng, depth - 1)
-            } else {
-                letter.to_string()
-            }
-        };
-        form.chars()
-            .map(fill)
-            .collect::<String>()
-            .replace('@', "_sat")
-    }
-
-    fn comparison(&self, rng: &mut Rng) -> String {
-        let operator = ["<", "<=", "==", "!="][rng.usize(..4)];
-        format!(
-            "{} {operator} {}",
-            self.expression(rng, 2),
-            self.expression(rng, 1)
-        )
-    }
-
-    /// A claim about `a` and `b`. Comparisons under conditions are often true, and often nearly so.
-    fn claim(&self, rng: &mut Rng, ty: &str, assuming: &str) -> String {
-        let sides = match rng.bool() {
-            true => format!("{} => {}", self.expression(rng, 3), self.expression(rng, 2)),
-            false => format!("{} => true", self.comparison(rng)),
-        };
-        let condition = if rng.u8(..3) > 0 {
-            self.comparison(rng)
-        } else {
-            "true".to_owned()
-        };
-        format!("{sides} if (true || (a: T) == (b: T)) && {condition} {assuming}").replace('T', ty)
-    }
+fn never_cancel() -> bool {
+    false
 }
 
-fn goal(text: &str) -> Goal {
-    let (typings, assuming) = typed(text);
-    Goal::new(&typings[0], assuming).unwrap()
+fn goal_of(text: &str) -> Goal {
+    let claim = Claim::parse(text);
+    Goal::new(&claim.typings[0], claim.assuming).unwrap()
+}
+
+fn integer_samples(grammar: &Grammar, count: usize) -> Vec<Sample> {
+    let types = ["i8", "u8"];
+    let assumptions = ["", "", "assuming no-overflow", "assuming no-undefined"];
+
+    let mut samples = Vec::new();
+    for seed in 0..count {
+        let ty = types[seed % types.len()];
+        let assuming = assumptions[seed / types.len() % assumptions.len()];
+        let text = grammar.claim(&mut Rng::with_seed(seed as u64), ty, assuming);
+        let goal = goal_of(&text);
+        let miter = Formula::of(&goal.terms, goal.failure);
+        samples.push(Sample { text, miter });
+    }
+    samples
 }
 
 /// For each value of two 8-bit inputs, whether the formula holds.
 fn truth_table(formula: &Formula) -> Vec<bool> {
-    let (mut batch, mut table) = (
-        Batch::new(&formula.terms, &[formula.root]),
-        vec![false; 1 << 16],
-    );
-    for first in (0..table.len()).step_by(ROWS) {
-        batch.run(|number, row| ((first + row) >> (8 * number) & 255) as u64);
-        batch
-            .rows_where(formula.root)
-            .for_each(|row| table[first + row] = true);
+    let mut batch = Batch::new(&formula.terms, &[formula.root]);
+    let mut table = vec![false; INPUT_COUNT];
+    for first in (0..INPUT_COUNT).step_by(ROWS) {
+        batch.run(|number, row| (first + row).to_le_bytes()[number].into());
+        for row in batch.rows_where(formula.root) {
+            table[first + row] = true;
+        }
     }
     table
 }
 
-fn integer_claims(grammar: &Grammar, count: u64) -> impl Iterator<Item = (String, Formula)> {
-    (0..count).map(|seed| {
-        let assuming =
-            ["", "", "assuming no-overflow", "assuming no-undefined"][seed as usize / 2 % 4];
-        let text = grammar.claim(
-            &mut Rng::with_seed(seed),
-            ["i8", "u8"][seed as usize % 2],
-            assuming,
-        );
-        let goal = goal(&text);
-        (text, Formula::of(&goal.terms, goal.failure))
-    })
+fn arithmetic_rules_out(formula: &Formula) -> bool {
+    let mut effort = 1000;
+    is_impossible(formula, &mut effort, &never_cancel)
+}
+
+fn outline_rules_out(formula: &Formula) -> bool {
+    let blasted = blast(formula, Detail::Outline, |_| false).unwrap();
+    let mut encoding = Encoding::new(&blasted, &[], &never_cancel);
+    let mut effort = 2000;
+    encoding.solve(&mut effort) == Satisfiability::Unsatisfiable
 }
 
 #[test]
 fn normalising_keeps_the_meaning() {
     let mut shortened = 0;
-    for (text, formula) in integer_claims(&RING, 500) {
-        let normal = normalise(&formula);
-        assert!(truth_table(&formula) == truth_table(&normal), "{text}");
-        shortened += usize::from(normal.cone().len() < formula.cone().len());
+    for Sample { text, miter } in integer_samples(&RING, 500) {
+        let normal = normalise(&miter);
+        assert!(truth_table(&miter) == truth_table(&normal), "{text}");
+        if normal.size() < miter.size() {
+            shortened += 1;
+        }
     }
     assert!(shortened > 50, "{shortened}");
 }
 
 #[test]
 fn the_cases_of_a_split_make_up_the_whole() {
-    let splits = integer_claims(&RING, 100)
-        .filter_map(|(text, formula)| Some((structural_split(&formula)?, text, formula)));
-    let mut count = 0;
-    for (split, text, formula) in splits {
-        let join = |all: Vec<bool>, case: Formula| {
-            all.iter()
-                .zip(truth_table(&case))
-                .map(|(all, own)| all | own)
-                .collect()
+    let mut splits = 0;
+    for Sample { text, miter } in integer_samples(&RING, 100) {
+        let Some(split) = structural_split(&miter) else {
+            continue;
         };
-        assert!(
-            split.cases(&formula).fold(vec![false; 1 << 16], join) == truth_table(&formula),
-            "{text}"
-        );
-        count += 1;
+        let mut union = vec![false; INPUT_COUNT];
+        for case in split.cases(&miter) {
+            for (in_union, in_case) in union.iter_mut().zip(truth_table(&case)) {
+                *in_union |= in_case;
+            }
+        }
+        assert!(union == truth_table(&miter), "{text}");
+        splits += 1;
     }
-    assert!(count > 20, "{count}");
+    assert!(splits > 20, "{splits}");
+}
+
+/// Checks each proof that `rules_out` gives of an integer claim, and counts them.
+fn count_sound_proofs(rules_out: fn(&Formula) -> bool) -> usize {
+    let mut proofs = 0;
+    for Sample { text, miter } in integer_samples(&INTEGERS, 1200) {
+        if !miter.is_false() && rules_out(&miter) {
+            assert!(!truth_table(&miter).contains(&true), "{text}");
+            proofs += 1;
+        }
+    }
+    proofs
 }
 
 #[test]
-fn arithmetic_and_outlines_rule_out_only_what_cannot_hold() {
-    let (mut by_arithmetic, mut by_outline) = (0, 0);
-    for (text, formula) in
-        integer_claims(&INTEGERS, 1200).filter(|(_, formula)| !formula.is_false())
-    {
-        let blasted = blast(&formula, Detail::Outline, |_| false).unwrap();
-        let outline = Encoding::new(
-            Batsat::new(&|| false),
-            &blasted.circuit,
-            &blasted.conditions,
-            &[],
-        )
-        .solver
-        .solve(&mut 2000);
-        let proofs = [
-            is_impossible(&formula, &mut 1000, &|| false),
-            outline == Some(false),
-        ];
-        assert!(
-            proofs == [false; 2] || !truth_table(&formula).contains(&true),
-            "{text}: {proofs:?}"
-        );
-        by_arithmetic += usize::from(proofs[0]);
-        by_outline += usize::from(proofs[1]);
-    }
-    assert!(
-        by_arithmetic > 100 && by_outline > 50,
-        "{by_arithmetic}, {by_outline}"
-    );
+fn arithmetic_rules_out_only_what_cannot_hold() {
+    let proofs = count_sound_proofs(arithmetic_rules_out);
+    assert!(proofs > 100, "{proofs}");
+}
+
+#[test]
+fn an_outline_rules_out_only_what_cannot_hold() {
+    let proofs = count_sound_proofs(outline_rules_out);
+    assert!(proofs > 50, "{proofs}");
 }
 
 #[test]
 fn arithmetic_rules_out_no_failure_among_the_rationals() {
-    let (mut proved, mut refuted) = (0, 0);
+    let mut proved = 0;
+    let mut refuted = 0;
     for seed in 0..500 {
         let text = FLOATS.claim(&mut Rng::with_seed(seed), "f32", "assuming real-math");
-        let goal = goal(&text);
+        let goal = goal_of(&text);
         let cone = goal.terms.cone(&[goal.failure]);
-        let fails = |model: &Model| {
-            exact::is_true(&exact::evaluate(&goal.terms, &cone, model), goal.failure)
-        };
-        let is_refuted = search(&goal, 2048, None, &|| false, fails)
-            .failure
-            .is_some();
-        let is_proved = is_impossible(&Formula::of(&goal.terms, goal.failure), &mut 1000, &|| {
-            false
-        });
+        let fails = |model: &Model| exact::evaluate(&goal.terms, &cone, model).is_true(goal.failure);
+
+        let searched = search(&goal, 2048, None, &never_cancel, fails);
+        let is_refuted = searched.counterexample.is_some();
+        let is_proved = arithmetic_rules_out(&Formula::of(&goal.terms, goal.failure));
         assert!(!(is_refuted && is_proved), "{text}");
-        (proved, refuted) = (
-            proved + usize::from(is_proved),
-            refuted + usize::from(is_refuted),
-        );
+        proved += usize::from(is_proved);
+        refuted += usize::from(is_refuted);
     }
     assert!(proved > 50 && refuted > 50, "{proved}, {refuted}");
+}
+
+/// Any set without `real-math`, which the evaluator does not compute in.
+fn random_assumptions(rng: &mut Rng) -> Assumptions {
+    let mut assuming = Assumptions::NONE;
+    for assumption in Assumption::ALL {
+        if assumption != Assumption::RealMath && rng.bool() {
+            assuming |= assumption;
+        }
+    }
+    assuming
+}
+
+/// Whether the goal's premise and miter say of an input what the evaluator's `run` of it does.
+fn agrees(goal: &Goal, claim: &TypedClaim, assuming: Assumptions, run: &Evaluation) -> bool {
+    let mut model = Model::default();
+    for (number, input) in goal.inputs.iter().enumerate() {
+        if let Source::Node { id, .. } = input.source {
+            model.set(number, run.value(id)[0].bits as u64);
+        }
+    }
+
+    let meets_condition = run.holds(claim.condition.unwrap());
+    let premise = meets_condition && run.keeps(&claim.arena, claim.left, assuming);
+    let failure = premise && !run.allows(&claim.arena, claim.left, claim.right, assuming);
+    holds(&goal.terms, goal.premise, &model) == premise
+        && holds(&goal.terms, goal.failure, &model) == failure
 }
 
 #[test]
@@ -289,44 +192,15 @@ fn the_promises_are_the_evaluators() {
         } else {
             FLOATS.claim(&mut rng, "f16", "")
         };
-        let chosen = Assumption::ALL
-            .into_iter()
-            .filter(|&assumption| assumption != Assumption::RealMath && rng.bool());
-        let (assuming, claim) = (
-            chosen.fold(Assumptions::NONE, |set, next| set | next),
-            &typed(&text).0[0],
-        );
-        let choices = Choices::of(claim, assuming);
-        let (goal, condition) = (
-            Goal::new(&choices.claim, assuming).unwrap(),
-            claim.condition.unwrap(),
-        );
-        let mismatch =
-            Trials::new(&claim.arena, &[claim.left, claim.right, condition]).find(200, |run| {
-                let bits = |source: Source| {
-                    if let Source::Node { id, .. } = source {
-                        run.value(id)[0].bits as u64
-                    } else {
-                        0
-                    }
-                };
-                let model = goal
-                    .inputs
-                    .iter()
-                    .map(|input| bits(input.source))
-                    .enumerate()
-                    .collect();
-                let premise = run.value(condition)[0].is_true()
-                    && run.keeps(&claim.arena, claim.left, assuming);
-                let failure =
-                    premise && !run.allows(&claim.arena, claim.left, claim.right, assuming);
-                [goal.premise, goal.failure].map(|root| holds(&goal.terms, root, &model))
-                    != [premise, failure]
-            });
-        assert!(
-            mismatch.is_none(),
-            "{text} assuming {assuming}: {:?}",
-            mismatch.map(|found| found.0)
-        );
+        let assuming = random_assumptions(&mut rng);
+        let claim = &Claim::parse(&text).typings[0];
+        let goal = Goal::new(&Choices::of(claim, assuming).claim, assuming).unwrap();
+
+        let roots = [claim.left, claim.right, claim.condition.unwrap()];
+        let trials = Trials::new(&claim.arena, &roots);
+        let disagrees = |run: &Evaluation| !agrees(&goal, claim, assuming, run);
+        if let Some((input, _)) = trials.find(200, disagrees) {
+            panic!("{text} assuming {assuming}: {input:?}");
+        }
     }
 }

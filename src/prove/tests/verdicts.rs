@@ -1,8 +1,8 @@
 //! Whole claims, and what is said of them.
 
-use super::{outcome, typed};
-use crate::ir::{Arena, Assumption, Assumptions, Op, Scalar};
-use crate::prove::{Budget, Settings, Verdict, prove};
+use super::{Claim, outcome};
+use crate::ir::{Arena, Assumption, Assumptions, Op, Scalar, Value};
+use crate::prove::{Budget, Counterexample, Settings, Verdict, prove};
 use crate::rule::TypedClaim;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -83,58 +83,57 @@ pub(super) const WRONG: &[&str] = &[
     "(c: bool) ? a / (b: i32) : 0 => c && b != 0 ? a / b : i32(b == 0) assuming no-undefined",
 ];
 
+fn counterexample(text: &str) -> Counterexample {
+    outcome(text).counterexample.unwrap()
+}
+
 #[test]
 fn right_claims_are_proved() {
-    let unproved: Vec<_> = RIGHT
-        .iter()
-        .filter(|text| outcome(text).verdict != Verdict::Proved)
-        .collect();
+    let mut unproved = RIGHT.to_vec();
+    unproved.retain(|text| outcome(text).verdict != Verdict::Proved);
     assert!(unproved.is_empty(), "{unproved:#?}");
 }
 
 #[test]
 fn wrong_claims_are_refuted_with_sides_that_differ() {
     for text in WRONG {
-        let (typings, assuming) = typed(text);
-        let outcome = prove(&typings, assuming, &Settings::new(Budget::QUICK));
+        let outcome = Claim::parse(text).prove(&Settings::new(Budget::QUICK));
         assert_eq!(outcome.verdict, Verdict::Refuted, "{text}");
+
         let found = outcome.counterexample.unwrap();
-        assert_ne!(
-            found.left.last().unwrap().value,
-            found.right.last().unwrap().value,
-            "{text}"
-        );
+        let left = found.left.last().unwrap();
+        let right = found.right.last().unwrap();
+        assert_ne!(left.value, right.value, "{text}");
     }
 }
 
 #[test]
-fn a_counterexample_is_simple_and_shows_each_part() {
-    let found = outcome("((x: f32) + 0.0) * 2.0 => x * 2.0")
-        .counterexample
-        .unwrap();
-    let left: Vec<_> = found
-        .left
-        .iter()
-        .map(|part| (&*part.expression, &*part.value))
-        .collect();
-    assert_eq!(left, [("x + 0.0", "0.0"), ("(x + 0.0) * 2.0", "0.0")]);
-    assert_eq!(
-        (&*found.inputs[0].value, found.inputs[0].hex.as_deref()),
-        ("-0.0", Some("0x80000000"))
-    );
-    assert_eq!(
-        found.inputs[0].bits.as_deref(),
-        Some("1 00000000 00000000000000000000000")
-    );
-    let found = outcome("(x: u64) / 1000 => 0").counterexample.unwrap();
+fn a_counterexample_shows_each_part_and_the_bits_of_its_inputs() {
+    let found = counterexample("((x: f32) + 0.0) * 2.0 => x * 2.0");
+
+    let mut parts = Vec::new();
+    for part in &found.left {
+        parts.push(format!("{} is {}", part.expression, part.value));
+    }
+    assert_eq!(parts, ["x + 0.0 is 0.0", "(x + 0.0) * 2.0 is 0.0"]);
+
+    let x = &found.inputs[0];
+    assert_eq!(x.value, "-0.0");
+    assert_eq!(x.hex.as_deref(), Some("0x80000000"));
+    assert_eq!(x.bits.as_deref(), Some("1 00000000 00000000000000000000000"));
+}
+
+#[test]
+fn a_counterexample_is_shrunk() {
+    let found = counterexample("(x: u64) / 1000 => 0");
     assert_eq!(found.inputs[0].value, "1024");
-    let found = outcome("(x: f64) / 3.0 => x assuming real-math")
-        .counterexample
-        .unwrap();
-    assert_eq!(
-        (&*found.left[0].value, &*found.right[0].value),
-        ("1/3", "1.0")
-    );
+}
+
+#[test]
+fn a_counterexample_under_real_math_is_exact() {
+    let found = counterexample("(x: f64) / 3.0 => x assuming real-math");
+    assert_eq!(found.left[0].value, "1/3");
+    assert_eq!(found.right[0].value, "1.0");
 }
 
 #[test]
@@ -148,78 +147,84 @@ fn the_smallest_set_of_assumptions_is_found() {
         ("(a: i32) / 0 => 1", None),
     ];
     for (text, expected) in cases {
-        assert_eq!(
-            outcome(text)
-                .holds_with
-                .map(|set| set.to_string())
-                .as_deref(),
-            expected,
-            "{text}"
-        );
+        let found = outcome(text).holds_with.map(|set| set.to_string());
+        assert_eq!(found.as_deref(), expected, "{text}");
     }
 }
 
 #[test]
-fn what_falls_short_of_a_proof_says_so() {
+fn a_claim_that_no_input_meets_is_unknown() {
     let vacuous = outcome("a => a + 1 if a < a");
-    assert!(
-        vacuous.verdict == Verdict::Unknown
-            && vacuous.typings.iter().all(|typing| typing.is_vacuous)
-    );
-    assert_eq!(
-        outcome("exp(a) * exp(b) => exp(a + b) assuming real-math").verdict,
-        Verdict::Tested
-    );
-    let by_type: Vec<_> = outcome("exp(a) < 0.0 => false")
-        .typings
-        .iter()
-        .map(|typing| typing.verdict)
-        .collect();
-    assert_eq!(by_type, [Verdict::Proved, Verdict::Tested, Verdict::Tested]);
-    assert_eq!(
-        outcome("bitcast<u32>((a: f32) * 3.0) => 1 assuming real-math").verdict,
-        Verdict::Unsupported
-    );
+    assert_eq!(vacuous.verdict, Verdict::Unknown);
+    assert!(vacuous.typings.iter().all(|typing| typing.is_vacuous));
+}
+
+#[test]
+fn a_law_of_the_math_library_is_proved_only_by_trying_every_input() {
+    let of_reals = outcome("exp(a) * exp(b) => exp(a + b) assuming real-math");
+    assert_eq!(of_reals.verdict, Verdict::Tested);
+
+    let typings = outcome("exp(a) < 0.0 => false").typings;
+    let by_width: Vec<Verdict> = typings.iter().map(|typing| typing.verdict).collect();
+    assert_eq!(by_width, [Verdict::Proved, Verdict::Tested, Verdict::Tested]);
+}
+
+#[test]
+fn a_claim_that_fails_only_at_irrational_numbers_is_not_proved_of_real_numbers() {
+    // Some `f16` has a square that rounds to 2, and no `f32` has.
+    let fails_for_floats = outcome("(x: f16) * x == 2.0 => false assuming real-math");
+    assert_eq!(fails_for_floats.verdict, Verdict::Tested);
+
+    let holds_for_floats = outcome("(x: f32) * x == 2.0 => false assuming real-math");
+    assert_eq!(holds_for_floats.verdict, Verdict::Proved);
+    assert!(holds_for_floats.is_of_floats());
+}
+
+#[test]
+fn the_bits_of_a_real_number_are_unsupported() {
+    let outcome = outcome("bitcast<u32>((a: f32) * 3.0) => 1 assuming real-math");
+    assert_eq!(outcome.verdict, Verdict::Unsupported);
 }
 
 #[test]
 fn cancelling_stops_the_solver() {
-    let (typings, assuming) = typed("(a: u64) * b => (a & b) * (a | b) + (a & ~b) * (~a & b)");
     let polls = AtomicUsize::new(0);
     let cancel = || polls.fetch_add(1, Ordering::Relaxed) > 8000;
-    let outcome = prove(
-        &typings,
-        assuming,
-        &Settings {
-            cancel: &cancel,
-            ..Settings::new(Budget::THOROUGH)
-        },
-    );
-    assert!(outcome.is_cancelled && outcome.verdict == Verdict::Tested);
+    let settings = Settings {
+        cancel: &cancel,
+        ..Settings::new(Budget::THOROUGH)
+    };
+
+    let hard = Claim::parse("(a: u64) * b => (a & b) * (a | b) + (a & ~b) * (~a & b)");
+    let outcome = hard.prove(&settings);
+    assert!(outcome.is_cancelled);
+    assert_eq!(outcome.verdict, Verdict::Tested);
+}
+
+/// `deep / 1 => deep`, where `deep` is `x - y + y - y + y` and so on.
+fn claim_about_a_large_expression(scalar: Scalar) -> TypedClaim {
+    let mut arena = Arena::default();
+    let mut deep = arena.variable("x", scalar.into());
+    let y = arena.variable("y", scalar.into());
+    for _ in 0..10_000 {
+        deep = arena.apply(Op::Sub, &[deep, y]);
+        deep = arena.apply(Op::Add, &[deep, y]);
+    }
+    let one = arena.constant(Value::whole(scalar, 1), 1);
+    let quotient = arena.apply(Op::Div, &[deep, one]);
+    TypedClaim::new(arena, quotient, deep, None)
 }
 
 #[test]
 fn a_step_deep_in_a_large_expression_is_proved() {
-    for (scalar, assuming) in [
+    let cases = [
         (Scalar::I64, Assumption::NoOverflow.into()),
         (Scalar::F32, Assumptions::NONE),
         (Scalar::F64, Assumption::RealMath.into()),
-    ] {
-        let mut arena = Arena::default();
-        let (x, y) = (
-            arena.variable("x", scalar.into()),
-            arena.variable("y", scalar.into()),
-        );
-        let deep = (0..20_000).fold(x, |deep, at| {
-            arena.apply([Op::Sub, Op::Add][at % 2], &[deep, y])
-        });
-        let one = arena.constant(crate::ir::Value::whole(scalar, 1), 1);
-        let quotient = arena.apply(Op::Div, &[deep, one]);
-        let claim = TypedClaim::new(arena, quotient, deep, None);
-        assert_eq!(
-            prove(&[claim], assuming, &Settings::new(Budget::QUICK)).verdict,
-            Verdict::Proved,
-            "{scalar}"
-        );
+    ];
+    for (scalar, assuming) in cases {
+        let claim = claim_about_a_large_expression(scalar);
+        let outcome = prove(&[claim], assuming, &Settings::new(Budget::QUICK));
+        assert_eq!(outcome.verdict, Verdict::Proved, "{scalar}");
     }
 }
