@@ -11,8 +11,6 @@ use super::chain::ChainReader;
 use crate::ir::{Arena, Id, Op};
 use smallvec::{SmallVec, smallvec};
 
-pub use num_integer::gcd; // ALIAS
-
 /// Nodes, each with its factor.
 pub type Terms = SmallVec<[(Id, i128); 4]>;
 

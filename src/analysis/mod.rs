@@ -28,6 +28,5 @@ pub mod sharing;
 mod tests;
 pub mod wiring;
 
-pub use crate::algebra::linear; // ALIAS
 pub use facts::Facts;
 pub use knowledge::{Knowledge, needs_each};

@@ -9,7 +9,8 @@ use crate::render::diagnostics::Severity;
 use crate::render::json;
 use crate::render::teaching::grades;
 use crate::session::Session;
-use crate::teach::{self, Answers, Exercise, Judge, Origin};
+use crate::teach::{self, Answers, Exercise, Grading, Judge, Origin, Score};
+use rayon::prelude::*;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -74,7 +75,11 @@ pub fn run(flags: &Flags, _: Session, output: &mut Output) -> Result<(), Stop> {
             Err(error) => unread.push(format!("cannot read {student}: {error}")),
         }
     }
-    let scores = teach::grade(&exercises, class, origin);
+    let scores = scores(&Grading {
+        exercises: &exercises,
+        class: &class,
+        origin,
+    });
     if output.is_json {
         scores
             .iter()
@@ -104,6 +109,13 @@ pub fn run(flags: &Flags, _: Session, output: &mut Output) -> Result<(), Stop> {
     } else {
         Err(Stop::refused(unread.join("; ")))
     }
+}
+
+/// Marks the distinct answers on all cores.
+fn scores(grading: &Grading) -> Vec<Score> {
+    let submissions = grading.submissions().into_par_iter();
+    let marks = submissions.map(|submission| (submission, grading.mark(submission)));
+    grading.scores(&marks.collect())
 }
 
 fn check(exercises: &[&Exercise], origin: Origin, path: &str, output: &mut Output) {

@@ -1,7 +1,7 @@
 //! Compiles and runs emitted functions against the evaluator, where a compiler is installed.
 
 use super::{Target, c, emit, lower};
-use crate::eval::{Environment, Evaluation, edges};
+use crate::eval::{Environment, Evaluation, inputs};
 use crate::ir::{Assumptions, Op, Scalar, Value};
 use crate::syntax::print;
 use crate::tests::{assert_none, random, seeds};
@@ -117,7 +117,7 @@ fn programs(target: Target, has_f16: bool) -> (String, String, Vec<(Value, Strin
             for &id in order.iter().filter(|&&id| arena.op(id) == Op::Var) {
                 let lanes: crate::eval::Lanes = (0..arena.ty(id).lanes)
                     .map(|lane| {
-                        edges::pick(
+                        inputs::pick(
                             arena.scalar(id),
                             input << 20 | (id.index() as u64) << 4 | u64::from(lane),
                         )

@@ -122,11 +122,6 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// The rows of the last run.
-    pub fn all_rows(&self) -> Rows {
-        Rows::MAX >> (Rows::BITS as usize - self.rows)
-    }
-
     /// The value of `id` in one row of the last run.
     pub fn value(&self, id: Id, row: usize) -> Value {
         value(self.column(id)[row], self.arena.scalar(id))

@@ -35,10 +35,3 @@ pub use lanes::{Lanes, lanes_to_node, literal_lanes};
 pub use recurrence::{FLOAT_ITERATION_LIMIT, binomial, binomials, inverse};
 pub use scalar::{apply, convert};
 pub use trials::Trials;
-
-pub use batch as columns; // ALIAS
-// ALIAS
-pub mod edges {
-    pub use super::Trials;
-    pub use super::inputs::*;
-}

@@ -29,14 +29,6 @@ impl Format {
         }
     }
 
-    #[inline(always)]
-    pub fn unsigned(width: u32) -> Format {
-        Format {
-            width,
-            is_signed: false,
-        }
-    }
-
     /// The format of a type of up to 64 bits. A `bool` and the bits of a float are unsigned.
     #[inline(always)]
     pub fn of(scalar: Scalar) -> Format {
@@ -302,7 +294,7 @@ mod tests {
 
     #[test]
     fn operations_on_bits_agree_with_those_of_rust() {
-        for format in [Format::signed(8), Format::unsigned(8)] {
+        for format in [Format::signed(8), Format::of(Scalar::U8)] {
             for a in 0..=u8::MAX {
                 let found = |op: IntOp, b: u8| apply_to_bits(op, format, a.into(), b.into());
                 assert_eq!(found(IntOp::Popcount, 0), u64::from(a.count_ones()));
@@ -321,7 +313,7 @@ mod tests {
     #[test]
     fn wide_results_are_right_at_64_bits() {
         let signed = Format::signed(64);
-        let unsigned = Format::unsigned(64);
+        let unsigned = Format::of(Scalar::U64);
         assert_eq!(apply(IntOp::MulHi, signed, -1, -1), 0);
         assert_eq!(apply(IntOp::MulHi, unsigned, -1, -1), -2);
         assert_eq!(apply(IntOp::AddSat, signed, i64::MAX, 1), i64::MAX);

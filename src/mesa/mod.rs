@@ -46,5 +46,4 @@ mod version;
 pub use file::{STAND_IN, rules_of};
 pub use lints::{Earlier, Entry, Overlap, Preemption, cycles};
 pub use notation::{is_tuple, read};
-pub use triage::judge; // ALIAS
 pub use triage::{Class, Triage};

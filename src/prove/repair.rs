@@ -76,7 +76,8 @@ fn candidates(assumed: Assumptions) -> Vec<Assumptions> {
     let mut sets = Vec::new();
     for members in 1..1 << Assumption::ALL.len() {
         let set = set_of(members);
-        let is_redundant = set.has(Assumption::RealMath) && set.without(implied_by_real_math) != set;
+        let is_redundant =
+            set.has(Assumption::RealMath) && set.without(implied_by_real_math) != set;
         if !is_redundant {
             sets.push(set);
         }

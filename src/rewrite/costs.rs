@@ -28,27 +28,6 @@ impl Costs {
         }
     }
 
-    // ALIAS
-    pub fn entries(&self) -> impl Iterator<Item = (&'static str, u32, &'static str)> {
-        CostClass::ALL
-            .into_iter()
-            .map(|class| (class.name(), self[class], class.covers()))
-    }
-
-    // ALIAS
-    pub fn set(&mut self, name: &str, cost: u32) -> bool {
-        let Some(class) = CostClass::from_name(name) else {
-            return false;
-        };
-        self[class] = cost;
-        true
-    }
-
-    // ALIAS
-    pub fn get(&self, name: &str) -> u32 {
-        CostClass::from_name(name).map_or(0, |class| self[class])
-    }
-
     /// The cost of `op` with a result of type `scalar`.
     pub fn of_operation(&self, op: Op, scalar: Scalar) -> u64 {
         let price = |op: Op| u64::from(self[op.cost_class(scalar)]);

@@ -107,15 +107,3 @@ impl<'a> Grading<'a> {
         }
     }
 }
-
-// ALIAS
-pub fn grade(exercises: &[&Exercise], class: Vec<(String, Answers)>, origin: Origin) -> Vec<Score> {
-    let grading = Grading {
-        exercises,
-        class: &class,
-        origin,
-    };
-    let submissions = grading.submissions().into_iter();
-    let marks = submissions.map(|submission| (submission, grading.mark(submission)));
-    grading.scores(&marks.collect())
-}

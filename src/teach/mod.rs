@@ -15,7 +15,6 @@ mod self_check;
 pub use answers::Answers;
 pub use attempt::{Attempt, Response};
 pub use exercise::{Exercise, Fault, Origin};
-pub use grading::grade; // ALIAS
 pub use grading::{Grading, Score};
 pub use judge::Judge;
 pub use lesson::{Lesson, Part};

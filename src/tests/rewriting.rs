@@ -31,12 +31,12 @@ fn trace_fault(problem: &Problem, trace: &Trace, rules: &RuleSet) -> Option<Stri
     if last_form != trace.result {
         return Some("the last step is not the result".to_owned());
     }
-    if !trace
-        .assumes
-        .without(problem.assumptions.implied())
-        .is_empty()
-    {
-        return Some(format!("it assumes {}", trace.assumes));
+    let mut assumes = Assumptions::NONE;
+    for step in &trace.steps.kept {
+        assumes |= step.assumes;
+    }
+    if !assumes.without(problem.assumptions.implied()).is_empty() {
+        return Some(format!("it assumes {assumes}"));
     }
     // A product of recurrences rightly becomes a longer recurrence.
     let has_grown = arena.count_work(trace.result) > arena.count_work(trace.input);

@@ -33,7 +33,6 @@ mod weak;
 pub use builtin::{HELPERS, function_names};
 pub use reason::{Conversion, explain_type};
 pub use typer::Typer;
-pub use undeclared::Class;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Declared, Id, Scalar};

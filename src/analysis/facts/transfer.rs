@@ -27,11 +27,6 @@ impl Facts {
         Facts::of_operation_on(op, result, args, Operands::Unrelated)
     }
 
-    // ALIAS
-    pub fn transfer(op: Op, result: Scalar, args: &[Facts], _are_same: bool) -> Facts {
-        Facts::of_operation(op, result, args)
-    }
-
     /// The facts of a lane-wise operation. They rest on the operands' assumptions only if those made a difference.
     pub(in crate::analysis) fn of_operation_on(
         op: Op,

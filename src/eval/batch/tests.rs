@@ -91,7 +91,7 @@ fn values_and_promises_of_an_expression_agree() {
             assert_eq!(evaluation.value(root), [batch.value(root, row)]);
 
             for assumption in Assumption::ALL {
-                let kept = batch.rows_that_keep(root, assumption.into(), batch.all_rows());
+                let kept = batch.rows_that_keep(root, assumption.into(), 1 << row);
                 let expected = evaluation.keeps(&arena, root, assumption.into());
                 assert_eq!(
                     kept >> row & 1 == 1,

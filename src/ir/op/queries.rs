@@ -113,11 +113,6 @@ impl Op {
         self.has(Property::Overflows)
     }
 
-    /// Whether it is a function of the math library on one float, like `exp` and `sin`.
-    pub fn is_library_function(self) -> bool {
-        self.row().cost == CostClass::Library
-    }
-
     #[inline]
     pub fn is_comparison(self) -> bool {
         self.signature() == Signature::Comparison

@@ -57,14 +57,6 @@ pub fn claim(typings: &[TypedClaim], assuming: Assumptions) -> Result<Exported> 
     Ok(Exported { rules, obstacle })
 }
 
-// ALIAS
-pub fn rules(
-    typings: &[TypedClaim],
-    assuming: Assumptions,
-) -> Result<(Vec<Transform>, Option<String>)> {
-    claim(typings, assuming).map(|exported| (exported.rules, exported.obstacle))
-}
-
 /// `rule` without its sizes, if it is among the `claimed` rules at each size that NIR would then allow.
 fn generalized(rule: &Transform, claimed: &[Transform]) -> Option<Transform> {
     let mut general = rule.clone();

@@ -46,12 +46,6 @@ impl<Key: Copy> Earlier<Key> {
         rivals.push((key, entry));
         rivalry
     }
-
-    // ALIAS
-    pub fn add(&mut self, key: Key, entry: Entry) -> (Option<(Key, Overlap)>, Vec<Preemption>) {
-        let rivalry = self.push(key, entry);
-        (rivalry.overlap, rivalry.preemptions)
-    }
 }
 
 fn compare<Key: Copy>(rivals: &[(Key, Entry)], entry: &Entry) -> Rivalry<Key> {

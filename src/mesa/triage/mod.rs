@@ -142,14 +142,3 @@ impl Transform {
         })
     }
 }
-
-// ALIAS
-pub fn judge(
-    transform: &Transform,
-    dialect: &Dialect,
-    (also, preemptions): (Assumptions, &[Preemption]),
-    settings: &Settings,
-) -> Result<(Vec<TypedClaim>, Outcome, Option<Triage>)> {
-    let judgement = transform.judge(dialect, also, preemptions, settings)?;
-    Ok((judgement.claims, judgement.outcome, judgement.triage))
-}

@@ -95,7 +95,10 @@ impl Bounds {
     pub fn facts_of(&self, value: &Polynomial) -> [Fact; 2] {
         let least = Polynomial::constant(self.least.clone());
         let greatest = Polynomial::constant(self.greatest.clone());
-        [Fact::at_most(&least, value), Fact::at_most(value, &greatest)]
+        [
+            Fact::at_most(&least, value),
+            Fact::at_most(value, &greatest),
+        ]
     }
 
     /// A product is least and greatest where both factors are at an end.

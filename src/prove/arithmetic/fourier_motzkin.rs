@@ -212,7 +212,10 @@ impl System<'_> {
 
     fn take_bounds_on(&mut self, variable: usize) -> BoundsOn {
         let has_variable = |sum: &Sum, _: &mut Bound| find(sum, variable).is_ok();
-        let rows = self.tightest.extract_if(.., has_variable).map(Row::of_entry);
+        let rows = self
+            .tightest
+            .extract_if(.., has_variable)
+            .map(Row::of_entry);
         let (lower, upper) = rows.partition(|row| row.coefficient(variable).is_positive());
         BoundsOn { lower, upper }
     }

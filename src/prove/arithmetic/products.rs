@@ -78,7 +78,9 @@ impl<'a> Products<'a> {
     /// What is left of the nonlinear summands when a nonzero atom that they share is factored out.
     /// Two divisions by `b` give `q1·b - q2·b`, where the sign to ask for is that of `q1 - q2`.
     fn cofactors(&self, polynomial: &Polynomial) -> Vec<Polynomial> {
-        let mut nonlinear = polynomial.summands().filter(|(factors, _)| factors.len() > 1);
+        let mut nonlinear = polynomial
+            .summands()
+            .filter(|(factors, _)| factors.len() > 1);
         let (Some((first, first_coefficient)), Some(_)) = (nonlinear.next(), nonlinear.next())
         else {
             return Vec::new();
@@ -154,7 +156,9 @@ impl<'a> Products<'a> {
             }
         }
         let divisors = divisors.into_iter();
-        divisors.filter_map(|divisor| self.sign_of(divisor)).collect()
+        divisors
+            .filter_map(|divisor| self.sign_of(divisor))
+            .collect()
     }
 
     /// The inequality that the atoms' signs give of `monomial`. An even power needs no sign.

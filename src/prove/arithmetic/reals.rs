@@ -190,7 +190,8 @@ impl Path<'_, '_> {
         let root = self.call(Kind::FSqrt, std::slice::from_ref(value))?;
         let scaled_square = self.product(&(&root * &root), &value.denominator)?;
         self.facts.add(Fact::at_most(&Polynomial::zero(), &root));
-        self.facts.add(Fact::equal(&scaled_square, &value.numerator));
+        self.facts
+            .add(Fact::equal(&scaled_square, &value.numerator));
         Ok(root)
     }
 

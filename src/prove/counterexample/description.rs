@@ -96,7 +96,9 @@ impl Replay<'_> {
         let expression = print(&self.claim.arena, id);
         let ty = self.claim.arena.ty(id);
         match run {
-            Run::Evaluated(evaluation) => observation_with_bits(expression, ty, evaluation.value(id)),
+            Run::Evaluated(evaluation) => {
+                observation_with_bits(expression, ty, evaluation.value(id))
+            }
             Run::Exact(values) => Observation {
                 value: self.exact_text(id, values),
                 ..observation(expression, ty, &[])

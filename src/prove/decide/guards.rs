@@ -50,7 +50,9 @@ impl<'a> Decider<'a> {
             }
         }
 
-        let fewest = candidates.into_iter().min_by_key(|(_, values)| values.len());
+        let fewest = candidates
+            .into_iter()
+            .min_by_key(|(_, values)| values.len());
         fewest.map(|(term, values)| Split::Value { term, values })
     }
 

@@ -222,7 +222,9 @@ impl<'a> Decider<'a> {
             // The outermost split leaves a quarter of the effort for SAT's last try.
             let split = self.split_on_fixed_bits(formula).or(structural)?;
             let allowance = self.effort / 4 * 3;
-            self.within(allowance, |decider| decider.by_cases(formula, &split, depth))
+            self.within(allowance, |decider| {
+                decider.by_cases(formula, &split, depth)
+            })
         } else {
             self.by_cases(formula, &structural?, depth)
         };

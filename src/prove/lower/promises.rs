@@ -181,7 +181,10 @@ impl Lowering<'_> {
                 self.terms.and(a_is_least, b_is_minus_one)
             }
             Op::Neg | Op::Abs => a_is_least,
-            _ => self.refuse(&format!("the overflow of `{}`", op.spelling()), Scalar::Bool),
+            _ => self.refuse(
+                &format!("the overflow of `{}`", op.spelling()),
+                Scalar::Bool,
+            ),
         }
     }
 }

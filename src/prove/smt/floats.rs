@@ -91,6 +91,7 @@ fn to_integer(float: &str, from: u32, sign: Sign, width: u32) -> String {
     let function = by_sign(sign, "fp.to_ubv", "fp.to_sbv");
     let truncated = format!("((_ {function} {width}) RTZ {float})");
 
-    let saturated = format!("(ite {is_too_low} {least} (ite {is_too_high} {greatest} {truncated}))");
+    let saturated =
+        format!("(ite {is_too_low} {least} (ite {is_too_high} {greatest} {truncated}))");
     format!("(ite (fp.isNaN {float}) {zero} {saturated})")
 }

@@ -172,7 +172,9 @@ fn simulate(blasted: &Blasted, input: impl Fn(usize, usize) -> u64) -> Truths {
             Gate::False | Gate::Input => continue,
             Gate::And([a, b]) => wire(a) & wire(b),
             Gate::Xor([a, b]) => wire(a) ^ wire(b),
-            Gate::Mux([condition, a, b]) => (wire(condition) & wire(a)) | (wire(!condition) & wire(b)),
+            Gate::Mux([condition, a, b]) => {
+                (wire(condition) & wire(a)) | (wire(!condition) & wire(b))
+            }
             Gate::Majority([a, b, c]) => (wire(a) & wire(b)) | (wire(c) & (wire(a) | wire(b))),
         };
         outputs[index] = Truths(output);
@@ -246,7 +248,10 @@ fn operations_with_a_constant_operand() {
     use Op::{Add, Div, Fma, Mul, MulHi, Rem, Shr, Sub};
     let scalars = [Scalar::I16, Scalar::U32, Scalar::F16];
     for operation in scalars.into_iter().flat_map(operations) {
-        if !matches!(operation.op, Add | Sub | Mul | Div | Rem | MulHi | Fma | Shr) {
+        if !matches!(
+            operation.op,
+            Add | Sub | Mul | Div | Rem | MulHi | Fma | Shr
+        ) {
             continue;
         }
         for (position, &scalar) in operation.operands.iter().enumerate() {

@@ -144,7 +144,8 @@ fn arithmetic_rules_out_no_failure_among_the_rationals() {
         let text = FLOATS.claim(&mut Rng::with_seed(seed), "f32", "assuming real-math");
         let goal = goal_of(&text);
         let cone = goal.terms.cone(&[goal.failure]);
-        let fails = |model: &Model| exact::evaluate(&goal.terms, &cone, model).is_true(goal.failure);
+        let fails =
+            |model: &Model| exact::evaluate(&goal.terms, &cone, model).is_true(goal.failure);
 
         let searched = search(&goal, 2048, None, &never_cancel, fails);
         let is_refuted = searched.counterexample.is_some();

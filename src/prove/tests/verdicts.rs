@@ -120,7 +120,10 @@ fn a_counterexample_shows_each_part_and_the_bits_of_its_inputs() {
     let x = &found.inputs[0];
     assert_eq!(x.value, "-0.0");
     assert_eq!(x.hex.as_deref(), Some("0x80000000"));
-    assert_eq!(x.bits.as_deref(), Some("1 00000000 00000000000000000000000"));
+    assert_eq!(
+        x.bits.as_deref(),
+        Some("1 00000000 00000000000000000000000")
+    );
 }
 
 #[test]
@@ -166,7 +169,10 @@ fn a_law_of_the_math_library_is_proved_only_by_trying_every_input() {
 
     let typings = outcome("exp(a) < 0.0 => false").typings;
     let by_width: Vec<Verdict> = typings.iter().map(|typing| typing.verdict).collect();
-    assert_eq!(by_width, [Verdict::Proved, Verdict::Tested, Verdict::Tested]);
+    assert_eq!(
+        by_width,
+        [Verdict::Proved, Verdict::Tested, Verdict::Tested]
+    );
 }
 
 #[test]

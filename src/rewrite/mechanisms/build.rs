@@ -113,7 +113,7 @@ fn as_one_term(work: &mut Workspace, id: Id) -> Id {
     if !work.arena.scalar(id).is_machine_int() {
         return id;
     }
-    let sum = crate::analysis::linear::Linear::wrapping(&work.arena, id);
+    let sum = crate::algebra::linear::Linear::wrapping(&work.arena, id);
     match (&sum.terms[..], sum.constant) {
         (&[(term, 1)], 0) => term,
         (&[(term, -1)], 0) => work.arena.apply(Op::Neg, &[term]),

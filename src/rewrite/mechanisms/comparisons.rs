@@ -2,7 +2,7 @@
 //! `max` that cannot change the answer.
 
 use super::sum::{Factor, Sum};
-use crate::analysis::linear::{Linear, decompose};
+use crate::algebra::linear::{Linear, decompose};
 use crate::analysis::needs_each;
 use crate::eval::inverse;
 use crate::ir::{Assumptions, Id, Op, Scalar, Type};

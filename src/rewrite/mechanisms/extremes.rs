@@ -1,9 +1,10 @@
 //! Rewrites of `min` and `max` that rest on their operands not wrapping.
 
 use super::{chains, comparisons::write};
-use crate::analysis::linear::{Linear, gcd};
+use crate::algebra::linear::Linear;
 use crate::ir::{Id, Op};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use num_integer::gcd;
 
 /// Drops an operand of a chain that another always beats.
 pub fn drop_beaten(work: &mut Workspace, site: Site) -> Option<Proposal> {

@@ -87,7 +87,7 @@ pub fn deciding_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
                     .map_or(Facts::unknown(arena.scalar(arg)), Facts::exactly)
             })
             .collect();
-        Facts::transfer(op, ty.scalar, &operands, false).constant()?
+        Facts::of_operation(op, ty.scalar, &operands).constant()?
     };
     let hazard = (matches!(op, Div | Rem | FloorDiv | Mod) && position == 1 && constant.bits == 0)
         .then_some(Hazard::DivisionByZero);

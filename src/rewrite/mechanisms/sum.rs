@@ -1,7 +1,7 @@
 //! Reads an expression as a sum of multiples of terms, and writes such a sum with few operations.
 
 use super::order;
-use crate::analysis::linear::decompose;
+use crate::algebra::linear::decompose;
 use crate::ir::{Arena, Id, Op, Scalar, Type, Value};
 use crate::rewrite::workspace::Workspace;
 use rustc_hash::FxHashMap;

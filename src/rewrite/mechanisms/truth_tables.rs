@@ -2,7 +2,7 @@
 //! truth table.
 
 use super::build;
-use crate::eval::{self, columns};
+use crate::eval::{self, batch};
 use crate::ir::{Arena, Assumptions, Id, Op, Scalar, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::rule::View;
@@ -137,7 +137,7 @@ impl Circuit {
         let (rows, mut entries) = (1 << self.leaves.len(), [[0; 16]; MOST_LEAVES]);
         for (at, &leaf) in self.leaves.iter().enumerate() {
             entries[at] = std::array::from_fn(|row| -((row >> at & 1) as i64));
-            columns::wrap(&mut entries[at], arena.scalar(leaf));
+            batch::wrap(&mut entries[at], arena.scalar(leaf));
         }
         let inputs: SmallVec<[_; MOST_LEAVES]> = self
             .leaves
@@ -148,7 +148,7 @@ impl Circuit {
         let scalar = arena.scalar(self.operations[self.operations.len() - 1]);
         let are_whole = self.operations.iter().all(is_whole);
         match are_whole
-            .then(|| columns::run(arena, self.operations.iter().copied(), &inputs))
+            .then(|| batch::run(arena, self.operations.iter().copied(), &inputs))
             .flatten()
         {
             Some(column) => column

@@ -98,16 +98,14 @@ impl Prover {
         let dialect = info.dialect.clone().unwrap_or_default();
         let assuming = info.assuming | also;
         let judged = mesa::read(&info.text, 0).and_then(|transform| {
-            self.with_settings(|settings| {
-                mesa::judge(&transform, &dialect, (also, preemptions), &settings)
-            })
+            self.with_settings(|settings| transform.judge(&dialect, also, preemptions, &settings))
         });
         match judged {
-            Ok((typings, outcome, triage)) => Proof {
-                outcome,
+            Ok(judgement) => Proof {
+                outcome: judgement.outcome,
                 assuming,
-                is_about_bits: is_about_bits(&typings),
-                triage,
+                is_about_bits: is_about_bits(&judgement.claims),
+                triage: judgement.triage,
             },
             Err(error) => self.unsupported(assuming, error.message),
         }

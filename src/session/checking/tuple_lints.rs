@@ -61,9 +61,9 @@ fn overlaps(subjects: &mut [Subject], pass: Vec<Member>) -> Vec<Lint> {
     let mut earlier_rules = mesa::Earlier::default();
     let mut lints = Vec::new();
     for Member { subject, entry } in pass {
-        let (overlap, preemptions) = earlier_rules.add(subject, entry);
-        subjects[subject].preemptions = preemptions;
-        if let Some((earlier, overlap)) = overlap {
+        let rivalry = earlier_rules.push(subject, entry);
+        subjects[subject].preemptions = rivalry.preemptions;
+        if let Some((earlier, overlap)) = rivalry.overlap {
             lints.push(overlap_lint(
                 &subjects[earlier],
                 &subjects[subject],

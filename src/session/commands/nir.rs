@@ -46,7 +46,7 @@ fn is_claim(mut ahead: Arguments) -> bool {
 fn write_rules(session: &mut Session, arguments: &mut Arguments) -> Result<String> {
     let span = arguments.span();
     let claim = read_claim(session, arguments)?;
-    let (rules, obstacle) = export::rules(&claim.typings, claim.assuming)
+    let export::Exported { rules, obstacle } = export::claim(&claim.typings, claim.assuming)
         .map_err(|message| Diagnostic::new(span, message))?;
     if let Some(obstacle) = obstacle {
         let message = format!("some of its types are left out: {obstacle}");

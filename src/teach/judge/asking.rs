@@ -3,7 +3,7 @@
 use super::Judge;
 use super::inputs::lanes_text;
 use super::reading::TypedRule;
-use crate::eval::edges::Trials;
+use crate::eval::Trials;
 use crate::ir::{Id, Op, Value};
 use crate::syntax::print;
 use crate::teach::exercise::{Field, Kind};

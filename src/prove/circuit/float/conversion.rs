@@ -86,7 +86,12 @@ impl Circuit {
         }
     }
 
-    fn rounds_away(&mut self, rounding: Rounding, float: &[Bit], around: &AroundPoint) -> RoundsAway {
+    fn rounds_away(
+        &mut self,
+        rounding: Rounding,
+        float: &[Bit],
+        around: &AroundPoint,
+    ) -> RoundsAway {
         let is_negative = top(float);
         let points_away = match rounding {
             Rounding::Floor => is_negative,
