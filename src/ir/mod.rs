@@ -3,6 +3,7 @@
 
 mod arena;
 mod assumption;
+mod bases;
 mod core_ops;
 mod cost_class;
 mod declared;
@@ -17,6 +18,7 @@ mod value;
 
 pub use arena::Arena;
 pub use assumption::{Assumption, Assumptions};
+pub use bases::{Base, Bases, Role};
 pub use core_ops::{FloatOp, IntOp};
 pub use cost_class::CostClass;
 pub use declared::Declared;

@@ -12,7 +12,7 @@
 
 use crate::diagnostic::Span;
 use crate::ir::{Arena, Id, Notation, Op, Scalar, Signature, Swizzle, Table, Value};
-use crate::syntax::{Form, Literal, Number, Ref, Tree, value_text};
+use crate::syntax::{Form, Literal, Number, Place, Ref, Tree, Width, integer_literal, value_text};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -64,8 +64,8 @@ struct Use {
     is_weak: bool,
     /// Whether a vector beside it turns a scalar into a vector.
     is_broadcast: bool,
-    /// Whether it is an operand of `&`, `|` or `^`, where a constant is a pattern of bits.
-    is_mask: bool,
+    /// Where it stands, if it is a constant. That bears on its base.
+    place: Place,
 }
 
 impl Use {
@@ -74,7 +74,7 @@ impl Use {
             id,
             is_weak: false,
             is_broadcast: false,
-            is_mask: false,
+            place: None,
         }
     }
 }
@@ -130,7 +130,7 @@ impl Untyper<'_> {
             is_weak: weak.contains(&position) && self.can_be_weak[args[position]],
             // If all operands are uniform, the first has to say how many lanes there are.
             is_broadcast: op.is_lanewise() && (position > 0 || !are_all_uniform),
-            is_mask: matches!(op, Op::And | Op::Or | Op::Xor),
+            place: arena.value(args[position]).and(Some((part.id, position))),
         };
         // The first operand of a call is the function, which the tree has as a name.
         let first = if op == Op::Call { 1 } else { 0 };
@@ -227,8 +227,6 @@ impl Untyper<'_> {
     }
 
     fn constant(&mut self, value: Value, part: Use) -> Ref {
-        /// A larger mask counts as written in hex, so it may set a signed type's top bit.
-        const LARGEST_DECIMAL_MASK: i128 = 0xffff;
         let scalar = value.scalar;
         let suffix = if part.is_weak || scalar.is_weak() {
             None
@@ -241,8 +239,14 @@ impl Untyper<'_> {
         }
         let number = if scalar.is_float() {
             Number::Float(digits(value))
-        } else if part.is_mask && scalar.is_machine_int() && value.int() > LARGEST_DECIMAL_MASK {
-            Number::Bits(value.int())
+        } else if scalar.is_int() {
+            // The tree may be typed anew, so only a suffix fixes the width.
+            let width = if part.is_weak {
+                Width::Open
+            } else {
+                Width::Known
+            };
+            integer_literal(self.arena, value, part.place, width)
         } else {
             Number::Int(value.int())
         };

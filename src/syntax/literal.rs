@@ -1,7 +1,7 @@
 //! Reads and writes numbers.
 
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
-use crate::ir::{Op, Scalar, Value};
+use crate::ir::{Base, Op, Scalar, Value};
 use rustc_apfloat::{Float, ieee};
 use std::rc::Rc;
 
@@ -17,7 +17,7 @@ pub struct Literal {
 pub enum Number {
     Int(i128),
     /// Written in hex or binary, so it may set a signed type's top bit.
-    Bits(i128),
+    Bits(i128, Base),
     Float(Rc<str>),
     Imaginary(Rc<str>),
     /// `1.0+2.0j`: a real part, `+` or `-`, and the digits before `j`.
@@ -101,11 +101,7 @@ impl Literal {
             )));
         }
         Ok(Literal {
-            number: if radix == 10 {
-                Number::Int(value)
-            } else {
-                Number::Bits(value)
-            },
+            number: integer_in_radix(value, radix, body.len()),
             suffix: scalar,
         })
     }
@@ -115,7 +111,7 @@ impl Literal {
         let number = match &self.number {
             _ if self.suffix == Some(Scalar::Bool) => return None,
             Number::Int(value) => Number::Int(-value),
-            Number::Bits(value) => Number::Bits(-value),
+            Number::Bits(value, base) => Number::Bits(-value, *base),
             Number::Float(digits) => Number::Float(format!("-{digits}").into()),
             // As in Python, the real part is negated too.
             Number::Imaginary(digits) => Number::Imaginary(format!("-{digits}").into()),
@@ -132,7 +128,7 @@ impl Number {
     /// The type that the number has until it meets another.
     pub fn weak_type(&self) -> Scalar {
         match self {
-            Number::Int(_) | Number::Bits(_) => Scalar::WeakInt,
+            Number::Int(_) | Number::Bits(..) => Scalar::WeakInt,
             Number::Float(_) => Scalar::WeakFloat,
             Number::Imaginary(_) | Number::Complex(_) => Scalar::WeakComplex,
         }
@@ -143,11 +139,15 @@ impl Number {
         matches!(self, Number::Float(digits) if !digits.ends_with("inf"))
     }
 
+    pub fn is_hex_float(&self) -> bool {
+        matches!(self, Number::Float(digits) if digits.trim_start_matches('-').starts_with("0x"))
+    }
+
     /// The number as a `scalar` of its own kind or a wider one. An integer wraps.
     pub fn value(&self, scalar: Scalar) -> Value {
         let part = scalar.part();
         match self {
-            Number::Int(value) | Number::Bits(value) => {
+            Number::Int(value) | Number::Bits(value, _) => {
                 crate::eval::convert(Value::from_int(Scalar::WeakInt, *value), scalar)
             }
             Number::Float(digits) => crate::eval::convert(read_float(digits, part), scalar),
@@ -167,6 +167,27 @@ impl Number {
                 )
             }
         }
+    }
+}
+
+fn integer_in_radix(value: i128, radix: u32, digits: usize) -> Number {
+    let digits = digits.min(i128::BITS as usize) as u8;
+    match radix {
+        2 => Number::Bits(value, Base::Binary { digits }),
+        8 => Number::Bits(value, Base::Octal { digits }),
+        16 => Number::Bits(value, Base::Hex { digits }),
+        _ => Number::Int(value),
+    }
+}
+
+pub(super) fn integer_text(value: i128, base: Base) -> String {
+    let sign = if value < 0 { "-" } else { "" };
+    let size = value.unsigned_abs();
+    match base {
+        Base::Decimal => value.to_string(),
+        Base::Hex { digits } => format!("{sign}0x{size:0width$x}", width = digits.into()),
+        Base::Octal { digits } => format!("{sign}0o{size:0width$o}", width = digits.into()),
+        Base::Binary { digits } => format!("{sign}0b{size:0width$b}", width = digits.into()),
     }
 }
 

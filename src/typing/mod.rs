@@ -14,9 +14,11 @@
 //! | `operation.rs`, `aggregate.rs` | The typing rule of each operation. |
 //! | `builtin.rs`, `call.rs`, `defined.rs` | What `name(…)` means. |
 //! | `undeclared/` | Type inference for undeclared variables. |
+//! | `bases.rs` | The base that each literal was written in. |
 //! | `domain.rs`, `warnings.rs`, `reason.rs` | Errors, warnings and explanations. |
 
 mod aggregate;
+mod bases;
 mod builtin;
 mod call;
 pub mod defined;

@@ -151,11 +151,13 @@ impl<'a> Typer<'a> {
             declared: declarations.get(tree.name(symbol)).cloned(),
             term: None,
         });
+        let mut arena = Arena::with_capacity(expected_nodes * 2);
+        arena.bases = super::bases::written_in(tree);
         Typer {
             tree,
             declarations,
             setting,
-            arena: Arena::with_capacity(expected_nodes * 2),
+            arena,
             findings: Findings::default(),
             variables: variables.collect(),
             terms: vec![None; tree.size()],

@@ -179,7 +179,7 @@ impl Weak {
     /// Whether every integer in it has a value in `scalar`. `0xff` fits an `i8`, and 255 does not.
     pub fn fits(&self, scalar: Scalar) -> bool {
         match self.shape {
-            Shape::Literal(Number::Bits(bits @ 0..)) => bits as u128 <= scalar.mask(),
+            Shape::Literal(Number::Bits(bits @ 0.., _)) => bits as u128 <= scalar.mask(),
             _ => self.extremes.fit(scalar),
         }
     }
@@ -244,7 +244,7 @@ impl Typer<'_> {
 
     pub(super) fn weak_literal(&mut self, number: Number, span: Span) -> Term {
         let extremes = match number {
-            Number::Int(value) | Number::Bits(value) => Extremes::of(value),
+            Number::Int(value) | Number::Bits(value, _) => Extremes::of(value),
             _ => Extremes::ZERO,
         };
         self.add_weak(Weak {

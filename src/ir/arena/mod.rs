@@ -20,7 +20,7 @@ mod interner;
 mod walk;
 
 use super::node::{Node, Operands};
-use super::{Id, Ids, Op, Scalar, Table, Type, Value};
+use super::{Bases, Id, Ids, Op, Scalar, Table, Type, Value};
 use hashbrown::HashTable;
 use interner::Interner;
 use rustc_hash::FxBuildHasher;
@@ -42,6 +42,8 @@ pub struct Arena {
     loops: Vec<Arc<str>>,
     /// For each node, a bit for each loop in which it varies. Empty until there is a loop.
     varies_in: Table<u64>,
+    /// How the user wrote the constants.
+    pub bases: Bases,
 }
 
 impl Arena {

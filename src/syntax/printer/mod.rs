@@ -1,9 +1,14 @@
-//! Writes expressions with the fewest brackets and type suffixes with which they read back.
+//! Writes expressions so that they read back.
 
-use super::literal::{complex_sum_text, value_text};
+mod integers;
+
+pub use integers::{Width, integer_literal};
+
+use super::literal::{complex_sum_text, integer_text, value_text};
+use super::{Number, brackets};
 use crate::diagnostic::Span;
 use crate::eval::{Environment, Evaluation};
-use crate::ir::{Arena, Id, Notation, Op, Precedence, Scalar, Signature, Swizzle, Value};
+use crate::ir::{Arena, Id, Op, Precedence, Scalar, Signature, Swizzle, Value};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -26,7 +31,7 @@ pub fn print(arena: &Arena, root: Id) -> String {
 pub fn print_untyped(arena: &Arena, root: Id) -> String {
     match arena.value(root) {
         Some(value) if !value.scalar.is_complex() && !arena.ty(root).is_vector() => {
-            value_text(value)
+            real_text(arena, value, None, Width::Known)
         }
         _ => print(arena, root),
     }
@@ -81,8 +86,8 @@ struct Note {
 struct Slot {
     id: Id,
     place: Place,
-    /// Anything that binds more loosely gets brackets.
-    floor: Precedence,
+    /// The operation whose text it stands in, which decides on its brackets.
+    beside: Place,
     typing: Typing,
     /// Whether a vector beside it makes a scalar broadcast without being told to.
     is_broadcast: bool,
@@ -159,14 +164,14 @@ impl<'a> Printer<'a> {
 
     /// A chain such as a sum is flat; a prefix operator and its brackets are two levels.
     fn nesting_added(&self, id: Id, position: usize, arg: Id) -> u32 {
-        let (outer, inner) = (self.precedence(id), self.precedence(arg));
-        match outer {
-            Precedence::Prefix | Precedence::Power => 1 + u32::from(inner < Precedence::Prefix),
-            Precedence::Choice => u32::from(position == 1 || (position == 0 && inner == outer)),
-            Precedence::Comparison => u32::from(inner <= outer),
-            Precedence::Atom => 1,
-            _ => u32::from(inner < outer || (inner == outer && position > 0)),
-        }
+        let user = self.arena.op(id);
+        let is_nested = match brackets::precedence(user) {
+            Precedence::Prefix | Precedence::Power | Precedence::Atom => true,
+            Precedence::Choice => position == 1,
+            _ => false,
+        };
+        u32::from(is_nested)
+            + u32::from(brackets::are_written(user, position, self.precedence(arg)))
     }
 
     fn can_be_weak(&self, id: Id) -> bool {
@@ -223,14 +228,13 @@ impl<'a> Printer<'a> {
     }
 
     fn precedence(&self, id: Id) -> Precedence {
-        let node = self.arena[id];
-        match (node.op, node.op.notation()) {
-            (Op::Select, _) => Precedence::Choice,
-            (Op::MixedCompare, _) => Precedence::Comparison,
-            (_, Notation::Infix(precedence)) => precedence,
-            (_, Notation::Prefix) => Precedence::Prefix,
-            _ => Precedence::Atom,
-        }
+        brackets::precedence(self.arena.op(id))
+    }
+
+    fn has_brackets(&self, slot: Slot, inner: Precedence) -> bool {
+        slot.beside.is_some_and(|(user, position)| {
+            brackets::are_written(self.arena.op(user), position, inner)
+        })
     }
 
     fn write(
@@ -245,7 +249,7 @@ impl<'a> Printer<'a> {
         self.tasks.push(Task::Node(Slot {
             id: root,
             place: None,
-            floor: Precedence::Let,
+            beside: None,
             typing,
             is_broadcast: false,
         }));
@@ -296,7 +300,7 @@ impl<'a> Printer<'a> {
                     };
                     self.text(if lane > 0 { ", " } else { "" });
                     self.tasks.push(Task::Node(Slot {
-                        floor: Precedence::Let,
+                        beside: None,
                         is_broadcast: true,
                         typing,
                         ..slot
@@ -314,7 +318,7 @@ impl<'a> Printer<'a> {
             }
             _ => match self.notes[&id].name.clone() {
                 Some(name) => self.text(name),
-                None => self.bracketed(self.precedence(id) < slot.floor, |printer| {
+                None => self.bracketed(self.has_brackets(slot, self.precedence(id)), |printer| {
                     printer.operation(slot)
                 }),
             },
@@ -332,13 +336,14 @@ impl<'a> Printer<'a> {
             return;
         };
         let user = slot.place.map(|(user, _)| self.arena.op(user));
-        let (text, precedence) = constant_text(value, slot.typing, user);
+        let (text, precedence) = constant_text(self.arena, value, slot.typing, slot.place);
         // Without brackets the minus would be part of the literal.
         let joins_minus =
             user == Some(Op::Neg) && precedence == Precedence::Atom && !text.ends_with(')');
-        self.bracketed(precedence < slot.floor || joins_minus, |printer| {
-            printer.text(text)
-        });
+        self.bracketed(
+            self.has_brackets(slot, precedence) || joins_minus,
+            |printer| printer.text(text),
+        );
     }
 
     fn operation(&mut self, slot: Slot) {
@@ -346,8 +351,8 @@ impl<'a> Printer<'a> {
         let (arena, id) = (self.arena, slot.id);
         let (node, count, own) = (arena[id], arena.args(id).len(), self.precedence(id));
         let anchor = self.anchor(slot);
-        let operand = |printer: &mut Self, position: usize, floor: P| {
-            let slot = printer.operand_slot(slot, position, floor, anchor);
+        let operand = |printer: &mut Self, position: usize| {
+            let slot = printer.operand_slot(slot, position, anchor);
             printer.tasks.push(Task::Node(slot));
         };
         let list = |printer: &mut Self,
@@ -360,16 +365,16 @@ impl<'a> Printer<'a> {
                 } else {
                     ""
                 });
-                operand(printer, position, P::Let);
+                operand(printer, position);
             }
             printer.text(close);
         };
         const CALL: [&str; 3] = ["(", ", ", ")"];
         match node.op {
             Op::Select => {
-                operand(self, 0, P::LogicOr);
+                operand(self, 0);
                 list(self, 1..2, [" ? ", "", " : "]);
-                operand(self, 2, P::Choice);
+                operand(self, 2);
             }
             Op::Neg | Op::Not => {
                 self.text(if node.ty.scalar == Scalar::Bool {
@@ -377,15 +382,10 @@ impl<'a> Printer<'a> {
                 } else {
                     node.op.spelling()
                 });
-                operand(self, 0, P::Prefix);
+                operand(self, 0);
             }
             _ if own != P::Atom => {
-                let (left, right) = match own {
-                    P::Power => (P::Atom, P::Prefix),
-                    P::Comparison => (own.tighter(), own.tighter()),
-                    _ => (own, own.tighter()),
-                };
-                operand(self, 0, left);
+                operand(self, 0);
                 self.text(" ");
                 self.text(
                     if node.op == Op::MixedCompare {
@@ -396,10 +396,10 @@ impl<'a> Printer<'a> {
                     .spelling(),
                 );
                 self.text(" ");
-                operand(self, 1, right);
+                operand(self, 1);
             }
             Op::Index | Op::Call => {
-                operand(self, 0, P::Atom);
+                operand(self, 0);
                 list(
                     self,
                     1..count,
@@ -411,7 +411,7 @@ impl<'a> Printer<'a> {
                 );
             }
             Op::Field | Op::Swizzle => {
-                operand(self, 0, P::Atom);
+                operand(self, 0);
                 self.text(if node.op == Op::Field {
                     format!(".{}", arena.name(id))
                 } else {
@@ -468,7 +468,7 @@ impl<'a> Printer<'a> {
         )
     }
 
-    fn operand_slot(&self, user: Slot, position: usize, floor: Precedence, anchor: Anchor) -> Slot {
+    fn operand_slot(&self, user: Slot, position: usize, anchor: Anchor) -> Slot {
         let arena = self.arena;
         let (op, args) = (arena.op(user.id), arena.args(user.id));
         let id = args[position];
@@ -494,7 +494,7 @@ impl<'a> Printer<'a> {
         Slot {
             id,
             place: Some((user.id, position)),
-            floor,
+            beside: Some((user.id, position)),
             typing,
             is_broadcast,
         }
@@ -510,16 +510,6 @@ enum Anchor {
     Suffix(usize),
 }
 
-impl Precedence {
-    fn tighter(self) -> Precedence {
-        use Precedence::*;
-        [LogicAnd, Comparison, Or, Xor, And, Shift, Sum, Product]
-            .into_iter()
-            .find(|&next| next > self)
-            .unwrap_or(Conversion)
-    }
-}
-
 pub fn swizzle_text(swizzle: Swizzle, count: u8) -> String {
     let letters: Option<String> = swizzle
         .lanes(count)
@@ -531,12 +521,27 @@ pub fn swizzle_text(swizzle: Swizzle, count: u8) -> String {
     )
 }
 
-fn constant_text(value: Value, typing: Typing, user: Option<Op>) -> (String, Precedence) {
-    let (is_mask, is_lane) = (
-        matches!(user, Some(Op::And | Op::Or | Op::Xor)),
-        matches!(user, Some(Op::Vec | Op::Dot)),
-    );
-    const LARGEST_DECIMAL_MASK: i128 = 0xffff;
+fn real_text(arena: &Arena, value: Value, place: Place, width: Width) -> String {
+    if value.scalar.is_int()
+        && let Number::Bits(bits, base) = integer_literal(arena, value, place, width)
+    {
+        return integer_text(bits, base);
+    }
+    if value.scalar.is_float()
+        && let Some(digits) = arena.bases.of_hex_float(value.float())
+    {
+        return digits.to_owned();
+    }
+    value_text(value)
+}
+
+fn constant_text(
+    arena: &Arena,
+    value: Value,
+    typing: Typing,
+    place: Place,
+) -> (String, Precedence) {
+    let is_lane = place.is_some_and(|(user, _)| matches!(arena.op(user), Op::Vec | Op::Dot));
     let scalar = value.scalar;
     let is_anchored = typing == Typing::Anchored && scalar != Scalar::Bool && !scalar.is_weak();
     let mut precedence = Precedence::Atom;
@@ -544,7 +549,7 @@ fn constant_text(value: Value, typing: Typing, user: Option<Op>) -> (String, Pre
         let (real, imag) = value.parts();
         match complex_sum_text(value) {
             _ if typing == Typing::Beside && imag.bits == 0 && !scalar.is_weak() && !is_lane => {
-                return constant_text(real, typing, None);
+                return constant_text(arena, real, typing, None);
             }
             Some(sum) if is_anchored => return (format!("{scalar}({sum})"), precedence),
             Some(sum) => {
@@ -560,7 +565,7 @@ fn constant_text(value: Value, typing: Typing, user: Option<Op>) -> (String, Pre
                 return (
                     format!(
                         "complex({}, {})",
-                        constant_text(real, Typing::Anchored, None).0,
+                        constant_text(arena, real, Typing::Anchored, None).0,
                         value_text(imag)
                     ),
                     precedence,
@@ -569,10 +574,13 @@ fn constant_text(value: Value, typing: Typing, user: Option<Op>) -> (String, Pre
         }
     } else if scalar == Scalar::WeakInt && value.int() == i128::MIN {
         return (format!("{} - 1", i128::MIN + 1), Precedence::Sum);
-    } else if is_mask && scalar.is_machine_int() && value.int() > LARGEST_DECIMAL_MASK {
-        format!("{:#x}", value.int())
     } else {
-        value_text(value)
+        let width = if typing == Typing::Weak {
+            Width::Open
+        } else {
+            Width::Known
+        };
+        real_text(arena, value, place, width)
     };
     if is_anchored && value.any_float(|float| !float.is_finite()) {
         return (format!("{scalar}({text})"), precedence);
