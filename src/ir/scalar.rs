@@ -126,6 +126,11 @@ impl Scalar {
         matches!(self, I8 | I16 | I32 | I64 | U8 | U16 | U32 | U64)
     }
 
+    /// Whether it is a string of bits of a fixed width: such an integer, or a `bool`.
+    pub fn is_machine_bits(self) -> bool {
+        self == Bool || self.is_machine_int()
+    }
+
     /// The integer type of this signedness and width, if there is one.
     pub fn int(signed: bool, bits: u32) -> Option<Scalar> {
         let family = if signed {
@@ -162,6 +167,15 @@ impl Scalar {
             I32 => U32,
             I64 => U64,
             other => other,
+        }
+    }
+
+    /// The unsigned type for a signed integer, and the other way round.
+    pub fn with_other_sign(self) -> Scalar {
+        if self.is_signed() {
+            self.unsigned()
+        } else {
+            self.signed()
         }
     }
 

@@ -90,6 +90,11 @@ impl Proposal {
         }
         self
     }
+
+    /// Adds a note that is always the same.
+    pub fn saying(self, work: &mut Workspace, note: &str) -> Proposal {
+        self.noting(work, |_| note.to_owned())
+    }
 }
 
 impl Workspace {
@@ -116,6 +121,26 @@ impl Workspace {
     /// The operations that putting `after` at `site` saves.
     pub fn gain(&mut self, site: Site, after: Id) -> i64 {
         self.uses.gain(&self.arena, site.node, after, site.copies)
+    }
+
+    /// A proposal of `after`, if it saves an operation at `site`.
+    pub fn if_smaller(&mut self, site: Site, after: Id) -> Option<Proposal> {
+        (self.gain(site, after) > 0).then(|| Proposal::new(after))
+    }
+
+    /// A proposal of `after`, if it adds no operation at `site`.
+    pub fn if_no_larger(&mut self, site: Site, after: Id) -> Option<Proposal> {
+        (self.gain(site, after) >= 0).then(|| Proposal::new(after))
+    }
+
+    /// Runs `trial` with the use counts that there would be with `after` at `site`.
+    pub fn as_if<T>(&mut self, site: Site, after: Id, trial: impl FnOnce(&mut Self) -> T) -> T {
+        self.uses
+            .replace(&self.arena, site.node, after, site.copies);
+        let outcome = trial(self);
+        self.uses
+            .replace(&self.arena, after, site.node, site.copies);
+        outcome
     }
 
     pub fn is_unshared(&self, id: Id) -> bool {
@@ -147,8 +172,8 @@ impl Workspace {
         excerpt(&print_untyped(&self.arena, id))
     }
 
-    /// A sentence with the facts about the parts nearest under `id`. It is empty if nothing is known.
-    pub fn state_facts(&mut self, id: Id) -> String {
+    /// The facts about the parts nearest under `id`, as clauses, if anything is known.
+    pub fn facts_under(&mut self, id: Id) -> Option<String> {
         const MOST_FACTS: usize = 3;
         const MOST_PARTS: usize = 16;
 
@@ -172,9 +197,6 @@ impl Workspace {
             }
         }
 
-        if facts.is_empty() {
-            return String::new();
-        }
-        format!("Here {}.", facts.join("; "))
+        (!facts.is_empty()).then(|| facts.join("; "))
     }
 }

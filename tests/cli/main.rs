@@ -7,6 +7,7 @@ mod fuzz;
 mod layers;
 mod limits;
 mod manual;
+mod mechanisms;
 mod notes;
 #[cfg(unix)]
 mod prompt;

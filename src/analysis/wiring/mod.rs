@@ -22,7 +22,7 @@ const DEEPEST: u32 = 7;
 pub type Wire = u8;
 
 const ZERO: Wire = 0;
-const ONE: Wire = 1;
+pub const ONE: Wire = 1;
 
 /// The wire that carries this bit of the source.
 fn wire_from(bit: usize) -> Wire {
@@ -31,6 +31,11 @@ fn wire_from(bit: usize) -> Wire {
 
 fn flipped(wire: Wire) -> Wire {
     wire ^ 1
+}
+
+/// Whether a wire carries the opposite of a source bit.
+pub fn is_flipped(wire: Wire) -> bool {
+    source_bit(wire).is_some() && wire & 1 == 1
 }
 
 /// The source bit that a wire carries, flipped or not; `None` for a constant.

@@ -6,7 +6,8 @@
 
 use crate::ir::Id;
 use crate::rewrite::matching::{Candidate, Features, Matcher, Mode, Shape};
-use crate::rewrite::mechanisms::{Stage, bring_together};
+use crate::rewrite::mechanisms::Stage;
+use crate::rewrite::mechanisms::regroup::bring_together;
 use crate::rewrite::rules::{MAIN, RuleId, RuleSet};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use std::ops::ControlFlow;

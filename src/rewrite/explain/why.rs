@@ -126,7 +126,7 @@ impl Inquiry {
 
     fn try_at(&mut self, work: &mut Workspace, rules: &RuleSet, site: Site) {
         let finding = match self.rule {
-            RuleId::Mechanism(number) => try_mechanism(work, &MECHANISMS[number as usize], site),
+            RuleId::Mechanism(number) => try_mechanism(work, MECHANISMS[number as usize], site),
             RuleId::User(_) | RuleId::BuiltIn(_) => self.try_rule(work, rules, site),
         };
         if let Some(finding) = finding

@@ -32,7 +32,8 @@ impl Evidence {
         if !known.is_empty() {
             format!("Here {known}.")
         } else if self.is_analysed || !self.conditions.is_empty() {
-            work.state_facts(node)
+            let facts = work.facts_under(node);
+            facts.map_or_else(String::new, |facts| format!("Here {facts}."))
         } else {
             String::new()
         }

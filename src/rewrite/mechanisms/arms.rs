@@ -1,8 +1,29 @@
 //! Moves operations into and out of the arms of a choice, and uses what its condition says is equal.
+//!
+//! | Move | Before | After |
+//! | --- | --- | --- |
+//! | push in | `(c ? 1 : 2) + 3` | `c ? 4 : 5` |
+//! | pull out | `c ? a * x : a * y` | `a * (c ? x : y)` |
+//! | choose the operand | `(x & 4) != 0 ? a \| 4 : a` | `a \| (x & 4)` |
+//! | drop a special case | `x == 0 ? y : x + y` | `x + y` |
+//!
+//! The first two undo each other, so each is made only where it saves an operation.
 
-use super::build;
-use crate::ir::{Id, Ids, Op, Type};
+use super::common::build;
+use super::{Mechanism, Stage, bit_moves};
+use crate::ir::{Id, Op, Type};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
+
+pub static MECHANISM: Mechanism = Mechanism::new(
+    "arms",
+    "An operation can move into or out of both arms of a choice, and a special case that the general one covers can go.",
+    &[
+        Stage::AfterRules.on(Op::ALL, push_in),
+        Stage::AfterRules.on(&[Op::Select], pull_out),
+        Stage::AfterRules.on(&[Op::Select], choose_operand),
+        Stage::AfterRules.on(&[Op::Select], drop_special_case),
+    ],
+);
 
 fn is_movable(work: &Workspace, id: Id) -> bool {
     let op = work.arena.op(id);
@@ -11,145 +32,163 @@ fn is_movable(work: &Workspace, id: Id) -> bool {
         && !work.arena.scalar(id).is_weak()
 }
 
-/// `f(c ? a : b, …)` as `c ? f(a, …) : f(b, …)`, where the arms then shrink.
-pub fn push_in(work: &mut Workspace, site: Site) -> Option<Proposal> {
+/// `f(c ? a : b, …)` as `c ? f(a, …) : f(b, …)`.
+fn push_in(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    const DEEPEST: u32 = 3;
     let arena = &work.arena;
-    let chosen_by = |&id: &Id| {
-        arena
-            .as_op::<3>(arena.under_sign_casts(id), Op::Select)
-            .map(|[condition, ..]| condition)
-    };
-    let condition = arena.args(site.node).iter().find_map(chosen_by)?;
+    let as_choice = |&arg: &Id| arena.as_op(arena.under_sign_casts(arg), Op::Select);
+    let [condition, _, _] = arena.args(site.node).iter().find_map(as_choice)?;
     if !is_movable(work, site.node) || arena.is_sign_cast(site.node) {
         return None;
     }
-    let arms = [1, 0].map(|truth| {
-        let known = work.arena.int(work.arena.ty(condition), truth);
-        substituted(work, site.node, (condition, known), 3)
-    });
-    let after = work.arena.apply(Op::Select, &[condition, arms[0], arms[1]]);
-    let note = |work: &mut Workspace| {
-        format!(
-            "The cases where {} holds and fails are each simpler.",
-            work.text(condition)
-        )
+
+    let mut arm = |truth: bool| {
+        let known = Substitution {
+            old: condition,
+            new: work.arena.int(work.arena.ty(condition), truth.into()),
+        };
+        known.apply(work, site.node, DEEPEST)
     };
-    (work.gain(site, after) > 0).then(|| Proposal::new(after).noting(work, note))
-}
-
-/// `c ? f(a, k) : a` as `f(a, c ? k : 0)`, where that choice is just a bit moved into place.
-pub fn choose_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let [condition, if_true, if_false] = work.arena.as_op(site.node, Op::Select)?;
-    [(if_true, if_false), (if_false, if_true)]
-        .into_iter()
-        .find_map(|(changed, plain)| {
-            let (arena, inner) = (&work.arena, work.arena.under_sign_casts(changed));
-            let (op, &[operand, constant]) = (arena.op(inner), arena.args(inner)) else {
-                return None;
-            };
-            let has_zero_identity =
-                matches!(op, Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Shl | Op::Shr)
-                    && arena.scalar(inner).is_machine_int();
-            (has_zero_identity
-                && arena.under_sign_casts(operand) == arena.under_sign_casts(plain)
-                && arena.op(constant) == Op::Const)
-                .then_some(())?;
-            let zero = work.arena.int(work.arena.ty(constant), 0);
-            let choice = work.arena.apply(
-                Op::Select,
-                &if changed == if_true {
-                    [condition, constant, zero]
-                } else {
-                    [condition, zero, constant]
-                },
-            );
-            let (moved, ..) = super::bit_moves::rewired(work, choice)?;
-            let applied = work.arena.with_args(inner, &[operand, moved]);
-            let after = work
-                .arena
-                .reinterpret(applied, work.arena.scalar(site.node));
-            let note = |work: &mut Workspace| {
-                format!(
-                    "{} is {} or 0, just as the condition says.",
-                    work.text(moved),
-                    work.text(constant)
-                )
-            };
-            (work.gain(site, after) > 0).then(|| Proposal::new(after).noting(work, note))
-        })
-}
-
-/// `c ? f(a, x) : f(a, y)` as `f(a, c ? x : y)`.
-pub fn pull_out(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let (arena, [condition, if_true, if_false]) =
-        (&work.arena, work.arena.as_op(site.node, Op::Select)?);
-    let (own, other) = (arena[if_true], arena[if_false]);
-    if (own.op, own.detail) != (other.op, other.detail) || !is_movable(work, if_true) {
-        return None;
-    }
-    let (mut first, mut second) = (arena.operands(if_true), arena.operands(if_false));
-    if own.op.is_commutative() && (first[0] == second[1] || first[1] == second[0]) {
-        second.swap(0, 1);
-    }
-    let mut differing = (0..first.len()).filter(|&at| first[at] != second[at]);
-    let at = differing
-        .next()
-        .filter(|&at| differing.next().is_none() && arena.ty(first[at]) == arena.ty(second[at]))?;
-    first[at] = work
-        .arena
-        .apply(Op::Select, &[condition, first[at], second[at]]);
-    let after = work.arena.with_args(if_true, &first);
-    (work.gain(site, after) > 0).then(|| {
-        Proposal::new(after).noting(work, |_| {
-            "Both arms do the same operation, so only its operand has to be chosen.".to_owned()
-        })
-    })
-}
-
-/// `a == b ? x : y` as `y`, where `y` is `x` anyway when they are equal.
-pub fn drop_special_case(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let arena = &work.arena;
-    let [condition, if_true, if_false] = arena.as_op(site.node, Op::Select)?;
-    let (special, general) = if arena.op(condition) == Op::Eq {
-        (if_true, if_false)
-    } else {
-        (if_false, if_true)
-    };
-    let sides: [Id; 2] = arena
-        .as_op(condition, Op::Eq)
-        .or_else(|| arena.as_op(condition, Op::Ne))?;
-    if !arena.scalar(sides[0]).is_machine_int() || arena.ty(condition) != Type::BOOL {
-        return None;
-    }
-    let [a, b] = sides.map(|side| arena.under_sign_casts(side));
-    let (old, new) = [(a, b), (b, a)].into_iter().find(|&(old, new)| {
-        let new = work.arena.reinterpret(new, work.arena.scalar(old));
-        work.arena.op(old) != Op::Const
-            && substituted(work, general, (old, new), 4)
-                == substituted(work, special, (old, new), 4)
-    })?;
-    Some(Proposal::new(general).noting(work, |work| {
-        format!(
-            "With {} for {}, both arms are the same, so the test is not needed.",
-            work.text(new),
-            work.text(old)
-        )
+    let choice = [condition, arm(true), arm(false)];
+    let after = work.arena.apply(Op::Select, &choice);
+    Some(work.if_smaller(site, after)?.noting(work, |work| {
+        let condition = work.text(condition);
+        format!("The cases where {condition} holds and fails are each simpler.")
     }))
 }
 
-fn substituted(work: &mut Workspace, id: Id, (old, new): (Id, Id), depth: u32) -> Id {
-    if id == old || depth == 0 || !is_movable(work, id) {
-        return if id == old { new } else { id };
+/// `c ? f(a, x) : f(a, y)` as `f(a, c ? x : y)`.
+fn pull_out(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let [condition, if_true, if_false] = arena.as_op(site.node, Op::Select)?;
+    let op = arena.op(if_true);
+    let is_same_operation =
+        op == arena.op(if_false) && arena[if_true].detail == arena[if_false].detail;
+    if !is_same_operation || !is_movable(work, if_true) {
+        return None;
     }
-    let args: Ids = work
-        .arena
-        .operands(id)
-        .into_iter()
-        .map(|arg| substituted(work, arg, (old, new), depth - 1))
-        .collect();
-    if work.arena.args(id) == &args[..] {
-        id
+
+    let mut args = arena.operands(if_true);
+    let mut others = arena.operands(if_false);
+    if op.is_commutative() && (args[0] == others[1] || args[1] == others[0]) {
+        others.swap(0, 1);
+    }
+    let mut differing = (0..args.len()).filter(|&position| args[position] != others[position]);
+    let position = differing.next()?;
+    if differing.next().is_some() || arena.ty(args[position]) != arena.ty(others[position]) {
+        return None;
+    }
+
+    let choice = [condition, args[position], others[position]];
+    args[position] = work.arena.apply(Op::Select, &choice);
+    let after = work.arena.with_args(if_true, &args);
+    let note = "Both arms do the same operation, so only its operand has to be chosen.";
+    Some(work.if_smaller(site, after)?.saying(work, note))
+}
+
+/// `c ? f(a, k) : a` as `f(a, c ? k : 0)`, where that choice is just a bit moved into place.
+fn choose_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    choose_operand_of_arm(work, site, true).or_else(|| choose_operand_of_arm(work, site, false))
+}
+
+/// The same, where `f` is in the arm for this truth of the condition.
+fn choose_operand_of_arm(work: &mut Workspace, site: Site, truth: bool) -> Option<Proposal> {
+    use Op::*;
+    let arena = &work.arena;
+    let [condition, if_true, if_false] = arena.as_op(site.node, Select)?;
+    let [changed, plain] = own_arm_first(truth, [if_true, if_false]);
+    let changed = arena.under_sign_casts(changed);
+    let &[operand, constant] = arena.args(changed) else {
+        return None;
+    };
+    let has_zero_identity = matches!(arena.op(changed), Or | Xor | Add | Sub | Shl | Shr)
+        && arena.scalar(changed).is_machine_int();
+    let changes_other_arm = arena.under_sign_casts(operand) == arena.under_sign_casts(plain);
+    if !has_zero_identity || !changes_other_arm || arena.op(constant) != Const {
+        return None;
+    }
+
+    let zero = work.arena.int(arena.ty(constant), 0);
+    let [if_true, if_false] = own_arm_first(truth, [constant, zero]);
+    let choice = work.arena.apply(Select, &[condition, if_true, if_false]);
+    let moved = bit_moves::rewired(work, choice)?.after;
+    let applied = work.arena.with_args(changed, &[operand, moved]);
+    let scalar = work.arena.scalar(site.node);
+    let after = work.arena.reinterpret(applied, scalar);
+    Some(work.if_smaller(site, after)?.noting(work, |work| {
+        let moved = work.text(moved);
+        let constant = work.text(constant);
+        format!("{moved} is {constant} or 0, just as the condition says.")
+    }))
+}
+
+/// The arm that a condition with this truth takes, and then the other.
+pub fn own_arm_first(truth: bool, [if_true, if_false]: [Id; 2]) -> [Id; 2] {
+    if truth {
+        [if_true, if_false]
     } else {
+        [if_false, if_true]
+    }
+}
+
+/// `a == b ? x : y` as `y`, where `y` is `x` anyway when they are equal.
+fn drop_special_case(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    const DEEPEST: u32 = 4;
+    let arena = &work.arena;
+    let [condition, if_true, if_false] = arena.as_op(site.node, Op::Select)?;
+    let op = arena.op(condition);
+    if !matches!(op, Op::Eq | Op::Ne) || arena.ty(condition) != Type::BOOL {
+        return None;
+    }
+    let [special, general] = own_arm_first(op == Op::Eq, [if_true, if_false]);
+    let a = arena.under_sign_casts(arena.arg(condition, 0));
+    let b = arena.under_sign_casts(arena.arg(condition, 1));
+    // Floats that compare equal may still differ, as 0.0 and -0.0 do.
+    if !arena.scalar(a).is_machine_int() {
+        return None;
+    }
+
+    for (old, new) in [(a, b), (b, a)] {
+        if work.arena.op(old) == Op::Const {
+            continue;
+        }
+        let equality = Substitution {
+            old,
+            new: work.arena.reinterpret(new, work.arena.scalar(old)),
+        };
+        if equality.apply(work, general, DEEPEST) == equality.apply(work, special, DEEPEST) {
+            return Some(Proposal::new(general).noting(work, |work| {
+                let old = work.text(old);
+                let new = work.text(new);
+                format!("With {new} for {old}, both arms are the same, so the test is not needed.")
+            }));
+        }
+    }
+    None
+}
+
+#[derive(Clone, Copy)]
+struct Substitution {
+    old: Id,
+    new: Id,
+}
+
+impl Substitution {
+    /// `id` with `new` for each `old` within `depth` levels, reduced on the way up.
+    fn apply(self, work: &mut Workspace, id: Id, depth: u32) -> Id {
+        if id == self.old {
+            return self.new;
+        }
+        if depth == 0 || !is_movable(work, id) {
+            return id;
+        }
+        let mut args = work.arena.operands(id);
+        for arg in &mut args {
+            *arg = self.apply(work, *arg, depth - 1);
+        }
+        if work.arena.args(id) == &args[..] {
+            return id;
+        }
         build::reduced(work, id, &args)
     }
 }

@@ -1,217 +1,222 @@
-//! Rewrites shifts, masks and conversions of one integer from where each bit ends up, and merges tests of its bits.
+//! Rewrites shifts, masks and conversions of one integer from where each bit ends up.
+//!
+//! The analysis [`Wiring`] says which bit of the source each bit of the result is. This searches for the shortest way
+//! to wire them so: at most one shift (two, to copy a sign), one conversion and two masks. `i32(i8(u32(x) >> 24))` has
+//! bits 24 to 31 of `x` at the bottom and copies of bit 31 above them, and so has `x >> 24`.
+//!
+//! Invariant: a plan is run on the wires before it is taken, and has to give every bit of the target.
 
-use super::{build, chains};
-use crate::analysis::wiring::{BitTest, Motion, Wiring, source_bit};
-use crate::ir::{Id, Op, Scalar, Type, Value};
+use super::common::build;
+use super::{Mechanism, Stage};
+use crate::analysis::wiring::{Motion, ONE, Wire, Wiring, is_flipped, source_bit};
+use crate::diagnostic::listed;
+use crate::ir::Op::{
+    self, Add, And, Bitcast, Cast, Lt, Mul, Neg, Not, Or, Rotl, Rotr, Select, Shl, Shr, UnpackHigh,
+    UnpackLow, Xor,
+};
+use crate::ir::{Id, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
-use crate::rule::View;
 use smallvec::{SmallVec, smallvec};
 
-pub const MOVES: &[Op] = &[
-    Op::And,
-    Op::Or,
-    Op::Xor,
-    Op::Not,
-    Op::Cast,
-    Op::Bitcast,
-    Op::Shl,
-    Op::Shr,
-    Op::Mul,
-    Op::Neg,
-    Op::Add,
-    Op::Select,
-    Op::Rotl,
-    Op::Rotr,
-    Op::UnpackLow,
-    Op::UnpackHigh,
-];
-pub const TESTS: &[Op] = &[
-    Op::Eq,
-    Op::Ne,
-    Op::Lt,
-    Op::Le,
-    Op::Gt,
-    Op::Ge,
-    Op::And,
-    Op::Or,
-    Op::LogicAnd,
-    Op::LogicOr,
-];
+pub static MECHANISM: Mechanism = Mechanism::new(
+    "bit-moves",
+    "Shifts, masks and conversions that put the same bits in the same places are equal.",
+    &[
+        Stage::AfterRules.on(&[And, Or, Xor, Not, Shl, Shr, Rotl, Rotr], rewire),
+        Stage::AfterRules.on(&[Cast, Bitcast, UnpackLow, UnpackHigh], rewire),
+        Stage::AfterRules.on(&[Mul, Neg, Add, Select], rewire),
+    ],
+);
+
+type Motions = SmallVec<[Motion; 3]>;
 
 /// Motions, then bitwise operations with constants.
-#[derive(Clone, Debug)]
 struct Plan {
-    motions: SmallVec<[Motion; 3]>,
+    motions: Motions,
     masks: SmallVec<[(Op, u64); 2]>,
 }
 
-/// The bits of a result that come from its source, that are constant ones, and that come flipped.
-#[derive(Clone, Copy)]
-struct Wanted {
-    carried: u64,
-    ones: u64,
-    flipped: u64,
+/// The shortest expression with the wiring of another.
+pub struct Rewired {
+    pub after: Id,
+    source: Id,
+    wiring: Wiring,
 }
 
-pub fn rewire(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let (after, source, target) = rewired(work, site.node)?;
-    let is_plainer = work.arena.under_sign_casts(after) == source
-        && work.arena.under_sign_casts(site.node) != source;
-    (is_plainer || work.gain(site, after) > 0)
-        .then(|| Proposal::new(after).noting(work, |work| describe(&work.text(source), &target)))
+fn rewire(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let rewired = rewired(work, site.node)?;
+    let is_source = |id: Id| work.arena.under_sign_casts(id) == rewired.source;
+    let proposal = if is_source(rewired.after) && !is_source(site.node) {
+        Proposal::new(rewired.after)
+    } else {
+        work.if_smaller(site, rewired.after)?
+    };
+    Some(proposal.noting(work, |work| {
+        describe(&work.text(rewired.source), &rewired.wiring)
+    }))
 }
 
-/// The shortest way to get the bits of `id` from their source, with that source and those bits.
-pub fn rewired(work: &mut Workspace, id: Id) -> Option<(Id, Id, Wiring)> {
-    let (arena, ty) = (&work.arena, work.arena.ty(id));
-    if !ty.scalar.is_machine_int()
-        || !Wiring::may_open(arena, id)
-        || !arena
-            .args(id)
-            .iter()
-            .any(|&arg| Wiring::may_open(arena, arg))
-    {
+pub fn rewired(work: &mut Workspace, id: Id) -> Option<Rewired> {
+    let arena = &work.arena;
+    let ty = arena.ty(id);
+    let moves_bits = |&id: &Id| Wiring::may_open(arena, id);
+    if !ty.scalar.is_machine_int() || !moves_bits(&id) || !arena.args(id).iter().any(moves_bits) {
         return None;
     }
-    let target = Wiring::of(arena, id);
-    let source = target
-        .source
-        .filter(|&source| source != id && arena.scalar(source).is_machine_int())?;
-    let after = match plans(&Wiring::identity(arena, source), &target)
+    let wiring = Wiring::of(arena, id);
+    let source = wiring.source?;
+    if source == id || !arena.scalar(source).is_machine_int() {
+        return None;
+    }
+
+    let after = shortest(work, source, &wiring, ty)?;
+    (after != id).then_some(Rewired {
+        after,
+        source,
+        wiring,
+    })
+}
+
+fn shortest(work: &mut Workspace, source: Id, target: &Wiring, ty: Type) -> Option<Id> {
+    /// A comparison and a choice.
+    const COST_BY_SIGN: usize = 2;
+
+    let wanted = Wanted::of(target);
+    if wanted.carried == 0 {
+        return Some(work.arena.int(ty, wanted.ones.into()));
+    }
+    let start = Wiring::identity(&work.arena, source);
+    let plans = candidates(start.width, target)?
         .into_iter()
-        .min_by_key(Plan::cost)
-    {
-        _ if target.bits().iter().all(|&wire| source_bit(wire).is_none()) => work
-            .arena
-            .int(ty, bits_where(&target, |wire| wire == 1).into()),
-        Some(plan) if plan.cost() <= 2 => plan.build(work, source, ty),
-        plan => {
-            by_sign(work, source, &target, ty).or_else(|| Some(plan?.build(work, source, ty)))?
+        .filter_map(|motions| Plan::new(&start, target, wanted, motions));
+    let plan = plans.min_by_key(Plan::cost);
+
+    let is_short = plan
+        .as_ref()
+        .is_some_and(|plan| plan.cost() <= COST_BY_SIGN);
+    if !is_short && let Some(choice) = by_sign(work, source, target, ty) {
+        return Some(choice);
+    }
+    Some(plan?.build(work, source, ty))
+}
+
+/// The positions whose wires pass `test`, as a mask.
+fn bits_where(wiring: &Wiring, test: impl Fn(Wire) -> bool) -> u64 {
+    let mut mask = 0;
+    for (position, &wire) in wiring.bits().iter().enumerate() {
+        mask |= u64::from(test(wire)) << position;
+    }
+    mask
+}
+
+fn is_carried(wire: Wire) -> bool {
+    source_bit(wire).is_some()
+}
+
+/// The bits of a result, by kind.
+#[derive(Clone, Copy)]
+struct Wanted {
+    /// Those that come from the source.
+    carried: u64,
+    /// Those of them that come flipped.
+    flipped: u64,
+    /// The constant ones.
+    ones: u64,
+}
+
+impl Wanted {
+    fn of(target: &Wiring) -> Wanted {
+        Wanted {
+            carried: bits_where(target, is_carried),
+            flipped: bits_where(target, is_flipped),
+            ones: bits_where(target, |wire| wire == ONE),
+        }
+    }
+}
+
+/// The motions that would put the lowest bit that `target` carries in its place, from a source of this width.
+fn candidates(width: usize, target: &Wiring) -> Option<SmallVec<[Motions; 8]>> {
+    let source_bits = target.bits().iter().filter_map(|&wire| source_bit(wire));
+    let from = source_bits.clone().min()?;
+    let top = source_bits.max()?;
+    let is_lowest = |&wire: &Wire| source_bit(wire) == Some(from);
+    let to = target.bits().iter().position(is_lowest)?;
+
+    let mut candidates = SmallVec::<[Motions; 8]>::new();
+    let mut offer = |mut motions: Motions| {
+        motions.retain(|motion| !matches!(motion, Motion::Left(0) | Motion::Rotate(0)));
+        if !candidates.contains(&motions) {
+            candidates.push(motions);
         }
     };
-    (after != id).then_some((after, source, target))
-}
-
-fn bits_where(wiring: &Wiring, holds: impl Fn(u8) -> bool) -> u64 {
-    wiring
-        .bits()
-        .iter()
-        .enumerate()
-        .fold(0, |bits, (at, &wire)| bits | u64::from(holds(wire)) << at)
-}
-
-/// The ways to get `target` from its source with one shift, or two for a sign, one conversion and two masks.
-fn plans(source: &Wiring, target: &Wiring) -> SmallVec<[Plan; 8]> {
-    let carried = target
-        .bits()
-        .iter()
-        .enumerate()
-        .filter_map(|(at, &wire)| Some((at, source_bit(wire)?)));
-    let Some((to, from)) = carried.min_by_key(|&(_, bit)| bit) else {
-        return SmallVec::new();
-    };
-    let top = target
-        .bits()
-        .iter()
-        .filter_map(|&wire| source_bit(wire))
-        .max()
-        .unwrap_or(from);
-    let mut shapes: SmallVec<[SmallVec<[Motion; 3]>; 12]> = SmallVec::new();
     for is_signed in [false, true] {
-        let shift = if to > from {
-            Some(Motion::Left(to - from))
-        } else {
-            (to < from).then_some(Motion::Right {
+        let shift = match to.checked_sub(from) {
+            Some(count) => Motion::Left(count),
+            None => Motion::Right {
                 count: from - to,
                 is_signed,
-            })
+            },
         };
-        if source.width == target.width {
-            shapes.push(shift.into_iter().collect());
+        if width == target.width {
+            offer(smallvec![shift]);
             continue;
         }
-        for resize in [false, true].map(|is_signed| Motion::Resize {
-            width: target.width,
-            is_signed,
-        }) {
-            shapes.extend(
-                [[Some(resize), shift], [shift, Some(resize)]]
-                    .map(|motions| motions.into_iter().flatten().collect()),
-            );
+        for is_signed in [false, true] {
+            let resize = Motion::Resize {
+                width: target.width,
+                is_signed,
+            };
+            offer(smallvec![resize, shift]);
+            offer(smallvec![shift, resize]);
         }
     }
-    if source.width == target.width {
-        let up = source.width - 1 - top;
-        shapes.extend((up + from > to).then(|| {
-            smallvec![
-                Motion::Left(up),
-                Motion::Right {
-                    count: up + from - to,
-                    is_signed: true
-                }
-            ]
-        }));
-        shapes.push(smallvec![Motion::Rotate(
-            (to + source.width - from) % source.width
-        )]);
+
+    if width == target.width {
+        // Up to the top and down again extends the sign of a field.
+        let up = width - 1 - top;
+        if up + from > to {
+            let down = Motion::Right {
+                count: up + from - to,
+                is_signed: true,
+            };
+            offer(smallvec![Motion::Left(up), down]);
+        }
+        offer(smallvec![Motion::Rotate((to + width - from) % width)]);
     }
-    let wanted = Wanted {
-        carried: bits_where(target, |wire| wire > 1),
-        ones: bits_where(target, |wire| wire == 1),
-        flipped: bits_where(target, |wire| wire > 1 && wire & 1 == 1),
-    };
-    let new_shapes = shapes
-        .iter()
-        .enumerate()
-        .filter(|&(at, shape)| !shapes[..at].contains(shape));
-    new_shapes
-        .filter_map(|(_, motions)| Plan::new(source, target, wanted, motions.clone()))
-        .collect()
+    Some(candidates)
 }
 
 impl Plan {
-    fn new(
-        source: &Wiring,
-        target: &Wiring,
-        wanted: Wanted,
-        mut motions: SmallVec<[Motion; 3]>,
-    ) -> Option<Plan> {
-        motions.retain(|motion| !matches!(motion, Motion::Left(0) | Motion::Rotate(0)));
-        let moved = motions
-            .iter()
-            .try_fold(*source, |wiring, &motion| match motion {
-                Motion::Left(count) | Motion::Right { count, .. } if count >= wiring.width => None,
-                _ => Some(wiring.moved(motion)),
-            })?;
-        if target
-            .bits()
-            .iter()
-            .zip(moved.bits())
-            .any(|(&wanted, &found)| wanted > 1 && wanted / 2 != found / 2)
-        {
-            return None;
+    /// `motions` with the masks that finish the job, if they bring every bit of `target` to its place.
+    fn new(start: &Wiring, target: &Wiring, wanted: Wanted, motions: Motions) -> Option<Plan> {
+        let mut moved = *start;
+        for &motion in &motions {
+            if let Motion::Left(count) | Motion::Right { count, .. } = motion
+                && count >= moved.width
+            {
+                return None;
+            }
+            moved = moved.moved(motion);
         }
-        let Wanted {
-            carried,
-            ones,
-            flipped,
-        } = wanted;
-        let forced = bits_where(&moved, |wire| wire > 1) & !carried;
-        let masks: SmallVec<[(Op, u64); 2]> = match (forced, flipped) {
-            (_, 0) if forced & !ones == 0 => smallvec![(Op::Or, ones)],
-            (0, _) => smallvec![(Op::Xor, ones | flipped)],
-            _ => smallvec![
-                (Op::And, carried),
-                (if flipped == 0 { Op::Or } else { Op::Xor }, ones | flipped)
-            ],
-        };
-        Some(Plan {
-            motions,
-            masks: masks
-                .into_iter()
-                .filter(|&(op, mask)| op == Op::And || mask != 0)
-                .collect(),
-        })
+        for (&wire, &found) in target.bits().iter().zip(moved.bits()) {
+            if is_carried(wire) && source_bit(wire) != source_bit(found) {
+                return None;
+            }
+        }
+
+        // These bits of the source arrive where the target has a constant.
+        let stray = bits_where(&moved, is_carried) & !wanted.carried;
+        let is_covered_by_ones = wanted.flipped == 0 && stray & !wanted.ones == 0;
+        let mut masks = SmallVec::new();
+        if stray != 0 && !is_covered_by_ones {
+            masks.push((And, wanted.carried));
+        }
+        if wanted.flipped != 0 {
+            masks.push((Xor, wanted.ones | wanted.flipped));
+        } else if wanted.ones != 0 {
+            masks.push((Or, wanted.ones));
+        }
+        Some(Plan { motions, masks })
     }
 
     fn cost(&self) -> usize {
@@ -219,227 +224,115 @@ impl Plan {
     }
 
     fn build(&self, work: &mut Workspace, source: Id, ty: Type) -> Id {
-        let with_sign = |work: &mut Workspace, id: Id, is_signed: bool| {
-            let scalar = work.arena.scalar(id);
-            work.arena.reinterpret(
-                id,
-                if is_signed {
-                    scalar.signed()
-                } else {
-                    scalar.unsigned()
-                },
-            )
-        };
-        let moved = self
-            .motions
-            .iter()
-            .fold(source, |id, &motion| match motion {
-                Motion::Left(count) => build::with_constant(work, Op::Shl, id, count as i128),
-                Motion::Rotate(count) => build::with_constant(work, Op::Rotl, id, count as i128),
+        let mut id = source;
+        for &motion in &self.motions {
+            id = match motion {
+                Motion::Left(count) => build::with_constant(work, Shl, id, count as i128),
+                Motion::Rotate(count) => build::with_constant(work, Rotl, id, count as i128),
                 Motion::Right { count, is_signed } => {
-                    let id = with_sign(work, id, is_signed);
-                    build::with_constant(work, Op::Shr, id, count as i128)
+                    let operand = with_sign(work, id, is_signed);
+                    build::with_constant(work, Shr, operand, count as i128)
                 }
                 Motion::Resize { width, is_signed } => {
-                    let id = if width > work.arena.scalar(id).bits() as usize {
-                        with_sign(work, id, is_signed)
-                    } else {
-                        id
-                    };
+                    if width > work.arena.scalar(id).bits() as usize {
+                        id = with_sign(work, id, is_signed);
+                    }
                     work.arena.cast(id, ty.scalar)
                 }
-            });
-        let moved = work.arena.reinterpret(moved, ty.scalar);
-        self.masks.iter().fold(moved, |id, &(op, mask)| {
-            build::with_constant(work, op, id, mask.into())
-        })
+            };
+        }
+        id = work.arena.reinterpret(id, ty.scalar);
+        for &(op, mask) in &self.masks {
+            id = build::with_constant(work, op, id, mask.into());
+        }
+        id
     }
+}
+
+fn with_sign(work: &mut Workspace, id: Id, is_signed: bool) -> Id {
+    let own = work.arena.scalar(id);
+    let scalar = if is_signed {
+        own.signed()
+    } else {
+        own.unsigned()
+    };
+    work.arena.reinterpret(id, scalar)
 }
 
 /// Where only the source's top bit gets through, a choice between two constants.
 fn by_sign(work: &mut Workspace, source: Id, target: &Wiring, ty: Type) -> Option<Id> {
     let scalar = work.arena.scalar(source);
-    if target
-        .bits()
-        .iter()
-        .any(|&wire| source_bit(wire).is_some_and(|bit| bit + 1 != scalar.bits() as usize))
-    {
+    let top = scalar.bits() as usize - 1;
+    let mut source_bits = target.bits().iter().filter_map(|&wire| source_bit(wire));
+    if source_bits.any(|bit| bit != top) {
         return None;
     }
-    let [if_set, if_clear] = [1, 0].map(|bit| {
-        Value::from_bits(
-            ty.scalar,
-            bits_where(
-                target,
-                |wire| if wire > 1 { wire & 1 != bit } else { wire == 1 },
-            )
-            .into(),
-        )
-    });
-    let is_negative = build::compare(work, Op::Lt, source, scalar.signed(), 0);
+    let wanted = Wanted::of(target);
+    let if_clear = wanted.ones | wanted.flipped;
+    let if_set = if_clear ^ wanted.carried;
+    let [if_set, if_clear] =
+        [if_set, if_clear].map(|bits| Value::from_bits(ty.scalar, bits.into()));
+    let is_negative = build::compare(work, Lt, source, scalar.signed(), 0);
     Some(build::choose(work, is_negative, if_set, if_clear))
 }
 
-/// "Bits 4..7 are bits 0..3 of x; the others are constant."
+/// One bit that comes from the source.
+#[derive(Clone, Copy)]
+struct Connection {
+    from: usize,
+    to: usize,
+    is_flipped: bool,
+}
+
+impl Connection {
+    /// Whether `next` goes on with the same field: with the next bit of the source, or with a copy of this one.
+    fn continues(&self, next: &Connection) -> bool {
+        next.to == self.to + 1
+            && next.is_flipped == self.is_flipped
+            && (next.from == self.from + 1 || next.from == self.from)
+    }
+}
+
+/// "Both forms have bits 0..3 of x in bits 4..7, and constants elsewhere."
 fn describe(source: &str, wiring: &Wiring) -> String {
     const MOST_FIELDS: usize = 3;
-    let carried: Vec<(usize, u8)> = wiring
-        .bits()
-        .iter()
-        .copied()
-        .enumerate()
-        .filter(|&(_, wire)| wire > 1)
-        .collect();
-    let fields: Vec<&[(usize, u8)]> = carried
-        .chunk_by(|a, b| b.0 == a.0 + 1 && (b.1 == a.1 + 2 || b.1 == a.1))
-        .collect();
-    let span = |from: usize, to: usize| {
-        if from == to {
-            format!("bit {from}")
-        } else {
-            format!("bits {from}..{to}")
+    let mut connections = Vec::new();
+    for (to, &wire) in wiring.bits().iter().enumerate() {
+        if let Some(from) = source_bit(wire) {
+            connections.push(Connection {
+                from,
+                to,
+                is_flipped: is_flipped(wire),
+            });
         }
-    };
-    let field = |field: &&[(usize, u8)]| {
-        let ((from, first), (to, last)) = (field[0], field[field.len() - 1]);
-        let bits = span(
-            source_bit(first).unwrap_or(0),
-            source_bit(last).unwrap_or(0),
-        );
-        format!(
-            "{bits} of {source}{} in {}",
-            if first & 1 == 1 { ", flipped," } else { "" },
-            span(from, to)
-        )
+    }
+
+    let mut fields = Vec::new();
+    for field in connections.chunk_by(Connection::continues) {
+        let first = field[0];
+        let last = field[field.len() - 1];
+        let from = bits_text(first.from, last.from);
+        let to = bits_text(first.to, last.to);
+        let flipped = if first.is_flipped { ", flipped," } else { "" };
+        fields.push(format!("{from} of {source}{flipped} in {to}"));
+    }
+
+    let elsewhere = if connections.len() < wiring.width {
+        ", and constants elsewhere"
+    } else {
+        ""
     };
     match fields.len() {
         0 => format!("No bit of {source} gets through."),
-        1..=MOST_FIELDS => format!(
-            "Both forms have {}{}.",
-            crate::diagnostic::listed(fields.iter().map(field), "and"),
-            if carried.len() < wiring.width {
-                ", and constants elsewhere"
-            } else {
-                ""
-            }
-        ),
+        1..=MOST_FIELDS => format!("Both forms have {}{elsewhere}.", listed(fields, "and")),
         _ => format!("Both forms put the same bits of {source} in the same places."),
     }
 }
 
-pub fn merge_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let (arena, op) = (&work.arena, work.arena.op(site.node));
-    if arena.scalar(site.node) != Scalar::Bool {
-        return None;
-    }
-    let (after, test) = if op.is_comparison() {
-        let is_wired = arena
-            .args(site.node)
-            .iter()
-            .any(|&arg| Wiring::may_open(arena, arena.under_sign_casts(arg)));
-        let has_constant = arena
-            .args(site.node)
-            .iter()
-            .any(|&arg| arena.op(arg) == Op::Const)
-            || BitTest::of(arena, site.node)?.other.is_some();
-        let test = is_wired.then(|| BitTest::of(arena, site.node))??;
-        Some((write(work, test), test))
-            .filter(|&(after, _)| work.gain(site, after) >= i64::from(has_constant))?
+fn bits_text(first: usize, last: usize) -> String {
+    if first == last {
+        format!("bit {first}")
     } else {
-        // `a || b` is the opposite of `!a && !b`.
-        let oriented = |test: BitTest| {
-            if View::of(op).op == Op::Or {
-                test.negated()
-            } else {
-                test
-            }
-        };
-        let operands = chains::operands(work, site, false)
-            .filter(|operands| operands.len() <= chains::MOST_PAIRED)?;
-        let tests: SmallVec<[_; 8]> = operands
-            .iter()
-            .map(|&id| BitTest::of(arena, id).map(oriented))
-            .collect();
-        chains::pairs(operands.len()).find_map(|(a, b)| {
-            let test = oriented(tests[a]?.and(tests[b]?)?);
-            let merged = write(work, test);
-            let after = chains::with_merged(work, op, &operands, (a, b), merged);
-            (work.gain(site, after) > 0).then_some((after, test))
-        })?
-    };
-    Some(Proposal::new(after).noting(work, |work| describe_test(work, test)))
-}
-
-fn describe_test(work: &Workspace, test: BitTest) -> String {
-    let subject = work.text(test.subject);
-    let BitTest { mask, value, .. } = test;
-    let (relation, agreement) = if test.holds_if_equal {
-        ("are", "agree in")
-    } else {
-        ("are not", "differ somewhere in")
-    };
-    match test.other.map(|other| work.text(other)) {
-        _ if mask == 0 => format!("The bits of {subject} cannot change the answer."),
-        Some(other) if value == 0 => {
-            format!("This asks whether {subject} and {other} {agreement} the bits {mask:#x}.")
-        }
-        Some(other) => {
-            format!(
-                "This asks whether the bits {mask:#x} of the xor of {subject} and {other} {relation} {value:#x}."
-            )
-        }
-        None => format!("This asks whether the bits {mask:#x} of {subject} {relation} {value:#x}."),
-    }
-}
-
-fn write(work: &mut Workspace, test: BitTest) -> Id {
-    let subject = test.other.map_or(test.subject, |other| {
-        work.arena.apply(Op::Xor, &[test.subject, other])
-    });
-    let (
-        ty,
-        BitTest {
-            mask,
-            value,
-            holds_if_equal,
-            ..
-        },
-    ) = (work.arena.ty(subject), test);
-    let (scalar, either) = (ty.scalar, |op: Op| {
-        if holds_if_equal {
-            op
-        } else {
-            op.negated().unwrap_or(op)
-        }
-    });
-    let (low, value, mask) = (
-        i128::from(!mask & scalar.mask() as u64),
-        i128::from(value),
-        i128::from(mask),
-    );
-    let is_top = low & (low + 1) == 0;
-    match test.other {
-        _ if mask == 0 => work.arena.int(ty.with(Scalar::Bool), holds_if_equal.into()),
-        Some(other) if low == 0 && value == 0 => {
-            work.arena.apply(either(Op::Eq), &[test.subject, other])
-        }
-        _ if low == 0 => build::compare(work, either(Op::Eq), subject, scalar, value),
-        _ if is_top && mask.count_ones() == 1 => build::compare(
-            work,
-            either(if value == 0 { Op::Ge } else { Op::Lt }),
-            subject,
-            scalar.signed(),
-            0,
-        ),
-        _ if is_top && value == 0 => {
-            build::compare(work, either(Op::Lt), subject, scalar.unsigned(), low + 1)
-        }
-        _ if is_top && value == mask => {
-            build::compare(work, either(Op::Ge), subject, scalar.unsigned(), mask)
-        }
-        _ => {
-            let masked = build::with_constant(work, Op::And, subject, mask);
-            build::compare(work, either(Op::Eq), masked, scalar, value)
-        }
+        format!("bits {first}..{last}")
     }
 }

@@ -1,5 +1,12 @@
-//! Simplifies a small expression once for each case, and drops the distinction where all cases end alike.
+//! Case analysis: simplifies a small expression once for each case, and drops the distinction if all cases end alike.
+//!
+//! In `x >= 0 ? x >> n : i32(u32(x) >> n)`, the second arm simplifies to the first where `x >= 0`, so it serves for
+//! both. And `(x << n) >> n << n` is tried with each of the few values that the count can have.
+//!
+//! Each case runs an engine of its own in a scratch arena, with no assumption, so it cannot disturb the main run.
 
+use super::arms::own_arm_first;
+use super::{Mechanism, Stage};
 use crate::analysis::Knowledge;
 use crate::diagnostic::Cancel;
 use crate::ir::{Arena, Assumptions, Id, Ids, Op, Scalar, Type, Value};
@@ -8,7 +15,14 @@ use crate::rewrite::rules::RuleSet;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use smallvec::SmallVec;
 
-pub const NAME: &str = "cases";
+pub static MECHANISM: Mechanism = Mechanism::new(
+    "cases",
+    "Where every case simplifies to the same, there is no need to tell them apart.",
+    &[
+        Stage::AfterRules.on(&[Op::Select], by_condition),
+        Stage::AfterRules.on(&[Op::Eq, Op::Ne, Op::Shl, Op::Shr], by_count),
+    ],
+);
 
 /// The parts that an expression may have, written as a tree.
 const MOST_PARTS: usize = 24;
@@ -17,146 +31,155 @@ const MOST_STEPS: usize = 40;
 
 type Parts = SmallVec<[Id; MOST_PARTS]>;
 
-/// What shifts by amounts that all come from one number, where that number makes no difference.
-pub fn by_count(work: &mut Workspace, site: Site) -> Option<Proposal> {
+/// `c ? x : y` as `y`, where `y` comes to `x` when `c` holds, or the other way round.
+fn by_condition(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let arena = &work.arena;
-    let is_compound = |&arg: &Id| !arena.args(arg).is_empty();
-    let parts = arena
-        .args(site.node)
-        .first()
-        .filter(|arg| is_compound(arg))
-        .and_then(|_| parts(arena, site.node))?;
-    let is_shift = |&&id: &&Id| {
-        matches!(arena.op(id), Op::Shl | Op::Shr) && arena.op(arena.arg(id, 1)) != Op::Const
-    };
-    let mut shifts = parts.iter().filter(is_shift);
-    let first = *shifts.next()?;
-    let source = source_of(arena, arena.arg(first, 1));
-    shifts.find(|&&other| {
-        arena.arg(other, 1) != arena.arg(first, 1)
-            && source_of(arena, arena.arg(other, 1)) == source
-    })?;
-    let known = work.knowledge.facts(arena, source);
-    let (least, greatest) =
-        Some(known.range()).filter(|(least, greatest)| greatest - least < MOST_CASES)?;
+    let [condition, if_true, if_false] = arena.as_op(site.node, Op::Select)?;
+    for truth in [true, false] {
+        let [special, general] = own_arm_first(truth, [if_true, if_false]);
+        let is_likely = !arena.args(general).is_empty()
+            && work
+                .knowledge
+                .are_seen_to_agree(arena, [special, general], (condition, truth));
+        if !is_likely {
+            continue;
+        }
+        parts(arena, site.node)?;
+
+        let mut scratch = Arena::default();
+        let [fact, wanted, start] =
+            [condition, special, general].map(|id| copy(arena, id, &mut scratch, None));
+        let mut knowledge = Knowledge::default();
+        knowledge.assume(&scratch, fact, truth);
+        let rules = work.case_rules.as_ref()?.get();
+        if simplified(rules, &mut scratch, start, knowledge) == wanted {
+            let outcome = if truth { "holds" } else { "fails" };
+            return Some(Proposal::new(general).noting(work, |work| {
+                let condition = work.text(condition);
+                format!(
+                    "Where {condition} {outcome}, both arms are the same, so the test is not needed."
+                )
+            }));
+        }
+    }
+    None
+}
+
+/// What shifts by counts that all come from one number, where that number makes no difference.
+fn by_count(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let source = source_of_counts(&work.arena, site.node)?;
+    let known = work.knowledge.facts(&work.arena, source);
+    let (least, greatest) = known.range();
+    if greatest - least >= MOST_CASES {
+        return None;
+    }
     let mut values = (least..=greatest)
         .map(|value| Value::from_int(known.scalar, value))
         .filter(|&value| known.allows(value));
+
     let rules = work.case_rules.clone()?;
     let result_at = |value: Value, arena: &Arena, scratch: &mut Arena| {
         let case = copy(arena, site.node, scratch, Some((source, value)));
-        simplified(rules.get(), scratch, case, None)
+        simplified(rules.get(), scratch, case, Knowledge::default())
     };
     let mut scratch = Arena::default();
-    let result = result_at(values.next()?, arena, &mut scratch);
-    self::parts(&scratch, result)?;
+    let result = result_at(values.next()?, &work.arena, &mut scratch);
+    parts(&scratch, result)?;
     let after = copy(&scratch, result, &mut work.arena, None);
-    let is_promising = work.gain(site, after) > 0
-        && !work
-            .knowledge
-            .are_seen_to_differ(&work.arena, site.node, after);
-    let note = |work: &mut Workspace| {
-        format!(
-            "Here {} is in {least}..{greatest}, and each of those values gives this.",
-            work.text(source)
-        )
-    };
-    (is_promising && values.all(|value| result_at(value, &work.arena, &mut scratch) == result))
-        .then(|| {
-            Proposal::new(after)
-                .assuming(known.rests_on)
-                .noting(work, note)
-        })
-}
 
-/// `c ? x : y` as `y`, where `y` comes to `x` when `c` holds, or the other way round.
-pub fn by_condition(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let [condition, if_true, if_false] = work.arena.as_op(site.node, Op::Select)?;
-    let (truth, general) = [(true, if_true, if_false), (false, if_false, if_true)]
-        .into_iter()
-        .find_map(|(truth, special, general)| {
-            let arena = &work.arena;
-            let is_likely = !arena.args(general).is_empty()
-                && work
-                    .knowledge
-                    .are_seen_to_agree(arena, [special, general], (condition, truth));
-            is_likely.then(|| parts(arena, site.node))??;
-            let mut scratch = Arena::default();
-            let [condition, special, own] =
-                [condition, special, general].map(|id| copy(arena, id, &mut scratch, None));
-            let rules = work.case_rules.as_ref()?.get();
-            (simplified(rules, &mut scratch, own, Some((condition, truth))) == special)
-                .then_some((truth, general))
-        })?;
-    Some(Proposal::new(general).noting(work, |work| {
-        let (condition, outcome) = (work.text(condition), if truth { "holds" } else { "fails" });
-        format!("Where {condition} {outcome}, both arms are the same, so the test is not needed.")
+    // The cheap tests come before the other cases.
+    let proposal = work.if_smaller(site, after)?;
+    let arena = &work.arena;
+    if work.knowledge.are_seen_to_differ(arena, site.node, after)
+        || !values.all(|value| result_at(value, arena, &mut scratch) == result)
+    {
+        return None;
+    }
+    Some(proposal.assuming(known.rests_on).noting(work, |work| {
+        let source = work.text(source);
+        format!("Here {source} is in {least}..{greatest}, and each of those values gives this.")
     }))
 }
 
-/// The parts of `root`, if it is small and has only integers and conditions.
-fn parts(arena: &Arena, root: Id) -> Option<Parts> {
-    let (mut parts, mut at) = (Parts::from_slice(&[root]), 0);
-    while let Some(&id) = parts.get(at) {
-        let (op, ty) = (arena.op(id), arena.ty(id));
-        let is_plain = matches!(op, Op::Var | Op::Const) || op.needs_only_operands();
-        let is_whole = ty == Type::BOOL || (ty.lanes == 1 && ty.scalar.is_machine_int());
-        (is_plain && is_whole && parts.len() + arena.args(id).len() <= MOST_PARTS).then_some(())?;
-        arena.args(id).iter().for_each(|&arg| parts.push(arg));
-        at += 1;
+/// The number from which two different shift counts under `root` are computed.
+fn source_of_counts(arena: &Arena, root: Id) -> Option<Id> {
+    if arena.args(arena.arg(root, 0)).is_empty() {
+        return None;
     }
-    Some(parts)
+    let mut counts = Ids::new();
+    for id in parts(arena, root)? {
+        if matches!(arena.op(id), Op::Shl | Op::Shr) && arena.op(arena.arg(id, 1)) != Op::Const {
+            counts.push(arena.arg(id, 1));
+        }
+    }
+    let (&first, others) = counts.split_first()?;
+    let source = source_of(arena, first);
+    let is_related = |&other: &Id| other != first && source_of(arena, other) == source;
+    others.iter().any(is_related).then_some(source)
 }
 
 /// What `id` is computed from, by conversions and by operations with constants.
 fn source_of(arena: &Arena, id: Id) -> Id {
-    let mut varying = arena
-        .args(id)
-        .iter()
-        .filter(|&&arg| arena.op(arg) != Op::Const);
+    let operands = arena.args(id).iter();
+    let mut varying = operands.filter(|&&arg| arena.op(arg) != Op::Const);
     match (varying.next(), varying.next()) {
         (Some(&only), None) if arena.scalar(only) != Scalar::Bool => source_of(arena, only),
         _ => id,
     }
 }
 
-/// `id` in another arena, perhaps with a constant for one part. It has to be small enough to recurse on.
-fn copy(from: &Arena, id: Id, to: &mut Arena, known: Option<(Id, Value)>) -> Id {
-    match known
-        .filter(|&(part, _)| part == id)
-        .map(|(_, value)| value)
-        .or(from.value(id))
-    {
-        Some(value) => to.constant(value, 1),
-        None if from.op(id) == Op::Var => to.variable(from.name(id), from.ty(id)),
-        None => {
-            let args: Ids = from
-                .args(id)
-                .iter()
-                .map(|&arg| copy(from, arg, to, known))
-                .collect();
-            to.node(from.op(id), from.ty(id), &args)
+/// The parts of `root`, level by level, if it is small and has only integers and conditions.
+fn parts(arena: &Arena, root: Id) -> Option<Parts> {
+    let mut parts = Parts::from_slice(&[root]);
+    let mut next = 0;
+    while let Some(&id) = parts.get(next) {
+        let op = arena.op(id);
+        let ty = arena.ty(id);
+        let is_plain = matches!(op, Op::Var | Op::Const) || op.needs_only_operands();
+        let is_whole = ty == Type::BOOL || (ty.lanes == 1 && ty.scalar.is_machine_int());
+        if !is_plain || !is_whole || parts.len() + arena.args(id).len() > MOST_PARTS {
+            return None;
         }
+        for &arg in arena.args(id) {
+            parts.push(arg);
+        }
+        next += 1;
     }
+    Some(parts)
 }
 
-/// What the exact ones of `rules` make of `root`, where `fact` is all that is known.
-fn simplified(rules: &RuleSet, arena: &mut Arena, root: Id, fact: Option<(Id, bool)>) -> Id {
-    let mut knowledge = Knowledge::default();
-    if let Some((condition, truth)) = fact {
-        knowledge.assume(arena, condition, truth);
+/// `id` in another arena, perhaps with a constant for one part. It has to be small enough to recurse on.
+fn copy(from: &Arena, id: Id, to: &mut Arena, fixed: Option<(Id, Value)>) -> Id {
+    let value = match fixed {
+        Some((part, value)) if part == id => Some(value),
+        _ => from.value(id),
+    };
+    if let Some(value) = value {
+        return to.constant(value, 1);
     }
+    if from.op(id) == Op::Var {
+        return to.variable(from.name(id), from.ty(id));
+    }
+    let mut args = from.operands(id);
+    for arg in &mut args {
+        *arg = copy(from, *arg, to, fixed);
+    }
+    to.node(from.op(id), from.ty(id), &args)
+}
+
+/// What the exact ones of `rules` make of `root`.
+fn simplified(rules: &RuleSet, arena: &mut Arena, root: Id, knowledge: Knowledge) -> Id {
+    let scratch = std::mem::take(arena);
     let mut engine = Engine::new(
-        std::mem::take(arena),
+        scratch,
         root,
         knowledge,
         Assumptions::NONE,
         Cancel::default(),
     );
     engine.stays_in_main_pass = true;
-    while let Some(made) = engine
-        .next_move(rules)
-        .filter(|_| engine.steps < MOST_STEPS)
+    while engine.steps < MOST_STEPS
+        && let Some(made) = engine.next_move(rules)
     {
         engine.apply(&made);
     }

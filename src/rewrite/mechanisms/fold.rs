@@ -1,109 +1,112 @@
-//! Computes what constants decide.
+//! Constant folding: computes now what would give the same value at every run.
+//!
+//! `3 - 2` is `1`. One constant can be enough: `x * 0` is `0`, and `true ? a : b` is `a`.
+//!
+//! Invariant: the value comes from the evaluator, so folding cannot disagree with `:eval`.
 
+use super::{Mechanism, Stage};
 use crate::analysis::Facts;
 use crate::eval::{self, Hazard};
 use crate::ir::Op::{self, *};
+use crate::ir::{Arena, Id, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
-use smallvec::SmallVec;
 
-/// The operations that one operand can decide.
-pub const DECIDABLE: &[Op] = &[
-    Mul,
-    Div,
-    Rem,
-    FloorDiv,
-    Mod,
-    And,
-    Or,
-    LogicAnd,
-    LogicOr,
-    Shl,
-    Shr,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-    MixedCompare,
-    Min,
-    Max,
-    MulHi,
-    Select,
-];
+pub static MECHANISM: Mechanism = Mechanism::new(
+    "fold",
+    "Computes an operation whose operands are constants, or which one constant operand decides.",
+    &[
+        Stage::Constants.on(Op::ALL, constants),
+        Stage::DecidingOperand.on(&[Select], constant_condition),
+        Stage::DecidingOperand.on(&[Mul, MulHi, Div, Rem, FloorDiv, Mod], deciding_operand),
+        Stage::DecidingOperand.on(&[And, Or, LogicAnd, LogicOr, Shl, Shr], deciding_operand),
+        Stage::DecidingOperand.on(&[Lt, Le, Gt, Ge, MixedCompare, Min, Max], deciding_operand),
+    ],
+);
 
-pub fn constants(work: &mut Workspace, site: Site) -> Option<Proposal> {
+fn constants(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (after, hazard) = eval::fold(&mut work.arena, site.node)?;
-    Some(
-        Proposal {
-            hazard,
-            ..Proposal::new(after)
-        }
-        .noting(work, |work| {
-            format!("{} is {}.", work.text(site.node), work.text(after))
-        }),
-    )
+    let mut proposal = Proposal::new(after);
+    proposal.hazard = hazard;
+    Some(proposal.noting(work, |work| {
+        format!("{} is {}.", work.text(site.node), work.text(after))
+    }))
 }
 
-pub fn deciding_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let (arena, node) = (&work.arena, site.node);
-    let (op, ty, args) = (arena.op(node), arena.ty(node), arena.args(node));
-    if op == Select {
-        let truth = arena.value(args[0])?.is_true();
-        return Some(
-            Proposal::new(args[if truth { 1 } else { 2 }])
-                .noting(work, |_| format!("The condition is {truth}.")),
-        );
-    }
+fn constant_condition(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let [condition, if_true, if_false] = work.arena.as_op(site.node, Select)?;
+    let truth = work.arena.value(condition)?.is_true();
+    let chosen = if truth { if_true } else { if_false };
+    Some(Proposal::new(chosen).noting(work, |_| format!("The condition is {truth}.")))
+}
+
+fn deciding_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let op = arena.op(site.node);
+    let args = arena.args(site.node);
     let position = args.iter().position(|&arg| arena.op(arg) == Const)?;
     let constant = arena.value(args[position])?;
-    // Only zero, one and the ends of a type decide anything.
-    let is_extreme = |value: i128| {
-        (-1..=1).contains(&value)
-            || value == constant.scalar.least()
-            || value == constant.scalar.greatest()
+    let other = args[1 - position];
+
+    let value = if op == MixedCompare {
+        comparison_out_of_range(arena, site.node, position, constant)?
+    } else {
+        decided_value(arena, site.node, position, constant)?
     };
-    if op != MixedCompare && (constant.scalar.part().is_float() || !is_extreme(constant.int())) {
+    let after = work.arena.constant(value, arena.ty(site.node).lanes);
+    let mut proposal = Proposal::new(after);
+    if op.is_division() && position == 1 && constant.bits == 0 {
+        proposal.hazard = Some(Hazard::DivisionByZero);
+    }
+    Some(proposal.noting(work, |work| {
+        let value = work.text(after);
+        format!("This is {value} whatever {} is.", work.text(other))
+    }))
+}
+
+/// The value of `node`, if its operand at `position`, which is `constant`, leaves it only one.
+fn decided_value(arena: &Arena, node: Id, position: usize, constant: Value) -> Option<Value> {
+    if !can_decide(constant) {
         return None;
     }
-    let value = if matches!(op, Rem | Mod | Div | FloorDiv | Shl | Shr)
-        && position == 0
-        && constant.bits == 0
-        && !ty.scalar.is_weak()
-    {
-        constant
-    } else if op == MixedCompare {
-        let other = arena.scalar(args[1 - position]);
-        let at = |end: i128| {
-            let mut operands = [constant; 2];
-            operands[1 - position] = crate::ir::Value::from_int(other, end);
-            eval::apply(arena[node].comparison(), ty.scalar, &operands)
-        };
-        (!other.holds(constant.int())).then(|| at(other.least()))?
-    } else {
-        let operands: SmallVec<[Facts; 2]> = args
-            .iter()
-            .map(|&arg| {
-                arena
-                    .value(arg)
-                    .map_or(Facts::unknown(arena.scalar(arg)), Facts::exactly)
-            })
-            .collect();
-        Facts::of_operation(op, ty.scalar, &operands).constant()?
-    };
-    let hazard = (matches!(op, Div | Rem | FloorDiv | Mod) && position == 1 && constant.bits == 0)
-        .then_some(Hazard::DivisionByZero);
-    let (other, after) = (args[1 - position], work.arena.constant(value, ty.lanes));
-    let note = |work: &mut Workspace| {
-        format!(
-            "This is {} whatever {} is.",
-            work.text(after),
-            work.text(other)
-        )
-    };
-    Some(
-        Proposal {
-            hazard,
-            ..Proposal::new(after)
+    let op = arena.op(node);
+    let scalar = arena.scalar(node);
+    let keeps_zero = op.is_division() || matches!(op, Shl | Shr);
+    if keeps_zero && position == 0 && constant.bits == 0 && !scalar.is_weak() {
+        return Some(constant);
+    }
+
+    let facts = |position: usize| {
+        let operand = arena.arg(node, position);
+        match arena.value(operand) {
+            Some(value) => Facts::exactly(value),
+            None => Facts::unknown(arena.scalar(operand)),
         }
-        .noting(work, note),
-    )
+    };
+    Facts::of_operation(op, scalar, &[facts(0), facts(1)]).constant()
+}
+
+/// Only 0, 1, -1 and the ends of an integer type decide anything.
+fn can_decide(constant: Value) -> bool {
+    let scalar = constant.scalar;
+    if scalar.part().is_float() {
+        return false;
+    }
+    [0, 1, -1, scalar.least(), scalar.greatest()].contains(&constant.int())
+}
+
+/// A constant outside the other side's type compares alike with all its values: every `u8` is below 300.
+fn comparison_out_of_range(
+    arena: &Arena,
+    node: Id,
+    position: usize,
+    constant: Value,
+) -> Option<Value> {
+    let other = arena.scalar(arena.arg(node, 1 - position));
+    if other.holds(constant.int()) {
+        return None;
+    }
+    let mut operands = [Value::least(other); 2];
+    operands[position] = constant;
+    let comparison = arena[node].comparison();
+    Some(eval::apply(comparison, arena.scalar(node), &operands))
 }

@@ -1,185 +1,212 @@
-//! Follows the lanes of vectors through swizzles, `vec` and lane-wise operations.
+//! Copy propagation for vectors: follows each lane through swizzles, `vec` and broadcasts to where it comes from.
+//!
+//! `vec(a, b, c).zyx.x` is `c`. A swizzle also moves into a lane-wise operation, so that lanes which nothing reads are
+//! not computed: `(vec(a, b) + vec(c, d)).x` is `a + c`.
 
+use super::{Mechanism, Stage};
 use crate::eval;
-use crate::ir::{Arena, Id, Ids, Op, Swizzle, Type, Value};
+use crate::ir::{Arena, Id, Ids, Op, Scalar, Swizzle, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use smallvec::SmallVec;
 
-/// A scalar, or one lane of a vector.
-type Source = (Id, u8);
-type Sources = SmallVec<[Source; 4]>;
+pub static MECHANISM: Mechanism = Mechanism::new(
+    "lanes",
+    "Reads lanes from where they come from.",
+    &[Stage::AfterRules.on(Op::ALL, simplify)],
+);
 
-pub fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let (arena, node) = (&work.arena, site.node);
-    let (op, ty, &first) = (arena.op(node), arena.ty(node), arena.args(node).first()?);
-    if !ty.is_vector() && !arena.ty(first).is_vector() {
+/// One lane of a vector, or a scalar as its own lane 0.
+#[derive(Clone, Copy, Debug)]
+struct Lane {
+    of: Id,
+    number: u8,
+}
+
+type Lanes = SmallVec<[Lane; 4]>;
+
+fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let &first = arena.args(site.node).first()?;
+    if !arena.ty(site.node).is_vector() && !arena.ty(first).is_vector() {
         return None;
     }
-    let (after, least_gain, note) = match op {
-        Op::Dot => return sparse_dot(work, site),
-        Op::Any | Op::All => (
-            arena.as_op::<1>(first, Op::Splat)?[0],
-            0,
-            "Every lane holds the same condition.",
-        ),
+    match arena.op(site.node) {
+        Op::Dot => sparse_dot(work, site),
+        Op::Any | Op::All => {
+            let [condition] = arena.as_op(first, Op::Splat)?;
+            let proposal = work.if_no_larger(site, condition)?;
+            Some(proposal.saying(work, "Every lane holds the same condition."))
+        }
         Op::Swizzle if arena.op(first).is_lanewise() && work.is_unshared(first) => {
-            let picked = arena.operands(first).into_iter().map(|operand| {
-                let sources: Sources = Swizzle(work.arena[node].detail)
-                    .lanes(ty.lanes)
-                    .map(|lane| source(&work.arena, operand, lane))
-                    .collect();
-                assemble(&mut work.arena, &sources)
-            });
-            let picked: Ids = picked.collect::<Option<_>>()?;
-            let operation = work.arena[first];
-            (
-                work.arena
-                    .detailed(operation.op, ty, operation.detail, &picked),
-                1,
-                "Only these lanes of the operands are needed.",
-            )
+            swizzle_operands(work, site, first)
         }
-        Op::Swizzle | Op::Vec => {
-            let sources: Sources = (0..ty.lanes)
-                .map(|lane| source(arena, node, lane))
-                .collect();
-            let is_shallower =
-                op == Op::Swizzle && matches!(arena.op(first), Op::Swizzle | Op::Vec | Op::Splat);
-            (
-                assemble(&mut work.arena, &sources)?,
-                i64::from(!is_shallower),
-                "",
-            )
-        }
-        _ if op.is_lanewise()
-            && arena
-                .args(node)
-                .iter()
-                .all(|&arg| matches!(arena.op(arg), Op::Splat | Op::Const)) =>
-        {
-            let scalars: Ids = arena
-                .operands(node)
-                .into_iter()
-                .map(|arg| lane_node(&mut work.arena, (arg, 0)))
-                .collect();
-            let scalar = work
-                .arena
-                .detailed(op, ty.lane(), work.arena[node].detail, &scalars);
-            (
-                work.arena.broadcast(scalar, ty.lanes),
-                0,
-                "Every lane computes the same.",
-            )
-        }
-        _ => return None,
-    };
-    (after != node && work.gain(site, after) >= least_gain)
-        .then(|| Proposal::new(after).noting(work, |_| note.to_owned()))
+        Op::Swizzle | Op::Vec => reassemble(work, site, first),
+        op if op.is_lanewise() => compute_once(work, site),
+        _ => None,
+    }
 }
 
-/// Where a lane of `id` comes from.
-fn source(arena: &Arena, mut id: Id, mut lane: u8) -> Source {
-    loop {
-        match arena.op(id) {
-            Op::Splat => (id, lane) = (arena.arg(id, 0), 0),
-            Op::Swizzle => {
-                (id, lane) = (
-                    arena.arg(id, 0),
-                    Swizzle(arena[id].detail)
-                        .lanes(lane + 1)
-                        .last()
-                        .unwrap_or(0),
-                )
-            }
-            Op::Vec => {
-                for &part in arena.args(id) {
-                    id = part;
-                    match lane.checked_sub(arena.ty(part).lanes) {
-                        Some(rest) => lane = rest,
-                        None => break,
-                    }
+/// `(a + b).xy` as `a.xy + b.xy`.
+fn swizzle_operands(work: &mut Workspace, site: Site, operation: Id) -> Option<Proposal> {
+    let arena = &mut work.arena;
+    let ty = arena.ty(site.node);
+    let numbers = Swizzle(arena[site.node].detail).lanes(ty.lanes);
+    let mut args = arena.operands(operation);
+    for arg in &mut args {
+        let lanes = sources(arena, *arg, numbers.clone());
+        *arg = assemble(arena, &lanes)?;
+    }
+    let model = arena[operation];
+    let after = arena.detailed(model.op, ty, model.detail, &args);
+    let proposal = work.if_smaller(site, after)?;
+    Some(proposal.saying(work, "Only these lanes of the operands are needed."))
+}
+
+/// A swizzle or a `vec`, straight from the sources of its lanes.
+fn reassemble(work: &mut Workspace, site: Site, first: Id) -> Option<Proposal> {
+    let arena = &mut work.arena;
+    let lanes = sources(arena, site.node, 0..arena.ty(site.node).lanes);
+    let after = assemble(arena, &lanes)?;
+    let skips_a_copy = arena.op(site.node) == Op::Swizzle
+        && matches!(arena.op(first), Op::Swizzle | Op::Vec | Op::Splat);
+    if skips_a_copy {
+        work.if_no_larger(site, after)
+    } else {
+        work.if_smaller(site, after)
+    }
+}
+
+/// An operation on broadcasts, as the broadcast of one operation.
+fn compute_once(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &mut work.arena;
+    let mut args = arena.operands(site.node);
+    let is_uniform = |&arg: &Id| matches!(arena.op(arg), Op::Splat | Op::Const);
+    if !args.iter().all(is_uniform) {
+        return None;
+    }
+    for arg in &mut args {
+        *arg = read(arena, source(arena, *arg, 0));
+    }
+    let model = arena[site.node];
+    let scalar = arena.detailed(model.op, model.ty.lane(), model.detail, &args);
+    let after = arena.broadcast(scalar, model.ty.lanes);
+    let proposal = work.if_no_larger(site, after)?;
+    Some(proposal.saying(work, "Every lane computes the same."))
+}
+
+fn sources(arena: &Arena, vector: Id, numbers: impl Iterator<Item = u8>) -> Lanes {
+    numbers
+        .map(|number| source(arena, vector, number))
+        .collect()
+}
+
+/// Where a lane of `vector` comes from.
+fn source(arena: &Arena, vector: Id, number: u8) -> Lane {
+    let mut lane = Lane { of: vector, number };
+    while let Some(copied) = copied_from(arena, lane) {
+        lane = copied;
+    }
+    lane
+}
+
+/// The lane of an operand that `lane` is a copy of.
+fn copied_from(arena: &Arena, lane: Lane) -> Option<Lane> {
+    let args = arena.args(lane.of);
+    let of = *args.first()?;
+    match arena.op(lane.of) {
+        Op::Splat => Some(Lane { of, number: 0 }),
+        Op::Swizzle => {
+            let swizzle = Swizzle(arena[lane.of].detail);
+            let number = swizzle.lanes(lane.number + 1).last()?;
+            Some(Lane { of, number })
+        }
+        Op::Vec => {
+            let mut number = lane.number;
+            for &of in args {
+                let width = arena.ty(of).lanes;
+                if number < width {
+                    return Some(Lane { of, number });
                 }
+                number -= width;
             }
-            _ => return (id, lane),
+            None
         }
+        _ => None,
     }
 }
 
-fn lane_node(arena: &mut Arena, (id, lane): Source) -> Id {
-    let (id, lane) = source(arena, id, lane);
-    match arena.value(id) {
-        Some(value) => arena.constant(value, 1),
-        None if arena.ty(id).is_vector() => arena.detailed(
-            Op::Swizzle,
-            arena.ty(id).lane(),
-            Swizzle::new([lane]).0,
-            &[id],
-        ),
-        None => id,
+/// The lane as a scalar.
+fn read(arena: &mut Arena, lane: Lane) -> Id {
+    if let Some(value) = arena.value(lane.of) {
+        return arena.constant(value, 1);
     }
+    let ty = arena.ty(lane.of);
+    if !ty.is_vector() {
+        return lane.of;
+    }
+    let Swizzle(detail) = Swizzle::new([lane.number]);
+    arena.detailed(Op::Swizzle, ty.lane(), detail, &[lane.of])
 }
 
 /// The shortest way to write a value with these lanes.
-fn assemble(arena: &mut Arena, sources: &[Source]) -> Option<Id> {
-    let (vector, lanes) = (sources.first()?.0, sources.iter().map(|&(_, lane)| lane));
-    let ty = Type::new(arena.scalar(vector), sources.len() as u8);
-    let is_one_vector = sources.iter().all(|&(id, _)| id == vector)
+fn assemble(arena: &mut Arena, lanes: &[Lane]) -> Option<Id> {
+    let vector = lanes.first()?.of;
+    let ty = Type::new(arena.scalar(vector), lanes.len() as u8);
+    let is_one_vector = lanes.iter().all(|lane| lane.of == vector)
         && arena.ty(vector).is_vector()
         && arena.op(vector) != Op::Const;
-    if is_one_vector && lanes.clone().eq(0..arena.ty(vector).lanes) {
-        return Some(vector);
+    if is_one_vector {
+        let numbers = lanes.iter().map(|lane| lane.number);
+        if numbers.clone().eq(0..arena.ty(vector).lanes) {
+            return Some(vector);
+        }
+        let letters = Swizzle::LETTERS.len() as u8;
+        if ty.lanes <= letters && numbers.clone().all(|number| number < letters) {
+            let Swizzle(detail) = Swizzle::new(numbers);
+            return Some(arena.detailed(Op::Swizzle, ty, detail, &[vector]));
+        }
     }
-    if is_one_vector
-        && ty.lanes <= 4
-        && lanes
-            .clone()
-            .all(|lane| usize::from(lane) < Swizzle::LETTERS.len())
-    {
-        return Some(arena.detailed(Op::Swizzle, ty, Swizzle::new(lanes).0, &[vector]));
+
+    let parts: Ids = lanes.iter().map(|&lane| read(arena, lane)).collect();
+    if !ty.is_vector() {
+        return Some(parts[0]);
     }
-    let parts: Ids = sources
-        .iter()
-        .map(|&source| lane_node(arena, source))
-        .collect();
-    Some(if ty.is_vector() {
-        arena.node(Op::Vec, ty, &parts)
-    } else {
-        parts[0]
-    })
+    Some(arena.node(Op::Vec, ty, &parts))
 }
 
 /// A dot product with a constant vector, without the lanes that it multiplies by zero.
 fn sparse_dot(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let (needs, [a, b]) = (
-        work.ring_laws(site.node)?,
-        work.arena.as_op(site.node, Op::Dot)?,
-    );
-    let (vector, factors) = eval::literal_lanes(&work.arena, b)
-        .map(|factors| (a, factors))
-        .or_else(|| Some((b, eval::literal_lanes(&work.arena, a)?)))?;
+    let needs = work.ring_laws(site.node)?;
+    let [a, b] = work.arena.as_op(site.node, Op::Dot)?;
+    let (vector, factors) = match eval::literal_lanes(&work.arena, b) {
+        Some(factors) => (a, factors),
+        None => (b, eval::literal_lanes(&work.arena, a)?),
+    };
+
     let scalar = work.arena.scalar(site.node);
     let mut total = None;
-    for (&factor, lane) in factors
-        .iter()
-        .zip(0..)
-        .filter(|(factor, _)| eval::convert(**factor, crate::ir::Scalar::Bool).is_true())
-    {
-        let (term, constant) = (
-            lane_node(&mut work.arena, (vector, lane)),
-            work.arena.constant(factor, 1),
-        );
-        let product = if factor == Value::whole(scalar, 1) {
-            term
-        } else {
-            work.build(Op::Mul, &[term, constant])
-        };
-        total = Some(total.map_or(product, |total| work.build(Op::Add, &[total, product])));
+    for (number, &factor) in (0..).zip(&factors) {
+        if !eval::convert(factor, Scalar::Bool).is_true() {
+            continue;
+        }
+        let lane = source(&work.arena, vector, number);
+        let mut term = read(&mut work.arena, lane);
+        if factor != Value::whole(scalar, 1) {
+            let factor = work.arena.constant(factor, 1);
+            term = work.build(Op::Mul, &[term, factor]);
+        }
+        total = Some(match total {
+            Some(earlier) => work.build(Op::Add, &[earlier, term]),
+            None => term,
+        });
     }
+
     let after = total.unwrap_or_else(|| work.arena.constant(Value::zero(scalar), 1));
-    let is_one_lane = work.arena.op(after) == Op::Swizzle;
-    (work.gain(site, after) >= i64::from(!is_one_lane)).then(|| {
-        Proposal::new(after)
-            .assuming(needs)
-            .noting(work, |_| "A lane times zero adds nothing.".to_owned())
-    })
+    let proposal = if work.arena.op(after) == Op::Swizzle {
+        work.if_no_larger(site, after)?
+    } else {
+        work.if_smaller(site, after)?
+    };
+    let proposal = proposal.assuming(needs);
+    Some(proposal.saying(work, "A lane times zero adds nothing."))
 }

@@ -1,149 +1,186 @@
-//! Gathers the multiples of each term of a sum, where that saves an operation.
+//! Gathering like terms: reads a sum as multiples of its terms, adds up the multiples of each, and writes it again.
+//!
+//! `x * 2 + y - (x + y) + x * 4` is `(2 - 1 + 4)·x + (1 - 1)·y`, which is `x * 5`.
+//!
+//! Invariant: only the laws of a ring are used. Integers that wrap obey them exactly; floats need `real-math`.
 
-use super::sum::{Factor, Sum};
-use crate::ir::{Id, Op};
+use super::common::Shared;
+use super::common::coefficient::{self, Coefficient};
+use super::common::sum::Sum;
+use super::{Mechanism, Stage};
+use crate::ir::{Id, Op, Scalar};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use rustc_hash::FxHashMap;
 
-pub fn gather(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let needs = work.ring_laws(site.node)?;
-    let proposal = if work.arena.scalar(site.node).is_int() {
-        gather_as::<i64>(work, site)
-    } else {
-        gather_as::<f64>(work, site)
-    };
-    Some(proposal?.assuming(needs))
+pub static MECHANISM: Mechanism = Mechanism::new(
+    "like-terms",
+    "Multiples of one term add up to one multiple.",
+    &[Stage::AfterRules.on(OPERATIONS, gather)],
+);
+
+const OPERATIONS: &[Op] = {
+    use Op::*;
+    &[Add, Sub, Neg, Not, Mul, Div, Shl]
+};
+
+/// A form of the sum, and how it was read.
+struct Gathered {
+    after: Id,
+    gain: i64,
+    shared: Shared,
 }
 
-fn gather_as<F: Factor>(work: &mut Workspace, site: Site) -> Option<Proposal> {
+fn gather(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let needs = work.ring_laws(site.node)?;
+    let proposal = if work.arena.scalar(site.node).is_int() {
+        gather_as::<i64>(work, site, through_remainder)?
+    } else {
+        gather_as::<f64>(work, site, |_, _| None)?
+    };
+    Some(proposal.assuming(needs))
+}
+
+fn gather_as<C: Coefficient>(
+    work: &mut Workspace,
+    site: Site,
+    through_remainder: fn(&mut Workspace, &Sum<C>) -> Option<Id>,
+) -> Option<Proposal> {
     let arena = &work.arena;
+    let is_sum = |id: Id| arena.ty(id) == arena.ty(site.node) && C::split(arena, id).is_some();
     // A part of a larger sum is gathered with it.
-    if site.user.is_some_and(|user| {
-        arena.ty(user) == arena.ty(site.node) && F::split(arena, user).is_some()
-    }) {
+    if site.user.is_some_and(is_sum) || !is_sum(site.node) {
         return None;
     }
-    F::split(arena, site.node)?;
-    let mut best = None;
-    for opens_shared in [false, true] {
-        let mut sum = Sum::<F>::new(work.arena.ty(site.node));
-        sum.read(work, site.node, F::ONE, |_| opens_shared, |_, _| {});
-        // At no cost, the form with all factors multiplied out is preferred: equal sums then look alike.
-        // A flip stays, since `-1 - x` would become one again.
-        let scalar = sum.ty.scalar;
-        let is_flip = work.arena.op(site.node) == Op::Not
-            || (sum.constant == F::ONE.negated(scalar)
-                && sum
-                    .terms
-                    .iter()
-                    .all(|&(_, factor)| factor == F::ZERO || factor.is_negative(scalar)));
-        let is_canonical = sum.has_scaled_sum && !sum.has_shared_sum && scalar.is_int() && !is_flip;
-        let may_save = is_canonical
-            || sum.least_operations() < sum.operations
-            || sum.terms.iter().any(|&(_, factor)| factor == F::ZERO);
-        if may_save && let Some(after) = sum.write(work).filter(|&after| after != site.node) {
+
+    let mut best: Option<Gathered> = None;
+    for shared in Shared::BOTH {
+        let sum = Sum::<C>::of(work, site.node, shared);
+        let least_gain = match &best {
+            Some(best) => best.gain + 1,
+            None if is_better_multiplied_out(work, site.node, &sum) => 0,
+            None => 1,
+        };
+        if (may_save(&sum) || is_better_multiplied_out(work, site.node, &sum))
+            && let Some(after) = sum.write(work)
+            && after != site.node
+        {
             let gain = work.gain(site, after);
-            if gain > best.map_or(-i64::from(is_canonical), |(gain, _, _)| gain) {
-                best = Some((gain, after, opens_shared));
+            if gain >= least_gain {
+                best = Some(Gathered {
+                    after,
+                    gain,
+                    shared,
+                });
             }
         }
-        if let Some(after) = through_remainder(work, &sum) {
-            let gain = work.gain(site, after);
-            if gain > best.map_or(0, |(gain, _, _)| gain).max(0) {
-                return Some(Proposal::new(after).noting(work, |_| {
-                    "A dividend is its quotient times the divisor, plus its remainder.".to_owned()
-                }));
-            }
+
+        if let Some(after) = through_remainder(work, &sum)
+            && work.gain(site, after) > best.as_ref().map_or(0, |best| best.gain)
+        {
+            let note = "A dividend is its quotient times the divisor, plus its remainder.";
+            return Some(Proposal::new(after).saying(work, note));
         }
         if !sum.has_shared_sum {
             break;
         }
     }
-    let (_, after, opens_shared) = best?;
-    Some(Proposal::new(after).noting(work, |work| working::<F>(work, site.node, opens_shared)))
+
+    let best = best?;
+    let proposal = Proposal::new(best.after);
+    Some(proposal.noting(work, |work| working::<C>(work, site.node, best.shared)))
 }
 
-/// The sum with a multiple of `n / c` written as one of `n - n % c`, where that lets something cancel.
-fn through_remainder<F: Factor>(work: &mut Workspace, sum: &Sum<F>) -> Option<Id> {
-    let (arena, scalar) = (&work.arena, sum.ty.scalar);
-    let (at, [dividend, divisor], times) = sum
-        .terms
-        .iter()
-        .enumerate()
-        .filter(|_| scalar.is_int() && sum.terms.len() > 1)
-        .find_map(|(at, &(term, factor))| {
-            let operands: [Id; 2] = arena.as_op(term, Op::Div)?;
-            let (size, factor) = (
-                arena.int_value(operands[1]).filter(|&size| size > 1)?,
-                scalar.signed().wrap(factor.value(scalar)?.int()),
-            );
-            (factor % size == 0 && factor != 0).then(|| (at, operands, factor / size))
-        })?;
-    let times = work.arena.int(sum.ty, times);
-    let (mut rewritten, (_, times)) = (sum.clone(), F::split(&work.arena, times)?);
-    rewritten.terms[at].1 = F::ZERO;
-    rewritten.read(work, dividend, times, |_| false, |_, _| {});
-    rewritten.add(
-        work.arena.apply(Op::Rem, &[dividend, divisor]),
-        times.negated(scalar),
-    );
-    rewritten
-        .terms
-        .iter()
-        .filter(|&&(_, factor)| factor == F::ZERO)
-        .nth(1)?;
-    rewritten.write(work)
+fn may_save<C: Coefficient>(sum: &Sum<C>) -> bool {
+    sum.least_operations() < sum.operations || sum.coefficients().any(|factor| factor == C::ZERO)
 }
+
+/// At equal cost, `x * 2 + 2` is preferred to `(x + 1) * 2`, so that equal sums look alike.
+fn is_better_multiplied_out<C: Coefficient>(work: &Workspace, node: Id, sum: &Sum<C>) -> bool {
+    let scalar = sum.ty.scalar;
+    if !sum.has_scaled_sum || sum.has_shared_sum || !scalar.is_int() {
+        return false;
+    }
+    // A flip stays, since `-1 - x` would become `~x` again.
+    let is_subtracted = |factor: C| factor == C::ZERO || factor.is_negative(scalar);
+    let reads_as_flip = sum.constant == C::MINUS_ONE && sum.coefficients().all(is_subtracted);
+    work.arena.op(node) != Op::Not && !reads_as_flip
+}
+
+/// The sum with a multiple of `n / c * c` written as one of `n - n % c`, where that lets another term cancel.
+fn through_remainder(work: &mut Workspace, sum: &Sum<i64>) -> Option<Id> {
+    if sum.terms.len() < 2 {
+        return None;
+    }
+    for (position, &(term, factor)) in sum.terms.iter().enumerate() {
+        let Some([dividend, divisor]) = work.arena.as_op(term, Op::Div) else {
+            continue;
+        };
+        let factor = i128::from(factor);
+        let times = match work.arena.int_value(divisor) {
+            Some(size) if size > 1 && factor != 0 && factor % size == 0 => factor / size,
+            _ => continue,
+        };
+        let times = coefficient::wrapped(times, sum.ty.scalar);
+
+        let mut rewritten = sum.clone();
+        rewritten.terms[position] = (term, 0);
+        rewritten.read(work, dividend, times, Shared::KeptWhole);
+        let remainder = work.arena.apply(Op::Rem, &[dividend, divisor]);
+        rewritten.add(remainder, times.negated(sum.ty.scalar));
+
+        let cancelled = rewritten.coefficients().filter(|&own| own == 0).count();
+        if cancelled < 2 {
+            return None;
+        }
+        return rewritten.write(work);
+    }
+    None
+}
+
+const MOST_SHOWN: usize = 6;
 
 /// The arithmetic on the factors of each term that stands more than once, and on the constants.
-fn working<F: Factor>(work: &Workspace, node: Id, opens_shared: bool) -> String {
-    const MOST_SHOWN: usize = 6;
-    let (scalar, mut sum) = (work.arena.scalar(node), Sum::<F>::new(work.arena.ty(node)));
-    let mut factors = rustc_hash::FxHashMap::<Option<Id>, Vec<F>>::default();
-    sum.read(
-        work,
-        node,
-        F::ONE,
-        |_| opens_shared,
-        |term, factor| factors.entry(term).or_default().push(factor),
-    );
-    let totals = sum
-        .terms
-        .iter()
-        .map(|&(term, total)| (Some(term), total))
-        .chain([(None, sum.constant)]);
-    let lines = totals.filter_map(|(term, total)| {
-        let (first, rest) = factors
-            .get(&term)?
-            .split_first()
-            .filter(|(_, rest)| !rest.is_empty())?;
-        let signed = |factor: &F| {
-            if factor.is_negative(scalar) {
-                format!(" - {}", factor.negated(scalar).text(scalar))
-            } else {
-                format!(" + {}", factor.text(scalar))
-            }
-        };
-        let (shown, more): (String, _) = (
-            rest.iter().take(MOST_SHOWN).map(signed).collect(),
-            if rest.len() > MOST_SHOWN {
-                " + …"
-            } else {
-                ""
-            },
-        );
-        let subject = term.map_or("the constants give".to_owned(), |term| {
-            format!("{} has the factor", work.text(term))
-        });
-        Some(format!(
-            "{subject} {}{shown}{more} = {}",
-            first.text(scalar),
-            total.text(scalar)
-        ))
+fn working<C: Coefficient>(work: &Workspace, node: Id, shared: Shared) -> String {
+    let mut sum = Sum::<C>::new(work.arena.ty(node));
+    let mut factors = FxHashMap::<Option<Id>, Vec<C>>::default();
+    sum.read_aloud(work, node, C::ONE, shared, |term, factor| {
+        factors.entry(term).or_default().push(factor);
     });
-    match lines.take(MOST_SHOWN).collect::<Vec<_>>().join("; ") {
-        lines if lines.is_empty() => {
-            "The sum is multiplied out, and terms with equal factors share them.".to_owned()
+
+    let terms = sum.terms.iter().map(|&(term, total)| (Some(term), total));
+    let mut clauses = Vec::new();
+    for (term, total) in terms.chain([(None, sum.constant)]) {
+        let Some(own) = factors.get(&term).filter(|own| own.len() > 1) else {
+            continue;
+        };
+        let subject = match term {
+            Some(term) => format!("{} has the factor", work.text(term)),
+            None => "the constants give".to_owned(),
+        };
+        let scalar = sum.ty.scalar;
+        let addition = addition(own, scalar);
+        clauses.push(format!("{subject} {addition} = {}", total.text(scalar)));
+        if clauses.len() == MOST_SHOWN {
+            break;
         }
-        lines => format!("Here {lines}."),
     }
+
+    if clauses.is_empty() {
+        return "The sum is multiplied out, and terms with equal factors share them.".to_owned();
+    }
+    format!("Here {}.", clauses.join("; "))
+}
+
+/// `2 - 1 + 4`.
+fn addition<C: Coefficient>(numbers: &[C], scalar: Scalar) -> String {
+    let mut text = numbers[0].text(scalar);
+    let rest = &numbers[1..];
+    for number in rest.iter().take(MOST_SHOWN) {
+        let sign = if number.is_negative(scalar) { '-' } else { '+' };
+        text += &format!(" {sign} {}", number.magnitude(scalar).text(scalar));
+    }
+    if rest.len() > MOST_SHOWN {
+        text += " + …";
+    }
+    text
 }

@@ -4,7 +4,7 @@ use super::{RuleId, RuleSet, built_in};
 use crate::ir::Op;
 use crate::rewrite::costs::Costs;
 use crate::rewrite::matching::Index;
-use crate::rewrite::mechanisms::{MECHANISMS, Run, Stage, cases};
+use crate::rewrite::mechanisms::{MECHANISMS, Run, Stage, cases, regroup};
 use crate::rule::MAIN_PASS;
 use crate::rule::archive::Group;
 use rustc_hash::FxHashSet;
@@ -40,9 +40,7 @@ impl Plan {
     pub(super) fn new(rules: &RuleSet) -> Plan {
         let passes = passes_in_order(rules);
         let position = |name: &str| passes.iter().position(|pass| **pass == *name);
-        let regrouping = rules
-            .ids()
-            .find(|&rule| matches!(rule, RuleId::Mechanism(_)) && rules.name(rule) == "regroup");
+        let regrouping = rules.ids().find(|&rule| rule == regroup::MECHANISM.id());
         let mut instances = rules.user.iter().flat_map(|rule| &rule.instances);
         Plan {
             late_pass: position(LATE_PASS),
@@ -145,7 +143,7 @@ impl CaseRules {
         self.rules.get_or_init(|| {
             let mut rules = RuleSet::new(true);
             rules.disabled = self.disabled.clone();
-            rules.disabled.extend(rules.find(cases::NAME));
+            rules.disabled.insert(cases::MECHANISM.id());
             rules
         })
     }

@@ -9,6 +9,7 @@ use super::node::ENode;
 use crate::ir::{Arena, Id, Ids, Op};
 use crate::rewrite::engine::moves::Move;
 use crate::rewrite::explain::steps::Change;
+use crate::rewrite::mechanisms::{constant_last, order_terms, regroup};
 use crate::rewrite::rules::{EXPLORING_PASS, RuleId, RuleSet};
 use crate::rewrite::simplify::Run;
 use crate::rule::{Instance, Part, Payload};
@@ -39,7 +40,7 @@ pub fn record(run: &mut Run, rules: &RuleSet, graph: &mut Graph, candidate: Id) 
     let links = links(&mut run.engine.work.arena, rules, graph, candidate);
     let mut before = graph.root;
     for group in links.chunk_by(are_one_step) {
-        let made = merged(rules, group);
+        let made = merged(group);
         let after = group[group.len() - 1].whole;
         let rewritten: Vec<Id> = group.iter().map(|link| link.changed).collect();
         run.recorder.record_change(
@@ -106,7 +107,7 @@ fn are_one_step(a: &Link, b: &Link) -> bool {
 }
 
 /// The one move that stands for a group of links.
-fn merged(rules: &RuleSet, group: &[Link]) -> Move {
+fn merged(group: &[Link]) -> Move {
     let last = &group[group.len() - 1];
     let mut made = last.made.clone();
     for link in group {
@@ -114,7 +115,7 @@ fn merged(rules: &RuleSet, group: &[Link]) -> Move {
     }
     let note = &mut made.proposal.note;
     if last.only_regroups {
-        made.rule = rules.find("regroup").unwrap_or(made.rule);
+        made.rule = regroup::MECHANISM.id();
         "The same operands, in another order and grouping.".clone_into(note);
     } else if last.is_backward {
         if !note.is_empty() {
@@ -129,7 +130,9 @@ fn merged(rules: &RuleSet, group: &[Link]) -> Move {
 fn only_regroups(rules: &RuleSet, rule: RuleId) -> bool {
     match rule {
         RuleId::User(_) => false,
-        RuleId::Mechanism(_) => matches!(rules.name(rule), "order-terms" | "constant-last"),
+        RuleId::Mechanism(_) => {
+            rule == order_terms::MECHANISM.id() || rule == constant_last::MECHANISM.id()
+        }
         RuleId::BuiltIn(_) => {
             rules.info(rule).pass == EXPLORING_PASS
                 && rules

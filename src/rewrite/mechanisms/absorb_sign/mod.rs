@@ -1,0 +1,25 @@
+//! Pushes a `~` or a negation into an expression that can take it in for free.
+//!
+//! A constant takes one in by changing, and a `~` or `-` by cancelling. Other operations only hand it on, by laws such
+//! as De Morgan's: `~(~a & ~b)` is `a | b`, and `-(y * (x * 2.0))` is `y * (x * -2.0)`. The search goes down a few
+//! levels, and succeeds only if every branch ends in a part that absorbs.
+
+mod floats;
+mod integers;
+
+use super::{Mechanism, Stage};
+use crate::ir::Op::*;
+
+pub static MECHANISM: Mechanism = Mechanism::new(
+    "absorb-sign",
+    "A flip or a negation can go where constants and other signs take it in.",
+    &[
+        Stage::AfterRules.on(&[Not, Neg, Select, Sub], integers::absorb),
+        Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], integers::absorb),
+        Stage::AfterRules.on(&[Neg, Add, Sub, Mul, Div, Abs], floats::absorb),
+        Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], floats::absorb),
+    ],
+);
+
+const NEGATION_GOES_INSIDE: &str =
+    "The negation can go inside, where constants and other signs take it in.";

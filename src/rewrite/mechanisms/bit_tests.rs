@@ -1,0 +1,150 @@
+//! Merges conditions on the bits of one integer into one test under a mask.
+//!
+//! Each condition is read as `subject & mask == value`, or its opposite. Two that must both hold are one such test,
+//! with the masks and the values joined: `(x & 7) == 7 && (x & 48) == 48` is `(x & 55) == 55`. A lone comparison may
+//! be shorter in that form too, as `(x >> 4) == 0` is `x < 16` on an unsigned type.
+
+use super::common::chains::{Chain, MOST_PAIRED};
+use super::common::{Shared, build};
+use super::{Mechanism, Stage};
+use crate::analysis::wiring::{BitTest, Wiring};
+use crate::ir::Op::{self, *};
+use crate::ir::{Id, Scalar};
+use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use crate::rule::View;
+use smallvec::SmallVec;
+
+pub static MECHANISM: Mechanism = Mechanism::new(
+    "bit-tests",
+    "Conditions on the bits of one integer make one test under a mask.",
+    &[
+        Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], rewrite_test),
+        Stage::AfterRules.on(&[And, Or, LogicAnd, LogicOr], merge_tests),
+    ],
+);
+
+fn rewrite_test(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let sides = arena.args(site.node);
+    let moves_bits = |&side: &Id| Wiring::may_open(arena, arena.under_sign_casts(side));
+    if !sides.iter().any(moves_bits) {
+        return None;
+    }
+    let test = BitTest::of(arena, site.node)?;
+    let had_constant = sides.iter().any(|&side| arena.op(side) == Const);
+
+    let after = write(work, test);
+    // At equal cost, a comparison with a constant is the plainer one.
+    let proposal = if had_constant || test.other.is_some() {
+        work.if_smaller(site, after)?
+    } else {
+        work.if_no_larger(site, after)?
+    };
+    Some(proposal.noting(work, |work| describe(work, test)))
+}
+
+fn merge_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    if work.arena.scalar(site.node) != Scalar::Bool {
+        return None;
+    }
+    let chain = Chain::at(work, site, Shared::KeptWhole)?;
+    if chain.len() > MOST_PAIRED {
+        return None;
+    }
+    let mut tests = SmallVec::<[Option<BitTest>; MOST_PAIRED]>::new();
+    for &operand in &chain.operands {
+        tests.push(BitTest::of(&work.arena, operand));
+    }
+
+    for pair in chain.pairs() {
+        let Some(test) = merged(chain.op, tests[pair.first], tests[pair.second]) else {
+            continue;
+        };
+        let written = write(work, test);
+        let after = chain.with_merged(work, pair, written);
+        if let Some(proposal) = work.if_smaller(site, after) {
+            return Some(proposal.noting(work, |work| describe(work, test)));
+        }
+    }
+    None
+}
+
+fn merged(op: Op, first: Option<BitTest>, second: Option<BitTest>) -> Option<BitTest> {
+    if View::of(op).op == And {
+        return first?.and(second?);
+    }
+    // By De Morgan's law.
+    let neither = first?.negated().and(second?.negated())?;
+    Some(neither.negated())
+}
+
+/// The shortest comparison for `test`.
+fn write(work: &mut Workspace, test: BitTest) -> Id {
+    let subject = match test.other {
+        Some(other) => work.arena.apply(Xor, &[test.subject, other]),
+        None => test.subject,
+    };
+    let ty = work.arena.ty(subject);
+    let scalar = ty.scalar;
+    let mask = i128::from(test.mask);
+    let value = i128::from(test.value);
+    let ignored = !mask & scalar.mask() as i128;
+    let oriented = |op: Op| match op.negated() {
+        Some(opposite) if !test.holds_if_equal => opposite,
+        _ => op,
+    };
+
+    if mask == 0 {
+        let truth = test.holds_if_equal.into();
+        return work.arena.int(ty.with(Scalar::Bool), truth);
+    }
+    if ignored == 0 {
+        return match test.other {
+            Some(other) if value == 0 => work.arena.apply(oriented(Eq), &[test.subject, other]),
+            _ => build::compare(work, oriented(Eq), subject, scalar, value),
+        };
+    }
+
+    // A test of the top bits is one of order, which needs no mask.
+    let tests_top_bits = ignored & (ignored + 1) == 0;
+    if tests_top_bits && mask.count_ones() == 1 {
+        let op = if value == 0 { Ge } else { Lt };
+        build::compare(work, oriented(op), subject, scalar.signed(), 0)
+    } else if tests_top_bits && value == 0 {
+        build::compare(work, oriented(Lt), subject, scalar.unsigned(), ignored + 1)
+    } else if tests_top_bits && value == mask {
+        build::compare(work, oriented(Ge), subject, scalar.unsigned(), mask)
+    } else {
+        let masked = build::with_constant(work, And, subject, mask);
+        build::compare(work, oriented(Eq), masked, scalar, value)
+    }
+}
+
+fn describe(work: &Workspace, test: BitTest) -> String {
+    let BitTest { mask, value, .. } = test;
+    let subject = work.text(test.subject);
+    if mask == 0 {
+        return format!("The bits of {subject} cannot change the answer.");
+    }
+    let are = if test.holds_if_equal {
+        "are"
+    } else {
+        "are not"
+    };
+    let Some(other) = test.other else {
+        return format!("This asks whether the bits {mask:#x} of {subject} {are} {value:#x}.");
+    };
+
+    let other = work.text(other);
+    if value != 0 {
+        return format!(
+            "This asks whether the bits {mask:#x} of the xor of {subject} and {other} {are} {value:#x}."
+        );
+    }
+    let agree = if test.holds_if_equal {
+        "agree in"
+    } else {
+        "differ somewhere in"
+    };
+    format!("This asks whether {subject} and {other} {agree} the bits {mask:#x}.")
+}

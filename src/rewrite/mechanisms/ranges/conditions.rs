@@ -1,0 +1,130 @@
+//! Writes a set of an integer's values as one comparison, or one under a mask.
+//!
+//! A run with two ends needs only one comparison, by the *range check* idiom: subtracting its start makes all that lies
+//! below wrap around to the top, so `x >= 5 && x <= 10` is `x - 5 <= 5` on an unsigned type.
+
+use crate::analysis::piecewise::Stretch;
+use crate::ir::{Id, Op, Type};
+use crate::rewrite::mechanisms::common::build;
+use crate::rewrite::workspace::Workspace;
+use smallvec::SmallVec;
+
+/// The values `from..=to`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub from: i128,
+    pub to: i128,
+}
+
+pub type Runs = SmallVec<[Run; 4]>;
+
+impl Run {
+    /// The run in words, where the subject's values are `all`.
+    pub fn text_within(self, all: Run) -> String {
+        let Run { from, to } = self;
+        match (from == all.from, to == all.to) {
+            _ if from == to => from.to_string(),
+            (true, false) => format!("{to} or less"),
+            (false, true) => format!("{from} or more"),
+            _ => format!("{from} to {to}"),
+        }
+    }
+}
+
+/// The longest runs on which a step function has a wanted value. A value that cannot occur does not end one.
+pub fn runs(function: &[Stretch], is_wanted: impl Fn(i128) -> bool) -> Runs {
+    let is_wanted = |stretch: &Stretch| is_wanted(stretch.line.offset);
+    let mut runs = Runs::new();
+    for chunk in function.chunk_by(|a, b| is_wanted(a) == is_wanted(b)) {
+        if is_wanted(&chunk[0]) {
+            runs.push(Run {
+                from: chunk[0].from,
+                to: chunk[chunk.len() - 1].to,
+            });
+        }
+    }
+    runs
+}
+
+/// The condition that the step function has the value `wanted`.
+pub fn test(work: &mut Workspace, subject: Id, function: &[Stretch], wanted: i128) -> Option<Id> {
+    let inside = runs(function, |value| value == wanted);
+    let outside = runs(function, |value| value != wanted);
+    let mut compare = |op: Op, bound: i128| Some(build::with_constant(work, op, subject, bound));
+    match (&inside[..], &outside[..]) {
+        ([], _) | (_, []) => Some(work.arena.int(Type::BOOL, outside.is_empty().into())),
+        ([point], _) if point.from == point.to => compare(Op::Eq, point.from),
+        (_, [point]) if point.from == point.to => compare(Op::Ne, point.from),
+        ([run], [other]) if run.to < other.from => compare(Op::Lt, run.to + 1),
+        ([run], [_]) => compare(Op::Ge, run.from),
+        (&[middle], &[below, above]) => range_check(work, subject, [below, middle, above], true),
+        (&[below, above], &[middle]) => range_check(work, subject, [below, middle, above], false),
+        _ => masked_test(work, subject, function, wanted),
+    }
+}
+
+/// The condition that has the value `truth` just on the middle one of three runs.
+fn range_check(
+    work: &mut Workspace,
+    subject: Id,
+    [below, middle, above]: [Run; 3],
+    truth: bool,
+) -> Option<Id> {
+    let scalar = work.arena.scalar(subject);
+    let oriented = |op: Op| if truth { Some(op) } else { op.negated() };
+    // With the other sign, the order starts at this value. A run that starts or ends there needs no subtraction.
+    let seam = scalar.wrap(scalar.with_other_sign().least());
+    let other_sign = scalar.with_other_sign();
+
+    let check = if below.to < seam && seam <= middle.from {
+        build::compare(work, oriented(Op::Le)?, subject, other_sign, middle.to)
+    } else if middle.to < seam && seam <= above.from {
+        build::compare(work, oriented(Op::Ge)?, subject, other_sign, middle.from)
+    } else {
+        let moved = build::offset(work, subject, -middle.from);
+        let length = middle.to - middle.from;
+        build::compare(work, oriented(Op::Le)?, moved, scalar.unsigned(), length)
+    };
+    Some(check)
+}
+
+/// `subject & mask == value`, or its opposite, if one side of the function is few values with some bits in common.
+fn masked_test(
+    work: &mut Workspace,
+    subject: Id,
+    function: &[Stretch],
+    wanted: i128,
+) -> Option<Id> {
+    const MOST_VALUES: i128 = 256;
+    let stretches = |truth: bool| {
+        let is_on_side = move |stretch: &&Stretch| (stretch.line.offset == wanted) == truth;
+        function.iter().filter(is_on_side)
+    };
+    let count = |truth: bool| -> i128 {
+        let lengths = stretches(truth).map(|stretch| stretch.to - stretch.from + 1);
+        lengths.sum()
+    };
+    let values = |truth: bool| stretches(truth).flat_map(|stretch| stretch.from..=stretch.to);
+
+    let rarer = count(true) <= count(false);
+    if count(rarer) > MOST_VALUES {
+        return None;
+    }
+    let all_bits = work.arena.scalar(subject).mask() as i128;
+    let example = values(rarer).next()?;
+    let mut free_bits = 0;
+    for value in values(rarer) {
+        free_bits |= (value ^ example) & all_bits;
+    }
+    let mask = all_bits & !free_bits;
+
+    // No value of the other side may pass the test. If this side has all that pass, there is no need to look.
+    let has_all_that_pass = count(rarer) == 1 << free_bits.count_ones();
+    let passes = |value: i128| (value ^ example) & mask == 0;
+    if !has_all_that_pass && (count(!rarer) > MOST_VALUES || values(!rarer).any(passes)) {
+        return None;
+    }
+    let masked = build::with_constant(work, Op::And, subject, mask);
+    let op = if rarer { Op::Eq } else { Op::Ne };
+    Some(build::with_constant(work, op, masked, example & mask))
+}

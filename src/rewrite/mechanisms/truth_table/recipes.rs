@@ -1,0 +1,154 @@
+//! The smallest formula for each of the 256 functions of three inputs, by bottom-up enumeration.
+//!
+//! A function is its truth table, one byte. The inputs cost nothing. Each round joins the functions found so far by one
+//! more operation, so the first formula that gives a function is a smallest one.
+
+use super::rows_where;
+use crate::ir::{Id, Op, Type};
+use crate::rewrite::workspace::Workspace;
+use smallvec::SmallVec;
+use std::sync::OnceLock;
+
+/// A truth table of three inputs.
+pub type Function = u8;
+
+const INPUTS: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+enum Recipe {
+    Constant(bool),
+    Input(usize),
+    /// Only as many operands count as the operation has.
+    Gate(Op, [Function; 3]),
+}
+
+pub struct Recipes {
+    /// By function: its cost and its recipe.
+    best: [Option<(u8, Recipe)>; 256],
+    /// The functions of each cost.
+    levels: Vec<Vec<Function>>,
+}
+
+impl Recipes {
+    /// Formulas of `&`, `|`, `^` and `~`.
+    pub fn for_bits() -> &'static Recipes {
+        static RECIPES: OnceLock<Recipes> = OnceLock::new();
+        RECIPES.get_or_init(|| Recipes::enumerate(&[Recipes::add_bitwise]))
+    }
+
+    /// Conditions also have `==` and `?:`.
+    pub fn for_conditions() -> &'static Recipes {
+        static RECIPES: OnceLock<Recipes> = OnceLock::new();
+        RECIPES.get_or_init(|| Recipes::enumerate(&[Recipes::add_bitwise, Recipes::add_choices]))
+    }
+
+    fn enumerate(gates: &[fn(&mut Recipes)]) -> Recipes {
+        let mut recipes = Recipes {
+            best: [None; 256],
+            levels: vec![Vec::new()],
+        };
+        recipes.best[0] = Some((0, Recipe::Constant(false)));
+        recipes.best[0xff] = Some((0, Recipe::Constant(true)));
+        for input in 0..INPUTS {
+            recipes.offer(rows_where(input, true) as Function, Recipe::Input(input));
+        }
+        while recipes.best.iter().any(Option::is_none) {
+            recipes.levels.push(Vec::new());
+            for add in gates {
+                add(&mut recipes);
+            }
+        }
+        recipes
+    }
+
+    /// The cost of what this round finds.
+    fn round(&self) -> usize {
+        self.levels.len() - 1
+    }
+
+    fn offer(&mut self, function: Function, recipe: Recipe) {
+        let cost = self.round();
+        let best = &mut self.best[usize::from(function)];
+        if best.is_none() {
+            *best = Some((cost as u8, recipe));
+            self.levels[cost].push(function);
+        }
+    }
+
+    /// Each two functions that cost, together, one less than this round's.
+    fn operand_pairs(&self) -> Vec<[Function; 2]> {
+        let total = self.round() - 1;
+        let mut pairs = Vec::new();
+        for first_cost in (0..=total).rev() {
+            for &a in &self.levels[first_cost] {
+                for &b in &self.levels[total - first_cost] {
+                    pairs.push([a, b]);
+                }
+            }
+        }
+        pairs
+    }
+
+    fn add_bitwise(&mut self) {
+        for [a, b] in self.operand_pairs() {
+            self.offer(a & b, Recipe::Gate(Op::And, [a, b, 0]));
+            self.offer(a | b, Recipe::Gate(Op::Or, [a, b, 0]));
+            self.offer(a ^ b, Recipe::Gate(Op::Xor, [a, b, 0]));
+        }
+        for a in self.levels[self.round() - 1].clone() {
+            self.offer(!a, Recipe::Gate(Op::Not, [a, 0, 0]));
+        }
+    }
+
+    /// One operand of a choice is always an input, which keeps the search small.
+    fn add_choices(&mut self) {
+        let inputs: [Function; INPUTS] = std::array::from_fn(|input| self.levels[0][input]);
+        for [a, b] in self.operand_pairs() {
+            self.offer(!(a ^ b), Recipe::Gate(Op::Eq, [a, b, 0]));
+            let as_condition = inputs.map(|input| [input, a, b]);
+            let as_first_arm = inputs.map(|input| [a, input, b]);
+            let as_second_arm = inputs.map(|input| [a, b, input]);
+            for &operands in [as_condition, as_first_arm, as_second_arm].as_flattened() {
+                let [condition, if_true, if_false] = operands;
+                let chosen = (condition & if_true) | (!condition & if_false);
+                self.offer(chosen, Recipe::Gate(Op::Select, operands));
+            }
+        }
+    }
+
+    fn get(&self, function: Function) -> (u8, Recipe) {
+        self.best[usize::from(function)].expect("every function has a recipe")
+    }
+
+    pub fn cost(&self, function: Function) -> u8 {
+        let (cost, _) = self.get(function);
+        cost
+    }
+
+    /// The formula for `function` on `inputs`. It must not depend on an input that is missing.
+    pub fn build(&self, work: &mut Workspace, function: Function, inputs: &[Id], ty: Type) -> Id {
+        let (_, recipe) = self.get(function);
+        match recipe {
+            Recipe::Constant(truth) => work.arena.int(ty, -i128::from(truth)),
+            Recipe::Input(position) => inputs[position],
+            Recipe::Gate(op, operands) => {
+                let mut args = SmallVec::<[Id; 3]>::new();
+                for &operand in &operands[..op.arity().unwrap_or(1)] {
+                    args.push(self.build(work, operand, inputs, ty));
+                }
+                gate(work, op, &args)
+            }
+        }
+    }
+}
+
+/// `op` on `operands`, spelt `&&` and `||` on conditions.
+pub fn gate(work: &mut Workspace, op: Op, operands: &[Id]) -> Id {
+    let is_condition = work.arena.ty(operands[0]) == Type::BOOL;
+    let op = match op {
+        Op::And if is_condition => Op::LogicAnd,
+        Op::Or if is_condition => Op::LogicOr,
+        _ => op,
+    };
+    work.build(op, operands)
+}
