@@ -27,6 +27,7 @@ struct Replay<'a> {
     lines: Vec<String>,
     declared: FxHashMap<Rc<str>, Declared>,
     named: FxHashSet<&'a str>,
+    has_last_result: bool,
 }
 
 pub fn statements(scope: &Scope) -> Result<Vec<String>> {
@@ -36,6 +37,9 @@ pub fn statements(scope: &Scope) -> Result<Vec<String>> {
             Event::Declare(declaration) => replay.declare(declaration),
             Event::Name(named) => replay.name(named)?,
             Event::Give(given) => replay.give(given)?,
+        }
+        if scope.last.is_none() {
+            replay.forget_last_result();
         }
     }
     if let Some(last) = &scope.last {
@@ -130,6 +134,15 @@ impl<'a> Replay<'a> {
 
     fn remember(&mut self, arguments: &str) {
         self.lines.push(format!(":remember {arguments}"));
+        self.has_last_result = true;
+    }
+
+    /// Drops a `_` that only served to say an earlier statement.
+    fn forget_last_result(&mut self) {
+        if self.has_last_result {
+            self.lines.push(format!(":forget {LAST}"));
+            self.has_last_result = false;
+        }
     }
 
     /// Makes `text` the last result, in which each name is a variable, and returns the name for it.

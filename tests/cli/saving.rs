@@ -30,8 +30,10 @@ fn before_and_after(statements: &str, questions: &str) -> [Vec<Value>; 2] {
     let (_, before) = answers(format!("{statements}\n:save {}", path.display()));
     let (loading, after) = answers(format!(":load {}", path.display()));
     let saved = std::fs::read_to_string(path).unwrap();
+    // A tuple answers with how it was read, in a script as anywhere.
+    let is_harmless = |object: &Value| object["kind"] == "warning" || object["kind"] == "rule";
     assert!(
-        loading.iter().all(|object| object["kind"] == "warning"),
+        loading.iter().all(is_harmless),
         "{statements}\n\n{saved}\n{loading:?}"
     );
     [before, after]
@@ -56,6 +58,13 @@ fn names_keep_the_meaning_that_they_had() {
         ("x: i32; t = x & 1; x: f32", "x: u8; :type t", "type", "u8"),
         ("y * 1.0; t = _", ":type t", "type", "f64"),
         ("x: u8; x + 0", ":type _", "type", "u8"),
+        ("x + 0; t = _; :forget _", ":type _", "kind", "error"),
+        (
+            "t = y; y = 1; :loop L (a = 0) { a += t }",
+            ":type _",
+            "kind",
+            "error",
+        ),
         (
             "x: i32; t = x; x = 5; y: i32; given t > y && y > 0",
             "t > 0",
@@ -132,7 +141,7 @@ fn statement(rng: &mut Rng) -> String {
             ":loop L ({name} = 0) {{ {name} += {} }}",
             expression(rng, 0)
         ),
-        17 => format!(":forget {name}"),
+        17 => format!(":forget {}", rng.choice([name, name, "_"]).unwrap()),
         _ => {
             let settings = [
                 ":assume no-overflow",

@@ -5,14 +5,14 @@ use crate::diagnostic::{Diagnostic, Result, excerpt, listed};
 use crate::ir::Type;
 use crate::session::answer::Assumed;
 use crate::session::arguments::Arguments;
-use crate::session::last_result::{LastResult, Standalone};
+use crate::session::last_result::{LAST, LastResult, Standalone};
 use crate::session::{Answer, Session};
 use crate::syntax::{self, Tree};
 
 pub const COMMANDS: &[Command] = &[
     Command {
         usage: ":forget NAME, …",
-        help: "Takes back a declaration or a named expression, with the facts about it. Names and rules that were defined with it keep their meaning.",
+        help: "Takes back a declaration or a named expression, with the facts about it. Names and rules that were defined with it keep their meaning. `:forget _` drops the last result.",
         example: "x: f32; :forget x; :type x",
         takes: Takes::Expression,
         run: forget,
@@ -30,7 +30,8 @@ fn forget(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let mut names = Vec::new();
     while names.is_empty() || !arguments.is_at_end() {
         let name = arguments.name("a name")?;
-        if !session.scope.has(name.text) {
+        let is_last_result = name.text == LAST && session.scope.last.is_some();
+        if !session.scope.has(name.text) && !is_last_result {
             let message = format!("`{}` is neither declared nor named", excerpt(name.text));
             return Err(Diagnostic::new(name.span, message).suggest(name.text, session.names()));
         }
@@ -39,7 +40,11 @@ fn forget(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     }
 
     for name in &names {
-        session.scope.forget(name);
+        if *name == LAST && !session.scope.has(LAST) {
+            session.scope.last = None;
+        } else {
+            session.scope.forget(name);
+        }
     }
     Ok(Answer::Done(format!("forgot {}", listed(names, "and"))))
 }
