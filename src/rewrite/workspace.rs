@@ -58,6 +58,8 @@ impl Site {
 pub struct Proposal {
     pub after: Id,
     pub assumes: Assumptions,
+    /// The rule's sentence with its holes filled in, if it has any and someone will read it.
+    pub sentence: Option<String>,
     /// What there is to say of this one step, beyond the rule's sentence.
     pub note: String,
     /// What folding met that C leaves undefined, such as a division by zero.
@@ -69,6 +71,7 @@ impl Proposal {
         Proposal {
             after,
             assumes: Assumptions::NONE,
+            sentence: None,
             note: String::new(),
             hazard: None,
         }

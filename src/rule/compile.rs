@@ -1,7 +1,7 @@
 //! Compiles a rule: checks its variables, types it in every way, and flattens each typing.
 
 use super::flatten::{Spans, flatten, unbound_variable};
-use super::{Instance, Language, Rule, RuleInfo, TypedClaim, typed_claims};
+use super::{Instance, Language, Rule, RuleInfo, TypedClaim, sentence, typed_claims};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Declared, Op};
 use crate::syntax::{Claim, Form, Ref, Tree};
@@ -39,6 +39,10 @@ pub fn compile(
 
     info.assuming = claim.assuming;
     info.functions = functions;
+    if let Some(instance) = instances.first() {
+        let variables = instance.variables().map(|(_, name)| name);
+        info.holes = sentence::mentioned(&info.description, variables);
+    }
     info.options = instances.first().map(Instance::options).unwrap_or_default();
     Ok(Rule { info, instances })
 }

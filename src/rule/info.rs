@@ -1,6 +1,7 @@
 //! What there is to tell of a rule, apart from its patterns.
 
 use super::Dialect;
+use super::sentence::{self, Hole};
 use crate::diagnostic::Span;
 use crate::ir::Assumptions;
 use crate::syntax::RawStatement;
@@ -13,9 +14,11 @@ use std::borrow::Cow;
 pub struct RuleInfo<'a> {
     #[serde(borrow)]
     pub name: Cow<'a, str>,
-    /// The comment above the rule, which its steps show.
+    /// The comment above the rule, which its steps show. See [`sentence`] for its holes.
     #[serde(borrow)]
     pub description: Cow<'a, str>,
+    /// The variables that the description has holes for.
+    pub holes: Vec<String>,
     /// All that follows the name, on one line and without comments.
     #[serde(borrow)]
     pub text: Cow<'a, str>,
@@ -57,6 +60,14 @@ impl RuleInfo<'_> {
             pass: pass.to_owned().into(),
             ..RuleInfo::default()
         }
+    }
+
+    /// The description with the rule's own letters in its holes, for showing beside its text.
+    pub fn general_sentence(&self) -> String {
+        sentence::fill(&self.description, |hole: Hole| {
+            let is_variable = self.holes.iter().any(|name| name == hole.variable);
+            is_variable.then(|| hole.as_letter())
+        })
     }
 
     /// The options that have to be on for the rule to fire.

@@ -17,6 +17,7 @@ mod info;
 mod instantiate;
 mod language;
 mod pattern;
+pub mod sentence;
 mod signature;
 mod typings;
 mod view;

@@ -1,11 +1,11 @@
-//! Each built-in rule holds, fires, and draws no lint.
+//! Each built-in rule holds, fires, draws no lint, and has a sentence about the step in hand.
 
 use super::{assert_none, built_in, difference, problem_of, script, untraced};
 use crate::Workbench;
 use crate::diagnostic::Cancel;
 use crate::ir::{Arena, Assumption, Assumptions, Id, Notation};
 use crate::rewrite::{self, Problem, Reason, RuleId, RuleSet, example};
-use crate::rule::Instance;
+use crate::rule::{Instance, sentence};
 use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -130,4 +130,55 @@ fn the_rules_have_no_lints() {
     let rules = RuleSet::new(true);
     let lints = rewrite::lints(&rules, &built_in(&rules), &Cancel::default()).unwrap();
     assert_none(lints.into_iter().map(|lint| lint.message).collect());
+}
+
+/// The first word of `sentence` that is a lone letter, and not the article.
+fn bare_letter(sentence: &str) -> Option<&str> {
+    /// An article cannot stand before one of these.
+    const AFTER_A_NAME: [&str; 20] = [
+        "adds", "and", "are", "by", "can", "does", "equals", "fails", "from", "has", "holds", "if",
+        "in", "is", "just", "only", "or", "to", "twice", "with",
+    ];
+    let words: Vec<&str> = sentence.split(' ').collect();
+    for (position, &word) in words.iter().enumerate() {
+        let bare = word.trim_end_matches("'s");
+        let bare = bare.trim_matches(|c: char| !c.is_alphanumeric());
+        if bare.len() != 1 || !bare.starts_with(char::is_alphabetic) {
+            continue;
+        }
+        let next = words.get(position + 1).copied().unwrap_or_default();
+        let starts_noun = next.starts_with(|c: char| c.is_alphanumeric() || c == '~')
+            && !AFTER_A_NAME.contains(&next);
+        let is_article = matches!(word, "a" | "A" | "\"a") && starts_noun;
+        if !is_article {
+            return Some(word);
+        }
+    }
+    None
+}
+
+#[test]
+fn a_letter_is_told_from_the_article() {
+    assert_eq!(bare_letter("A sum is a number."), None);
+    assert_eq!(bare_letter("It stays within a only then."), Some("a"));
+    assert_eq!(bare_letter("Some of a's bits go."), Some("a's"));
+    assert_eq!(bare_letter("It is a + 1."), Some("a"));
+    assert_eq!(bare_letter("Flip ~b."), Some("~b."));
+}
+
+#[test]
+fn no_sentence_has_a_letter_that_is_not_filled_in() {
+    let rules = RuleSet::new(true);
+    let mut faults = Vec::new();
+    for rule in rules.ids() {
+        let info = rules.info(rule);
+        let filled = sentence::fill(&info.description, |hole| {
+            let is_variable = info.holes.iter().any(|name| name == hole.variable);
+            is_variable.then(|| "it".to_owned())
+        });
+        if filled.contains(['{', '}']) || bare_letter(&filled).is_some() {
+            faults.push(format!("{}: {filled}", info.name));
+        }
+    }
+    assert_none(faults);
 }

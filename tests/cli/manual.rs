@@ -108,7 +108,7 @@ fn commands() -> Vec<String> {
 #[test]
 fn the_reference_is_generated_from_the_declarations() {
     let mut text =
-        "# Reference\n\nGenerated from the declarations; `:help NAME` shows the same at the prompt.\n".to_owned();
+        "# Reference\n\nGenerated from the declarations; `:help NAME` shows the same at the prompt.\nIn a trace, the letters in a sentence are replaced by what they matched.\n".to_owned();
     text += &format!(
         "\n## Commands\n\n```\n{}```\n",
         commands()
@@ -146,7 +146,7 @@ fn the_reference_is_generated_from_the_declarations() {
             text += &format!(
                 "| {} | {claim} | {} |\n",
                 cell("rule"),
-                cell("description").replace('~', "\\~")
+                cell("description").replace('~', "\\~").replace('*', "\\*")
             );
         }
     }

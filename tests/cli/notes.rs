@@ -95,3 +95,30 @@ fn cases_uses_only_the_rules_that_are_on() {
     assert_eq!(result("cases"), "x >= 0 ? x : abs(x) + 0");
     assert_eq!(result("cases, add-zero, abs-nonnegative"), "abs(x)");
 }
+
+#[test]
+fn a_sentence_is_about_the_expression_in_hand() {
+    for (expression, words) in [
+        ("max(p, q) <= p", "is at most p just when q is."),
+        ("max(q, p * q) <= q", "is at most q just when p * q is."),
+        ("-(~(p * q))", "~(p * q) is -(p * q) - 1"),
+        ("p * 3 * -5", "multiply by 3 * (-5) at once"),
+        ("floordiv(p, 8)", "8 is 2**3,"),
+        ("~p | ~q", "De Morgan's law"),
+    ] {
+        let trace = said(&format!("p, q: i32; {expression}"));
+        assert!(trace.contains(words), "{trace}");
+    }
+}
+
+#[test]
+fn only_a_rules_variables_in_braces_are_filled_in() {
+    let rule = "# Halves {a}, not a or {b}, {0, +, {a}}, {a:power} or {.\nrule r: a * 2 / 2 => a\n";
+    let trace = said(&format!("{rule}y * 2 / 2"));
+    let filled = "Halves y, not a or {b}, {0, +, y}, a power of two or {.";
+    assert!(trace.contains(filled), "{trace}");
+
+    let shown = answer(&format!("{rule}:rule r"))["description"].take();
+    let general = "Halves `a`, not a or {b}, {0, +, `a`}, a power of two or {.";
+    assert_eq!(shown, general);
+}

@@ -200,7 +200,7 @@ pub fn sentence(step: &Step, session: &Session) -> String {
     let general = match step.rule {
         RuleId::Mechanism(_) if !step.note.is_empty() => "",
         _ if info.description.is_empty() => &info.text,
-        _ => &info.description,
+        _ => step.sentence.as_deref().unwrap_or(&info.description),
     };
     let is_open_ended =
         !general.is_empty() && !step.note.is_empty() && !general.ends_with(['.', '!', '?']);

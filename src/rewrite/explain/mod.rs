@@ -2,6 +2,7 @@
 
 pub mod held_back;
 mod reasons;
+pub mod sentence;
 pub mod steps;
 pub mod why;
 mod witness;

@@ -30,6 +30,8 @@ pub struct Step {
     /// The changed part in `context`, and its place; a shared part has changed in all its places.
     pub changed: (Id, Option<Place>),
     pub assumes: Assumptions,
+    /// The rule's sentence, if it has holes, with those filled in.
+    pub sentence: Option<String>,
     pub note: String,
 }
 
@@ -118,6 +120,7 @@ impl Recorder {
             is_whole,
             changed: (context.changed, context.place),
             assumes: made.proposal.assumes,
+            sentence: made.proposal.sentence.clone(),
             note: made.proposal.note.clone(),
         });
         engine.work.explains = self.has_room();
@@ -157,6 +160,7 @@ impl Recorder {
             is_whole: true,
             changed: (change.after, None),
             assumes: made.proposal.assumes,
+            sentence: made.proposal.sentence.clone(),
             note: made.proposal.note.clone(),
         });
     }

@@ -16,6 +16,7 @@ use super::miss::Miss;
 use super::nir;
 use crate::eval;
 use crate::ir::{Arena, Id, Ids, Op, Scalar, Value};
+use crate::rewrite::explain::sentence;
 use crate::rewrite::rules::RuleSet;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::rule::{Instance, Language, Part, PatternNode, Payload, View};
@@ -394,7 +395,11 @@ impl<'a> Matcher<'a> {
             }
         }
 
-        let proposal = Proposal::new(after).assuming(evidence.rests_on);
+        let mut proposal = Proposal::new(after).assuming(evidence.rests_on);
+        if self.work.explains {
+            let info = self.rules.info(self.candidate.rule);
+            proposal.sentence = sentence::filled_in(self.work, &info, instance, &self.bindings);
+        }
         Some(proposal.noting(self.work, |work| evidence.note(work, before)))
     }
 

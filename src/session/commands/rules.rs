@@ -27,7 +27,7 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         usage: ":rule NAME",
-        help: "Shows a rule's text, its sentence, and its file and line.",
+        help: "Shows a rule's text, its sentence, and its file and line. The sentence is the comment above the rule. Write a variable there as {a}, and each step shows what it matched.",
         example: ":rule add-zero",
         takes: Takes::Rules,
         run: show,
@@ -135,7 +135,7 @@ fn list(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 
 fn mentions(info: &RuleInfo, lower_case_word: &str) -> bool {
     let has_word = |text: &str| text.to_lowercase().contains(lower_case_word);
-    has_word(&info.name) || has_word(&info.text) || has_word(&info.description)
+    has_word(&info.name) || has_word(&info.text) || has_word(&info.general_sentence())
 }
 
 /// A rule's text. A mechanism has none, so there it is the sentence.
@@ -205,7 +205,7 @@ pub(super) fn describe(rules: &RuleSet, rule: RuleId) -> Table {
     let mut row: Vec<Cell> = vec![
         Cell::from(&*info.name),
         Cell::from(&*info.text),
-        Cell::from(&*info.description),
+        Cell::Text(info.general_sentence()),
         Cell::from(&*info.pass),
         Cell::from(Switch::of(rules.is_enabled(rule)).name()),
     ];
