@@ -61,7 +61,7 @@ impl<'a> Batch<'a> {
     /// A batch of `capacity` rows, at most 64, for `nodes`, which include all their operands.
     ///
     /// It is `None` if one of them has no column: a vector, a complex number, an opaque read, a
-    /// recurrence, or arithmetic on weak integers, which may need 128 bits.
+    /// recurrence, or a weak integer that may need more than 64 bits.
     pub fn new(arena: &'a Arena, nodes: &[Id], capacity: usize) -> Option<Batch<'a>> {
         assert!(capacity <= Rows::BITS as usize);
         if !nodes.iter().all(|&id| has_column(arena, id)) {
@@ -81,6 +81,9 @@ impl<'a> Batch<'a> {
             let id = batch.nodes[column];
             if let Some(constant) = arena.value(id) {
                 batch.column_mut(id).fill(entry(constant));
+            } else if is_weak_arithmetic(arena, id) {
+                let constant = batch.weak_constant(id)?;
+                batch.column_mut(id).fill(constant);
             } else if arena.op(id) != Op::Var {
                 let args = arena.args(id).iter();
                 let operands = args.map(|&arg| batch.column_number(arg)).collect();
@@ -88,6 +91,20 @@ impl<'a> Batch<'a> {
             }
         }
         Some(batch)
+    }
+
+    /// The value of an operation on weak integers, such as `2 * 8`, if it is a constant of 64 bits.
+    fn weak_constant(&self, id: Id) -> Option<i64> {
+        let mut operands = SmallVec::<[Value; 3]>::new();
+        for &arg in self.arena.args(id) {
+            if self.arena.op(arg) != Op::Const && !is_weak_arithmetic(self.arena, arg) {
+                return None;
+            }
+            let first_entry = self.table[self.column_number(arg) * self.capacity];
+            operands.push(value(first_entry, self.arena.scalar(arg)));
+        }
+        let result = super::apply(self.arena.op(id), Scalar::WeakInt, &operands);
+        i64::try_from(result.int()).ok()
     }
 
     fn column_number(&self, id: Id) -> usize {
@@ -223,6 +240,11 @@ fn keep_rows(rows: Rows, test: impl Fn(usize) -> bool) -> Rows {
     kept
 }
 
+/// A choice only hands an operand on, and so needs no more bits than that.
+fn is_weak_arithmetic(arena: &Arena, id: Id) -> bool {
+    arena.scalar(id) == Scalar::WeakInt && !matches!(arena.op(id), Op::Const | Op::Select)
+}
+
 /// Whether the values of `id` fit in entries, and follow from variables and operands alone.
 fn has_column(arena: &Arena, id: Id) -> bool {
     let op = arena.op(id);
@@ -230,9 +252,10 @@ fn has_column(arena: &Arena, id: Id) -> bool {
     if ty.lanes != 1 || ty.scalar.is_complex() {
         return false;
     }
-    if ty.scalar == Scalar::WeakInt {
-        let fits = |number: i128| i64::try_from(number).is_ok();
-        return op == Op::Select || arena.int_value(id).is_some_and(fits);
+    if ty.scalar == Scalar::WeakInt
+        && let Some(number) = arena.int_value(id)
+    {
+        return i64::try_from(number).is_ok();
     }
     match op {
         Op::Const | Op::Var | Op::MixedCompare => true,

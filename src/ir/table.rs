@@ -21,6 +21,11 @@ impl<T: Clone> Table<T> {
     #[cold]
     fn grow_to(&mut self, id: Id) {
         const GROWTH_STEP: usize = 64;
+        /// Most statements make fewer nodes, and so never move the table.
+        const USUAL_NODES: usize = 256;
+        if self.values.capacity() == 0 {
+            self.values.reserve(USUAL_NODES);
+        }
         let length = (id.index() + 1).next_multiple_of(GROWTH_STEP);
         self.values.resize(length, self.default.clone());
     }

@@ -49,9 +49,13 @@ pub struct Knowledge {
     /// The open scopes, outermost first.
     scopes: Vec<Scope>,
     last_stamp: u32,
+    /// Changes whenever more may be known everywhere.
+    version: u32,
 
     /// The cache of what holds everywhere.
     global_facts: Table<Option<Facts>>,
+    /// Whether that cache is older than a statement.
+    has_stale_facts: bool,
     /// The cache of what holds in a scope.
     scoped_facts: Table<Option<ScopedFacts>>,
     /// The cache of exact forms. They rest on facts, so it is emptied whenever what is known here changes.
@@ -77,7 +81,9 @@ impl Default for Knowledge {
             stated_bounds: Statements::default(),
             scopes: Vec::new(),
             last_stamp: 0,
+            version: 0,
             global_facts: Table::default(),
+            has_stale_facts: false,
             scoped_facts: Table::default(),
             exact_forms: FxHashMap::default(),
             samples: Samples::default(),
@@ -187,6 +193,11 @@ impl Knowledge {
         for facts in self.stated_facts.get(&old, self.here()) {
             self.state(arena, new, facts);
         }
+    }
+
+    /// While this stays the same, so does what is known everywhere.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// Whether anything has been stated, in an open scope or everywhere.

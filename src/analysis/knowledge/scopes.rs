@@ -56,7 +56,9 @@ impl Knowledge {
         while self.is_in_scope() {
             self.leave();
         }
-        if self.has_statements() {
+        if self.has_stale_facts {
+            self.has_stale_facts = false;
+            self.version += 1;
             self.forget_cached_facts();
         }
     }
@@ -83,8 +85,12 @@ impl Knowledge {
     /// Has to follow each statement.
     pub(super) fn note_statement(&mut self) {
         self.exact_forms.clear();
-        if let Some(scope) = self.scopes.last_mut() {
-            scope.has_statements = true;
+        match self.scopes.last_mut() {
+            Some(scope) => scope.has_statements = true,
+            None => {
+                self.version += 1;
+                self.has_stale_facts = true;
+            }
         }
     }
 

@@ -11,6 +11,7 @@
 mod context;
 mod cycles;
 mod guards;
+mod memo;
 pub mod moves;
 mod promises;
 mod walk;
@@ -24,6 +25,7 @@ use crate::diagnostic::Cancel;
 use crate::eval::Hazard;
 use crate::ir::{Arena, Assumptions, Id};
 use cycles::{Cycles, Form};
+use memo::Memo;
 use moves::Move;
 use std::rc::Rc;
 use walk::Walk;
@@ -37,6 +39,7 @@ pub struct Engine {
     pub work: Workspace,
     walk: Walk,
     cycles: Cycles,
+    memo: Memo,
     /// The position of the present pass in the plan.
     pass: usize,
     pub stays_in_main_pass: bool,
@@ -64,6 +67,7 @@ impl Engine {
             work,
             walk,
             cycles: Cycles::default(),
+            memo: Memo::default(),
             pass: 0,
             stays_in_main_pass: false,
             steps: 0,
@@ -77,6 +81,7 @@ impl Engine {
     /// promises nothing new.
     pub fn restart(&mut self, root: Id) {
         self.pass = 0;
+        self.memo.clear();
         self.cycles.start_pass();
         self.walk.start_sweep(&mut self.work, root);
     }
@@ -110,12 +115,21 @@ impl Engine {
     fn first_move(&mut self, rules: &RuleSet, site: Site) -> Option<Move> {
         self.cycles.arrive(self.walk.depth(), site.node, self.steps);
         if self.cycles.is_frozen(site.node) {
-            None
-        } else if self.walk.is_revisiting() {
-            moves::by_facts(&mut self.work, rules, site, self.pass)
-        } else {
-            moves::first(&mut self.work, rules, site, self.pass)
+            return None;
         }
+        if self.walk.is_revisiting() {
+            return moves::by_facts(&mut self.work, rules, site, self.pass);
+        }
+
+        let surroundings = self.memo.surroundings(&self.work, site);
+        if self.memo.was_fruitless(site, surroundings) {
+            return None;
+        }
+        let found = moves::first(&mut self.work, rules, site, self.pass);
+        if found.is_none() {
+            self.memo.note_fruitless(site, surroundings);
+        }
+        found
     }
 
     /// Whether the arena has room to finish the sweep. After a change, each node above it is made anew.
@@ -152,6 +166,7 @@ impl Engine {
                 return false;
             }
             self.pass += 1;
+            self.memo.clear();
         }
         self.walk.start_sweep(&mut self.work, root);
         true

@@ -52,13 +52,15 @@ impl Recipes {
         for input in 0..INPUTS {
             recipes.offer(rows_where(input, true) as Function, Recipe::Input(input));
         }
-        while recipes.best.iter().any(Option::is_none) {
+        loop {
             recipes.levels.push(Vec::new());
             for add in gates {
                 add(&mut recipes);
+                if recipes.best.iter().all(Option::is_some) {
+                    return recipes;
+                }
             }
         }
-        recipes
     }
 
     /// The cost of what this round finds.
