@@ -38,7 +38,7 @@ pub enum Stopped {
 }
 
 /// The value of every node of some expressions, for one input.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Evaluation {
     values: FxHashMap<Id, Lanes>,
 }

@@ -265,6 +265,7 @@ fn simplified(object: Object, found: &Simplified, session: &Session) -> Object {
             .with("after", &*note.after)
             .with("result", &*note.result)
             .with_any("breaks_at", input)
+            .with_any("cause", note.cause.as_deref())
     };
     let mut object = trace(object, &found.trace, &found.result, session);
     if let Some((_, Field::Objects(steps))) = object.0.iter_mut().find(|(name, _)| name == "steps")

@@ -52,15 +52,21 @@ fn the_witness_of_a_held_back_step_breaks_it() {
 #[test]
 fn a_test_of_bits_is_told_the_right_way_round() {
     for (expression, words) in [
-        ("x == 4 || x == 6", "the bits 0xfffffffd of x are 0x4"),
-        ("x != 4 && x != 6", "the bits 0xfffffffd of x are not 0x4"),
+        (
+            "x == 4 || x == 6",
+            "true just when x agrees with 0x4 in all but bit 1",
+        ),
+        (
+            "x != 4 && x != 6",
+            "false just when x agrees with 0x4 in all but bit 1",
+        ),
         (
             "x & 3 == y & 3 && x & 12 == y & 12",
-            "x and y agree in the bits 0xf",
+            "true just when x agrees with y in bits 0..3",
         ),
         (
             "x & 3 != y & 3 || x & 12 != y & 12",
-            "x and y differ somewhere in the bits 0xf",
+            "false just when x agrees with y in bits 0..3",
         ),
     ] {
         let trace = said(&format!("x, y: i32; {expression}"));
@@ -121,4 +127,82 @@ fn only_a_rules_variables_in_braces_are_filled_in() {
     let shown = answer(&format!("{rule}:rule r"))["description"].take();
     let general = "Halves `a`, not a or {b}, {0, +, `a`}, a power of two or {.";
     assert_eq!(shown, general);
+}
+
+/// Each expression's trace has the words beside it.
+fn assert_says(start: &str, cases: &[(&str, &str)]) {
+    for (expression, words) in cases {
+        let trace = said(&format!("{start}; {expression}"));
+        assert!(trace.contains(words), "{expression}: {trace}");
+    }
+}
+
+#[test]
+fn solving_says_what_is_done_to_both_sides() {
+    assert_says(
+        "x, y: i32; b: u8",
+        &[
+            ("x + 5 == 12", "Subtract 5 from both sides."),
+            ("x + y - 1 == y", "and cancels. Add 1 to both sides."),
+            ("x * 3 == 12", "Divide both sides by 3."),
+            ("b * 3 == 10", "inverse modulo 2**8: 3 * 171 wraps to 1."),
+            ("b * 3 == 10", "10 * 171 wraps to 174."),
+            (
+                ":assume no-overflow; 7 - x * 2 < y - x * 2",
+                "x is on both sides",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn wrapping_is_named_where_a_step_relies_on_it() {
+    assert_says(
+        "x: i32; b: u8",
+        &[
+            ("x >= 1 && x <= 100", "Subtracting 1 turns 1 into 0"),
+            ("x < -5 || x > 9", "Adding 5 turns -5 into 0"),
+            ("x >= 0 && x <= 100", "a negative number wraps"),
+            ("200u8 + 100", "would be 300, which wraps to 44 in u8"),
+            ("7 / 2", "rounds toward 0"),
+        ],
+    );
+}
+
+#[test]
+fn strength_reduction_accounts_for_each_constant_that_it_shows() {
+    assert_says(
+        "x: i32; u: u32; :cost cpu",
+        &[
+            ("x * 8", "8 is 2**3,"),
+            ("x * 7", "7 is 2**3 - 1,"),
+            ("x / 7", "rounds up to 2454267027"),
+            ("x / 7", "wraps to -1840700269"),
+            ("u / 7", "wraps to 613566757"),
+        ],
+    );
+}
+
+#[test]
+fn a_witness_shows_what_its_cure_rules_out() {
+    assert_says(
+        "x, y: f32; i, j: i32",
+        &[
+            (
+                "x - x",
+                "x = inf, where x - x is NaN. Allow it with :assume no-nan",
+            ),
+            ("x + 0.0", "where x + 0.0 is 0.0, not -0.0."),
+            ("x * 0.0", ":assume no-nan, no-signed-zero"),
+            ("i + 5 < 12", "where i + 5 overflows."),
+            ("i * 6 == 12", "i = -2147483646, where i * 6 overflows."),
+            ("min(i, j) + 1 < min(i, j)", "min(i, j) + 1 overflows."),
+            ("i / i", "where i / i divides by zero."),
+        ],
+    );
+    let rounding = answer("x, y: f32; x + y - y")["held_back"][0].take();
+    for value in rounding["breaks_at"].as_object().unwrap().values() {
+        let number: f32 = value.as_str().unwrap().parse().unwrap();
+        assert!(number.is_finite() && number != 0.0, "{rounding}");
+    }
 }

@@ -125,7 +125,7 @@ fn each_lesson_shows_what_its_text_points_at() {
             "if x < 69 proved",
             "= 7",
             ">> 11) proved",
-            "205 is 2^11 / 10 rounded up",
+            "rounds up to 205, by too little",
             "= mulhi(w,",
         ],
         &[

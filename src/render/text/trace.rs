@@ -285,8 +285,13 @@ pub fn held_back(page: &mut Page, note: &HeldBack, session: &Session) {
             )
         }
     };
+    let cause = match &note.cause {
+        Some(cause) if note.breaks_at.as_deref() == Some(&[]) => format!(": {cause}"),
+        Some(cause) => format!(", where {cause}"),
+        None => String::new(),
+    };
     let text = format!(
-        "{rewrite}, but {fault}. Allow it with :assume {}",
+        "{rewrite}, but {fault}{cause}. Allow it with :assume {}",
         note.needs
     );
     page.tab(MARGIN).wrap(

@@ -3,7 +3,7 @@
 //! The optimizer runs again under each assumption that bears on the expression. If that ends with fewer operations,
 //! the note names a step that relied on the assumption. For `i + 1 > i` it is `add-gt-self`, under `no-overflow`.
 
-use super::witness::{self, Suspect};
+use super::witness::{self, Confirmed, Suspect};
 use crate::diagnostic::Result;
 use crate::eval::Hazard;
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
@@ -27,6 +27,8 @@ pub struct HeldBack {
     pub result: String,
     /// An input on which the step is wrong, if one was found: each variable with its value.
     pub breaks_at: Option<Vec<(String, String)>>,
+    /// What goes wrong on that input, as a clause to follow "where": `x - x is NaN`.
+    pub cause: Option<String>,
 }
 
 /// The rewrites that only a missing assumption kept from giving fewer than `operations` operations.
@@ -38,7 +40,7 @@ pub fn held_back(problem: &Problem, rules: &RuleSet, operations: usize) -> Resul
     let allowed = problem.assumptions.implied();
     let mut fewest = operations;
     for more in worth_trying(problem) {
-        let Some(trial) = Trial::run(problem, rules, more)? else {
+        let Some(mut trial) = Trial::run(problem, rules, more)? else {
             continue;
         };
         // A set that holds others has to do better than they did.
@@ -49,6 +51,9 @@ pub fn held_back(problem: &Problem, rules: &RuleSet, operations: usize) -> Resul
             continue;
         }
         fewest = fewest.min(reached);
+        if is_broad && !more.has(RealMath) {
+            trial = trial.with_fewest_assumptions(problem, rules, more)?;
+        }
 
         let result = print(&trial.arena, trial.result);
         if notes.iter().any(|earlier| earlier.result == result) {
@@ -166,18 +171,57 @@ impl Trial {
         }))
     }
 
+    /// This trial, which was made under `more`, or one that gets as far without some of those.
+    fn with_fewest_assumptions(
+        mut self,
+        problem: &Problem,
+        rules: &RuleSet,
+        mut more: Assumptions,
+    ) -> Result<Trial> {
+        let reached = self.arena.count_operations(self.result);
+        for assumption in [NoInf, NoNan, NoSignedZero] {
+            let fewer = more.without(Assumptions::from(assumption));
+            if let Some(trial) = Trial::run(problem, rules, fewer)?
+                && trial.arena.count_operations(trial.result) <= reached
+            {
+                self = trial;
+                more = fewer;
+            }
+        }
+        Ok(self)
+    }
+
+    /// An input on which a suspect is wrong. The witness for `real-math` shows rounding if it can:
+    /// a NaN or a zero's sign would suggest that a weaker assumption is enough.
+    fn witness(&self, problem: &Problem, needs: Assumptions) -> Option<Confirmed> {
+        if needs.has(RealMath) && !problem.assumptions.has(RealMath) {
+            let mut ordinary = problem.clone();
+            ordinary.assumptions |= Assumptions::from(NoNan) | NoInf | NoSignedZero;
+            if let Some(found) = witness::find(&ordinary, &self.arena, &self.suspects) {
+                return Some(found);
+            }
+        }
+        witness::find(problem, &self.arena, &self.suspects)
+    }
+
     /// A note on the first suspect that some input shows to be wrong, or else on the first.
     fn note(mut self, problem: &Problem, needs: Assumptions, result: String) -> Option<HeldBack> {
-        let witness = witness::find(problem, &self.arena, &self.suspects);
-        let position = witness.as_ref().map_or(0, |witness| witness.suspect);
-        let suspect = self.suspects.get(position)?;
-        Some(HeldBack {
+        let found = self.witness(problem, needs);
+        let position = found.as_ref().map_or(0, |found| found.witness.suspect);
+        let suspect = *self.suspects.get(position)?;
+        let mut note = HeldBack {
             rule: self.rules[position],
             needs,
             before: print(&self.arena, suspect.old_part),
             after: print(&self.arena, suspect.new_part),
             result,
-            breaks_at: witness.map(|witness| witness.describe(&mut self.arena)),
-        })
+            breaks_at: None,
+            cause: None,
+        };
+        if let Some(found) = found {
+            note.breaks_at = Some(found.witness.describe(&mut self.arena));
+            note.cause = Some(found.cause(&mut self.arena, problem.root, suspect, needs));
+        }
+        Some(note)
     }
 }

@@ -53,7 +53,9 @@ fn push_in(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let after = work.arena.apply(Op::Select, &choice);
     Some(work.if_smaller(site, after)?.noting(work, |work| {
         let condition = work.text(condition);
-        format!("The cases where {condition} holds and fails are each simpler.")
+        format!(
+            "The operation is done in each arm, once with {condition} true and once with it false."
+        )
     }))
 }
 
@@ -118,7 +120,7 @@ fn choose_operand_of_arm(work: &mut Workspace, site: Site, truth: bool) -> Optio
     Some(work.if_smaller(site, after)?.noting(work, |work| {
         let moved = work.text(moved);
         let constant = work.text(constant);
-        format!("{moved} is {constant} or 0, just as the condition says.")
+        format!("{moved} is {constant} when that arm is taken, and else 0, which changes nothing.")
     }))
 }
 
@@ -160,7 +162,7 @@ fn drop_special_case(work: &mut Workspace, site: Site) -> Option<Proposal> {
             return Some(Proposal::new(general).noting(work, |work| {
                 let old = work.text(old);
                 let new = work.text(new);
-                format!("With {new} for {old}, both arms are the same, so the test is not needed.")
+                format!("When {old} is {new}, both arms give the same, so the test is not needed.")
             }));
         }
     }

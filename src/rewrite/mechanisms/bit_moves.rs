@@ -6,6 +6,7 @@
 //!
 //! Invariant: a plan is run on the wires before it is taken, and has to give every bit of the target.
 
+use super::common::bits::span_text;
 use super::common::build;
 use super::{Mechanism, Stage};
 use crate::analysis::wiring::{Motion, ONE, Wire, Wiring, is_flipped, source_bit};
@@ -293,7 +294,7 @@ impl Connection {
     }
 }
 
-/// "Both forms have bits 0..3 of x in bits 4..7, and constants elsewhere."
+/// "Both forms have bits 0..3 of x moved to bits 4..7, and zeros elsewhere."
 fn describe(source: &str, wiring: &Wiring) -> String {
     const MOST_FIELDS: usize = 3;
     let mut connections = Vec::new();
@@ -311,28 +312,31 @@ fn describe(source: &str, wiring: &Wiring) -> String {
     for field in connections.chunk_by(Connection::continues) {
         let first = field[0];
         let last = field[field.len() - 1];
-        let from = bits_text(first.from, last.from);
-        let to = bits_text(first.to, last.to);
+        let from = span_text(first.from, last.from);
+        let to = span_text(first.to, last.to);
         let flipped = if first.is_flipped { ", flipped," } else { "" };
-        fields.push(format!("{from} of {source}{flipped} in {to}"));
+        let place = if last.to - first.to > last.from - first.from {
+            format!("in {to} (bit {} is copied upward)", last.from)
+        } else if first.from == first.to {
+            "in place".to_owned()
+        } else {
+            format!("moved to {to}")
+        };
+        fields.push(format!("{from} of {source}{flipped} {place}"));
     }
 
-    let elsewhere = if connections.len() < wiring.width {
-        ", and constants elsewhere"
-    } else {
+    let elsewhere = if connections.len() == wiring.width {
         ""
+    } else if wiring.bits().contains(&ONE) {
+        ", and the same constant bits elsewhere"
+    } else {
+        ", and zeros elsewhere"
     };
     match fields.len() {
-        0 => format!("No bit of {source} gets through."),
+        0 => format!("No bit of {source} reaches the result."),
         1..=MOST_FIELDS => format!("Both forms have {}{elsewhere}.", listed(fields, "and")),
-        _ => format!("Both forms put the same bits of {source} in the same places."),
-    }
-}
-
-fn bits_text(first: usize, last: usize) -> String {
-    if first == last {
-        format!("bit {first}")
-    } else {
-        format!("bits {first}..{last}")
+        _ => format!(
+            "Both forms put the same bits of {source} in the same places, as :explain shows."
+        ),
     }
 }

@@ -5,7 +5,7 @@
 //! be shorter in that form too, as `(x >> 4) == 0` is `x < 16` on an unsigned type.
 
 use super::common::chains::{Chain, MOST_PAIRED};
-use super::common::{Shared, build};
+use super::common::{Shared, bits, build};
 use super::{Mechanism, Stage};
 use crate::analysis::wiring::{BitTest, Wiring};
 use crate::ir::Op::{self, *};
@@ -122,29 +122,25 @@ fn write(work: &mut Workspace, test: BitTest) -> Id {
 
 fn describe(work: &Workspace, test: BitTest) -> String {
     let BitTest { mask, value, .. } = test;
-    let subject = work.text(test.subject);
+    let mut subject = work.text(test.subject);
     if mask == 0 {
         return format!("The bits of {subject} cannot change the answer.");
     }
-    let are = if test.holds_if_equal {
-        "are"
-    } else {
-        "are not"
-    };
-    let Some(other) = test.other else {
-        return format!("This asks whether the bits {mask:#x} of {subject} {are} {value:#x}.");
-    };
-
-    let other = work.text(other);
-    if value != 0 {
-        return format!(
-            "This asks whether the bits {mask:#x} of the xor of {subject} and {other} {are} {value:#x}."
-        );
+    let mut wanted = format!("{value:#x}");
+    match test.other {
+        Some(other) if value == 0 => wanted = work.text(other),
+        Some(other) => subject = format!("the xor of {subject} and {}", work.text(other)),
+        None => {}
     }
-    let agree = if test.holds_if_equal {
-        "agree in"
+
+    let ignored = !mask & work.arena.scalar(test.subject).mask() as u64;
+    let place = if ignored == 0 {
+        "every bit".to_owned()
+    } else if ignored.count_ones() < mask.count_ones() {
+        format!("all but {}", bits::mask_text(ignored))
     } else {
-        "differ somewhere in"
+        bits::mask_text(mask)
     };
-    format!("This asks whether {subject} and {other} {agree} the bits {mask:#x}.")
+    let truth = test.holds_if_equal;
+    format!("This is {truth} just when {subject} agrees with {wanted} in {place}.")
 }

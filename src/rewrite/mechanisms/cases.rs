@@ -53,11 +53,10 @@ fn by_condition(work: &mut Workspace, site: Site) -> Option<Proposal> {
         knowledge.assume(&scratch, fact, truth);
         let rules = work.case_rules.as_ref()?.get();
         if simplified(rules, &mut scratch, start, knowledge) == wanted {
-            let outcome = if truth { "holds" } else { "fails" };
             return Some(Proposal::new(general).noting(work, |work| {
                 let condition = work.text(condition);
                 format!(
-                    "Where {condition} {outcome}, both arms are the same, so the test is not needed."
+                    "When {condition} is {truth}, both arms simplify to the same, so the test is not needed."
                 )
             }));
         }
@@ -97,7 +96,7 @@ fn by_count(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }
     Some(proposal.assuming(known.rests_on).noting(work, |work| {
         let source = work.text(source);
-        format!("Here {source} is in {least}..{greatest}, and each of those values gives this.")
+        format!("Here {source} is in {least}..{greatest}, and with each of those values the expression simplifies to this.")
     }))
 }
 

@@ -9,7 +9,7 @@ use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "constant-last",
-    "A constant goes second, so that equal operations look alike.",
+    "The operands swap: a constant goes second, so that equal operations look alike.",
     &[Stage::AfterRules.on(&[Mul, And, Or, Xor, Min, Max, Eq, Ne, Lt, Le, Gt, Ge], swap)],
 );
 

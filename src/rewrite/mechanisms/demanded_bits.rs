@@ -6,7 +6,7 @@
 //!
 //! Invariant: a pruned part agrees with the old one in the demanded bits, and perhaps in no other.
 
-use super::common::build;
+use super::common::{bits, build};
 use super::{Mechanism, Stage};
 use crate::ir::Op::{self, *};
 use crate::ir::{Assumptions, Id, Scalar, Value};
@@ -51,7 +51,9 @@ fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
         let proposal = work.if_smaller(site, after)?.assuming(rests_on);
         return Some(proposal.noting(work, |work| {
             let operand = work.text(operand);
-            format!("Only the bits {mask:#x} of {operand} matter here.")
+            let pruned = work.text(pruned);
+            let bits = bits::mask_text(mask);
+            format!("The result reads only {bits} of {operand}, and in those it equals {pruned}.")
         }));
     }
     None

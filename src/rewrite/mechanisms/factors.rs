@@ -227,7 +227,7 @@ fn best_factoring<C: Coefficient>(
     let taken_out = taken_out?;
     Some(best.proposal()?.noting(work, |work| {
         let factor = work.text(taken_out);
-        format!("Several terms have {factor}, so it can be applied once.")
+        format!("The distributive law: several terms have {factor}, and it comes out.")
     }))
 }
 

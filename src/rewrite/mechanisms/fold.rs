@@ -10,6 +10,7 @@ use crate::eval::{self, Hazard};
 use crate::ir::Op::{self, *};
 use crate::ir::{Arena, Id, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use crate::syntax::value_text;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "fold",
@@ -27,9 +28,41 @@ fn constants(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let (after, hazard) = eval::fold(&mut work.arena, site.node)?;
     let mut proposal = Proposal::new(after);
     proposal.hazard = hazard;
-    Some(proposal.noting(work, |work| {
-        format!("{} is {}.", work.text(site.node), work.text(after))
-    }))
+    Some(proposal.noting(work, |work| folding_note(work, site.node, after)))
+}
+
+/// "3 - 2 is 1.", with a word on whatever makes the value differ from that of school arithmetic.
+fn folding_note(work: &Workspace, node: Id, after: Id) -> String {
+    let arena = &work.arena;
+    let before = work.text(node);
+    let value = work.text(after);
+    let scalar = arena.scalar(node);
+    let integer = |id: &Id| arena.int_value(*id).filter(|_| arena.scalar(*id).is_int());
+    let args = arena.args(node);
+    let first = args.first().and_then(integer);
+    let last = args.last().and_then(integer);
+    let (Some(first), Some(last), true) = (first, last, scalar.is_int()) else {
+        return format!("{before} is {value}.");
+    };
+
+    let op = arena.op(node);
+    let exact = match op {
+        Add | Sub | Mul | Pow | Neg | Abs | Div => eval::exact(op, first, last),
+        Cast => Some(first),
+        _ => None,
+    };
+    match exact {
+        Some(exact) if !scalar.is_weak() && !scalar.holds(exact) && op == Cast => {
+            format!("{exact} does not fit {scalar}, and wraps to {value}.")
+        }
+        Some(exact) if !scalar.is_weak() && !scalar.holds(exact) => {
+            format!("{before} would be {exact}, which wraps to {value} in {scalar}.")
+        }
+        _ if op == Div && last != 0 && first.wrapping_rem(last) != 0 => {
+            format!("{before} is {value}, since dividing integers rounds toward 0.")
+        }
+        _ => format!("{before} is {value}."),
+    }
 }
 
 fn constant_condition(work: &mut Workspace, site: Site) -> Option<Proposal> {
@@ -59,7 +92,9 @@ fn deciding_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }
     Some(proposal.noting(work, |work| {
         let value = work.text(after);
-        format!("This is {value} whatever {} is.", work.text(other))
+        let constant = value_text(constant);
+        let other = work.text(other);
+        format!("With the operand {constant}, this is {value} for any value of {other}.")
     }))
 }
 

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "lanes",
-    "Reads lanes from where they come from.",
+    "A lane of a vector is read straight from the operand that supplies it.",
     &[Stage::AfterRules.on(Op::ALL, simplify)],
 );
 

@@ -10,6 +10,7 @@ use super::reduce_mul::Saving;
 use super::{Mechanism, Stage};
 use crate::ir::{Assumptions, Id, Op, Scalar, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use crate::syntax::value_text;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "reduce-div",
@@ -32,10 +33,11 @@ fn divide(work: &mut Workspace, site: Site) -> Option<Proposal> {
     if divisor.scalar.is_float() {
         return by_reciprocal(work, site, dividend, divisor);
     }
-    let quotient = quotient(work, dividend, magnitude(divisor)?);
+    let mut quotient = quotient(work, dividend, magnitude(divisor)?);
     let mut after = quotient.node;
     if divisor.int() < 0 {
         after = work.arena.apply(Op::Neg, &[after]);
+        quotient.working += " The divisor is negative, so the quotient is negated.";
     }
     let saving = Saving::of(work, site.node, after, dividend)?;
     Some(Proposal::new(after).noting(work, |_| format!("{} {saving}", quotient.working)))
@@ -56,8 +58,7 @@ fn remainder(work: &mut Workspace, site: Site) -> Option<Proposal> {
 
     let plain_quotient = with_constant(work, Op::Div, dividend, divisor as i128);
     let after = left_over(work, plain_quotient);
-    let note =
-        "The remainder is what the whole multiples leave, and the division can be made cheap.";
+    let note = "The remainder is the dividend minus quotient times divisor, and that division can be made cheap.";
     Some(Proposal::new(after).saying(work, note))
 }
 
@@ -91,8 +92,10 @@ fn by_reciprocal(
     let factor = work.arena.constant(reciprocal, lanes);
     let after = work.arena.apply(Op::Mul, &[dividend, factor]);
     let saving = Saving::of(work, site.node, after, dividend)?;
-    Some(Proposal::new(after).assuming(needs).noting(work, |_| {
-        format!("Dividing is multiplying by the reciprocal. {saving}")
+    Some(Proposal::new(after).assuming(needs).noting(work, |work| {
+        let divisor = value_text(divisor);
+        let factor = work.text(factor);
+        format!("Dividing by {divisor} is multiplying by its reciprocal, {factor}. {saving}")
     }))
 }
 
@@ -110,7 +113,9 @@ fn quotient(work: &mut Workspace, dividend: Id, divisor: u128) -> Quotient {
         let reaches = with_constant(work, Op::Ge, dividend, divisor as i128);
         return Quotient {
             node: work.arena.cast(reaches, scalar),
-            working: format!("{divisor} goes into no {scalar} twice."),
+            working: format!(
+                "No {scalar} is as large as twice {divisor}, so the quotient is 1 or 0."
+            ),
         };
     }
     by_magic_number(work, dividend, divisor)
@@ -121,7 +126,7 @@ fn by_shift(work: &mut Workspace, dividend: Id, divisor: u128) -> Quotient {
     if work.arena.scalar(dividend).is_unsigned() {
         return Quotient {
             node: shifted(work, Op::Shr, dividend, count),
-            working: format!("{divisor} is 2^{count}."),
+            working: format!("{divisor} is 2**{count}, so dividing by it is a shift right."),
         };
     }
     let bias = divisor as i128 - 1;
@@ -130,7 +135,10 @@ fn by_shift(work: &mut Workspace, dividend: Id, divisor: u128) -> Quotient {
     let biased = work.arena.apply(Op::Add, &[dividend, bias_if_negative]);
     Quotient {
         node: shifted(work, Op::Shr, biased, count),
-        working: format!("A shift rounds down, so a negative dividend gets {bias} added first."),
+        working: format!(
+            "{divisor} is 2**{count}, but a shift rounds down and / rounds toward 0. So a negative dividend gets {bias} added first: >> {} gives all ones for it, and else 0.",
+            work.arena.scalar(dividend).bits() - 1
+        ),
     }
 }
 
@@ -164,6 +172,25 @@ impl Magic {
         }
     }
 
+    /// Where the constants of [`high_product`] come from.
+    fn high_product_note(self, scalar: Scalar) -> String {
+        let width = scalar.bits();
+        let factor = self.factor as i128;
+        let mut note = format!(" mulhi does {width} places of the shift.");
+        if !scalar.holds(factor) {
+            let wrapped = scalar.wrap(factor);
+            note += &format!(
+                " In {scalar} the factor wraps to {wrapped}, which is 2**{width} less, so the dividend is added back"
+            );
+            note += if scalar.is_signed() {
+                "."
+            } else {
+                ", in halves so that the sum cannot wrap."
+            };
+        }
+        note
+    }
+
     /// A 32-bit type that holds the whole product, if there is one.
     fn wide_type(self, scalar: Scalar) -> Option<Scalar> {
         let fits = match scalar.bits() {
@@ -183,7 +210,7 @@ fn by_magic_number(work: &mut Workspace, dividend: Id, divisor: u128) -> Quotien
     let magic = Magic::of(divisor, scalar);
     let Magic { factor, shift } = magic;
     let mut working = format!(
-        "{factor} is 2^{shift} / {divisor} rounded up, and the excess is too small to change the quotient of any {scalar}."
+        "Dividing by {divisor} is multiplying by 2**{shift} / {divisor} and shifting right by {shift}. That factor rounds up to {factor}, by too little to change any quotient."
     );
 
     let mut node = match magic.wide_type(scalar) {
@@ -193,12 +220,15 @@ fn by_magic_number(work: &mut Workspace, dividend: Id, divisor: u128) -> Quotien
             let lowered = shifted(work, Op::Shr, product, shift);
             work.arena.cast(lowered, scalar)
         }
-        None => high_product(work, dividend, magic),
+        None => {
+            working += &magic.high_product_note(scalar);
+            high_product(work, dividend, magic)
+        }
     };
     if scalar.is_signed() {
         let signs = sign_mask(work, dividend);
         node = work.arena.apply(Op::Sub, &[node, signs]);
-        working += " A negative dividend then gets 1 added, to round toward zero.";
+        working += " The last term adds 1 for a negative dividend, to round toward 0.";
     }
     Quotient { node, working }
 }

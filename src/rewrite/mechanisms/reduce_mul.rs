@@ -50,7 +50,14 @@ fn multiply(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let after = chain::join_summands(&mut work.arena, summands)?;
     let saving = Saving::of(work, site.node, after, operand)?;
     Some(Proposal::new(after).noting(work, |_| {
-        format!("{factor} is {}. {saving}", digits_text(&digits))
+        let written = constant.int();
+        let subject = if written == factor {
+            format!("{factor} is")
+        } else {
+            format!("{written} wraps to {factor}, which is")
+        };
+        let powers = digits_text(&digits);
+        format!("{subject} {powers}, and multiplying by a power of two is a shift left. {saving}")
     }))
 }
 
@@ -73,7 +80,7 @@ fn non_adjacent_form(number: i128, width: u32) -> Vec<SignedDigit> {
     digits
 }
 
-/// `16 + 4 - 1`.
+/// `2**4 + 2**2 - 1`.
 fn digits_text(digits: &[SignedDigit]) -> String {
     let mut text = String::new();
     for digit in digits {
@@ -83,7 +90,10 @@ fn digits_text(digits: &[SignedDigit]) -> String {
             (false, false) => " + ",
             (false, true) => " - ",
         };
-        text += &(1u128 << digit.position).to_string();
+        match digit.position {
+            0 => text += "1",
+            position => text += &format!("2**{position}"),
+        }
     }
     text
 }

@@ -78,10 +78,18 @@ fn merge_operands(work: &mut Workspace, site: Site) -> Option<Proposal> {
         None => work.arena.int(ty, 0),
     };
     let proposal = work.if_smaller(site, after)?.assuming(needs);
-    Some(proposal.noting(work, |work| match repeated {
-        Some(id) if op == Xor => format!("{} cancels with itself.", work.text(id)),
-        Some(id) => format!("{} counts once, however often it stands.", work.text(id)),
-        None => "The constants meet.".to_owned(),
+    Some(proposal.noting(work, |work| {
+        match repeated {
+            Some(id) if op == Xor => format!(
+                "{} stands twice, and xor with the same value twice changes nothing.",
+                work.text(id)
+            ),
+            Some(id) => format!("{} counts once, however often it stands.", work.text(id)),
+            None => {
+                "The commutative and associative laws bring the constants together, and they fold."
+                    .to_owned()
+            }
+        }
     }))
 }
 

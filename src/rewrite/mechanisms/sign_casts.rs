@@ -10,7 +10,7 @@ use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "sign-casts",
-    "An operation that ignores the sign needs no cast to give it one.",
+    "This operation gives the same bits on signed and unsigned operands, so casts between the two can go.",
     &[
         Stage::AfterRules.on(&[Op::Cast, Op::Eq, Op::Ne], change_sign),
         Stage::AfterRules.on(&[Op::Shl, Op::Shr, Op::Rotl, Op::Rotr], bare_count),

@@ -12,7 +12,8 @@
 //! exact, and the search gives up.
 
 use super::overflow::inputs_near_overflow;
-use super::{Question, Witness};
+use super::{Confirmed, Question, Witness};
+use crate::eval::Hazard;
 use crate::eval::batch::{self, Batch, Rows, each_row};
 use crate::eval::inputs::{self, Generator, edge_values};
 use crate::ir::{Assumption, Id, Value};
@@ -59,7 +60,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    pub fn run(mut self) -> Option<Witness> {
+    pub fn run(mut self) -> Option<Confirmed> {
         self.try_single_edges(1..FIRST_EDGES);
         if !self.variables.is_empty() {
             self.try_near_overflow();
@@ -70,11 +71,7 @@ impl<'a> Search<'a> {
 
         let mut failure = self.best.take()?;
         self.shrink(&mut failure);
-        let witness = self.witness(&failure);
-        if !self.question.confirms(&witness) {
-            return None;
-        }
-        Some(witness)
+        self.question.confirm(self.witness(&failure))
     }
 
     /// The number of suspects that come before that of the best failure.
@@ -112,7 +109,8 @@ impl<'a> Search<'a> {
         let parts: Vec<Id> = open.iter().rev().map(|suspect| suspect.old_part).collect();
         let nodes = arena.walk_all(&parts);
         let inputs = inputs_near_overflow(arena, &self.batch, self.variables, &nodes, ROWS);
-        if inputs.is_empty() {
+        let can_overflow = |&id: &Id| Hazard::can_overflow(arena.op(id), arena.scalar(id));
+        if !nodes.iter().any(can_overflow) {
             return;
         }
 
@@ -120,7 +118,17 @@ impl<'a> Search<'a> {
         for (row, input) in inputs.iter().enumerate() {
             self.batch.column_mut(input.variable)[row] = batch::entry(input.value);
         }
-        self.examine(inputs.len());
+
+        // The rows that are left have all variables at one edge, which `min(x, y) + 1` needs.
+        let mut rows = inputs.len();
+        for number in (1..FIRST_EDGES).take(ROWS - rows) {
+            for &variable in self.variables {
+                let edges = edge_values(arena.scalar(variable));
+                self.batch.column_mut(variable)[rows] = batch::entry(edges[number % edges.len()]);
+            }
+            rows += 1;
+        }
+        self.examine(rows);
     }
 
     fn zero_variables(&mut self) {
@@ -223,7 +231,7 @@ impl<'a> Search<'a> {
         each_row(rows).find(|&row| {
             let input = self.input_in(row);
             let witness = self.witness(&Failure { suspect, input });
-            self.question.confirms(&witness)
+            self.question.confirm(witness).is_some()
         })
     }
 

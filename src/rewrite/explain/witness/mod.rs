@@ -12,10 +12,11 @@
 //! promises, and on it the expression is right before the step and wrong after it.
 
 mod batches;
+mod cause;
 mod overflow;
 
 use crate::eval::{self, Environment, Evaluation, Lanes, Trials};
-use crate::ir::{Arena, Id};
+use crate::ir::{Arena, Assumptions, Id, Value};
 use crate::rewrite::simplify::Problem;
 use crate::syntax::{print, value_text};
 
@@ -44,27 +45,51 @@ pub struct Witness {
     values: Vec<(Id, Lanes)>,
 }
 
+/// A witness, with the value of every node on it.
+#[derive(Debug)]
+pub struct Confirmed {
+    pub witness: Witness,
+    evaluation: Evaluation,
+}
+
+impl Confirmed {
+    /// What goes wrong in `original`, whose rewrite `suspect` needs these assumptions. A clause to follow "where".
+    pub fn cause(
+        &self,
+        arena: &mut Arena,
+        original: Id,
+        suspect: Suspect,
+        needs: Assumptions,
+    ) -> String {
+        cause::describe(arena, &self.evaluation, original, suspect.after, needs)
+    }
+}
+
 impl Witness {
     /// Each variable's name and value, as the user would write them.
     pub fn describe(&self, arena: &mut Arena) -> Vec<(String, String)> {
         let mut described = Vec::new();
         for (variable, lanes) in &self.values {
-            let text = match lanes[..] {
-                [only] if !only.scalar.is_complex() => value_text(only),
-                _ => {
-                    let literal = eval::lanes_to_node(arena, lanes);
-                    print(arena, literal)
-                }
-            };
+            let text = value_as_text(arena, lanes);
             described.push((arena.name(*variable).to_owned(), text));
         }
         described
     }
 }
 
+fn value_as_text(arena: &mut Arena, lanes: &[Value]) -> String {
+    match *lanes {
+        [only] if !only.scalar.is_complex() => value_text(only),
+        _ => {
+            let literal = eval::lanes_to_node(arena, lanes);
+            print(arena, literal)
+        }
+    }
+}
+
 /// A witness against the earliest of `suspects` for which one is found.
 /// `arena` holds their nodes and those of `problem`.
-pub fn find(problem: &Problem, arena: &Arena, suspects: &[Suspect]) -> Option<Witness> {
+pub fn find(problem: &Problem, arena: &Arena, suspects: &[Suspect]) -> Option<Confirmed> {
     if suspects.is_empty() {
         return None;
     }
@@ -114,26 +139,35 @@ impl Question<'_> {
             && evaluation.keeps(self.arena, root, assumptions)
     }
 
-    /// Whether the scalar evaluator agrees that `witness` is one.
-    fn confirms(&self, witness: &Witness) -> bool {
+    /// `witness` with its values, if the scalar evaluator agrees that it is one.
+    fn confirm(&self, witness: Witness) -> Option<Confirmed> {
         let input = Environment {
             variables: witness.values.iter().cloned().collect(),
             ..Environment::default()
         };
-        Evaluation::run(self.arena, self.trials.nodes(), &input)
-            .is_ok_and(|evaluation| self.is_broken(witness.suspect, &evaluation))
+        let evaluation = Evaluation::run(self.arena, self.trials.nodes(), &input).ok()?;
+        if !self.is_broken(witness.suspect, &evaluation) {
+            return None;
+        }
+        Some(Confirmed {
+            witness,
+            evaluation,
+        })
     }
 
     /// The search for what a batch cannot hold, such as vectors and arrays. Its first inputs are
     /// the simplest, so it does without shrinking.
-    fn search_one_by_one(&self) -> Option<Witness> {
+    fn search_one_by_one(&self) -> Option<Confirmed> {
         let count = NODES_EVALUATED / self.trials.cost();
         let mut best = None;
         // Only a suspect before that of the best witness is still of interest.
         let mut open = self.suspects.len();
         self.trials.find(count, |evaluation| {
             if let Some(suspect) = (0..open).find(|&suspect| self.is_broken(suspect, evaluation)) {
-                best = Some(self.witness_in(suspect, evaluation));
+                best = Some(Confirmed {
+                    witness: self.witness_in(suspect, evaluation),
+                    evaluation: evaluation.clone(),
+                });
                 open = suspect;
             }
             open == 0

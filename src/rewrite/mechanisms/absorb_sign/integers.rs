@@ -21,8 +21,8 @@ pub fn absorb(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let note;
     match op {
         Not => {
+            note = law_of_flip(arena.op(args[0]));
             after = flipped(work, args[0], DEEPEST)?;
-            note = "The ~ can go inside, where constants and other flips take it in.";
         }
         Neg => {
             after = negated(work, args[0], DEEPEST)?;
@@ -52,6 +52,19 @@ pub fn absorb(work: &mut Workspace, site: Site) -> Option<Proposal> {
         }
     }
     Some(work.if_smaller(site, after)?.saying(work, note))
+}
+
+/// The law by which a flip enters `op`.
+fn law_of_flip(op: Op) -> &'static str {
+    match op {
+        And | Or | LogicAnd | LogicOr => {
+            "De Morgan's law: an and becomes an or, or the other way round, and each operand becomes its opposite."
+        }
+        Min | Max => "Flipping all bits reverses the order, so min and max change places.",
+        Add | Sub => "Flipping all bits is negating and subtracting 1, which the terms can absorb.",
+        Select => "The opposite of a choice is the choice between the opposites.",
+        _ => "The flip moves inward, until it cancels with another or merges with a constant.",
+    }
 }
 
 fn has_flipped_operand(arena: &Arena, id: Id) -> bool {

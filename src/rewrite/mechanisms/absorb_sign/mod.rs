@@ -12,7 +12,7 @@ use crate::ir::Op::*;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "absorb-sign",
-    "A flip or a negation can go where constants and other signs take it in.",
+    "A flip or a minus sign moves inward, until it cancels with another or merges with a constant.",
     &[
         Stage::AfterRules.on(&[Not, Neg, Select, Sub], integers::absorb),
         Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], integers::absorb),
@@ -21,5 +21,4 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     ],
 );
 
-const NEGATION_GOES_INSIDE: &str =
-    "The negation can go inside, where constants and other signs take it in.";
+const NEGATION_GOES_INSIDE: &str = "The minus sign moves inward, until it cancels with another, swaps a difference or merges with a constant.";

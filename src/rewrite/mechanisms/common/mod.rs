@@ -1,5 +1,6 @@
 //! The normal forms that several mechanisms read an expression into, and the ways to write one back.
 
+pub mod bits;
 pub mod build;
 pub mod chains;
 pub mod coefficient;
@@ -53,6 +54,11 @@ impl Best {
         self.gain = gain;
         self.proposal = Some(Proposal::new(after).assuming(rests_on));
         true
+    }
+
+    /// The best form so far.
+    pub fn form(&self) -> Option<Id> {
+        self.proposal.as_ref().map(|proposal| proposal.after)
     }
 
     pub fn proposal(self) -> Option<Proposal> {

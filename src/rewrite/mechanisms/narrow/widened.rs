@@ -53,7 +53,7 @@ pub fn before_widening(work: &mut Workspace, site: Site) -> Option<Proposal> {
         after = work.arena.reinterpret(after, narrow);
         after = work.arena.cast(after, wide);
     }
-    let note = "Widening changes no value, so it can wait or be left out.";
+    let note = "Converting to a wider type changes no value, so the operation can be done in the narrow one.";
     let proposal = work.if_smaller(site, after)?;
     Some(proposal.assuming(rests_on).saying(work, note))
 }

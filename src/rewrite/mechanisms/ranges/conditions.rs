@@ -4,7 +4,7 @@
 //! below wrap around to the top, so `x >= 5 && x <= 10` is `x - 5 <= 5` on an unsigned type.
 
 use crate::analysis::piecewise::Stretch;
-use crate::ir::{Id, Op, Type};
+use crate::ir::{Arena, Id, Op, Type};
 use crate::rewrite::mechanisms::common::build;
 use crate::rewrite::workspace::Workspace;
 use smallvec::SmallVec;
@@ -26,7 +26,8 @@ impl Run {
             _ if from == to => from.to_string(),
             (true, false) => format!("{to} or less"),
             (false, true) => format!("{from} or more"),
-            _ => format!("{from} to {to}"),
+            _ if from + 1 == to => format!("{from} or {to}"),
+            _ => format!("from {from} to {to}"),
         }
     }
 }
@@ -86,6 +87,34 @@ fn range_check(
         build::compare(work, oriented(Op::Le)?, moved, scalar.unsigned(), length)
     };
     Some(check)
+}
+
+/// How `test`, a condition on `subject`, checks both ends of a run at once. `None` unless it is a range check.
+pub fn range_check_note(arena: &Arena, subject: Id, test: Id) -> Option<String> {
+    if !matches!(arena.op(test), Op::Lt | Op::Le | Op::Gt | Op::Ge) {
+        return None;
+    }
+    let compared = arena.arg(test, 0);
+    let bare = arena.under_sign_casts(compared);
+    let scalar = arena.scalar(subject);
+    let trick = if compared == subject {
+        return None;
+    } else if bare != arena.under_sign_casts(subject) {
+        let amount = arena.int_value(*arena.args(bare).get(1)?)?;
+        let (verb, start) = match arena.op(bare) {
+            Op::Sub => ("Subtracting", scalar.wrap(amount)),
+            Op::Add => ("Adding", scalar.wrap(-amount)),
+            _ => return None,
+        };
+        format!(
+            "{verb} {amount} turns {start} into 0, and anything less wraps around to a huge unsigned number"
+        )
+    } else if scalar.is_signed() {
+        "Read as unsigned, a negative number wraps around to a huge one".to_owned()
+    } else {
+        "Read as signed, the upper half of the numbers wraps around to below 0".to_owned()
+    };
+    Some(format!("{trick}, so one comparison checks both ends."))
 }
 
 /// `subject & mask == value`, or its opposite, if one side of the function is few values with some bits in common.

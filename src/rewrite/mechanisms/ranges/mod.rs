@@ -15,8 +15,10 @@ use super::{Mechanism, Stage};
 use crate::analysis::Facts;
 use crate::analysis::piecewise::{Stretch, Subject, subjects};
 use crate::analysis::wiring::Wiring;
-use crate::diagnostic::listed;
-use crate::ir::Op::*;
+use crate::ir::Op::{
+    Add, And, Cast, Const, Eq, Ge, Gt, Le, LogicAnd, LogicOr, Lt, Max, Min, Ne, Not, Or, Select,
+    Shl, Shr, Sub, Xor,
+};
 use crate::ir::{Arena, Id, Ids, Scalar, Type};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::rule::View;
@@ -25,7 +27,7 @@ use smallvec::SmallVec;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "ranges",
-    "What depends on one integer alone can be rewritten from the values for which it holds.",
+    "An expression in one integer is worked out on each range of its values, and written in the shortest way that agrees.",
     &[
         Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge, LogicAnd, LogicOr], simplify),
         Stage::AfterRules.on(&[And, Or, Xor, Not, Shl, Shr], simplify),
@@ -39,6 +41,8 @@ const MOST_SUBJECTS: usize = 4;
 /// A form of an expression as a function of one subject.
 struct Rewritten {
     after: Id,
+    /// The part of `after` that is new, which is all of it unless it is a chain.
+    written: Id,
     subject: Id,
     known: Facts,
     /// For a condition: where it holds.
@@ -52,7 +56,7 @@ fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let found = best_form(work, site.node, |work, after| work.gain(site, after));
     let found = found.or_else(|| merge_in_chain(work, site))?;
     let proposal = Proposal::new(found.after).assuming(found.known.rests_on);
-    Some(proposal.noting(work, |work| found.explain(work, "This")))
+    Some(proposal.noting(work, |work| found.explain(work)))
 }
 
 /// Arithmetic with a constant, on what has many values, is the business of cheaper rewrites.
@@ -113,6 +117,7 @@ fn best_form(
             best_gain = gain;
             best = Some(Rewritten {
                 after,
+                written: after,
                 subject: subject.id,
                 known,
                 holds_on: (ty == Type::BOOL).then(|| runs(&function, |value| value == 1)),
@@ -188,11 +193,12 @@ fn sort_choices(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let proposal = work.if_smaller(site, after)?.assuming(known.rests_on);
     let found = Rewritten {
         after,
+        written: after,
         subject: subject.id,
         known,
         holds_on: None,
     };
-    Some(proposal.noting(work, |work| found.explain(work, "The choice")))
+    Some(proposal.noting(work, |work| found.explain(work)))
 }
 
 /// Two nested choices with 0, 1 and 2 in the places of their arms, which makes them a function of the conditions.
@@ -226,23 +232,39 @@ impl NumberedChoice {
 }
 
 impl Rewritten {
-    fn explain(&self, work: &Workspace, what: &str) -> String {
+    fn explain(&self, work: &Workspace) -> String {
+        let mut sentences = Vec::new();
+        let subject = work.text(self.subject);
+        if let Some((low, high)) = self.known.bounds_text() {
+            sentences.push(format!("Here {subject} is in {low}..{high}."));
+        }
+        sentences.push(self.finding(&subject));
+        if self.holds_on.is_some() {
+            let trick = conditions::range_check_note(&work.arena, self.subject, self.written);
+            sentences.extend(trick);
+        }
+        sentences.join(" ")
+    }
+
+    fn finding(&self, subject: &str) -> String {
         const MOST_RUNS: usize = 4;
         let (from, to) = self.known.range();
         let all = Run { from, to };
-        let finding = match self.holds_on.as_deref() {
-            Some([]) => "holds for none of its values".to_owned(),
-            Some(&[only]) if only == all => "holds for all its values".to_owned(),
-            Some(runs) if runs.len() <= MOST_RUNS => {
-                let runs = runs.iter().map(|run| run.text_within(all));
-                format!("holds just for {}", listed(runs, "and"))
-            }
-            _ => "both forms agree on each of its values".to_owned(),
+        let what = if self.written == self.after {
+            "This is"
+        } else {
+            "Two of these conditions together are"
         };
-        let mut subject = work.text(self.subject);
-        if let Some((low, high)) = self.known.bounds_text() {
-            subject += &format!(", which is in {low}..{high}");
+        match self.holds_on.as_deref() {
+            Some([]) => format!("{what} false for every value of {subject}."),
+            Some(&[only]) if only == all => format!("{what} true for every value of {subject}."),
+            Some(runs) if runs.len() <= MOST_RUNS => {
+                let runs: Vec<String> = runs.iter().map(|run| run.text_within(all)).collect();
+                format!("{what} true just when {subject} is {}.", runs.join(", or "))
+            }
+            _ => format!(
+                "The two forms agree on each range of the values of {subject}, as :explain shows."
+            ),
         }
-        format!("{what} depends only on {subject}, and {finding}.")
     }
 }

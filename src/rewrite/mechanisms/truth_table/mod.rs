@@ -10,13 +10,13 @@
 //! together, so the row with both may have either value.
 
 mod circuit;
+mod note;
 mod recipes;
 mod synthesis;
 
 use super::common::build;
 use super::common::chains::{Pair, pairs};
 use super::{Mechanism, Stage};
-use crate::diagnostic::listed;
 use crate::ir::{Arena, Assumptions, Id, Op, Scalar, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use circuit::{Circuit, Inputs};
@@ -79,11 +79,7 @@ fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
 
     let proposal = work.if_smaller(site, after)?.assuming(rests_on);
     Some(proposal.noting(work, |work| {
-        let names = listed(circuit.leaves.iter().map(|&leaf| work.text(leaf)), "and");
-        match circuit.inputs {
-            Inputs::Conditions => format!("Both forms agree in each case of {names}."),
-            Inputs::Bits => format!("Bit by bit, both forms have the same truth table in {names}."),
-        }
+        note::describe(work, &circuit, &values, possible)
     }))
 }
 

@@ -4,6 +4,8 @@
 //! factor can be divided out, by its modular inverse. An inequality is another matter: `x + 1 > x` is false for the
 //! greatest `x`. So its terms move only where the analyses show that no side wraps, before or after.
 
+mod note;
+
 use super::common::coefficient::Coefficient;
 use super::common::sum::{Sum, write_linear};
 use super::common::{Best, Shared};
@@ -13,6 +15,7 @@ use crate::eval::inverse;
 use crate::ir::Op::{self, Cast, Const, Eq, Ge, Gt, Le, Lt, Ne};
 use crate::ir::{Assumptions, Id, Type};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use note::Arithmetic;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "cancel-terms",
@@ -34,10 +37,10 @@ fn cancel(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }
 
     let mut best = Best::at(site);
-    let is_equation = matches!(op, Eq | Ne);
-    if is_equation {
+    if matches!(op, Eq | Ne) {
         solve_modulo(work, &mut best, op, [a, b]);
     }
+    let modular_solution = best.form();
     let (difference, rests_on) = work.knowledge.difference(&work.arena, a, b)?;
     let is_opened = |side: Id| {
         let is_term = difference.terms.iter().any(|&(term, _)| term == side);
@@ -48,12 +51,15 @@ fn cancel(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }
 
     let proposal = best.proposal()?;
-    let note = if is_equation && proposal.assumes.is_empty() {
-        "Doing the same to both sides keeps an equation."
+    let after = proposal.after;
+    let arithmetic = if modular_solution == Some(after) {
+        Arithmetic::Modular
     } else {
-        "Neither side wraps, so terms can cancel or change sides."
+        Arithmetic::Whole
     };
-    Some(proposal.saying(work, note))
+    Some(proposal.noting(work, |work| {
+        note::describe(work, site.node, after, arithmetic)
+    }))
 }
 
 /// Offers the ways to write an equation with its constant on the right.
