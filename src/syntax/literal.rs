@@ -1,8 +1,10 @@
 //! Reads and writes numbers.
 
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
+use crate::eval;
 use crate::ir::{Base, Op, Scalar, Value};
 use rustc_apfloat::{Float, ieee};
+use std::num::IntErrorKind;
 use std::rc::Rc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,83 +29,45 @@ pub enum Number {
 impl Literal {
     /// Reads the text of the grammar's `number` or `constant`.
     pub(super) fn read(text: &str, span: Span) -> Result<Literal> {
-        let weak = |number| {
-            Ok(Literal {
-                number,
-                suffix: None,
-            })
-        };
-        match text {
-            "true" | "True" => {
-                return Ok(Literal {
-                    number: Number::Int(1),
-                    suffix: Some(Scalar::Bool),
-                });
-            }
-            "false" | "False" => {
-                return Ok(Literal {
-                    number: Number::Int(0),
-                    suffix: Some(Scalar::Bool),
-                });
-            }
-            "inf" | "Inf" | "∞" => return weak(Number::Float("inf".into())),
-            "nan" | "NaN" => return weak(Number::Float("nan".into())),
-            _ if text == "0" || !text.starts_with('0') => {
-                if let Ok(value) = text.parse::<u64>() {
-                    return weak(Number::Int(value.into()));
-                }
-            }
-            _ => {}
-        }
-        let spelled = text.replace('_', "").replace('−', "-").to_lowercase();
-        let (digits, suffix) = spelled.split_at(digits_end(&spelled));
-        let malformed = || Diagnostic::new(span, format!("`{}` is not a number", excerpt(text)));
-        let (radix, body) = split_radix(digits);
-        let is_float = body.contains(if radix == 16 { ['.', 'p'] } else { ['.', 'e'] });
-        let scalar = read_suffix(suffix, text, span)?;
-        if is_float || suffix == "j" || scalar.is_some_and(Scalar::is_float) {
-            if scalar.is_some_and(Scalar::is_int) {
-                return Err(malformed().help("a float cannot have an integer's suffix"));
-            }
-            let well_formed = if radix == 16 {
-                body.contains('p') && digits.parse::<ieee::Double>().is_ok()
-            } else {
-                digits.parse::<f64>().is_ok()
-            };
-            if !well_formed {
-                return Err(if radix == 16 {
-                    malformed().help("a hex float has an exponent, as in `0x1.8p3`")
-                } else {
-                    malformed()
-                });
-            }
-            let number = if suffix == "j" {
-                Number::Imaginary(digits.into())
-            } else {
-                Number::Float(digits.into())
-            };
+        // Most literals are small decimal integers.
+        if (text == "0" || !text.starts_with('0'))
+            && let Ok(value) = text.parse::<u64>()
+        {
             return Ok(Literal {
-                number,
-                suffix: scalar,
+                number: Number::Int(value.into()),
+                suffix: None,
             });
         }
-        let value = i128::from_str_radix(body, radix).map_err(|error| match error.kind() {
-            std::num::IntErrorKind::PosOverflow => Diagnostic::new(
-                span,
-                format!("`{}` does not fit in 128 bits", excerpt(text)),
-            ),
-            _ => malformed(),
-        })?;
-        if radix == 10 && body.starts_with('0') && value != 0 {
-            let message = format!("`{}` is octal in C and an error in Python", excerpt(text));
-            return Err(Diagnostic::new(span, message).help(format!(
-                "write `{value}` for decimal, or `0o{value}` for octal"
-            )));
+        if let Some(constant) = Literal::constant(text) {
+            return Ok(constant);
         }
-        Ok(Literal {
-            number: integer_in_radix(value, radix, body.len()),
-            suffix: scalar,
-        })
+
+        let plain = text.replace('_', "").replace('−', "-").to_lowercase();
+        let (digits, letters) = plain.split_at(digits_end(&plain));
+        let written = Written {
+            text,
+            span,
+            digits,
+            letters,
+        };
+        let suffix = written.suffix()?;
+        let number = if written.is_float() || suffix.is_some_and(Scalar::is_float) {
+            written.float(suffix)?
+        } else {
+            written.integer()?
+        };
+        Ok(Literal { number, suffix })
+    }
+
+    fn constant(word: &str) -> Option<Literal> {
+        let (number, suffix) = match word {
+            "true" | "True" => (Number::Int(1), Some(Scalar::Bool)),
+            "false" | "False" => (Number::Int(0), Some(Scalar::Bool)),
+            "inf" | "Inf" | "∞" => (Number::Float("inf".into()), None),
+            "nan" | "NaN" => (Number::Float("nan".into()), None),
+            _ => return None,
+        };
+        Some(Literal { number, suffix })
     }
 
     /// The literal with a minus before it, unless that is an operation.
@@ -148,23 +112,17 @@ impl Number {
         let part = scalar.part();
         match self {
             Number::Int(value) | Number::Bits(value, _) => {
-                crate::eval::convert(Value::from_int(Scalar::WeakInt, *value), scalar)
+                eval::convert(Value::from_int(Scalar::WeakInt, *value), scalar)
             }
-            Number::Float(digits) => crate::eval::convert(read_float(digits, part), scalar),
+            Number::Float(digits) => eval::convert(read_float(digits, part), scalar),
             Number::Imaginary(digits) => {
                 let real = if digits.starts_with('-') { -0.0 } else { 0.0 };
                 Value::from_parts(Value::from_float(part, real), read_float(digits, part))
             }
             Number::Complex(parts) => {
                 let (real, op, imag) = &**parts;
-                crate::eval::apply(
-                    *op,
-                    scalar,
-                    &[
-                        real.value(scalar),
-                        Number::Imaginary(imag.clone()).value(scalar),
-                    ],
-                )
+                let imag = Number::Imaginary(imag.clone());
+                eval::apply(*op, scalar, &[real.value(scalar), imag.value(scalar)])
             }
         }
     }
@@ -192,60 +150,137 @@ pub(super) fn integer_text(value: i128, base: Base) -> String {
 }
 
 fn split_radix(digits: &str) -> (u32, &str) {
-    let prefixes = [("0x", 16), ("0b", 2), ("0o", 8)];
-    prefixes
-        .iter()
-        .find_map(|&(prefix, radix)| Some((radix, digits.strip_prefix(prefix)?)))
-        .unwrap_or((10, digits))
+    match digits.split_at_checked(2) {
+        Some(("0x", body)) => (16, body),
+        Some(("0o", body)) => (8, body),
+        Some(("0b", body)) => (2, body),
+        _ => (10, digits),
+    }
 }
 
 /// Where the digits of a lower-case number end and its suffix starts.
 fn digits_end(text: &str) -> usize {
-    let (radix, body) = split_radix(text);
-    let after_digits = |text: &'_ str, radix: u32| {
+    fn after_digits(text: &str, radix: u32) -> &str {
         text.trim_start_matches(|c: char| c.is_digit(radix) || c == '.')
-            .len()
-    };
-    let mut rest = &text[text.len() - after_digits(body, radix.max(10))..];
-    if let Some(exponent) = rest.strip_prefix(if radix == 16 { 'p' } else { 'e' }) {
+    }
+    let (radix, body) = split_radix(text);
+    // The 2 of `0b12` is a wrong digit, and not the start of a suffix.
+    let mut rest = after_digits(body, radix.max(10));
+    if let Some(exponent) = rest.strip_prefix(exponent_letter(radix)) {
         let exponent = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
         if exponent.starts_with(|c: char| c.is_ascii_digit()) {
-            rest = &exponent[exponent.len() - after_digits(exponent, 10)..];
+            rest = after_digits(exponent, 10);
         }
     }
     text.len() - rest.len()
 }
 
-fn read_suffix(suffix: &str, text: &str, span: Span) -> Result<Option<Scalar>> {
-    Ok(Some(match suffix {
-        "" | "j" => return Ok(None),
-        "u" => Scalar::U32,
-        "f" => Scalar::F32,
-        "l" | "ll" => Scalar::I64,
-        "ul" | "ull" | "lu" | "llu" => Scalar::U64,
-        _ => Scalar::from_name(suffix)
-            .filter(|scalar| suffix.len() <= 3 && (scalar.is_int() || scalar.is_float()))
-            .ok_or_else(|| {
-                let split = text
-                    .char_indices()
-                    .rev()
-                    .nth(suffix.chars().count() - 1)
-                    .map_or(0, |(at, _)| at);
-                let (digits, letters) = (excerpt(&text[..split]), excerpt(&text[split..]));
-                let help = match suffix {
-                    "i" => format!(
-                        "write `{digits}j` for an imaginary number, or `{digits} * i` to multiply"
-                    ),
-                    _ if suffix.starts_with(['i', 'u', 'f'])
-                        && suffix[1..].parse::<u32>().is_ok() =>
-                    {
-                        "the suffixes are i8 to i64, u8 to u64 and f16 to f64".to_owned()
-                    }
-                    _ => format!("write `{digits} * {letters}` to multiply"),
-                };
-                Diagnostic::new(span, format!("`{}` is not a number", excerpt(text))).help(help)
-            })?,
-    }))
+/// A number that is being read.
+struct Written<'a> {
+    /// As the user wrote it, for messages.
+    text: &'a str,
+    span: Span,
+    /// In lower case and without `_`, with any `0x` and exponent.
+    digits: &'a str,
+    /// What follows the digits, in lower case.
+    letters: &'a str,
+}
+
+impl Written<'_> {
+    fn error(&self, fault: &str) -> Diagnostic {
+        Diagnostic::new(self.span, format!("`{}` {fault}", excerpt(self.text)))
+    }
+
+    fn malformed(&self) -> Diagnostic {
+        self.error("is not a number")
+    }
+
+    fn is_imaginary(&self) -> bool {
+        self.letters == "j"
+    }
+
+    fn is_float(&self) -> bool {
+        let (radix, body) = split_radix(self.digits);
+        body.contains(['.', exponent_letter(radix)]) || self.is_imaginary()
+    }
+
+    fn float(&self, suffix: Option<Scalar>) -> Result<Number> {
+        if suffix.is_some_and(Scalar::is_int) {
+            return Err(self
+                .malformed()
+                .help("a float cannot have an integer's suffix"));
+        }
+        let (radix, body) = split_radix(self.digits);
+        if radix == 16 {
+            if !body.contains('p') || self.digits.parse::<ieee::Double>().is_err() {
+                return Err(self
+                    .malformed()
+                    .help("a hex float has an exponent, as in `0x1.8p3`"));
+            }
+        } else if self.digits.parse::<f64>().is_err() {
+            return Err(self.malformed());
+        }
+
+        if self.is_imaginary() {
+            Ok(Number::Imaginary(self.digits.into()))
+        } else {
+            Ok(Number::Float(self.digits.into()))
+        }
+    }
+
+    fn integer(&self) -> Result<Number> {
+        let (radix, body) = split_radix(self.digits);
+        let value = i128::from_str_radix(body, radix).map_err(|error| match error.kind() {
+            IntErrorKind::PosOverflow => self.error("does not fit in 128 bits"),
+            _ => self.malformed(),
+        })?;
+        if radix == 10 && body.starts_with('0') && value != 0 {
+            let help = format!("write `{value}` for decimal, or `0o{value}` for octal");
+            return Err(self
+                .error("is octal in C and an error in Python")
+                .help(help));
+        }
+        Ok(integer_in_radix(value, radix, body.len()))
+    }
+
+    /// The type that the letters give.
+    fn suffix(&self) -> Result<Option<Scalar>> {
+        const LONGEST_SUFFIX: usize = "u64".len();
+        match self.letters {
+            "" | "j" => Ok(None),
+            "u" => Ok(Some(Scalar::U32)),
+            "f" => Ok(Some(Scalar::F32)),
+            "l" | "ll" => Ok(Some(Scalar::I64)),
+            "ul" | "ull" | "lu" | "llu" => Ok(Some(Scalar::U64)),
+            name => match Scalar::from_name(name) {
+                Some(scalar)
+                    if name.len() <= LONGEST_SUFFIX && (scalar.is_int() || scalar.is_float()) =>
+                {
+                    Ok(Some(scalar))
+                }
+                _ => Err(self.malformed().help(self.help_for_letters())),
+            },
+        }
+    }
+
+    fn help_for_letters(&self) -> String {
+        let count = self.letters.chars().count();
+        let first_letter = self.text.char_indices().nth_back(count - 1);
+        let (digits, letters) = self.text.split_at(first_letter.map_or(0, |(at, _)| at));
+        let digits = excerpt(digits);
+        let width = self.letters.strip_prefix(['i', 'u', 'f']);
+        if self.letters == "i" {
+            format!("write `{digits}j` for an imaginary number, or `{digits} * i` to multiply")
+        } else if width.is_some_and(|width| width.parse::<u32>().is_ok()) {
+            "the suffixes are i8 to i64, u8 to u64 and f16 to f64".to_owned()
+        } else {
+            format!("write `{digits} * {}` to multiply", excerpt(letters))
+        }
+    }
+}
+
+fn exponent_letter(radix: u32) -> char {
+    if radix == 16 { 'p' } else { 'e' }
 }
 
 /// Rounds well-formed digits straight to `scalar`.
@@ -269,7 +304,11 @@ fn read_float(digits: &str, scalar: Scalar) -> Value {
 pub fn value_text(value: Value) -> String {
     match value.scalar {
         Scalar::Bool => value.is_true().to_string(),
-        scalar if scalar.is_int() => value.int().to_string(),
+        // Writing a 128-bit number takes several times as long.
+        scalar if scalar.is_int() => match i64::try_from(value.int()) {
+            Ok(small) => small.to_string(),
+            Err(_) => value.int().to_string(),
+        },
         scalar if scalar.is_float() => float_text(value),
         _ => complex_sum_text(value).unwrap_or_else(|| {
             let (real, imag) = value.parts();

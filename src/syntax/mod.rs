@@ -1,17 +1,28 @@
 //! Text to trees with spans, and expressions back to text.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `splitter.rs` | Cuts lines into statements. |
+//! | `grammar.rs` | Runs `grammar/pleat.pest`, which gives tokens. |
+//! | `parser.rs`, `builder/`, `types.rs`, `literal.rs` | Read statements, expressions, types and numbers out of the tokens. |
+//! | `mistakes/` | Says why text did not parse. |
+//! | `tree.rs`, `named.rs` | An expression as it was written, and one that has a name. |
+//! | `printer/`, `brackets.rs` | Nodes back to text. |
 
 mod brackets;
 mod builder;
+mod grammar;
 mod literal;
 mod mistakes;
+mod named;
 mod parser;
 mod printer;
 mod splitter;
 mod tree;
+mod types;
 
-pub use builder::unknown_type;
 pub use literal::{Literal, Number, complex_sum_text, value_text};
-
+pub use named::{Declaration, Named, Origin};
 pub use parser::{
     Claim, Statement, assumption, parse_argument, parse_claim, parse_definition, parse_statement,
 };
@@ -19,4 +30,5 @@ pub use printer::{
     Place, Printed, Width, integer_literal, print, print_marked, print_untyped, swizzle_text,
 };
 pub use splitter::{RawStatement, Splitter};
-pub use tree::{Annotation, Declaration, Form, Named, Origin, Ref, Symbol, Tree};
+pub use tree::{Annotation, Form, Ref, Symbol, Tree};
+pub use types::unknown_type;

@@ -1,17 +1,10 @@
-//! Runs the grammar, and reads statements out of its tokens.
+//! The parser's entry points, and the reading of statements out of the grammar's tokens.
 
-use super::builder::Builder;
-use super::mistakes;
-use super::splitter::is_space;
-use super::{Ref, Tree};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use super::builder::{self, Reading};
+use super::grammar::{Rule, Source, Tokens};
+use super::{Ref, Tree, mistakes, types};
+use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
 use crate::ir::{Assumption, Assumptions, Declared};
-use pest::Parser;
-use std::borrow::Cow;
-
-#[derive(pest_derive::Parser)]
-#[grammar = "grammar/pleat.pest"]
-pub(super) struct Grammar;
 
 #[derive(Debug)]
 pub enum Statement<'a> {
@@ -53,146 +46,189 @@ pub struct FunctionDefinition<'a> {
 
 /// Parses all of `text`, and adds its expressions to `tree`.
 pub fn parse_statement<'a>(text: &'a str, tree: &mut Tree) -> Result<Statement<'a>> {
-    parse(Rule::statement, text, 0, tree, |builder| {
-        let Some(kind) = builder.peek().filter(|&kind| kind != Rule::expression) else {
-            return Ok(Statement::Expression(builder.expression()?));
-        };
-        builder.open();
-        Ok(match kind {
-            Rule::declaration => {
-                let names = std::iter::from_fn(|| builder.token(Rule::name)).collect();
-                Statement::Declaration {
-                    names,
-                    declared: builder.declared()?,
-                }
-            }
-            Rule::naming => {
-                builder.token(Rule::let_keyword);
-                let (name, span) = builder.next_token();
-                builder.token(Rule::equals);
-                Statement::Naming {
-                    name,
-                    span,
-                    value: builder.expression()?,
-                }
-            }
-            _ => {
-                builder.next_token();
-                match builder.token(Rule::label) {
-                    None => Statement::Given(builder.expression()?),
-                    Some((name, _)) if kind == Rule::pass => Statement::Pass(name),
-                    Some((name, span)) => Statement::Rule {
-                        name,
-                        span,
-                        claim: claim(builder)?,
-                    },
-                }
-            }
-        })
-    })
+    let source = Source::new(text, 0);
+    Parser::start(Rule::statement, &source, tree)?.statement()
 }
 
 /// Parses the expression that starts at `start`, and returns it with the position of what follows.
 pub fn parse_argument(text: &str, start: usize, tree: &mut Tree) -> Result<(Ref, usize)> {
-    parse(Rule::argument, text, start, tree, |builder| {
-        Ok((builder.expression()?, builder.next_token().1.start))
-    })
+    let source = Source::new(text, start);
+    Parser::start(Rule::argument, &source, tree)?.argument()
 }
 
 /// Parses a claim from `start` to the end.
 pub fn parse_claim(text: &str, start: usize, tree: &mut Tree) -> Result<Claim> {
-    parse(Rule::claim_argument, text, start, tree, claim)
+    let source = Source::new(text, start);
+    Parser::start(Rule::claim_argument, &source, tree)?.claim()
 }
 
 pub fn parse_definition<'a>(text: &'a str, tree: &mut Tree) -> Result<FunctionDefinition<'a>> {
-    parse(Rule::definition, text, 0, tree, |builder| {
-        builder.next_token();
-        let mut parameters = Vec::new();
-        while builder.peek() == Some(Rule::parameter) {
-            builder.open();
-            parameters.push((builder.next_token().0, builder.next_token().0));
-            builder.close();
-        }
-        let result = builder.token(Rule::name).map(|(name, _)| name);
-        Ok(FunctionDefinition {
-            parameters,
-            result,
-            body: builder.expression()?,
-        })
-    })
-}
-
-fn claim(builder: &mut Builder) -> Result<Claim> {
-    let left = builder.expression()?;
-    builder.token(Rule::arrow);
-    let right = builder.expression()?;
-    let condition = builder
-        .token(Rule::if_keyword)
-        .map(|_| builder.expression())
-        .transpose()?;
-    builder.token(Rule::assuming_keyword);
-    let mut assuming = Assumptions::NONE;
-    while let Some((name, span)) = builder.token(Rule::label) {
-        assuming |= assumption(name, span)?;
-    }
-    Ok(Claim {
-        left,
-        right,
-        condition,
-        assuming,
-    })
+    let source = Source::new(text, 0);
+    Parser::start(Rule::definition, &source, tree)?.definition()
 }
 
 /// The assumption called `name`, or an error that helps to find it.
 pub fn assumption(name: &str, span: Span) -> Result<Assumption> {
-    Assumption::from_name(name).ok_or_else(|| {
-        let names = Assumption::ALL.map(Assumption::name);
-        let unknown = Diagnostic::new(
-            span,
-            format!("unknown assumption `{}`", crate::diagnostic::excerpt(name)),
-        );
-        unknown
-            .help(format!(
-                "the assumptions are {}",
-                crate::diagnostic::listed(names, "and")
-            ))
-            .suggest(name, names)
-    })
-}
-
-fn parse<'a, T>(
-    entry: Rule,
-    text: &'a str,
-    start: usize,
-    tree: &mut Tree,
-    read: impl FnOnce(&mut Builder<'a, '_>) -> Result<T>,
-) -> Result<T> {
-    // The grammar and the builder recurse on nesting. This is several times what an unoptimized build needs.
-    const STACK_PER_LEVEL: usize = 24 << 10;
-    let code = with_plain_spaces(&text[start..]);
-    tree.reserve(code.len().min(1024) / 4);
-    let stack = (mistakes::nesting(text, start, &code)? + 8) * STACK_PER_LEVEL;
-    stacker::maybe_grow(stack, stack, || {
-        let pairs =
-            Grammar::parse(entry, &code).map_err(|error| mistakes::explain(text, start, &error))?;
-        read(&mut Builder::new(text, start, pairs.tokens(), tree))
-    })
-}
-
-/// `text` with a plain space for each byte of a comment or of white space, so that positions stay as they are.
-fn with_plain_spaces(text: &str) -> Cow<'_, str> {
-    if text.bytes().fold(true, |is_plain, byte| {
-        is_plain & matches!(byte, b' '..=b'"' | b'$'..=b'~')
-    }) {
-        return text.into();
+    if let Some(assumption) = Assumption::from_name(name) {
+        return Ok(assumption);
     }
-    let (mut code, mut is_in_comment) = (String::with_capacity(text.len()), false);
-    for c in text.chars() {
-        is_in_comment = c == '#' || (is_in_comment && c != '\n');
-        match is_in_comment || is_space(c) {
-            true => code.extend(std::iter::repeat_n(' ', c.len_utf8())),
-            false => code.push(c),
+    let names = Assumption::ALL.map(Assumption::name);
+    let unknown = Diagnostic::new(span, format!("unknown assumption `{}`", excerpt(name)));
+    let help = format!("the assumptions are {}", listed(names, "and"));
+    Err(unknown.help(help).suggest(name, names))
+}
+
+/// Each method reads the tokens of the grammar's rule of the same name.
+struct Parser<'a, 's> {
+    tokens: Tokens<'a, 's>,
+    tree: &'s mut Tree,
+}
+
+impl<'a, 's> Parser<'a, 's> {
+    fn start(entry: Rule, source: &'s Source<'a>, tree: &'s mut Tree) -> Result<Self> {
+        match source.run(entry) {
+            Ok(tokens) => Ok(Parser { tokens, tree }),
+            Err(failure) => Err(mistakes::explain(source, failure)),
         }
     }
-    code.into()
+
+    fn statement(&mut self) -> Result<Statement<'a>> {
+        let kind = self.tokens.peek();
+        if kind == Some(Rule::expression) {
+            return self.expression_or_let();
+        }
+        self.tokens.enter();
+        match kind {
+            Some(Rule::declaration) => self.declaration(),
+            Some(Rule::naming) => self.naming(),
+            Some(Rule::rule_definition) => self.rule_definition(),
+            Some(Rule::pass) => {
+                self.tokens.take_if(Rule::pass_keyword);
+                Ok(Statement::Pass(self.tokens.take().text))
+            }
+            Some(Rule::given) => {
+                self.tokens.take_if(Rule::given_keyword);
+                Ok(Statement::Given(self.expression()?))
+            }
+            _ => unreachable!("the grammar has no other statement"),
+        }
+    }
+
+    fn expression_or_let(&mut self) -> Result<Statement<'a>> {
+        let start = self.tokens.position();
+        match builder::read(&mut self.tokens, self.tree)? {
+            Reading::Whole(root) => Ok(Statement::Expression(root)),
+            Reading::Naming { name, value } => Ok(Statement::Naming {
+                name: name.text,
+                span: name.span,
+                value,
+            }),
+            reading => Err(self.unfinished(reading, start)),
+        }
+    }
+
+    fn declaration(&mut self) -> Result<Statement<'a>> {
+        let mut names = Vec::new();
+        while let Some(name) = self.tokens.take_if(Rule::name) {
+            names.push((name.text, name.span));
+        }
+        let declared = types::declared(&mut self.tokens)?;
+        Ok(Statement::Declaration { names, declared })
+    }
+
+    fn naming(&mut self) -> Result<Statement<'a>> {
+        let name = self.tokens.take();
+        self.tokens.take_if(Rule::equals);
+        Ok(Statement::Naming {
+            name: name.text,
+            span: name.span,
+            value: self.expression()?,
+        })
+    }
+
+    fn rule_definition(&mut self) -> Result<Statement<'a>> {
+        self.tokens.take_if(Rule::rule_keyword);
+        let name = self.tokens.take();
+        Ok(Statement::Rule {
+            name: name.text,
+            span: name.span,
+            claim: self.claim()?,
+        })
+    }
+
+    fn claim(&mut self) -> Result<Claim> {
+        let left = self.expression()?;
+        self.tokens.take_if(Rule::arrow);
+        let right = self.expression()?;
+
+        let mut condition = None;
+        if self.tokens.take_if(Rule::if_keyword).is_some() {
+            condition = Some(self.expression()?);
+        }
+        let mut assuming = Assumptions::NONE;
+        self.tokens.take_if(Rule::assuming_keyword);
+        while let Some(name) = self.tokens.take_if(Rule::label) {
+            assuming |= assumption(name.text, name.span)?;
+        }
+        Ok(Claim {
+            left,
+            right,
+            condition,
+            assuming,
+        })
+    }
+
+    fn definition(&mut self) -> Result<FunctionDefinition<'a>> {
+        self.tokens.take_if(Rule::name);
+        let mut parameters = Vec::new();
+        while self.tokens.peek() == Some(Rule::parameter) {
+            self.tokens.enter();
+            let name = self.tokens.take();
+            let kind = self.tokens.take();
+            self.tokens.leave();
+            parameters.push((name.text, kind.text));
+        }
+        let result = self.tokens.take_if(Rule::name).map(|name| name.text);
+        let body = self.expression()?;
+        Ok(FunctionDefinition {
+            parameters,
+            result,
+            body,
+        })
+    }
+
+    fn argument(&mut self) -> Result<(Ref, usize)> {
+        let start = self.tokens.position();
+        let text = self.tokens.source.text;
+        match builder::read(&mut self.tokens, self.tree)? {
+            Reading::Stopped { root, at } if text[at..].starts_with([',', ')', '}', ':']) => {
+                Ok((root, at))
+            }
+            Reading::Whole(root) if self.tokens.peek() == Some(Rule::argument_end) => {
+                Ok((root, self.tokens.position()))
+            }
+            reading => Err(self.unfinished(reading, start)),
+        }
+    }
+
+    fn expression(&mut self) -> Result<Ref> {
+        let start = self.tokens.position();
+        match builder::read(&mut self.tokens, self.tree)? {
+            Reading::Whole(root) => Ok(root),
+            reading => Err(self.unfinished(reading, start)),
+        }
+    }
+
+    /// The error for the expression at `start`, which did not end where it had to.
+    fn unfinished(&self, reading: Reading, start: usize) -> Diagnostic {
+        let source = self.tokens.source;
+        if let Reading::Stopped { at, .. } = reading {
+            return mistakes::stuck_at(source, at, &[Rule::infix]);
+        }
+        // The grammar tells where it got stuck only when it fails, so have it try for all the rest.
+        match Source::new(source.text, start).run(Rule::whole_expression) {
+            Ok(_) => mistakes::stuck_at(source, source.text.len(), &[Rule::infix]),
+            Err(failure) => mistakes::explain(source, failure),
+        }
+    }
 }

@@ -1,4 +1,7 @@
 //! Cuts lines of input into statements, as soon as each one ends.
+//!
+//! A statement ends at a `;` or with its line, unless a bracket is open or the line ends in an
+//! operator. That is decided without parsing, so that a prompt knows at once whether to ask for more.
 
 use crate::diagnostic::{Diagnostic, Span};
 use std::ops::Range;
@@ -132,15 +135,13 @@ impl Splitter {
                 self.open = Some(open);
                 return;
             }
+            let code_end = at + code.len();
             if !open.earlier.is_empty() {
                 let lines = format!("{}{line}", open.earlier);
-                ended.push(self.statement(
-                    &open,
-                    open.earlier.len() + at + code.len(),
-                    lines.into(),
-                ));
+                let end = open.earlier.len() + code_end;
+                ended.push(self.statement(&open, end, lines.into()));
             } else if !code.is_empty() {
-                ended.push(self.statement(&open, at + code.len(), whole.clone()));
+                ended.push(self.statement(&open, code_end, whole.clone()));
             }
             if !at_semicolon {
                 return;
@@ -177,19 +178,22 @@ impl Splitter {
 
     fn note_comment(&mut self, words: &str) {
         const LONGEST_DESCRIPTION: usize = 4096;
-        if self.comment.len() < LONGEST_DESCRIPTION {
-            self.comment.extend([
-                if self.comment.is_empty() { "" } else { " " },
-                words.trim_start_matches('#').trim(),
-            ]);
+        if self.comment.len() >= LONGEST_DESCRIPTION {
+            return;
         }
+        if !self.comment.is_empty() {
+            self.comment.push(' ');
+        }
+        self.comment += words.trim_start_matches('#').trim();
     }
 
     fn statement(&mut self, open: &OpenStatement, end: usize, lines: Rc<str>) -> RawStatement {
-        let fault = (end - open.start > STATEMENT_LIMIT).then(|| {
-            Diagnostic::new(Span::default(), "the statement passes the limit of 16 MiB")
-                .help("split it, and name its parts")
-        });
+        let mut fault = None;
+        if end - open.start > STATEMENT_LIMIT {
+            let error =
+                Diagnostic::new(Span::default(), "the statement passes the limit of 16 MiB");
+            fault = Some(error.help("split it, and name its parts"));
+        }
         RawStatement {
             lines,
             range: open.start..end,
@@ -202,6 +206,10 @@ impl Splitter {
 
 pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}'
+}
+
+pub(super) fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 /// The word after the colon, where `text` starts a command.
@@ -223,17 +231,17 @@ fn after_copied_prompt(line: &str) -> usize {
 
 /// Counts brackets from `start` up to a `;`, a comment or the end of the line, and returns that position.
 fn scan(line: &str, start: usize, brackets: &mut usize) -> usize {
-    let (bytes, mut at) = (line.as_bytes(), start);
+    let bytes = line.as_bytes();
+    let mut at = start;
     while at < bytes.len() {
         match bytes[at] {
             b';' | b'#' => break,
             b'(' | b'[' | b'{' => *brackets += 1,
             b')' | b']' | b'}' => *brackets = brackets.saturating_sub(1),
             quote @ (b'"' | b'\'') => {
-                at += bytes[at + 1..]
-                    .iter()
-                    .position(|&byte| byte == quote)
-                    .map_or(0, |length| length + 1)
+                if let Some(length) = bytes[at + 1..].iter().position(|&byte| byte == quote) {
+                    at += length + 1;
+                }
             }
             _ => {}
         }
@@ -242,44 +250,55 @@ fn scan(line: &str, start: usize, brackets: &mut usize) -> usize {
     at
 }
 
+/// Whether `code` ends in something that an operand has to follow.
 fn ends_in_operator(code: &str) -> bool {
-    let is_word_char = |c: char| c.is_alphanumeric() || c == '_';
-    let before_word = code.trim_end_matches(is_word_char);
-    if before_word.len() < code.len() {
-        return matches!(
-            &code[before_word.len()..],
-            "in" | "if" | "and" | "or" | "not" | "as" | "assuming"
-        );
-    }
-    let closes_recurrence = || {
-        let before_loop = code
-            .strip_suffix('>')?
-            .trim_end()
-            .trim_end_matches(is_word_char)
-            .trim_end();
-        before_loop.strip_suffix('<')?.trim_end().strip_suffix('}')
-    };
-    // After an operand these are no operators of pleat's: `5!` and `i++` are mistakes, and must not swallow the next line.
-    let before_postfix = code.strip_suffix("++").or(code.strip_suffix("--"));
-    let before_prefix = Some(code.trim_end_matches(|c: char| "!~¬".contains(c) || is_space(c)))
-        .filter(|rest| *rest != code);
-    if before_postfix
-        .is_some_and(|rest| rest.ends_with(|c: char| is_word_char(c) || ")]".contains(c)))
-    {
+    const OPERATOR_ENDS: &str = "+-*/%&|^<>=?−–×·⋅∗÷≤≥≠∧∨⇒→";
+    let Some(last) = code.chars().next_back() else {
         return false;
+    };
+    match last {
+        ')' | ']' => false,
+        _ if is_word_char(last) => {
+            let word = &code[code.trim_end_matches(is_word_char).len()..];
+            matches!(word, "in" | "if" | "and" | "or" | "not" | "as" | "assuming")
+        }
+        // `5!` and `x:` are mistakes, and must not swallow the next line.
+        '!' | '~' | '¬' => {
+            let is_prefix_or_space = |c| matches!(c, '!' | '~' | '¬') || is_space(c);
+            lacks_operand(code.trim_end_matches(is_prefix_or_space))
+        }
+        ':' => code.contains('?') || code.starts_with("rule "),
+        _ => {
+            OPERATOR_ENDS.contains(last)
+                && !ends_in_increment(code)
+                && before_loop_name(code).is_none()
+        }
     }
-    if let Some(rest) = before_prefix {
-        return rest.is_empty()
-            || rest.ends_with([',', '(', '[', '{'])
-            || rest == "given"
-            || rest.starts_with(':') && !rest.contains(' ')
-            || ends_in_operator(rest);
-    }
-    // `x:` is a declaration that lacks its type, and must not swallow the next line.
-    let ends_choice = code.ends_with(':') && (code.contains('?') || code.starts_with("rule "));
-    ends_choice
-        || (code.ends_with(|c| "+-*/%&|^<>=?−–×·⋅∗÷≤≥≠∧∨⇒→".contains(c))
-            && closes_recurrence().is_none())
+}
+
+/// Whether an operand would come next after `code`.
+fn lacks_operand(code: &str) -> bool {
+    let is_bare_command = code.starts_with(':') && !code.contains(' ');
+    code.is_empty()
+        || code.ends_with([',', '(', '[', '{'])
+        || code == "given"
+        || is_bare_command
+        || ends_in_operator(code)
+}
+
+/// Whether `code` ends as `i++` or `a[i]--` does, which are no operators of pleat's.
+fn ends_in_increment(code: &str) -> bool {
+    let Some(operand) = code.strip_suffix("++").or(code.strip_suffix("--")) else {
+        return false;
+    };
+    operand.ends_with(|c| is_word_char(c) || matches!(c, ')' | ']'))
+}
+
+/// `code` without the `}<L>` that closes a recurrence, if it ends in that.
+fn before_loop_name(code: &str) -> Option<&str> {
+    let with_name = code.strip_suffix('>')?.trim_end();
+    let before_name = with_name.trim_end_matches(is_word_char).trim_end();
+    before_name.strip_suffix('<')?.trim_end().strip_suffix('}')
 }
 
 #[cfg(test)]

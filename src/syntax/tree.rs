@@ -1,4 +1,4 @@
-//! An expression as it was written.
+//! The abstract syntax tree: an expression as it was written, before it has types.
 
 use super::Literal;
 use crate::diagnostic::Span;
@@ -73,34 +73,6 @@ pub struct Tree {
     pub annotations: Vec<(Symbol, Annotation, Span)>,
 }
 
-/// An expression with a name, and what the names in it stood for when it got that name.
-#[derive(Debug)]
-pub struct Named {
-    pub tree: Tree,
-    pub root: Ref,
-    pub uses: FxHashMap<Symbol, Rc<Named>>,
-    pub origin: Origin,
-}
-
-/// What it takes to define a [`Named`] again. Serial numbers put all that a session was told in order.
-#[derive(Debug, Default)]
-pub struct Origin {
-    /// `None` for what has no name of its own, such as the last result.
-    pub name: Option<String>,
-    pub text: String,
-    pub serial: u64,
-    /// How the names in it were declared then.
-    pub declarations: Vec<Declaration>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Declaration {
-    pub serial: u64,
-    pub name: Rc<str>,
-    /// `None` for a name that was forgotten.
-    pub declared: Option<Declared>,
-}
-
 impl Tree {
     pub fn size(&self) -> usize {
         self.nodes.len()
@@ -130,7 +102,8 @@ impl Tree {
         if let Some(&symbol) = self.symbols.get(name) {
             return symbol;
         }
-        let (name, symbol) = (Rc::<str>::from(name), Symbol(self.names.len() as u32));
+        let name = Rc::<str>::from(name);
+        let symbol = Symbol(self.names.len() as u32);
         self.names.push(name.clone());
         self.symbols.insert(name, symbol);
         symbol
@@ -146,6 +119,7 @@ impl Tree {
         })
     }
 
+    #[inline]
     pub(super) fn add(&mut self, node: TreeNode) -> Ref {
         self.nodes.push(node);
         Ref(self.nodes.len() as u32 - 1)
@@ -155,120 +129,14 @@ impl Tree {
         &mut self.nodes[at.index()]
     }
 
+    /// Takes out all nodes, and leaves the names.
+    pub(super) fn take_nodes(&mut self) -> Vec<TreeNode> {
+        std::mem::take(&mut self.nodes)
+    }
+
     /// Takes back the newest node.
     pub(super) fn pop(&mut self) {
         self.nodes.pop();
-    }
-
-    /// The named expressions that `lookup` has for this tree's variables.
-    pub fn uses(
-        &self,
-        mut lookup: impl FnMut(&str) -> Option<Rc<Named>>,
-    ) -> FxHashMap<Symbol, Rc<Named>> {
-        let mut is_variable = vec![false; self.names.len()];
-        for node in &self.nodes {
-            if let Form::Name(symbol) = node.form {
-                is_variable[symbol.index()] = true;
-            }
-        }
-        // `(t: u8)` declares `t` anew.
-        for (symbol, ..) in &self.annotations {
-            is_variable[symbol.index()] = false;
-        }
-        let variables = self.symbols().filter(|symbol| is_variable[symbol.index()]);
-        variables
-            .filter_map(|symbol| Some((symbol, lookup(self.name(symbol))?)))
-            .collect()
-    }
-
-    /// Puts each named expression in place of its name, once however often it is used, and moves `roots` along.
-    pub fn inline(&mut self, uses: &FxHashMap<Symbol, Rc<Named>>, roots: &mut [Ref]) {
-        if uses.is_empty() {
-            return;
-        }
-        let own = std::mem::take(&mut self.nodes);
-        let mut inlined = FxHashMap::<*const Named, Ref>::default();
-        let mut moved: Vec<Ref> = Vec::with_capacity(own.len());
-        for mut node in own {
-            moved.push(match node.form {
-                Form::Name(symbol) if uses.contains_key(&symbol) => {
-                    self.copy_named(&uses[&symbol], node.span, &mut inlined)
-                }
-                _ => {
-                    node.args
-                        .iter_mut()
-                        .for_each(|arg| *arg = moved[arg.index()]);
-                    let at = self.push(node.form, &node.args, node.span);
-                    self.node_mut(at).is_verbatim &= node.is_verbatim;
-                    at
-                }
-            });
-        }
-        roots
-            .iter_mut()
-            .for_each(|root| *root = moved[root.index()]);
-    }
-
-    /// Copies `named` and what it uses. The copies get the span of the name, since their text is gone.
-    fn copy_named(
-        &mut self,
-        named: &Named,
-        span: Span,
-        inlined: &mut FxHashMap<*const Named, Ref>,
-    ) -> Ref {
-        let mut pending = vec![named];
-        while let Some(&next) = pending.last() {
-            let waiting = pending.len();
-            pending.extend(
-                next.uses
-                    .values()
-                    .map(|used| &**used)
-                    .filter(|&used| !inlined.contains_key(&(used as *const Named))),
-            );
-            if pending.len() > waiting {
-                continue;
-            }
-            pending.pop();
-            if inlined.contains_key(&(next as *const Named)) {
-                continue;
-            }
-            let mut copies: Vec<Ref> = Vec::with_capacity(next.tree.size());
-            for node in &next.tree.nodes {
-                copies.push(match node.form {
-                    Form::Name(symbol) if next.uses.contains_key(&symbol) => {
-                        inlined[&Rc::as_ptr(&next.uses[&symbol])]
-                    }
-                    _ => {
-                        let args: Vec<Ref> =
-                            node.args.iter().map(|arg| copies[arg.index()]).collect();
-                        let form = self.adopt(&node.form, &next.tree);
-                        let at = self.push(form, &args, span);
-                        self.node_mut(at).is_verbatim = false;
-                        at
-                    }
-                });
-            }
-            for (symbol, annotation, _) in &next.tree.annotations {
-                if matches!(annotation, Annotation::Assumed(_)) {
-                    let symbol = self.intern(next.tree.name(*symbol));
-                    self.annotations.push((symbol, annotation.clone(), span));
-                }
-            }
-            inlined.insert(next, copies[next.root.index()]);
-        }
-        inlined[&(named as *const Named)]
-    }
-
-    fn adopt(&mut self, form: &Form, from: &Tree) -> Form {
-        let mut form = form.clone();
-        if let Form::Name(symbol)
-        | Form::Call(symbol)
-        | Form::Lookup(symbol)
-        | Form::Recurrence(symbol) = &mut form
-        {
-            *symbol = self.intern(from.name(*symbol));
-        }
-        form
     }
 }
 
@@ -277,29 +145,5 @@ impl Index<Ref> for Tree {
 
     fn index(&self, at: Ref) -> &TreeNode {
         &self.nodes[at.index()]
-    }
-}
-
-impl Named {
-    /// Whether it is made of no more than `most` uses of other names, all told.
-    pub fn uses_at_most(&self, most: usize) -> bool {
-        let (mut pending, mut seen) = (vec![self], 0);
-        while let Some(next) = pending.pop().filter(|_| seen <= most) {
-            seen += next.uses.len();
-            pending.extend(next.uses.values().map(|used| &**used));
-        }
-        seen <= most
-    }
-}
-
-impl Drop for Named {
-    /// A script can chain names a million deep, and dropping them one inside another would overflow the stack.
-    fn drop(&mut self) {
-        let mut pending: Vec<Rc<Named>> = self.uses.drain().map(|(_, used)| used).collect();
-        while let Some(used) = pending.pop() {
-            if let Ok(mut last) = Rc::try_unwrap(used) {
-                pending.extend(last.uses.drain().map(|(_, used)| used));
-            }
-        }
     }
 }
