@@ -96,7 +96,10 @@ impl Workbench {
         for statement in Session::splitter().split(statements) {
             let mut failure = None;
             let mut take = |session: &Session, report: Report| match &report.answer {
-                Ok(_) => lines.extend(json::objects(&report, session).iter().map(json::line)),
+                Ok(_) => {
+                    let objects = json::objects(&report, session.into());
+                    lines.extend(objects.iter().map(json::line));
+                }
                 Err(error) => failure = Some(Error::at(&statement, error)),
             };
             self.session.run(&statement, &mut self.source, &mut take);

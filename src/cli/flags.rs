@@ -1,15 +1,17 @@
-//! The command line.
+//! The command line. The crate clap reads it, and makes `--help` from the comments on these fields.
 
 use super::{check, grade, learn, solver};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Span, listed};
 use crate::ir::{Assumption, Assumptions};
 use crate::prove::Budget;
 use crate::render::handout::Format;
 use crate::rewrite::{Costs, RuleSet};
 use crate::rule::Dialect;
 use crate::session::{BUDGETS, Settings};
-use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser};
-use std::io::{self, Write};
+use clap::builder::PossibleValue;
+use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind, Write};
 use std::time::Duration;
 
 /// An expression workbench: it infers the types, simplifies, and shows every rewrite.
@@ -119,74 +121,91 @@ pub enum Input {
     Stdin,
 }
 
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Format] {
+        use Format::{Dot, Html, Latex, Markdown, Text};
+        &[Text, Markdown, Latex, Html, Dot]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Format::Text => PossibleValue::new("text"),
+            Format::Markdown => PossibleValue::new("markdown").alias("md"),
+            Format::Latex => PossibleValue::new("latex").alias("tex"),
+            Format::Html => PossibleValue::new("html"),
+            Format::Dot => PossibleValue::new("dot"),
+        })
+    }
+}
+
 fn assumption(name: &str) -> Result<Assumption, String> {
     crate::syntax::assumption(name.trim(), Span::default()).map_err(|error| error.full_message())
 }
 
 fn budget(name: &str) -> Result<Budget, String> {
-    let found = BUDGETS
-        .iter()
-        .find(|(own, _)| *own == name)
-        .map(|&(_, budget)| budget);
-    found.ok_or_else(|| {
-        format!(
-            "write {}",
-            crate::diagnostic::listed(BUDGETS.map(|(name, _)| name), "or")
-        )
-    })
+    if let Some(&(_, budget)) = BUDGETS.iter().find(|(own, _)| *own == name) {
+        return Ok(budget);
+    }
+    let names = BUDGETS.map(|(name, _)| name);
+    Err(format!("write {}", listed(names, "or")))
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|&seconds| seconds > 0.0)
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or_else(|| "write a number of seconds above 0".to_owned())
+    if let Ok(seconds) = text.parse::<f64>()
+        && seconds > 0.0
+        && let Ok(duration) = Duration::try_from_secs_f64(seconds)
+    {
+        return Ok(duration);
+    }
+    Err("write a number of seconds above 0".to_owned())
 }
 
 impl Flags {
-    /// The flags, and the scripts in the order in which they were named. A wrong call ends the process, and
-    /// so does one that only asks about the command.
+    /// The flags, and the scripts in the order in which they were named. A wrong call ends the
+    /// process, and so does one that only asks about the command.
     pub fn read() -> (Flags, Vec<Input>) {
         let matches = Flags::command().get_matches();
         let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         if flags.man || flags.completions.is_some() {
-            std::process::exit(flags.describe_itself());
-        }
-        let positions = |name: &str| matches.indices_of(name).into_iter().flatten();
-        let files = flags.files.iter().map(|path| {
-            if path == "-" {
-                Input::Stdin
-            } else {
-                Input::File(path.clone())
+            if let Err(error) = flags.describe_command()
+                && error.kind() != ErrorKind::BrokenPipe
+            {
+                let kind = clap::error::ErrorKind::Io;
+                Flags::command().error(kind, error).exit();
             }
-        });
-        let statements = flags.statements.iter().cloned().map(Input::Statements);
-        let mut inputs: Vec<(usize, Input)> = positions("files")
-            .zip(files)
-            .chain(positions("statements").zip(statements))
-            .collect();
-        inputs.sort_by_key(|(position, _)| *position);
-        (flags, inputs.into_iter().map(|(_, input)| input).collect())
+            std::process::exit(0);
+        }
+        let inputs = flags.inputs(&matches);
+        (flags, inputs)
     }
 
-    /// Prints the completions or the man page, and returns the exit status.
-    fn describe_itself(&self) -> i32 {
-        let mut text = Vec::new();
-        let made = match self.completions {
-            Some(shell) => {
-                clap_complete::generate(shell, &mut Flags::command(), "pleat", &mut text);
-                Ok(())
-            }
-            None => clap_mangen::Man::new(Flags::command()).render(&mut text),
-        };
-        match made.and_then(|()| io::stdout().write_all(&text)) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Flags::command()
-                .error(clap::error::ErrorKind::Io, error)
-                .exit(),
-            _ => 0,
+    /// Files and `-e` may take turns, and clap keeps them in two lists.
+    fn inputs(&self, matches: &ArgMatches) -> Vec<Input> {
+        let positions = |name: &str| matches.indices_of(name).into_iter().flatten();
+        let mut by_position = BTreeMap::new();
+        for (position, path) in positions("files").zip(&self.files) {
+            let input = match path.as_str() {
+                "-" => Input::Stdin,
+                _ => Input::File(path.clone()),
+            };
+            by_position.insert(position, input);
         }
+        for (position, text) in positions("statements").zip(&self.statements) {
+            by_position.insert(position, Input::Statements(text.clone()));
+        }
+        by_position.into_values().collect()
+    }
+
+    /// Prints the completions or the man page.
+    fn describe_command(&self) -> io::Result<()> {
+        let mut text = Vec::new();
+        match self.completions {
+            Some(shell) => {
+                clap_complete::generate(shell, &mut Flags::command(), "pleat", &mut text)
+            }
+            None => clap_mangen::Man::new(Flags::command()).render(&mut text)?,
+        }
+        io::stdout().write_all(&text)
     }
 
     pub fn settings(&self) -> Settings {
@@ -212,9 +231,13 @@ impl Flags {
     }
 
     fn assumptions(&self) -> Assumptions {
-        self.assume
-            .iter()
-            .chain(self.fast_math.then_some(&Assumption::RealMath))
-            .fold(Assumptions::NONE, |all, &one| all | one)
+        let mut all = Assumptions::NONE;
+        for &assumption in &self.assume {
+            all |= assumption;
+        }
+        if self.fast_math {
+            all |= Assumption::RealMath;
+        }
+        all
     }
 }

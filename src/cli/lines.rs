@@ -1,9 +1,14 @@
-//! Reads lines as people save them: UTF-8, UTF-16 or Latin-1, with any line ending.
+//! Reads lines as people save them: in UTF-8, UTF-16 or Windows' Latin-1, with any line ending.
+//!
+//! A line is handed on as soon as it has ended, so a dialogue over a pipe never waits for the next.
 
-use std::io::{self, Read};
+use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::io::{self, ErrorKind, Read};
 
 /// The most bytes that a line may have. It can hold several statements, so this is above their own limit.
 pub const LINE_LIMIT: usize = 64 << 20;
+const CHUNK_SIZE: usize = 1 << 15;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Line {
@@ -11,160 +16,170 @@ pub enum Line {
     TooLong,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Encoding {
-    Unknown,
-    Bytes,
-    Utf16 { is_big_endian: bool },
-}
-
-/// Turns bytes into lines as they arrive, so that a dialogue over a pipe never waits for more than one line.
 pub struct Lines<R> {
     source: R,
-    encoding: Encoding,
-    /// Bytes that are not decoded yet.
-    raw: Vec<u8>,
+    decoding: Decoding,
     /// The line in hand, as UTF-8 or Latin-1.
     line: Vec<u8>,
+    /// Whether the last byte was `\r`, so that a `\n` now belongs to the same ending.
     is_after_return: bool,
-    is_at_start: bool,
+    is_first_line: bool,
+    has_ended: bool,
+}
+
+enum Decoding {
+    /// These first bytes are too few to tell.
+    Undecided(Vec<u8>),
+    /// UTF-8 or Latin-1. A line ends with the same byte in both, so each is decoded once it is whole.
+    Bytes,
+    Utf16(Decoder),
 }
 
 impl<R: Read> Lines<R> {
     pub fn new(source: R) -> Lines<R> {
         Lines {
             source,
-            encoding: Encoding::Unknown,
-            raw: Vec::new(),
+            decoding: Decoding::Undecided(Vec::new()),
             line: Vec::new(),
             is_after_return: false,
-            is_at_start: true,
+            is_first_line: true,
+            has_ended: false,
         }
     }
 
-    /// Waits for input once, and adds the lines that it ends. Returns false at the end of the input.
-    pub fn read(&mut self, lines: &mut Vec<Line>) -> io::Result<bool> {
-        let mut chunk = [0; 1 << 15];
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Waits for input once, and returns the lines that it ends.
+    pub fn read(&mut self) -> io::Result<Vec<Line>> {
+        let mut chunk = [0; CHUNK_SIZE];
         let length = match self.source.read(&mut chunk) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(true),
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(Vec::new()),
             read => read?,
         };
-        self.raw.extend(&chunk[..length]);
-        let bytes = self.decode(length == 0);
+        self.has_ended = length == 0;
+
+        let mut lines = Vec::new();
+        let bytes = self.decoding.advance(&chunk[..length], self.has_ended);
         for piece in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
-            let is_second_half =
-                std::mem::replace(&mut self.is_after_return, piece.ends_with(b"\r"))
-                    && piece == b"\n";
-            let content = piece
-                .strip_suffix(b"\n")
-                .or_else(|| piece.strip_suffix(b"\r"));
-            if self.line.len() <= LINE_LIMIT {
-                self.line.extend(content.unwrap_or(piece));
+            match piece {
+                b"\n" if self.is_after_return => {}
+                [content @ .., b'\n' | b'\r'] => {
+                    self.extend_line(content);
+                    lines.push(self.take_line());
+                }
+                unfinished => self.extend_line(unfinished),
             }
-            if content.is_some() && !is_second_half {
-                lines.push(self.take_line());
-            }
+            self.is_after_return = piece.ends_with(b"\r");
         }
-        if length == 0 && !self.line.is_empty() {
+        if self.has_ended && !self.line.is_empty() {
             lines.push(self.take_line());
         }
-        Ok(length > 0)
+        Ok(lines)
     }
 
-    fn decode(&mut self, is_at_end: bool) -> Vec<u8> {
-        if self.encoding == Encoding::Unknown {
-            self.encoding = match self.raw[..] {
-                [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => Encoding::Utf16 {
-                    is_big_endian: false,
-                },
-                [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => Encoding::Utf16 {
-                    is_big_endian: true,
-                },
-                [_] | [0, ..] | [_, 0, ..]
-                    if self.raw.len() < 4 && !is_at_end && self.raw != b"\n" =>
-                {
-                    return Vec::new();
-                }
-                _ => Encoding::Bytes,
-            };
+    /// What lies far past the limit is dropped, so that an endless line does not fill the memory.
+    fn extend_line(&mut self, bytes: &[u8]) {
+        if self.line.len() <= LINE_LIMIT {
+            self.line.extend(bytes);
         }
-        let Encoding::Utf16 { is_big_endian } = self.encoding else {
-            return std::mem::take(&mut self.raw);
-        };
-        let unit = |pair: &[u8]| {
-            if is_big_endian {
-                u16::from_be_bytes([pair[0], pair[1]])
-            } else {
-                u16::from_le_bytes([pair[0], pair[1]])
-            }
-        };
-        let mut units: Vec<u16> = self.raw.chunks_exact(2).map(unit).collect();
-        units.pop_if(|last| !is_at_end && (0xd800..0xdc00).contains(last));
-        self.raw.drain(..2 * units.len());
-        String::from_utf16_lossy(&units).into_bytes()
     }
 
     fn take_line(&mut self) -> Line {
         let mut bytes = std::mem::take(&mut self.line);
-        if std::mem::take(&mut self.is_at_start) && bytes.starts_with("\u{feff}".as_bytes()) {
-            bytes.drain(..3);
+        if self.is_first_line && bytes.starts_with(BYTE_ORDER_MARK) {
+            bytes.drain(..BYTE_ORDER_MARK.len());
         }
+        self.is_first_line = false;
         if bytes.len() > LINE_LIMIT {
             return Line::TooLong;
         }
-        Line::Text(String::from_utf8(bytes).unwrap_or_else(|error| with_latin_1(error.as_bytes())))
+        match String::from_utf8(bytes) {
+            Ok(text) => Line::Text(text),
+            Err(error) => Line::Text(with_latin_1(error.as_bytes())),
+        }
     }
 }
 
-/// Reads each byte that is not part of UTF-8 as Windows' Latin-1.
-fn with_latin_1(bytes: &[u8]) -> String {
-    let character = |&byte: &u8| match byte {
-        0x91 | 0x92 => '\'',
-        0x93 | 0x94 => '"',
-        0x96 => '–',
-        0x97 => '—',
-        0x80..0xa0 => '\u{fffd}',
-        _ => char::from(byte),
-    };
-    bytes
-        .utf8_chunks()
-        .flat_map(|chunk| {
-            chunk
-                .valid()
-                .chars()
-                .chain(chunk.invalid().iter().map(character))
-        })
-        .collect()
+impl Decoding {
+    /// Takes the next bytes of the input, and gives as many as are ready, as UTF-8 or Latin-1.
+    fn advance(&mut self, bytes: &[u8], is_last: bool) -> Vec<u8> {
+        match self {
+            Decoding::Bytes => bytes.to_vec(),
+            Decoding::Utf16(decoder) => {
+                let room = decoder.max_utf8_buffer_length(bytes.len());
+                let mut text = String::with_capacity(room.expect("a chunk is small"));
+                // With that much room, the decoder takes every byte.
+                let _ = decoder.decode_to_string(bytes, &mut text, is_last);
+                text.into_bytes()
+            }
+            Decoding::Undecided(start) => {
+                start.extend(bytes);
+                if may_yet_be_utf16(start) && !is_last {
+                    return Vec::new();
+                }
+                let start = std::mem::take(start);
+                *self = match utf16_of(&start) {
+                    Some(encoding) => Decoding::Utf16(encoding.new_decoder_without_bom_handling()),
+                    None => Decoding::Bytes,
+                };
+                self.advance(&start, is_last)
+            }
+        }
+    }
 }
 
-/// All of `source`, with `\n` after each line.
+/// UTF-16 shows by its byte order mark, or else by the zero byte beside each ASCII character.
+fn utf16_of(start: &[u8]) -> Option<&'static Encoding> {
+    match start {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => Some(UTF_16LE),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+/// Whether `utf16_of` needs more than `start`. A blank line on its own is not kept waiting.
+fn may_yet_be_utf16(start: &[u8]) -> bool {
+    match start {
+        b"\n" => false,
+        [_] => true,
+        _ => start.len() < 4 && start.iter().take(2).any(|&byte| byte == 0),
+    }
+}
+
+/// Reads each byte that is no part of a character of UTF-8 as Windows' Latin-1.
+fn with_latin_1(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        let (latin, _) = WINDOWS_1252.decode_without_bom_handling(chunk.invalid());
+        text += chunk.valid();
+        // A Windows editor may have curled the quotation marks of a tuple or a path.
+        text += &latin.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
+    }
+    text
+}
+
+/// All of `source`, with `\n` after each line, unless it has more than `limit` bytes.
 pub fn read_text(source: impl Read, limit: usize) -> io::Result<String> {
-    let (mut reader, mut lines, mut text, mut has_more) = (
-        Lines::new(source.take(limit as u64 + 1)),
-        Vec::new(),
-        String::new(),
-        true,
-    );
-    while has_more {
-        has_more = reader.read(&mut lines)?;
-        for line in lines.drain(..) {
+    let too_long = |what: &str, limit: usize| {
+        io::Error::other(format!("{what} passes the limit of {} MiB", limit >> 20))
+    };
+    let mut reader = Lines::new(source.take(limit as u64 + 1));
+    let mut text = String::new();
+    while !reader.has_ended() {
+        for line in reader.read()? {
             let Line::Text(line) = line else {
-                return Err(io::Error::other(format!(
-                    "a line passes the limit of {} MiB",
-                    LINE_LIMIT >> 20
-                )));
+                return Err(too_long("a line", LINE_LIMIT));
             };
-            text.extend([&line, "\n"]);
+            text += &line;
+            text.push('\n');
         }
     }
     if reader.source.limit() == 0 {
-        Err(io::Error::other(format!(
-            "it passes the limit of {} MiB",
-            limit >> 20
-        )))
-    } else {
-        Ok(text)
+        return Err(too_long("it", limit));
     }
+    Ok(text)
 }
 
 #[cfg(test)]
@@ -198,9 +213,12 @@ mod tests {
                 }
             }
         }
-        assert_eq!(
-            read_text(&b"x \xd7 2 # d\xe9j\xe0"[..], 1000).unwrap(),
-            "x × 2 # déjà\n"
-        );
+    }
+
+    #[test]
+    fn what_is_not_utf_8_is_windows_latin_1() {
+        let bytes = b"x \xd7 2 \xc3\x97 y # d\xe9j\xe0, \x915 \x80\x92";
+        let text = read_text(&bytes[..], 1000).unwrap();
+        assert_eq!(text, "x × 2 × y # déjà, '5 €'\n");
     }
 }

@@ -1,27 +1,40 @@
 //! The `pleat` command: flags, files, the terminal and signals. Nothing else in the crate touches those.
+//!
+//! [`main`] reads the flags, builds a session from them, and hands it to one of five front ends:
+//! `script`, `repl`, `check`, `learn` or `grade`. All of them write through `output`.
 
 mod check;
 mod child;
 mod editor;
+mod export;
 mod files;
 mod flags;
 mod grade;
 mod learn;
+mod lesson_file;
 mod lines;
 mod output;
+mod paint;
+mod prompt;
 mod repl;
 mod script;
 mod solver;
 
 use crate::diagnostic::{Diagnostic, Span};
-
-use crate::session::{Host, Session};
+use crate::session::{Host, Report, Session};
 use files::Files;
 use flags::{Flags, Input, Task};
 use output::Output;
-use std::io::{self, IsTerminal};
+use solver::Solver;
+use std::io::{self, ErrorKind, IsTerminal};
 use std::process::ExitCode;
 use std::rc::Rc;
+use std::sync::Arc;
+
+/// The exit status if a statement failed, or something that was claimed is wrong.
+const FAILED: u8 = 1;
+/// The exit status after a wrong call, or a file that cannot be read.
+const REFUSED: u8 = 2;
 
 /// Why the program stops early.
 #[derive(Debug)]
@@ -33,8 +46,13 @@ enum Stop {
 
 impl Stop {
     fn refused(message: impl Into<String>) -> Stop {
-        Stop::Refused(Diagnostic::new(Span::default(), message))
+        Stop::Refused(placeless(message))
     }
+}
+
+/// An error or a warning that is about no statement.
+fn placeless(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Span::default(), message)
 }
 
 /// Runs the `pleat` command with the arguments of this process.
@@ -42,63 +60,50 @@ pub fn main() -> ExitCode {
     let (flags, inputs) = Flags::read();
     let mut output = Output::new(&flags);
     let finished = run(&flags, &inputs, &mut output).and_then(|()| output.finish());
-    let status = u8::from(output.has_failure);
-    ExitCode::from(match finished {
-        Ok(()) => status,
+
+    let refusal = match finished {
+        Ok(()) => None,
         // The reader has seen all that it wanted.
-        Err(Stop::CannotWrite(error)) if error.kind() == io::ErrorKind::BrokenPipe => status,
-        Err(Stop::CannotWrite(error)) => output.refuse(&Diagnostic::new(
-            Span::default(),
-            format!("cannot write the output: {error}"),
-        )),
-        Err(Stop::Refused(reason)) => output.refuse(&reason),
-    })
+        Err(Stop::CannotWrite(error)) if error.kind() == ErrorKind::BrokenPipe => None,
+        Err(Stop::CannotWrite(error)) => {
+            Some(placeless(format!("cannot write the output: {error}")))
+        }
+        Err(Stop::Refused(reason)) => Some(reason),
+    };
+    if let Some(reason) = refusal {
+        output.refuse(&reason);
+        ExitCode::from(REFUSED)
+    } else if output.has_failure {
+        ExitCode::from(FAILED)
+    } else {
+        ExitCode::SUCCESS
+    }
 }
 
 fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop> {
     let mut session = session(flags, output)?;
     match &flags.task {
-        Some(Task::Check(_) | Task::Grade(_)) if output.is_handout() => {
-            return Err(Stop::refused(
-                "--format is for traces and lessons; here there is --json, and for grades --csv",
-            ));
-        }
-        Some(Task::Check(own)) => return check::run(own, session, output),
-        Some(Task::Learn(own)) => return learn::run(own, session, output),
-        Some(Task::Grade(own)) => return grade::run(own, session, output),
-        None => {}
+        Some(Task::Check(_) | Task::Grade(_)) if output.is_handout() => Err(Stop::refused(
+            "--format is for traces and lessons; here there is --json, and for grades --csv",
+        )),
+        Some(Task::Check(own)) => check::run(own, session, output),
+        Some(Task::Learn(own)) => learn::run(own, &session, output),
+        Some(Task::Grade(own)) => grade::run(own, output),
+        None if !inputs.is_empty() => script::run(&mut session, inputs, output),
+        None if io::stdin().is_terminal() => repl::run(session, output),
+        None => script::run(&mut session, &[Input::Stdin], output),
     }
-    if inputs.is_empty() && io::stdin().is_terminal() {
-        return repl::run(session, output);
-    }
-    script::run(
-        &mut session,
-        if inputs.is_empty() {
-            &[Input::Stdin]
-        } else {
-            inputs
-        },
-        output,
-    )
 }
 
 /// The session that the flags describe.
 fn session(flags: &Flags, output: &mut Output) -> Result<Session, Stop> {
     let mut session = Session::new(flags.settings(), flags.rule_set(), Rc::new(Files));
     if let Some(kind) = flags.solver {
-        session.solver = Some(std::sync::Arc::new(
-            solver::Solver::find(kind, session.cancel.clone()).map_err(Stop::refused)?,
-        ));
+        let solver = Solver::find(kind, session.cancel.clone()).map_err(Stop::refused)?;
+        session.solver = Some(Arc::new(solver));
     }
     for path in &flags.rules {
-        let (text, _) = Files
-            .read(path, None)
-            .map_err(|error| Stop::refused(format!("cannot read {path}: {error}")))?;
-        session
-            .load_rules(path, &text, &mut |session, report| {
-                output.report(session, &report)
-            })
-            .map_err(Stop::Refused)?;
+        load_rules(&mut session, path, output)?;
     }
     for name in &flags.option {
         session.check_option(name).map_err(Stop::Refused)?;
@@ -106,4 +111,14 @@ fn session(flags: &Flags, output: &mut Output) -> Result<Session, Stop> {
     }
     session.mark_start();
     Ok(session)
+}
+
+/// Loads a file of rules that the command line names.
+fn load_rules(session: &mut Session, path: &str, output: &mut Output) -> Result<(), Stop> {
+    let unreadable = |error| Stop::refused(format!("cannot read {path}: {error}"));
+    let (text, _) = Files.read(path, None).map_err(unreadable)?;
+    let mut show = |session: &Session, report: Report| output.report(session, &report);
+    let loaded = session.load_rules(path, &text, &mut show);
+    loaded.map_err(Stop::Refused)?;
+    Ok(())
 }

@@ -1,14 +1,12 @@
 //! Runs files, `-e` and pipes, answering each statement as it ends.
 
-use super::Stop;
-use super::files;
 use super::flags::Input;
 use super::lines::{LINE_LIMIT, Line, Lines};
 use super::output::Output;
-use crate::diagnostic::{Diagnostic, Span};
+use super::{Stop, files, placeless};
 use crate::session::{Answer, Session, Source};
-use crate::syntax::{self, RawStatement, Tree};
-use std::fs::File;
+use crate::syntax::{self, RawStatement, Splitter, Tree};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -17,17 +15,18 @@ pub fn run(session: &mut Session, inputs: &[Input], output: &mut Output) -> Resu
     // A misspelt name stops the call before anything has run.
     for input in inputs {
         if let Input::File(path) = input {
-            std::fs::metadata(path).map_err(|error| unreadable(path, &error))?;
+            fs::metadata(path).map_err(|error| unreadable(path, &error))?;
         }
     }
     for input in inputs {
         let flow = match input {
-            Input::Stdin => stream(session, io::stdin().lock(), "", output)?,
-            Input::Statements(text) => stream(session, text.as_bytes(), "", output)?,
+            Input::Stdin => stream(session, io::stdin().lock(), None, output)?,
+            Input::Statements(text) => stream(session, text.as_bytes(), None, output)?,
             Input::File(path) => {
                 let file = File::open(path).map_err(|error| unreadable(path, &error))?;
-                session.within_file(&files::identity(Path::new(path)), |session| {
-                    stream(session, file, path, output)
+                let identity = files::identity(Path::new(path));
+                session.within_file(&identity, |session| {
+                    stream(session, file, Some(path), output)
                 })?
             }
         };
@@ -38,59 +37,68 @@ pub fn run(session: &mut Session, inputs: &[Input], output: &mut Output) -> Resu
     Ok(())
 }
 
+/// The refusal of a file, with a hint for someone who wrote `pleat 'x + 0'`.
 fn unreadable(path: &str, error: &io::Error) -> Stop {
-    let fault = Diagnostic::new(Span::default(), format!("cannot read {path}: {error}"));
-    let is_file_name = path
-        .chars()
-        .all(|c| c.is_alphanumeric() || "._-/\\".contains(c));
+    let mut refusal = placeless(format!("cannot read {path}: {error}"));
+    let is_usual_in_a_path = |c: char| c.is_alphanumeric() || "._-/\\".contains(c);
+    let is_file_name = path.chars().all(is_usual_in_a_path);
     let is_statement =
         path.contains([':', ';']) || syntax::parse_statement(path, &mut Tree::default()).is_ok();
-    Stop::Refused(if is_statement && !is_file_name {
-        fault.help(format!("to run it as a statement, write pleat -e '{path}'"))
-    } else {
-        fault
-    })
+    if is_statement && !is_file_name {
+        refusal = refusal.help(format!("to run it as a statement, write pleat -e '{path}'"));
+    }
+    Stop::Refused(refusal)
 }
 
-/// Runs all of `reader`. It breaks off at `:quit`.
+/// Runs all of `input`, which is the file at `path` if there is one. It breaks off at `:quit`.
 fn stream(
     session: &mut Session,
-    reader: impl Read,
-    name: &str,
+    input: impl Read,
+    path: Option<&str>,
     output: &mut Output,
 ) -> Result<ControlFlow<()>, Stop> {
-    let (mut reader, mut splitter, mut source) =
-        (Lines::new(reader), Session::splitter(), Source::file(name));
-    let (mut lines, mut statements, mut has_more) = (Vec::new(), Vec::new(), true);
-    while has_more {
+    let mut reader = Lines::new(input);
+    let mut splitter = Session::splitter();
+    let mut source = path.map(Source::file).unwrap_or_default();
+    let name = path.unwrap_or("the input");
+    while !reader.has_ended() {
         // Whoever writes the input may be waiting for the answers so far.
-        output.flush()?;
-        has_more = reader.read(&mut lines).map_err(|error| {
-            unreadable(if name.is_empty() { "the input" } else { name }, &error)
-        })?;
-        for line in lines.drain(..) {
-            match line {
-                Line::Text(text) => splitter.push_line(&text, &mut statements),
-                Line::TooLong => splitter.skip_line(
-                    format!(
-                        "the line passes the limit of {} MiB, and a statement's is 16 MiB",
-                        LINE_LIMIT >> 20
-                    ),
-                    &mut statements,
-                ),
-            }
+        output.streams.flush()?;
+        let lines = reader.read().map_err(|error| unreadable(name, &error))?;
+        let mut statements = split(&mut splitter, lines);
+        if reader.has_ended() {
+            statements.extend(splitter.finish());
         }
-        statements.extend((!has_more).then(|| splitter.finish()).flatten());
-        for statement in statements.drain(..) {
+
+        for statement in statements {
             if execute(session, &statement, &mut source, output).is_break() {
                 return Ok(ControlFlow::Break(()));
             }
-            output.check()?;
+            output.streams.check()?;
         }
     }
     Ok(ControlFlow::Continue(()))
 }
 
+/// The statements that `lines` complete.
+fn split(splitter: &mut Splitter, lines: Vec<Line>) -> Vec<RawStatement> {
+    let mut statements = Vec::new();
+    for line in lines {
+        match line {
+            Line::Text(text) => splitter.push_line(&text, &mut statements),
+            Line::TooLong => {
+                let limit = LINE_LIMIT >> 20;
+                let fault = format!(
+                    "the line passes the limit of {limit} MiB, and a statement's is 16 MiB"
+                );
+                splitter.skip_line(fault, &mut statements);
+            }
+        }
+    }
+    statements
+}
+
+/// Runs one statement and shows what comes of it. It breaks at `:quit`.
 pub fn execute(
     session: &mut Session,
     statement: &RawStatement,
@@ -98,10 +106,8 @@ pub fn execute(
     output: &mut Output,
 ) -> ControlFlow<()> {
     // Answers wait in a buffer only while quick statements follow each other.
-    const LONGEST_QUICK: usize = 4096;
-    let text = statement.text();
-    if text.len() > LONGEST_QUICK || text.starts_with(':') || text.starts_with("rule ") {
-        output.send();
+    if may_take_long(statement.text()) {
+        output.streams.send();
     }
     let mut flow = ControlFlow::Continue(());
     session.run(statement, source, &mut |session, report| {
@@ -111,8 +117,14 @@ pub fn execute(
         output.report(session, &report);
         output.keep(session, report);
         if output.is_interactive {
-            output.send();
+            output.streams.send();
         }
     });
     flow
+}
+
+/// A guess, made before parsing. A command or a new rule may call the prover.
+fn may_take_long(statement: &str) -> bool {
+    const LONGEST_QUICK: usize = 4096;
+    statement.len() > LONGEST_QUICK || statement.starts_with(':') || statement.starts_with("rule ")
 }

@@ -49,12 +49,12 @@ impl<'a> Attempt<'a> {
     }
 
     /// What to show after the question.
-    pub fn start(&mut self) -> Vec<Response> {
+    pub fn start(&mut self) -> Option<Response> {
         let command = format!(":step {}", self.judge.exercise.subject.value());
         if self.is_stepped() {
-            self.step(&command).into_iter().collect()
+            self.step(&command)
         } else {
-            Vec::new()
+            None
         }
     }
 

@@ -2,17 +2,16 @@
 
 use super::exercise::{Exercise, Field, Kind};
 use crate::diagnostic::{counted, listed};
+use crate::session::Session;
 
 /// An input: each variable's name and value.
 pub type Sample = Vec<(String, String)>;
 
 /// `x = 1, y = 2`, or with other words between.
 pub fn joined(sample: &Sample, equals: &str, and: &str) -> String {
-    sample
-        .iter()
-        .map(|(name, value)| format!("{name}{equals}{value}"))
-        .collect::<Vec<_>>()
-        .join(and)
+    let equation = |(name, value): &(String, String)| format!("{name}{equals}{value}");
+    let equations: Vec<String> = sample.iter().map(equation).collect();
+    equations.join(and)
 }
 
 #[derive(Clone, Debug)]
@@ -21,126 +20,145 @@ pub struct Question {
     pub points: u32,
     /// The author's words, if any, and then what is asked.
     pub text: String,
-    /// The set-up, the expression or rule, and any goal, each after a label.
-    pub lines: Vec<(&'static str, String)>,
+    /// The set-up, the expression or rule, and any goal.
+    pub lines: Vec<Line>,
     /// What an answer looks like.
     pub form: &'static str,
     pub is_stepped: bool,
 }
 
+/// A line of code in a question.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub label: &'static str,
+    pub code: String,
+}
+
+impl Kind {
+    /// What stands before the expression or rule that the exercise is about.
+    fn subject_label(self) -> &'static str {
+        match self {
+            Kind::Simplify => "simplify",
+            Kind::Type => "type of",
+            Kind::Value => "value of",
+            Kind::Next | Kind::Reach => "start",
+            Kind::Break | Kind::Repair => "rule",
+        }
+    }
+
+    fn form_of_answer(self) -> &'static str {
+        match self {
+            Kind::Simplify => "an expression",
+            Kind::Type => "a type, such as u8",
+            Kind::Value => "a literal",
+            Kind::Next => "the whole expression after that one step, or the rule's name",
+            Kind::Break => "NAME = VALUE for each variable, with commas between",
+            Kind::Repair => "a condition",
+            Kind::Reach => "the rule of each move, with commas between",
+        }
+    }
+}
+
 impl Exercise {
-    /// `samples` are inputs that a guard has to let through. Their condition is not shown, since it would be an answer.
+    /// `samples` are inputs that a guard has to let through. Their condition is not shown, since it
+    /// would be an answer.
     pub(super) fn question(&self, samples: &[Sample]) -> Question {
-        let quoted = |name| {
-            self.field(name)
-                .map(|field| listed(field.words().map(|word| format!("`{word}`")), "and"))
-        };
-        let size = |noun: &str| match self.at_most {
-            Some(0) => format!(" with no {noun}"),
-            Some(most) => format!(" in at most {}", counted(most, noun)),
-            None => String::new(),
-        };
-        let using = quoted("using")
-            .map(|operations| format!(", using only {operations}"))
-            .unwrap_or_default();
-        let (task, label, form) = match self.kind {
-            Kind::Simplify => (
-                format!("Write this{}{using}.", size("operation")),
-                "simplify",
-                "an expression",
-            ),
-            Kind::Type => (
-                "What is the type of this?".to_owned(),
-                "type of",
-                "a type, such as u8",
-            ),
-            Kind::Value => (
-                "What is the value of this?".to_owned(),
-                "value of",
-                "a literal",
-            ),
-            Kind::Next => (
-                "Which step does the optimizer take first?".to_owned(),
-                "start",
-                "the whole expression after that one step, or the rule's name",
-            ),
-            Kind::Break => (
-                "Find an input on which the two sides of this rule differ.".to_owned(),
-                "rule",
-                "NAME = VALUE for each variable, with commas between",
-            ),
-            Kind::Repair => {
-                let about = quoted("about")
-                    .map(|names| format!(" on {names}"))
-                    .unwrap_or_default();
-                let limit = self
-                    .at_most
-                    .map(|most| format!(", with at most {}", counted(most, "operation")));
-                let mut task = format!(
-                    "Write a guard{about} that makes this rule right{}{using}.",
-                    limit.unwrap_or_default()
-                );
-                if self.field("covers").is_some() {
-                    task += match samples {
-                        [] => " It must not be stricter than it has to be.",
-                        _ => " It must allow the inputs shown, and the others of their kind.",
-                    };
-                }
-                (task, "rule", "a condition")
-            }
-            Kind::Reach => (
-                format!("Reach the goal from the start{}.", size("move")),
-                "start",
-                "the rule of each move, with commas between",
-            ),
-        };
-        let mut lines: Vec<_> = self
-            .all("with")
-            .map(|field| ("with", code(field)))
-            .collect();
-        lines.push((label, code(&self.subject)));
-        lines.extend(self.field("goal").map(|field| ("goal", code(field))));
-        let shown: Vec<String> = samples
-            .iter()
-            .map(|sample| joined(sample, " = ", ", "))
-            .collect();
-        lines.extend(
-            (!shown.is_empty()).then(|| ("must allow", format!("{}; …", shown.join("; ")))),
-        );
-        let text = self
-            .field("ask")
-            .map_or(task.clone(), |ask| format!("{task} {}", ask.prose()));
+        let mut text = self.task(samples);
+        if let Some(ask) = self.field("ask") {
+            text += &format!(" {}", ask.prose());
+        }
         Question {
             name: self.name.clone(),
             points: self.points,
             text,
-            lines,
-            form,
+            lines: self.lines(samples),
+            form: self.kind.form_of_answer(),
             is_stepped: self.kind == Kind::Reach,
         }
+    }
+
+    /// What is asked.
+    fn task(&self, samples: &[Sample]) -> String {
+        match self.kind {
+            Kind::Simplify => format!("Write this{}{}.", self.limit("operation"), self.using()),
+            Kind::Type => "What is the type of this?".to_owned(),
+            Kind::Value => "What is the value of this?".to_owned(),
+            Kind::Next => "Which step does the optimizer take first?".to_owned(),
+            Kind::Break => "Find an input on which the two sides of this rule differ.".to_owned(),
+            Kind::Repair => self.repair_task(samples),
+            Kind::Reach => format!("Reach the goal from the start{}.", self.limit("move")),
+        }
+    }
+
+    fn repair_task(&self, samples: &[Sample]) -> String {
+        let mut task = "Write a guard".to_owned();
+        if let Some(names) = self.quoted_words("about") {
+            task += &format!(" on {names}");
+        }
+        task += " that makes this rule right";
+        if let Some(most) = self.at_most {
+            task += &format!(", with at most {}", counted(most, "operation"));
+        }
+        task += &format!("{}.", self.using());
+        if self.field("covers").is_some() {
+            task += match samples {
+                [] => " It must not be stricter than it has to be.",
+                _ => " It must allow the inputs shown, and the others of their kind.",
+            };
+        }
+        task
+    }
+
+    /// " in at most 2 moves", or nothing.
+    fn limit(&self, noun: &str) -> String {
+        match self.at_most {
+            Some(0) => format!(" with no {noun}"),
+            Some(most) => format!(" in at most {}", counted(most, noun)),
+            None => String::new(),
+        }
+    }
+
+    /// ", using only `+` and `<<`", or nothing.
+    fn using(&self) -> String {
+        match self.quoted_words("using") {
+            Some(operations) => format!(", using only {operations}"),
+            None => String::new(),
+        }
+    }
+
+    /// The words of a field, as code in a sentence.
+    fn quoted_words(&self, name: &'static str) -> Option<String> {
+        let words = self.field(name)?.words();
+        Some(listed(words.map(|word| format!("`{word}`")), "and"))
+    }
+
+    fn lines(&self, samples: &[Sample]) -> Vec<Line> {
+        let mut lines = Vec::new();
+        let mut add = |label, code| lines.push(Line { label, code });
+        for set_up in self.all("with") {
+            add("with", code(set_up));
+        }
+        add(self.kind.subject_label(), code(&self.subject));
+        if let Some(goal) = self.field("goal") {
+            add("goal", code(goal));
+        }
+        if !samples.is_empty() {
+            let inputs: Vec<String> = samples.iter().map(|one| joined(one, " = ", ", ")).collect();
+            add("must allow", format!("{}; …", inputs.join("; ")));
+        }
+        lines
     }
 }
 
 /// A field as one line, without the comments, which are the author's own.
 fn code(field: &Field) -> String {
-    let lines = field
-        .value()
-        .lines()
-        .flat_map(|line| line.split('#').next())
-        .map(str::trim);
-    lines
-        .collect::<Vec<_>>()
-        .join(if field.value().lines().count() > 1 && is_script(field) {
-            "; "
-        } else {
-            " "
-        })
-}
-
-/// Whether the lines of a field are statements of their own.
-fn is_script(field: &Field) -> bool {
-    crate::session::Session::splitter()
-        .split(field.value())
-        .len()
-        >= field.value().lines().count()
+    let mut lines = Vec::new();
+    for line in field.value().lines() {
+        let (code, _comment) = line.split_once('#').unwrap_or((line, ""));
+        lines.push(code.trim());
+    }
+    // The lines are either statements of their own, or one that goes on.
+    let statements = Session::splitter().split(field.value());
+    let is_script = statements.len() >= lines.len();
+    lines.join(if is_script { "; " } else { " " })
 }

@@ -3,7 +3,8 @@
 use crate::cli::Stop;
 use crate::cli::lines::{Line, Lines};
 use crate::cli::output::Output;
-use crate::cli::repl::{Prompt, run_typed};
+use crate::cli::prompt::Prompt;
+use crate::cli::repl::run_typed;
 use crate::render::teaching::lesson::Notice;
 use crate::render::text::stepper;
 use crate::session::{Answer, Report, Session, Source};
@@ -15,7 +16,7 @@ use std::rc::Rc;
 
 enum Keyboard {
     Terminal(Box<Prompt>),
-    Pipe(Lines<Stdin>, VecDeque<Line>),
+    Pipe(Pipe),
     /// Nobody answers, so the lesson is only shown.
     Absent,
 }
@@ -40,26 +41,32 @@ pub struct Console<'a> {
 }
 
 impl<'a> Console<'a> {
-    pub fn new(
-        session: &Session,
-        output: &'a mut Output,
-        takes_input: bool,
-    ) -> Result<Console<'a>, Stop> {
-        let playground = Rc::new(RefCell::new(session.clone()));
-        let keyboard = match io::stdin().is_terminal() {
-            _ if !takes_input || output.is_handout() => Keyboard::Absent,
-            true => Keyboard::Terminal(Box::new(Prompt::new(&playground, output)?)),
-            false => Keyboard::Pipe(Lines::new(io::stdin()), VecDeque::new()),
-        };
+    /// A console that only shows.
+    pub fn unattended(session: &Session, output: &'a mut Output) -> Console<'a> {
         output.is_interactive = true;
-        Ok(Console {
+        Console {
             output,
-            playground,
-            keyboard,
+            playground: Rc::new(RefCell::new(session.clone())),
+            keyboard: Keyboard::Absent,
             shown: Shown::Nothing,
             has_explained_pause: false,
             has_broken_statement: false,
-        })
+        }
+    }
+
+    /// A console that takes answers from standard input.
+    pub fn attended(session: &Session, output: &'a mut Output) -> Result<Console<'a>, Stop> {
+        let mut console = Console::unattended(session, output);
+        console.keyboard = if io::stdin().is_terminal() {
+            let prompt = Prompt::new(&console.playground, console.output)?;
+            Keyboard::Terminal(Box::new(prompt))
+        } else {
+            Keyboard::Pipe(Pipe {
+                reader: Lines::new(io::stdin()),
+                waiting: VecDeque::new(),
+            })
+        };
+        Ok(console)
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -72,39 +79,46 @@ impl<'a> Console<'a> {
 
     pub fn tell(&mut self, notice: &Notice) {
         if self.output.is_json {
-            return self.output.write_json(&notice.json());
+            self.output.write_json(&notice.json());
+        } else if !self.output.is_handout() {
+            self.tell_as_text(notice);
+        } else if let Some(section) = notice.section() {
+            self.output.write_section(&section);
         }
-        if self.output.is_handout() {
-            return notice
-                .section()
-                .iter()
-                .for_each(|section| self.output.write_section(section));
-        }
-        let (shown, starts_block) = match notice {
-            Notice::Listed(_) => (Shown::List, self.shown != Shown::List),
-            Notice::Typed(_) => (Shown::Statement, self.shown != Shown::Statement),
-            Notice::Title(_) | Notice::Paragraph(_) | Notice::Question { .. } => {
-                (Shown::Other, true)
-            }
-            _ => (Shown::Other, self.shown == Shown::List),
+    }
+
+    pub fn remark(&mut self, text: &str) {
+        self.tell(&Notice::Remark(text));
+    }
+
+    fn tell_as_text(&mut self, notice: &Notice) {
+        let needs_gap = match notice {
+            _ if self.shown == Shown::Nothing => false,
+            Notice::Listed(_) => self.shown != Shown::List,
+            Notice::Typed(_) => self.shown != Shown::Statement,
+            Notice::Title(_) | Notice::Paragraph(_) | Notice::Question { .. } => true,
+            _ => self.shown == Shown::List,
         };
-        if starts_block && self.shown != Shown::Nothing {
-            self.output.gap();
+        if needs_gap {
+            self.output.streams.gap();
         }
-        let mut page = self.output.page();
-        notice.write(&mut page);
-        self.output.write(&page.finish());
-        self.shown = shown;
+        self.output.write_page(|page| notice.write(page));
+        self.shown = match notice {
+            Notice::Listed(_) => Shown::List,
+            Notice::Typed(_) => Shown::Statement,
+            _ => Shown::Other,
+        };
     }
 
     /// Shows the stepper of an exercise, which takes fewer commands than the prompt's.
     pub fn show_moves(&mut self, session: &Session, report: &Report) {
-        let (Ok(Answer::State(state)), false) = (&report.answer, self.output.is_json) else {
-            return self.output.report(session, report);
-        };
-        let mut page = self.output.page();
-        stepper::position(&mut page, state, session);
-        self.output.write(&page.finish());
+        match &report.answer {
+            Ok(Answer::State(state)) if !self.output.is_json => {
+                self.output
+                    .write_page(|page| stepper::position(page, state, &session.rules));
+            }
+            _ => self.output.report(session, report),
+        }
     }
 
     /// Lets the student play in a copy of `session` from now on.
@@ -114,48 +128,28 @@ impl<'a> Console<'a> {
 
     /// Runs the student's own statements. It breaks at `:quit`.
     pub fn experiment(&mut self, text: &str) -> ControlFlow<()> {
-        run_typed(
-            &mut self.playground.borrow_mut(),
-            text,
-            &mut Source::default(),
-            self.output,
-        )
+        let mut playground = self.playground.borrow_mut();
+        run_typed(&mut playground, text, &mut Source::default(), self.output)
     }
 
     /// The next line, or `None` at the end of the input.
-    pub fn read(&mut self, prompt: &str) -> Result<Option<String>, Stop> {
+    pub fn read(&mut self, sign: &str) -> Result<Option<String>, Stop> {
         // A Ctrl-C that stopped earlier work must not stop the next.
         self.playground.borrow().cancel.set(false);
-        let line = loop {
-            match &mut self.keyboard {
-                Keyboard::Absent => return Ok(None),
-                Keyboard::Terminal(terminal) => return terminal.read(prompt, self.output),
-                Keyboard::Pipe(reader, waiting) => match waiting.pop_front() {
-                    Some(Line::Text(line)) => break line,
-                    Some(Line::TooLong) => {
-                        return Err(Stop::refused(
-                            "a line of the input is too long to be an answer",
-                        ));
-                    }
-                    None => {
-                        self.output.flush()?;
-                        let mut lines = Vec::new();
-                        let has_more = reader.read(&mut lines).map_err(|error| {
-                            Stop::refused(format!("cannot read the input: {error}"))
-                        })?;
-                        waiting.extend(lines);
-                        if !has_more && waiting.is_empty() {
-                            self.keyboard = Keyboard::Absent;
-                        }
-                    }
-                },
-            }
+        let piped = match &mut self.keyboard {
+            Keyboard::Absent => return Ok(None),
+            Keyboard::Terminal(prompt) => return prompt.read(sign, self.output),
+            Keyboard::Pipe(pipe) => pipe.next_line(self.output)?,
+        };
+        let Some(line) = piped else {
+            self.keyboard = Keyboard::Absent;
+            return Ok(None);
         };
         // A transcript should show what was answered.
         if !self.output.is_json && !line.trim().is_empty() {
-            let mut page = self.output.page();
-            page.plain(prompt).plain(&line).end();
-            self.output.write(&page.finish());
+            self.output.write_page(|page| {
+                page.plain(sign).plain(&line).end();
+            });
         }
         Ok(Some(line))
     }
@@ -165,25 +159,50 @@ impl<'a> Console<'a> {
         if !self.is_terminal() {
             return Ok(ControlFlow::Continue(()));
         }
-        if !std::mem::replace(&mut self.has_explained_pause, true) {
-            self.tell(&Notice::Remark(
-                "Enter goes on. Or first try statements of your own; :quit leaves.",
-            ));
+        if !self.has_explained_pause {
+            self.has_explained_pause = true;
+            self.remark("Enter goes on. Or first try statements of your own; :quit leaves.");
         }
-        loop {
-            match self.read("more » ")? {
-                Some(line) if matches!(line.trim(), "" | ":skip") => {
-                    return Ok(ControlFlow::Continue(()));
+        while let Some(line) = self.read("more » ")? {
+            match line.trim() {
+                "" | ":skip" => return Ok(ControlFlow::Continue(())),
+                ":hint" | ":solution" | ":question" => {
+                    self.remark("No exercise is open. Enter goes on.");
                 }
-                Some(line) if matches!(line.trim(), ":hint" | ":solution" | ":question") => {
-                    self.tell(&Notice::Remark("No exercise is open. Enter goes on."))
+                trimmed => {
+                    let statements = trimmed.strip_prefix(":try ").unwrap_or(&line);
+                    if self.experiment(statements).is_break() {
+                        break;
+                    }
                 }
-                Some(line)
-                    if self
-                        .experiment(line.trim().strip_prefix(":try ").unwrap_or(&line))
-                        .is_continue() => {}
-                _ => return Ok(ControlFlow::Break(())),
             }
+        }
+        Ok(ControlFlow::Break(()))
+    }
+}
+
+/// Standard input, when it is no terminal.
+struct Pipe {
+    reader: Lines<Stdin>,
+    /// Lines that came before their question.
+    waiting: VecDeque<Line>,
+}
+
+impl Pipe {
+    fn next_line(&mut self, output: &mut Output) -> Result<Option<String>, Stop> {
+        let unreadable = |error| Stop::refused(format!("cannot read the input: {error}"));
+        while self.waiting.is_empty() && !self.reader.has_ended() {
+            // Whoever writes the answers has to see the question first.
+            output.streams.flush()?;
+            let lines = self.reader.read().map_err(unreadable)?;
+            self.waiting.extend(lines);
+        }
+        match self.waiting.pop_front() {
+            None => Ok(None),
+            Some(Line::Text(line)) => Ok(Some(line)),
+            Some(Line::TooLong) => Err(Stop::refused(
+                "a line of the input is too long to be an answer",
+            )),
         }
     }
 }

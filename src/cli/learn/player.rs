@@ -1,272 +1,199 @@
-//! Takes a student through one lesson.
+//! Takes a student through one lesson: its paragraphs, its statements and its exercises.
 
 use super::console::Console;
+use super::exercise::{self, Ending, Turn};
 use super::progress_file::ProgressFile;
-use super::{Source, host, refuse_at};
 use crate::cli::Stop;
+use crate::cli::lesson_file::LessonFile;
 use crate::diagnostic::listed;
-use crate::render::diagnostics::Severity;
 use crate::render::teaching::lesson::Notice;
-use crate::session::{self, Answer, Session};
+use crate::session::{Answer, Session, Source};
 use crate::syntax::RawStatement;
-use crate::teach::{Attempt, Judge, Mark, Origin, Part, Response};
+use crate::teach::{Judge, Part};
+use std::ops::ControlFlow;
 
-/// How an exercise ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Ending {
-    Solved,
-    /// Skipped, or given up for its solution.
-    Passed,
-    /// Only shown, since the input has ended.
-    Unanswered,
-    Left,
+pub enum Start {
+    Over,
+    WhereLeftOff,
 }
 
-/// Plays `source` from where it was left, and says whether the student came to its end.
+/// Plays `file` in a copy of `session`, and says whether the student came to its end.
 pub fn play(
-    source: &Source,
-    start: &Session,
-    restarts: bool,
+    file: &LessonFile,
+    session: &Session,
+    start: Start,
     progress: &mut ProgressFile,
     console: &mut Console,
 ) -> Result<bool, Stop> {
-    let (lesson, key, mut session) = (&source.lesson, &*source.key, start.clone());
-    let judges = lesson
-        .exercises()
-        .map(|exercise| Judge::new(exercise, Origin { host, file: key }, start.cancel.clone()));
-    let judges: Vec<Judge> = judges
-        .collect::<Result<_, _>>()
-        .map_err(|fault| refuse_at(&fault, &source.path, console.output))?;
-    let (total, mut judges) = (judges.len(), judges.into_iter().zip(1..));
-    let standing = progress.get().standing(key);
-    let first = standing
-        .after
-        .as_ref()
-        .filter(|_| !restarts)
-        .and_then(|name| lesson.position_after(name))
-        .unwrap_or(0);
-    console.tell(&Notice::Title(&source.title()));
+    let judges = file.judges(&session.cancel, console.output)?;
+    let first = match progress.get().standing(&file.key).after {
+        Some(name) if start == Start::WhereLeftOff => file.lesson.position_after(&name),
+        _ => None,
+    };
+    let first = first.unwrap_or(0);
+    console.tell(&Notice::Title(&file.title()));
     if first > 0 {
-        console.tell(&Notice::Remark(
-            "This is where you left off. With --restart the lesson starts over.",
-        ));
+        console.remark("This is where you left off. With --restart the lesson starts over.");
     }
-    let (mut file, mut has_news, mut is_read_only) =
-        (session::Source::file(&source.path), false, false);
-    for (at, part) in lesson.parts.iter().enumerate() {
-        if !matches!(part, Part::Statement(_)) && std::mem::take(&mut has_news) {
-            console.lend(&session);
-            if console.pause()?.is_break() {
-                return Ok(false);
-            }
-        }
-        match part {
-            Part::Paragraph(text) if at >= first => console.tell(&Notice::Paragraph(text)),
-            Part::Paragraph(_) => {}
-            Part::Statement(statement) if at < first => session.within_file(key, |session| {
-                session.run(statement, &mut file, &mut |_, _| {})
-            }),
-            Part::Statement(statement) => {
-                has_news |=
-                    session.within_file(key, |session| show(statement, session, &mut file, console))
-            }
-            Part::Exercise(exercise) => {
-                let Some((judge, number)) = judges.next().filter(|_| at >= first) else {
-                    continue;
-                };
-                let ending = ask(
-                    judge,
-                    (number, total),
-                    standing.solved.contains(&exercise.name),
-                    console,
-                )?;
-                // More traces would push the verdict off the screen before it is read.
-                let coming = lesson.parts[at + 1..]
-                    .iter()
-                    .find(|part| !matches!(part, Part::Paragraph(_)));
-                if ending != Ending::Left && matches!(coming, Some(Part::Statement(_))) {
-                    has_news = true;
-                }
-                match ending {
-                    Ending::Left => return Ok(false),
-                    Ending::Unanswered => is_read_only = true,
-                    Ending::Solved | Ending::Passed => {
-                        progress.update(console.output, |progress| {
-                            let standing = progress.work_on(key);
-                            standing
-                                .solved
-                                .extend((ending == Ending::Solved).then(|| exercise.name.clone()));
-                            standing.after = Some(exercise.name.clone());
-                        })
-                    }
-                }
-            }
-        }
-        console.output.check()?;
-    }
-    if is_read_only {
+
+    let mut player = Player {
+        file,
+        session: session.clone(),
+        source: Source::file(&file.path),
+        progress,
+        console,
+        should_pause: false,
+        has_unanswered: false,
+    };
+    if player.play_from(first, judges)?.is_break() || player.has_unanswered {
         return Ok(false);
     }
-    console.lend(&session);
-    progress.update(console.output, |progress| {
-        let standing = progress.work_on(key);
-        (standing.after, standing.finished) = (None, true);
-    });
-    let solved = progress.get().standing(key).solved;
-    let open: Vec<&str> = lesson
-        .exercises()
-        .map(|one| &*one.name)
-        .filter(|name| !solved.contains(*name))
-        .collect();
-    let open = if open.is_empty() {
-        String::new()
-    } else {
-        format!(" Still open: {}.", listed(&open, "and"))
-    };
-    let solved = lesson
-        .exercises()
-        .filter(|one| solved.contains(&one.name))
-        .count();
-    if total > 0 {
-        console.tell(&Notice::Paragraph(&format!(
-            "That ends the lesson, with {solved} of {total} exercises solved.{open}"
-        )));
-    }
+    player.finish();
     Ok(true)
 }
 
-/// Runs a statement of the lesson as if the student had typed it, and says whether there is an answer to look at.
-fn show(
-    statement: &RawStatement,
-    session: &mut Session,
-    file: &mut session::Source,
-    console: &mut Console,
-) -> bool {
-    let description = if statement.comment.is_empty() {
-        String::new()
-    } else {
-        format!("# {}\n", statement.comment)
-    };
-    console.tell(&Notice::Typed(&(description + statement.text())));
-    let mut has_answer = false;
-    session.cancel.set(false);
-    session.run(statement, file, &mut |session, report| {
-        has_answer |= !matches!(report.answer, Ok(Answer::Nothing | Answer::Done(_)));
-        console.has_broken_statement |= report.answer.is_err();
-        console.output.report(session, &report);
-        console.output.keep(session, report);
-    });
-    has_answer
+struct Player<'a, 'output> {
+    file: &'a LessonFile,
+    /// Where the lesson's own statements run.
+    session: Session,
+    source: Source,
+    progress: &'a mut ProgressFile,
+    console: &'a mut Console<'output>,
+    /// Whether there is something on the screen that the student should have time to read.
+    should_pause: bool,
+    /// Whether an exercise was only shown, since nobody was there to answer.
+    has_unanswered: bool,
 }
 
-fn ask(
-    judge: Judge,
-    (number, total): (usize, usize),
-    was_solved: bool,
-    console: &mut Console,
-) -> Result<Ending, Stop> {
-    let exercise = judge.exercise;
-    let question = judge.question();
-    let mut attempt = Attempt::new(judge);
-    console.lend(attempt.session());
-    let (mut responses, mut line) = (vec![Response::Question], String::new());
-    responses.extend(attempt.start());
-    let (prompt, how) = match question.is_stepped {
-        true => (
-            "move » ",
-            "Type a move's number; :back undoes one.".to_owned(),
-        ),
-        false => ("answer » ", format!("Answer with {}.", question.form)),
-    };
-    let before = if was_solved {
-        " You have solved this before."
-    } else {
-        ""
-    };
-    let how = format!("{how} There is also :hint, :skip and :help.{before}");
-    responses.extend((!console.is_absent()).then(|| Response::Remark(how.clone())));
-    loop {
-        let mut ending = None;
-        for response in responses {
-            match response {
-                Response::Question => console.tell(&Notice::Question {
-                    question: &question,
-                    number,
-                    total,
-                }),
-                Response::Marked(mark) => {
-                    tell_mark(&exercise.name, &mark, &line, console);
-                    ending = mark.is_right().then_some(Ending::Solved);
-                }
-                Response::Hint {
-                    number,
-                    total,
-                    text,
-                } => console.tell(&Notice::Hint {
-                    number,
-                    total,
-                    text: &text,
-                }),
-                Response::Stepped(_) if console.output.is_handout() => {}
-                Response::Stepped(report) => {
-                    console.show_moves(attempt.session(), &report);
-                    console.output.keep(attempt.session(), *report);
-                }
-                Response::Remark(text) => console.tell(&Notice::Remark(&text)),
-                Response::Solution(text) => {
-                    console.tell(&Notice::Solution(&text));
-                    ending = Some(Ending::Passed);
-                }
-                Response::Skipped => return Ok(Ending::Passed),
-                Response::Experiment(text) if console.experiment(&text).is_break() => {
-                    return Ok(Ending::Left);
-                }
-                Response::Experiment(_) => {}
+impl Player<'_, '_> {
+    /// Plays the parts from position `first` on. It breaks if the student leaves.
+    fn play_from(&mut self, first: usize, judges: Vec<Judge>) -> Result<ControlFlow<()>, Stop> {
+        let total = judges.len();
+        let mut judges = judges.into_iter().zip(1..);
+        let (skipped, parts) = self.file.lesson.parts.split_at(first);
+        for part in skipped {
+            match part {
+                Part::Paragraph(_) => {}
+                // What comes later may need its declarations.
+                Part::Statement(statement) => self.run_silently(statement),
+                Part::Exercise(_) => drop(judges.next()),
             }
         }
-        if let Some(ending) = ending {
-            exercise
-                .explanation()
-                .iter()
-                .for_each(|text| console.tell(&Notice::Explanation(text)));
-            return Ok(ending);
+
+        for (position, part) in parts.iter().enumerate() {
+            // Statements that follow each other are shown in one go.
+            if !matches!(part, Part::Statement(_)) && self.pause_if_due()?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+            match part {
+                Part::Paragraph(text) => self.console.tell(&Notice::Paragraph(text)),
+                Part::Statement(statement) => self.show(statement),
+                Part::Exercise(_) => {
+                    let (judge, number) = judges.next().expect("each exercise has a judge");
+                    if self.ask(judge, number, total)? == Ending::Left {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                    // More traces would push the verdict off the screen before it is read.
+                    self.should_pause = starts_with_statement(&parts[position + 1..]);
+                }
+            }
+            self.console.output.streams.check()?;
         }
-        line = match console.read(prompt)? {
-            Some(line) => line.trim().to_owned(),
-            None => {
-                return Ok(if console.is_terminal() {
-                    Ending::Left
-                } else {
-                    Ending::Unanswered
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn pause_if_due(&mut self) -> Result<ControlFlow<()>, Stop> {
+        if !self.should_pause {
+            return Ok(ControlFlow::Continue(()));
+        }
+        self.should_pause = false;
+        self.console.lend(&self.session);
+        self.console.pause()
+    }
+
+    fn run_silently(&mut self, statement: &RawStatement) {
+        self.session.within_file(&self.file.key, |session| {
+            session.run(statement, &mut self.source, &mut |_, _| {});
+        });
+    }
+
+    /// Runs a statement of the lesson as if the student had typed it.
+    fn show(&mut self, statement: &RawStatement) {
+        let mut typed = String::new();
+        if !statement.comment.is_empty() {
+            typed += &format!("# {}\n", statement.comment);
+        }
+        typed += statement.text();
+        self.console.tell(&Notice::Typed(&typed));
+
+        self.session.cancel.set(false);
+        self.session.within_file(&self.file.key, |session| {
+            session.run(statement, &mut self.source, &mut |session, report| {
+                let has_answer = !matches!(report.answer, Ok(Answer::Nothing | Answer::Done(_)));
+                self.should_pause |= has_answer;
+                self.console.has_broken_statement |= report.answer.is_err();
+                self.console.output.report(session, &report);
+                self.console.output.keep(session, report);
+            });
+        });
+    }
+
+    /// Puts an exercise to the student, and notes how it went.
+    fn ask(&mut self, judge: Judge, number: usize, total: usize) -> Result<Ending, Stop> {
+        let key = &self.file.key;
+        let name = &judge.exercise.name;
+        let turn = Turn {
+            number,
+            total,
+            was_solved: self.progress.get().standing(key).solved.contains(name),
+        };
+        let ending = exercise::ask(judge, turn, self.console)?;
+        match ending {
+            Ending::Left => {}
+            Ending::Unanswered => self.has_unanswered = true,
+            Ending::Solved | Ending::Passed => {
+                self.progress.update(self.console.output, |progress| {
+                    let standing = progress.work_on(key);
+                    standing.after = Some(name.clone());
+                    if ending == Ending::Solved {
+                        standing.solved.insert(name.clone());
+                    }
                 });
             }
-        };
-        responses = match line.is_empty() || line.starts_with('#') {
-            true => console
-                .is_terminal()
-                .then(|| Response::Remark(how.clone()))
-                .into_iter()
-                .collect(),
-            false => attempt.respond(&line),
-        };
+        }
+        Ok(ending)
+    }
+
+    /// Notes that the lesson is over, and says which exercises are still open.
+    fn finish(&mut self) {
+        let LessonFile { lesson, key, .. } = self.file;
+        self.console.lend(&self.session);
+        self.progress.update(self.console.output, |progress| {
+            let standing = progress.work_on(key);
+            standing.after = None;
+            standing.finished = true;
+        });
+
+        let total = lesson.exercises().count();
+        if total == 0 {
+            return;
+        }
+        let standing = self.progress.get().standing(key);
+        let mut open: Vec<&str> = lesson.exercises().map(|one| &*one.name).collect();
+        open.retain(|name| !standing.solved.contains(*name));
+        let solved = total - open.len();
+        let mut text = format!("That ends the lesson, with {solved} of {total} exercises solved.");
+        if !open.is_empty() {
+            text += &format!(" Still open: {}.", listed(&open, "and"));
+        }
+        self.console.tell(&Notice::Paragraph(&text));
     }
 }
 
-/// An answer that cannot be read gets a caret, as any statement would.
-fn tell_mark(exercise: &str, mark: &Mark, answer: &str, console: &mut Console) {
-    match mark.fault.as_ref().filter(|_| !console.output.is_json) {
-        Some(fault) => {
-            let place = RawStatement {
-                lines: answer.into(),
-                range: 0..answer.len(),
-                line: 1,
-                comment: String::new(),
-                fault: None,
-            };
-            console
-                .output
-                .complain(fault, Severity::Error, Some((&place, "")));
-        }
-        None => console.tell(&Notice::Marked { exercise, mark }),
-    }
+/// Whether a statement is the first of `parts` that is not prose.
+fn starts_with_statement(parts: &[Part]) -> bool {
+    let is_prose = |part: &Part| matches!(part, Part::Paragraph(_));
+    let first = parts.iter().find(|part| !is_prose(part));
+    matches!(first, Some(Part::Statement(_)))
 }

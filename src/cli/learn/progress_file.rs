@@ -1,15 +1,14 @@
 //! Keeps progress in the data folder. A file that cannot be understood is never written over.
 
-use crate::cli::files::{set_aside, write_whole};
+use crate::cli::files::{data_file, open_or_create, set_aside, write_whole};
 use crate::cli::lines::read_text;
 use crate::cli::output::Output;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::render::diagnostics::Severity;
 use crate::teach::{Progress, Unusable};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+/// In bytes.
 const SIZE_LIMIT: usize = 16 << 20;
 
 pub struct ProgressFile {
@@ -27,72 +26,64 @@ impl ProgressFile {
         }
     }
 
+    /// The user's progress. If it cannot be kept, that is a warning, and the lesson goes on.
     pub fn open(output: &mut Output) -> ProgressFile {
-        let mut file = ProgressFile::unkept();
-        match dirs::data_dir().map(|folder| folder.join("pleat").join("progress.json")) {
-            None => warn(
-                output,
-                "progress is not kept: there is no home folder".to_owned(),
-            ),
-            Some(path) => match read(&path, output) {
-                Ok(progress) => {
-                    file = ProgressFile {
-                        path: Some(path),
-                        progress: progress.unwrap_or_default(),
-                    }
-                }
-                Err(error) => warn(
-                    output,
-                    format!(
-                        "progress is not kept: cannot use {}: {error}",
-                        path.display()
-                    ),
-                ),
+        let Some(path) = data_file("progress.json") else {
+            output.warn("progress is not kept: there is no home folder");
+            return ProgressFile::unkept();
+        };
+        match read(&path, output) {
+            Ok(progress) => ProgressFile {
+                path: Some(path),
+                progress: progress.unwrap_or_default(),
             },
+            Err(error) => {
+                let path = path.display();
+                output.warn(format!("progress is not kept: cannot use {path}: {error}"));
+                ProgressFile::unkept()
+            }
         }
-        file
     }
 
     pub fn get(&self) -> &Progress {
         &self.progress
     }
 
-    /// Makes `change` to what the file holds now, so that two lessons at once keep each other's progress.
+    /// Makes `change`, and stores it.
     pub fn update(&mut self, output: &mut Output, change: impl Fn(&mut Progress)) {
         change(&mut self.progress);
         let Some(path) = self.path.clone() else {
             return;
         };
-        let mut save = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            // The file itself is replaced at each write, so it cannot hold the lock.
-            let lock = File::options()
-                .append(true)
-                .create(true)
-                .open(path.with_extension("lock"))?;
-            lock.lock().or_else(|error| {
-                if error.kind() == ErrorKind::Unsupported {
-                    Ok(())
-                } else {
-                    Err(error)
-                }
-            })?;
-            if let Some(mut stored) = read(&path, output)? {
-                change(&mut stored);
-                self.progress = stored;
-            }
-            write_whole(&path, self.progress.text()?.as_bytes(), true)
-        };
-        if let Err(error) = save() {
+        if let Err(error) = self.store(&path, output, change) {
             self.path = None;
-            warn(
-                output,
-                format!(
-                    "progress is not kept from here on: cannot write {}: {error}",
-                    path.display()
-                ),
-            );
+            let path = path.display();
+            output.warn(format!(
+                "progress is not kept from here on: cannot write {path}: {error}"
+            ));
         }
+    }
+
+    /// Makes `change` to what the file holds now, so that two lessons at once keep each other's progress.
+    fn store(
+        &mut self,
+        path: &Path,
+        output: &mut Output,
+        change: impl Fn(&mut Progress),
+    ) -> io::Result<()> {
+        // The file itself is replaced at each write, so it cannot hold the lock.
+        let lock = open_or_create(&path.with_extension("lock"))?;
+        if let Err(error) = lock.lock()
+            && error.kind() != ErrorKind::Unsupported
+        {
+            return Err(error);
+        }
+        if let Some(mut stored) = read(path, output)? {
+            change(&mut stored);
+            self.progress = stored;
+        }
+        let may_replace = true;
+        write_whole(path, self.progress.text()?.as_bytes(), may_replace)
     }
 }
 
@@ -109,22 +100,11 @@ fn read(path: &Path, output: &mut Output) -> io::Result<Option<Progress>> {
         ))),
         Err(Unusable::Damaged(reason)) => {
             let kept = set_aside(path)?;
-            warn(
-                output,
-                format!(
-                    "the progress file was damaged ({reason}), and is set aside as {}",
-                    kept.display()
-                ),
-            );
+            let kept = kept.display();
+            output.warn(format!(
+                "the progress file was damaged ({reason}), and is set aside as {kept}"
+            ));
             Ok(None)
         }
     }
-}
-
-fn warn(output: &mut Output, message: String) {
-    output.complain(
-        &Diagnostic::new(Span::default(), message),
-        Severity::Warning,
-        None,
-    );
 }

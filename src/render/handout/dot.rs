@@ -1,139 +1,143 @@
-//! Graphviz: one graph, with a box for each step of each trace and for each `:tree`.
+//! Graphviz: one graph, with a box (a "cluster") for each step of each trace and for each `:tree`.
 
-use super::Dialect;
-use super::graph::Graph;
+use super::Markup;
+use super::derivation::Derivation;
+use super::graph::{Graph, Node};
 use super::section::{Body, Section};
 use crate::diagnostic::excerpt;
-use crate::render::page::{Page, Style, harmless};
+use crate::render::controls::harmless;
+use crate::render::page::Page;
+use crate::render::styled::Style;
 
-pub const DIALECT: Dialect = Dialect {
-    begin,
-    section,
-    end: "}\n",
-};
+const OPENING: &str = r#"digraph pleat {
+  graph [fontname="monospace", fontsize=11, labeljust=l, color=gray60, ordering=out, ranksep=0.25];
+  node [fontname="monospace", shape=box, style="rounded,filled", fillcolor=white];
+  edge [arrowsize=0.6, fontname="monospace", fontsize=9];
+"#;
 
-fn begin(_: &str) -> String {
-    "digraph pleat {\n  graph [fontname=\"monospace\", fontsize=11, labeljust=l, color=gray60, ordering=out, ranksep=0.25];\n  \
-     node [fontname=\"monospace\", shape=box, style=\"rounded,filled\", fillcolor=white];\n  edge [arrowsize=0.6, fontname=\"monospace\", fontsize=9];\n"
-        .to_owned()
-}
+/// In a label, these end a line that is flush left, and one that is centred.
+const FLUSH_LEFT: &str = r"\l";
+const CENTRED: &str = r"\n";
 
-/// `lines` as one label, each ended by `ending`. Graphviz reads backslashes and HTML entities even between quotes.
-fn label<'a>(lines: impl IntoIterator<Item = &'a str>, ending: &str) -> String {
-    let escaped = |line: &str| {
-        harmless(line)
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('&', "&amp;")
-            + ending
-    };
-    format!(
-        "\"{}\"",
-        lines
-            .into_iter()
-            .filter(|line| !line.is_empty())
-            .map(escaped)
-            .collect::<String>()
-    )
-}
+pub struct Dot;
 
-fn section(section: &Section, number: usize) -> String {
-    match &section.body {
-        Body::Derivations(derivations) => {
-            let mut clusters = String::new();
-            for (side, derivation) in derivations.iter().enumerate() {
-                for (step, frame) in derivation.frames.iter().enumerate() {
-                    let heading = if step == 0 {
-                        frame.rule.clone()
-                    } else {
-                        format!("{step}  {}", frame.rule)
-                    };
-                    let (comment, expression) = (
-                        if step == 0 { &*section.comment } else { "" },
-                        excerpt(&frame.expression.text),
-                    );
-                    let omission = derivation
-                        .omission()
-                        .filter(|_| step + 1 == derivation.frames.len())
-                        .unwrap_or_default();
-                    let caption = [
-                        comment,
-                        &derivation.title,
-                        &heading,
-                        &expression,
-                        &frame.sentence,
-                        &frame.caution,
-                        &omission,
-                    ];
-                    clusters += &cluster(
-                        &format!("{number}_{side}_{step}"),
-                        &caption,
-                        frame.graph.as_ref(),
-                    );
+impl Markup for Dot {
+    fn opening(&self, _: &str) -> String {
+        OPENING.to_owned()
+    }
+
+    fn section(&self, out: &mut String, section: &Section, number: usize) {
+        match &section.body {
+            Body::Derivations(derivations) => {
+                for (side, one) in derivations.iter().enumerate() {
+                    derivation(out, one, &section.comment, &format!("{number}_{side}"));
                 }
             }
-            clusters
+            Body::Drawing { graph, caption, .. } => {
+                let caption = [&*section.comment, &excerpt(&section.statement), caption];
+                cluster(out, &number.to_string(), &caption, graph.as_ref());
+            }
+            Body::Nothing | Body::Title(_) | Body::Text(_) => {}
         }
-        Body::Drawing { graph, caption, .. } => cluster(
-            &number.to_string(),
-            &[&section.comment, &excerpt(&section.statement), caption],
-            graph.as_ref(),
-        ),
-        Body::Nothing | Body::Title(_) | Body::Text(_) => String::new(),
+    }
+
+    fn closing(&self) -> &'static str {
+        "}\n"
     }
 }
 
-fn cluster(name: &str, caption: &[&str], graph: Option<&Graph>) -> String {
-    const CAPTION_WIDTH: usize = 36;
-    /// Graphviz refuses a string of more than 16 KiB.
-    const LONGEST_TEXT: usize = 500;
-    let mut page = Page::new(CAPTION_WIDTH, false);
-    for text in caption.iter().filter(|text| !text.is_empty()) {
-        let kept: String = text.chars().take(LONGEST_TEXT).collect();
-        page.paragraph(
-            0,
-            Style::Plain,
-            &(kept.clone() + if kept.len() < text.len() { "…" } else { "" }),
-        );
-    }
-    let mut text = format!(
-        "  subgraph cluster_{name} {{\n    label={};\n",
-        label(page.finish().lines(), "\\l")
-    );
-    let Some(graph) = graph else {
-        return text
-            + &format!("    n{name} [label=\"too large to draw\", shape=plaintext];\n  }}\n");
-    };
-    for ((at, node), uses) in graph.nodes.iter().enumerate().zip(graph.uses()) {
-        let lines = [&node.label, &node.ty]
-            .into_iter()
-            .chain(&node.notes)
-            .map(String::as_str);
-        let marked = if node.is_marked {
-            ", fillcolor=palegreen, penwidth=2"
-        } else {
-            ""
+/// A cluster for each frame. Their names start with `name`.
+fn derivation(out: &mut String, derivation: &Derivation, comment: &str, name: &str) {
+    let omission = derivation.omission().unwrap_or_default();
+    for (number, frame) in derivation.frames.iter().enumerate() {
+        let heading = match number {
+            0 => frame.rule.clone(),
+            _ => format!("{number}  {}", frame.rule),
         };
-        let shared = if uses > 1 {
-            ", color=darkorange3, peripheries=2"
-        } else {
-            ""
-        };
-        text += &format!(
-            "    n{name}_{at} [label={}{marked}{shared}];\n",
-            label(lines, "\\n")
-        );
+        let is_last = number + 1 == derivation.frames.len();
+        let caption = [
+            if number == 0 { comment } else { "" },
+            &derivation.title,
+            &heading,
+            &excerpt(&frame.expression.text),
+            &frame.sentence,
+            &frame.caution,
+            if is_last { &omission } else { "" },
+        ];
+        let name = format!("{name}_{number}");
+        cluster(out, &name, &caption, frame.graph.as_ref());
     }
-    for (at, node) in graph.nodes.iter().enumerate() {
-        // Graphviz may draw operands out of order, so their edges are numbered.
+}
+
+fn cluster(out: &mut String, name: &str, caption: &[&str], graph: Option<&Graph>) {
+    *out += &format!("  subgraph cluster_{name} {{\n");
+    *out += &format!("    label={};\n", caption_label(caption));
+    if let Some(graph) = graph {
+        nodes(out, name, graph);
+        edges(out, name, graph);
+    } else {
+        *out += &format!("    n{name} [label=\"too large to draw\", shape=plaintext];\n");
+    }
+    *out += "  }\n";
+}
+
+fn nodes(out: &mut String, cluster: &str, graph: &Graph) {
+    let uses = graph.uses();
+    for (index, node) in graph.nodes.iter().enumerate() {
+        *out += &format!("    n{cluster}_{index} [label={}", node_label(node));
+        if node.is_marked {
+            *out += ", fillcolor=palegreen, penwidth=2";
+        }
+        if uses[index] > 1 {
+            *out += ", color=darkorange3, peripheries=2";
+        }
+        *out += "];\n";
+    }
+}
+
+fn edges(out: &mut String, cluster: &str, graph: &Graph) {
+    for (user, node) in graph.nodes.iter().enumerate() {
         for (operand, number) in node.operands.iter().zip(1..) {
-            let position = if node.operands.len() > 1 {
-                format!(" [label=\" {number}\"]")
-            } else {
-                String::new()
-            };
-            text += &format!("    n{name}_{at} -> n{name}_{operand}{position};\n");
+            *out += &format!("    n{cluster}_{user} -> n{cluster}_{operand}");
+            // Graphviz may draw operands out of order, so their edges are numbered.
+            if node.operands.len() > 1 {
+                *out += &format!(" [label=\" {number}\"]");
+            }
+            *out += ";\n";
         }
     }
-    text + "  }\n"
+}
+
+fn caption_label(paragraphs: &[&str]) -> String {
+    const CAPTION_WIDTH: usize = 36;
+    /// Graphviz refuses a string of more than 16 KiB.
+    const LONGEST_PARAGRAPH: usize = 500;
+    let mut page = Page::new(CAPTION_WIDTH);
+    for text in paragraphs {
+        let mut kept: String = text.chars().take(LONGEST_PARAGRAPH).collect();
+        if kept.len() < text.len() {
+            kept.push('…');
+        }
+        page.paragraph(0, Style::Plain, &kept);
+    }
+    label(page.text().as_str().lines(), FLUSH_LEFT)
+}
+
+fn node_label(node: &Node) -> String {
+    let lines = [&node.label, &node.ty].into_iter().chain(&node.notes);
+    label(lines.map(String::as_str), CENTRED)
+}
+
+/// The lines that are not empty as one quoted label, each ended by `ending`.
+fn label<'a>(lines: impl Iterator<Item = &'a str>, ending: &str) -> String {
+    let mut label = String::new();
+    for line in lines.filter(|line| !line.is_empty()) {
+        // Graphviz reads backslashes and HTML entities even between quotes.
+        label += &harmless(line)
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('&', "&amp;");
+        label += ending;
+    }
+    format!("\"{label}\"")
 }

@@ -1,20 +1,77 @@
 //! One HTML file that needs nothing else. It holds every step; its script only hides all but one.
 
-use super::section::{Body, Derivation, Frame, Section};
-use super::{Dialect, svg};
+use super::derivation::{Change, Derivation, Frame};
+use super::section::{Body, Section};
+use super::{Markup, svg};
 use crate::diagnostic::excerpt;
-use crate::render::page::harmless;
-use crate::render::teaching::code_spans;
+use crate::render::code_spans::{self, Stretch};
+use crate::render::controls::harmless;
+use crate::render::styled::{Style, StyledText};
 
-pub const DIALECT: Dialect = Dialect {
-    begin,
-    section,
-    end: concat!(
-        "</main>\n<script>\n",
-        include_str!("handout.js"),
-        "</script>\n</body>\n</html>\n"
-    ),
-};
+const STYLE_SHEET: &str = include_str!("handout.css");
+/// The page may load nothing.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+pub struct Html;
+
+impl Markup for Html {
+    fn opening(&self, title: &str) -> String {
+        let title = escaped(title);
+        format!(
+            r#"<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<title>{title}</title>
+<style>
+{STYLE_SHEET}</style>
+</head>
+<body>
+<main>
+"#
+        )
+    }
+
+    fn section(&self, out: &mut String, section: &Section, _: usize) {
+        paragraph(out, "comment", &section.comment);
+        element(out, "pre", "statement", &escaped(&section.statement));
+        for complaint in &section.complaints {
+            paragraph(out, "caution", complaint);
+        }
+        match &section.body {
+            Body::Nothing => {}
+            Body::Title(title) => element(out, "h1", "title", &escaped(title)),
+            Body::Derivations(derivations) => {
+                for one in derivations {
+                    derivation(out, one);
+                }
+            }
+            Body::Drawing {
+                graph: Some(graph),
+                caption,
+                ..
+            } => {
+                let drawn = svg::draw(graph, &excerpt(&section.statement));
+                *out += &format!("<figure>{drawn}\n");
+                element(out, "figcaption", "remark", &escaped(caption));
+                *out += "</figure>\n";
+            }
+            Body::Text(text) | Body::Drawing { text, .. } => {
+                element(out, "pre", "answer", &painted(text));
+            }
+        }
+    }
+
+    fn closing(&self) -> &'static str {
+        concat!(
+            "</main>\n<script>\n",
+            include_str!("handout.js"),
+            "</script>\n</body>\n</html>\n"
+        )
+    }
+}
 
 /// `text` as the content of an element or of a quoted attribute.
 pub fn escaped(text: &str) -> String {
@@ -27,140 +84,121 @@ pub fn escaped(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
-fn begin(title: &str) -> String {
-    format!(
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" \
-         content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n\
-         <title>{}</title>\n<style>\n{}</style>\n</head>\n<body>\n<main>\n",
-        escaped(title),
-        include_str!("handout.css")
-    )
+/// `text` with each styled span in an element, whose class the style sheet colours.
+fn painted(text: &StyledText) -> String {
+    let mut html = String::new();
+    for (style, span) in text.spans() {
+        let span = escaped(span);
+        match class_of(style) {
+            Some(class) => html += &format!("<span class=\"{class}\">{span}</span>"),
+            None => html += &span,
+        }
+    }
+    html
 }
 
-/// An element with `text` in it, or nothing for no text.
-fn element(tag: &str, class: &str, text: &str) -> String {
-    if text.is_empty() {
-        String::new()
-    } else {
-        format!("<{tag} class=\"{class}\">{}</{tag}>\n", escaped(text))
+fn class_of(style: Style) -> Option<&'static str> {
+    match style {
+        Style::Plain => None,
+        Style::Faint => Some("faint"),
+        Style::Strong => Some("strong"),
+        Style::Name => Some("name"),
+        Style::Type => Some("type"),
+        Style::Literal => Some("literal"),
+        Style::Marked => Some("marked"),
+        Style::Caution => Some("caution"),
+        Style::Good => Some("good"),
+        Style::Bad => Some("bad"),
     }
 }
 
-fn paragraph(class: &str, text: &str) -> String {
-    let piece = |(piece, is_code)| {
-        if is_code {
-            format!("<code>{}</code>", escaped(piece))
-        } else {
-            escaped(piece)
-        }
-    };
-    let content: String = code_spans(text).map(piece).collect();
-    if text.is_empty() {
-        content
-    } else {
-        format!("<p class=\"{class}\">{content}</p>\n")
+/// Adds an element that holds `html`, unless that is empty.
+fn element(out: &mut String, tag: &str, class: &str, html: &str) {
+    if !html.is_empty() {
+        *out += &format!("<{tag} class=\"{class}\">{html}</{tag}>\n");
     }
 }
 
-fn section(section: &Section, _: usize) -> String {
-    let body = match &section.body {
-        Body::Nothing => String::new(),
-        Body::Title(title) => element("h1", "title", title),
-        Body::Derivations(derivations) => derivations.iter().map(derivation).collect(),
-        Body::Drawing {
-            graph: Some(graph),
-            caption,
-            ..
-        } => {
-            let drawn = svg::draw(graph, &excerpt(&section.statement));
-            format!(
-                "<figure>{drawn}\n{}</figure>\n",
-                element("figcaption", "remark", caption)
-            )
+fn code(text: &str) -> String {
+    format!("<code>{}</code>", escaped(text))
+}
+
+fn paragraph(out: &mut String, class: &str, text: &str) {
+    let mut html = String::new();
+    for stretch in code_spans::split(text) {
+        html += &match stretch {
+            Stretch::Prose(text) => escaped(text),
+            Stretch::Code(text) => code(text),
+        };
+    }
+    element(out, "p", class, &html);
+}
+
+fn derivation(out: &mut String, derivation: &Derivation) {
+    let ty = format!("<span class=\"type\">: {}</span>", escaped(&derivation.ty));
+    *out += "<section class=\"derivation\">\n";
+    element(out, "h2", "setting", &escaped(&derivation.title));
+
+    *out += "<ol>\n";
+    for (number, one) in derivation.frames.iter().enumerate() {
+        frame(out, one, number, &ty);
+    }
+    *out += "</ol>\n<footer>\n";
+
+    if let Some(omission) = derivation.omission() {
+        paragraph(out, "remark", &omission);
+    }
+    let result = format!("= {} {ty}", code(&derivation.result));
+    element(out, "p", "result", &result);
+    for remark in &derivation.remarks {
+        paragraph(out, "remark", remark);
+    }
+    *out += "</footer>\n</section>\n";
+}
+
+/// One item of the list of steps. `ty` is HTML already.
+fn frame(out: &mut String, frame: &Frame, number: usize, ty: &str) {
+    *out += "<li>\n<h3>";
+    if number > 0 {
+        *out += &format!("<span class=\"number\">{number}</span> ");
+    }
+    *out += &format!("{}</h3>\n", escaped(&frame.rule));
+
+    let relation = match number {
+        0 => "",
+        _ if frame.is_inexact => "≈ ",
+        _ => "= ",
+    };
+    let expression = marked_expression(frame);
+    let line = format!("<span class=\"relation\">{relation}</span><code>{expression}</code> {ty}");
+    element(out, "p", "expression", &line);
+
+    *out += "<div>\n";
+    if let Some(Change { before, after }) = &frame.change {
+        let change = format!("{} becomes {}", code(before), code(after));
+        element(out, "p", "change", &change);
+    }
+    paragraph(out, "sentence", &frame.sentence);
+    paragraph(out, "caution", &frame.caution);
+    *out += "</div>\n<figure>";
+
+    if let Some(graph) = &frame.graph {
+        let description = format!("the graph of {}", excerpt(&frame.expression.text));
+        *out += &svg::draw(graph, &description);
+    } else {
+        *out += "<p class=\"remark\">The graph is too large to draw.</p>";
+    }
+    *out += "</figure>\n</li>\n";
+}
+
+fn marked_expression(frame: &Frame) -> String {
+    let mut html = String::new();
+    for piece in frame.pieces() {
+        if piece.is_marked {
+            html += &format!("<mark>{}</mark>", escaped(piece.text));
+        } else {
+            html += &escaped(piece.text);
         }
-        Body::Text(text) | Body::Drawing { text, .. } => element("pre", "answer", text),
-    };
-    let complaints: String = section
-        .complaints
-        .iter()
-        .map(|text| paragraph("caution", text))
-        .collect();
-    paragraph("comment", &section.comment)
-        + &element("pre", "statement", &section.statement)
-        + &complaints
-        + &body
-}
-
-fn derivation(derivation: &Derivation) -> String {
-    let frames: String = derivation
-        .frames
-        .iter()
-        .enumerate()
-        .map(|(number, one)| frame(one, number, &derivation.ty))
-        .collect();
-    let remarks: String = derivation
-        .remarks
-        .iter()
-        .map(|remark| paragraph("remark", remark))
-        .collect();
-    format!(
-        "<section class=\"derivation\">\n{}<ol>\n{frames}</ol>\n<footer>\n{}\
-         <p class=\"result\">= <code>{}</code> {}</p>\n{remarks}</footer>\n</section>\n",
-        element("h2", "setting", &derivation.title),
-        paragraph("remark", &derivation.omission().unwrap_or_default()),
-        escaped(&derivation.result),
-        typed(&derivation.ty),
-    )
-}
-
-fn typed(ty: &str) -> String {
-    format!("<span class=\"type\">: {}</span>", escaped(ty))
-}
-
-fn frame(frame: &Frame, number: usize, ty: &str) -> String {
-    let piece = |(text, is_marked)| {
-        if is_marked {
-            format!("<mark>{}</mark>", escaped(text))
-        } else {
-            escaped(text)
-        }
-    };
-    let expression: String = frame.pieces().into_iter().map(piece).collect();
-    let change = frame.change.as_ref().map(|[before, after]| {
-        format!(
-            "<p class=\"change\"><code>{}</code> becomes <code>{}</code></p>\n",
-            escaped(before),
-            escaped(after)
-        )
-    });
-    let figure = match &frame.graph {
-        Some(graph) => svg::draw(
-            graph,
-            &format!("the graph of {}", excerpt(&frame.expression.text)),
-        ),
-        None => "<p class=\"remark\">The graph is too large to draw.</p>".to_owned(),
-    };
-    format!(
-        "<li>\n<h3>{}{}</h3>\n<p class=\"expression\"><span class=\"relation\">{}</span><code>{expression}</code> {}</p>\n\
-         <div>\n{}{}{}</div>\n<figure>{figure}</figure>\n</li>\n",
-        if number == 0 {
-            String::new()
-        } else {
-            format!("<span class=\"number\">{number}</span> ")
-        },
-        escaped(&frame.rule),
-        if number == 0 {
-            ""
-        } else if frame.is_inexact {
-            "≈ "
-        } else {
-            "= "
-        },
-        typed(ty),
-        change.unwrap_or_default(),
-        paragraph("sentence", &frame.sentence),
-        paragraph("caution", &frame.caution),
-    )
+    }
+    html
 }

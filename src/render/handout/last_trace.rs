@@ -1,19 +1,21 @@
-//! The trace that `:export` writes.
+//! Remembers the trace that `:export` writes: the latest, or the steps made in the stepper.
 
-use super::section::{Body, Derivation, Frame, Section};
+use super::derivation::{Derivation, Frame};
+use super::section::{Body, Section};
 use crate::diagnostic::counted;
-use crate::rewrite::{Costs, RuleId, Trace};
+use crate::render::Context;
+use crate::rewrite::{Costs, RuleId, RuleSet, Trace};
 use crate::session::answer::State;
 use crate::session::commands::pictures::Picture;
-use crate::session::{Answer, Report, Session};
+use crate::session::{Answer, Report};
 use crate::syntax::print;
 use crate::typing::Findings;
 
 #[derive(Debug, Default)]
 pub struct LastTrace {
     latest: Latest,
-    /// The statement that started the stepper, and the steps made since.
-    stepped: (Section, Derivation),
+    /// It outlasts other traces, since the stepper can go on after them.
+    stepped: Stepped,
 }
 
 #[derive(Debug, Default)]
@@ -22,63 +24,93 @@ enum Latest {
     Nothing,
     /// Few traces are exported, so it is rendered only on demand.
     Report(Box<Report>),
-    Rendered(Section),
+    Rendered(Box<Section>),
     Stepped,
 }
 
 impl LastTrace {
-    pub fn keep(&mut self, report: Report, session: &Session) {
-        let is_users = |rule: RuleId| matches!(rule, RuleId::User(_));
-        let has_users = |trace: &Trace| trace.steps.kept.iter().any(|step| is_users(step.rule));
-        // The user's rules and cost table may be replaced or forgotten before the export.
-        let may_go_stale = match &report.answer {
+    /// Takes over a report that has been shown, if it has a trace or a tree.
+    pub fn keep(&mut self, report: Report, context: Context) {
+        let names_users_rule = match &report.answer {
             Ok(Answer::Simplified(found)) => {
-                has_users(&found.trace) || found.held_back.iter().any(|note| is_users(note.rule))
+                let mut held_back = found.held_back.iter();
+                has_users_rule(&found.trace) || held_back.any(|note| is_users(note.rule))
             }
-            Ok(Answer::Comparison(found)) => found.sides.iter().any(|(_, trace)| has_users(trace)),
+            Ok(Answer::Comparison(found)) => {
+                found.sides.iter().any(|(_, trace)| has_users_rule(trace))
+            }
             Ok(Answer::Picture(Picture::Tree(_))) => false,
-            Ok(Answer::State(state)) => return self.follow(&report, state, session),
+            Ok(Answer::State(state)) => {
+                self.stepped.follow(&report, state, context.rules);
+                self.latest = Latest::Stepped;
+                return;
+            }
             _ => return,
         };
-        self.latest = match may_go_stale || session.rules.costs != Costs::OPERATIONS {
-            true => Latest::Rendered(Section::of(&report, session)),
-            false => Latest::Report(Box::new(report)),
+        // The user's rules and cost table may be replaced or forgotten before the export.
+        self.latest = if names_users_rule || context.rules.costs != Costs::OPERATIONS {
+            Latest::Rendered(Box::new(Section::of(&report, context)))
+        } else {
+            Latest::Report(Box::new(report))
         };
     }
 
-    pub fn section(&self, session: &Session) -> Option<Section> {
+    pub fn section(&self, context: Context) -> Option<Section> {
         match &self.latest {
             Latest::Nothing => None,
-            Latest::Report(report) => Some(Section::of(report, session)),
-            Latest::Rendered(section) => Some(section.clone()),
+            Latest::Report(report) => Some(Section::of(report, context)),
+            Latest::Rendered(section) => Some(Section::clone(section)),
             Latest::Stepped => Some(Section {
-                body: Body::Derivations(vec![self.stepped.1.clone()]),
-                ..self.stepped.0.clone()
+                body: Body::Derivations(vec![self.stepped.derivation.clone()]),
+                ..self.stepped.start.clone()
             }),
         }
     }
+}
 
-    fn follow(&mut self, report: &Report, state: &State, session: &Session) {
-        let ((around, derivation), arena) = (&mut self.stepped, &state.arena);
-        let earlier_steps = state.depth - state.progress.fired.len();
+fn is_users(rule: RuleId) -> bool {
+    matches!(rule, RuleId::User(_))
+}
+
+fn has_users_rule(trace: &Trace) -> bool {
+    trace.steps.kept.iter().any(|step| is_users(step.rule))
+}
+
+/// The way from where the stepper started to where it stands.
+#[derive(Debug, Default)]
+struct Stepped {
+    /// The statement that started it.
+    start: Section,
+    derivation: Derivation,
+}
+
+impl Stepped {
+    fn follow(&mut self, report: &Report, state: &State, rules: &RuleSet) {
+        let arena = &state.arena;
+        let whole = print(arena, state.whole);
+        let frames = &mut self.derivation.frames;
         if state.depth == 0 {
-            derivation.frames = vec![Frame::typed(arena, state.whole, &Findings::default())];
-            *around = Section {
-                statement: format!(":step {}", print(arena, state.whole)),
+            *frames = vec![Frame::typed(arena, state.whole, &Findings::default())];
+            self.start = Section {
+                statement: format!(":step {whole}"),
                 ..Section::around(report)
             };
         }
-        derivation.frames.truncate(1 + earlier_steps);
-        if derivation.frames.len() == 1 + earlier_steps {
-            let steps = state.progress.steps.kept.iter();
-            derivation
-                .frames
-                .extend(steps.map(|step| Frame::of_step(arena, step, None, session)));
+
+        // `:back` drops frames. New ones are added only if no step before them was omitted.
+        let earlier_frames = 1 + state.depth - state.progress.fired.len();
+        frames.truncate(earlier_frames);
+        if frames.len() == earlier_frames {
+            for step in &state.progress.steps.kept {
+                frames.push(Frame::of_step(arena, step, None, rules));
+            }
         }
-        derivation.steps_omitted = (1 + state.depth).saturating_sub(derivation.frames.len().max(1));
-        (derivation.result, derivation.ty) =
-            (print(arena, state.whole), arena.ty(state.whole).to_string());
+
+        let steps_shown = frames.len().saturating_sub(1);
+        let derivation = &mut self.derivation;
+        derivation.steps_omitted = state.depth.saturating_sub(steps_shown);
+        derivation.result = whole;
+        derivation.ty = arena.ty(state.whole).to_string();
         derivation.remarks = vec![format!("{} in the stepper", counted(state.depth, "step"))];
-        self.latest = Latest::Stepped;
     }
 }

@@ -1,24 +1,17 @@
-//! A LaTeX document in which each derivation is aligned mathematics, with a rule's name beside each line.
+//! A LaTeX document. Each derivation is aligned mathematics, with a rule's name beside each line.
 
-use super::section::{Body, Derivation, Section};
+use super::derivation::Derivation;
+use super::section::{Body, Section};
 use super::tex_text::{code, prose, words};
-use super::{Dialect, math};
+use super::{Markup, math};
 use crate::syntax::Printed;
-
-/// The box makes a page even of a document with nothing in it.
-pub const DIALECT: Dialect = Dialect {
-    begin,
-    section,
-    end: "\\mbox{}\n\\end{document}\n",
-};
 
 /// The characters of code that fit on a line.
 const CODE_WIDTH: usize = 96;
 /// TeX holds a whole display in memory, so a long derivation is set in several.
 const ROWS_OF_A_DISPLAY: usize = 200;
 
-fn begin(_: &str) -> String {
-    r"\documentclass{article}
+const PREAMBLE: &str = r"\documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath,color}
 \allowdisplaybreaks
@@ -31,122 +24,143 @@ fn begin(_: &str) -> String {
 \newenvironment{listing}{\par\small\ttfamily\frenchspacing\vspace{\parskip}\setlength{\parskip}{0pt}}{\par}
 \begin{document}
 
-"
-    .to_owned()
-}
+";
 
-fn paragraph(text: &str) -> String {
-    if text.trim().is_empty() {
-        String::new()
-    } else {
-        prose(text) + "\n\n"
+pub struct Latex;
+
+impl Markup for Latex {
+    fn opening(&self, _: &str) -> String {
+        PREAMBLE.to_owned()
     }
-}
 
-fn listing(text: &str) -> String {
-    let mut lines = String::new();
-    for line in text.lines() {
-        let characters: Vec<char> = line.chars().chain(line.is_empty().then_some(' ')).collect();
-        for piece in characters.chunks(CODE_WIDTH) {
-            lines += &format!(
-                "\\mbox{{{}}}\\par\\nopagebreak[3]\n",
-                code(&piece.iter().collect::<String>())
-            );
+    fn section(&self, out: &mut String, section: &Section, _: usize) {
+        paragraph(out, &section.comment);
+        listing(out, &section.transcript());
+        for complaint in &section.complaints {
+            paragraph(out, complaint);
+        }
+        match &section.body {
+            Body::Title(title) => *out += &format!("\\section*{{{}}}\n\n", words(title)),
+            Body::Derivations(derivations) => {
+                for one in derivations {
+                    derivation(out, one);
+                }
+            }
+            Body::Nothing | Body::Text(_) | Body::Drawing { .. } => {}
         }
     }
-    if lines.is_empty() {
-        lines
-    } else {
-        format!("\\begin{{listing}}\n{lines}\\end{{listing}}\n\n")
+
+    /// The box makes a page even of a document with nothing in it.
+    fn closing(&self) -> &'static str {
+        "\\mbox{}\n\\end{document}\n"
     }
 }
 
-fn section(section: &Section, _: usize) -> String {
-    let statement = if section.statement.is_empty() {
-        String::new()
-    } else {
-        format!("» {}\n", section.statement)
-    };
-    let (answer, after) = match &section.body {
-        Body::Nothing => ("", String::new()),
-        Body::Title(title) => ("", format!("\\section*{{{}}}\n\n", words(title))),
-        Body::Derivations(derivations) => ("", derivations.iter().map(derivation).collect()),
-        Body::Text(text) | Body::Drawing { text, .. } => (&**text, String::new()),
-    };
-    let complaints: String = section
-        .complaints
-        .iter()
-        .map(|text| paragraph(text))
-        .collect();
-    paragraph(&section.comment) + &listing(&(statement + answer)) + &complaints + &after
+fn paragraph(out: &mut String, text: &str) {
+    if !text.trim().is_empty() {
+        *out += &prose(text);
+        *out += "\n\n";
+    }
 }
 
-/// The rows of one expression: the first after `relation`, and with `name` beside it.
-fn rows(relation: &str, printed: &Printed, name: &str) -> impl Iterator<Item = String> {
-    math::lines(printed)
-        .into_iter()
-        .enumerate()
-        .map(move |(at, line)| match at {
-            0 => format!("& {relation} {line} & \\rulename{{{}}} &", words(name)),
-            _ => format!("& \\qquad {line} &&"),
-        })
+/// Adds `text` in the typewriter font, with long lines cut.
+fn listing(out: &mut String, text: &str) {
+    if text.is_empty() {
+        return;
+    }
+    *out += "\\begin{listing}\n";
+    for line in text.lines() {
+        let line = if line.is_empty() { " " } else { line };
+        let characters: Vec<char> = line.chars().collect();
+        for piece in characters.chunks(CODE_WIDTH) {
+            let piece = code(&String::from_iter(piece));
+            *out += &format!("\\mbox{{{piece}}}\\par\\nopagebreak[3]\n");
+        }
+    }
+    *out += "\\end{listing}\n\n";
 }
 
-fn derivation(derivation: &Derivation) -> String {
-    let mut all: Vec<String> = Vec::new();
-    let because = |text: &str| format!("& \\stepnote{{{}}} &&", prose(text));
-    for (number, frame) in derivation.frames.iter().enumerate() {
-        let (relation, name) = match number {
-            0 => ("\\mathrel{\\phantom{=}}", frame.rule.clone()),
-            _ => (
-                if frame.is_inexact { "\\approx" } else { "=" },
-                format!("{} ({number})", frame.rule),
-            ),
+fn derivation(out: &mut String, derivation: &Derivation) {
+    if !derivation.title.is_empty() {
+        *out += &format!("\\textbf{{{}}}\n", words(&derivation.title));
+    }
+    for some in Rows::of(derivation).rows.chunks(ROWS_OF_A_DISPLAY) {
+        display(out, some);
+    }
+    for remark in &derivation.remarks {
+        paragraph(out, remark);
+    }
+}
+
+fn display(out: &mut String, rows: &[Row]) {
+    *out += "\\begin{flalign*}\n";
+    for (index, row) in rows.iter().enumerate() {
+        *out += &row.latex;
+        let is_last = index + 1 == rows.len();
+        *out += match row.may_end_page {
+            _ if is_last => "\n",
+            true => " \\\\\n",
+            false => " \\\\*\n",
         };
-        all.extend(rows(relation, &frame.expression, &name));
-        all.push(because(&format!("{} {}", frame.sentence, frame.caution)));
     }
-    if let Some(omission) = derivation.omission() {
-        all.push(because(&omission));
-        // The steps that were left out may have been inexact, so this claims no equality.
-        all.extend(rows(
-            "\\to",
-            &Printed {
+    *out += "\\end{flalign*}\n";
+}
+
+struct Row {
+    latex: String,
+    /// A page may not end between an expression and its sentence.
+    may_end_page: bool,
+}
+
+/// The rows of a derivation's mathematics.
+#[derive(Default)]
+struct Rows {
+    rows: Vec<Row>,
+}
+
+impl Rows {
+    fn of(derivation: &Derivation) -> Rows {
+        let mut rows = Rows::default();
+        for (number, frame) in derivation.frames.iter().enumerate() {
+            if number == 0 {
+                rows.expression(r"\mathrel{\phantom{=}}", &frame.expression, &frame.rule);
+            } else {
+                let relation = if frame.is_inexact { r"\approx" } else { "=" };
+                let name = format!("{} ({number})", frame.rule);
+                rows.expression(relation, &frame.expression, &name);
+            }
+            rows.note(&format!("{} {}", frame.sentence, frame.caution));
+        }
+        if let Some(omission) = derivation.omission() {
+            rows.note(&omission);
+            let result = Printed {
                 text: derivation.result.clone(),
                 marks: Vec::new(),
-            },
-            "result",
-        ));
+            };
+            // The steps that were left out may have been inexact, so this claims no equality.
+            rows.expression(r"\to", &result, "result");
+        }
+        rows
     }
-    // A page may not end between an expression and its sentence.
-    let joined = |rows: &[String]| {
-        let ending = |row: &String| {
-            if row.contains("\\stepnote{") {
-                " \\\\\n"
-            } else {
-                " \\\\*\n"
-            }
-        };
-        let text: String = rows.iter().map(|row| row.clone() + ending(row)).collect();
-        format!(
-            "\\begin{{flalign*}}\n{}\n\\end{{flalign*}}\n",
-            text.trim_end().trim_end_matches(['*', '\\']).trim_end()
-        )
-    };
-    let title = if derivation.title.is_empty() {
-        String::new()
-    } else {
-        format!("\\textbf{{{}}}\n", words(&derivation.title))
-    };
-    let remarks: String = derivation
-        .remarks
-        .iter()
-        .map(|remark| paragraph(remark))
-        .collect();
-    title
-        + &all
-            .chunks(ROWS_OF_A_DISPLAY)
-            .map(joined)
-            .collect::<String>()
-        + &remarks
+
+    /// Adds an expression after `relation`, with `name` beside its first line.
+    fn expression(&mut self, relation: &str, printed: &Printed, name: &str) {
+        for (index, line) in math::lines(printed).into_iter().enumerate() {
+            let latex = match index {
+                0 => format!(r"& {relation} {line} & \rulename{{{}}} &", words(name)),
+                _ => format!(r"& \qquad {line} &&"),
+            };
+            self.rows.push(Row {
+                latex,
+                may_end_page: false,
+            });
+        }
+    }
+
+    fn note(&mut self, text: &str) {
+        self.rows.push(Row {
+            latex: format!(r"& \stepnote{{{}}} &&", prose(text)),
+            may_end_page: true,
+        });
+    }
 }

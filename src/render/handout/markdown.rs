@@ -1,137 +1,138 @@
 //! CommonMark: a numbered list of steps, each with its expression in a code block.
 
-use super::Dialect;
-use super::section::{Body, Derivation, Frame, Section};
-use crate::render::page::harmless;
-use crate::render::teaching::code_spans;
-use unicode_width::UnicodeWidthStr;
+use super::Markup;
+use super::derivation::{Change, Derivation, Frame};
+use super::section::{Body, Section};
+use crate::render::code_spans::{self, Stretch};
+use crate::render::controls::harmless;
+use crate::render::page::width;
 
-pub const DIALECT: Dialect = Dialect {
-    begin: |_| String::new(),
-    section,
-    end: "",
-};
+pub struct Markdown;
 
-/// `text` on one line, with a backslash before all that could start markup, a link or mathematics.
-fn escaped(text: &str) -> String {
-    let (text, mut escaped) = (harmless(text), String::new());
-    for (at, c) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
-        let is_special = match c {
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '#' | '@'
-            | '{' | '}' | '^' => true,
-            '-' | '+' | '=' => at == 0,
-            '.' | ')' => {
-                before.bytes().all(|byte| byte.is_ascii_digit()) || before.ends_with("www")
-            }
-            ':' => after.starts_with("//"),
-            _ => false,
-        };
-        escaped.extend(is_special.then_some('\\').into_iter().chain([c]));
+impl Markup for Markdown {
+    fn opening(&self, _: &str) -> String {
+        String::new()
     }
-    escaped
+
+    fn section(&self, out: &mut String, section: &Section, _: usize) {
+        paragraph(out, "", &section.comment);
+        code_block(out, &section.transcript(), 0);
+        for complaint in &section.complaints {
+            paragraph(out, "> ", complaint);
+        }
+        match &section.body {
+            Body::Title(title) => paragraph(out, "# ", title),
+            Body::Derivations(derivations) => {
+                for one in derivations {
+                    derivation(out, one);
+                }
+            }
+            Body::Nothing | Body::Text(_) | Body::Drawing { .. } => {}
+        }
+    }
+
+    fn closing(&self) -> &'static str {
+        ""
+    }
+}
+
+fn derivation(out: &mut String, derivation: &Derivation) {
+    paragraph(out, "### ", &derivation.title);
+    for (number, one) in derivation.frames.iter().enumerate() {
+        frame(out, one, number);
+    }
+    if let Some(omission) = derivation.omission() {
+        paragraph(out, "", &omission);
+    }
+    let result = format!("= {} : {}", derivation.result, derivation.ty);
+    code_block(out, &result, 0);
+    for remark in &derivation.remarks {
+        paragraph(out, "", remark);
+    }
+}
+
+/// A step's rule and sentence, and then its expression with carets under the change.
+fn frame(out: &mut String, frame: &Frame, number: usize) {
+    let bullet = match number {
+        0 => String::new(),
+        _ => format!("{number}. "),
+    };
+    let mut heading = format!("{bullet}**{}**: ", escaped(&frame.rule));
+    if let Some(Change { before, after }) = &frame.change {
+        heading += &format!("`{before}` becomes `{after}`. ");
+    }
+    heading += &prose(&format!("{} {}", frame.sentence, frame.caution));
+    *out += heading.trim_end();
+    *out += "\n\n";
+
+    let mut carets = String::new();
+    for piece in frame.pieces() {
+        let filler = if piece.is_marked { "^" } else { " " };
+        carets += &filler.repeat(width(piece.text));
+    }
+    let lines = format!("{}\n{}", frame.expression.text, carets.trim_end());
+    code_block(out, &lines, bullet.len());
+}
+
+/// Adds `text` after `prefix`, which makes it a heading or a quotation. Blank text adds nothing.
+fn paragraph(out: &mut String, prefix: &str, text: &str) {
+    if !text.trim().is_empty() {
+        *out += &format!("{prefix}{}\n\n", prose(text));
+    }
+}
+
+/// Adds a fenced block, with a longer fence than any in `text`. Empty text adds nothing.
+fn code_block(out: &mut String, text: &str, indent: usize) {
+    const SHORTEST_FENCE: usize = 3;
+    if text.is_empty() {
+        return;
+    }
+    let runs_of_backticks = text.split(|c| c != '`').map(str::len);
+    let longest_run = runs_of_backticks.max().unwrap_or(0);
+    let fence = "`".repeat(SHORTEST_FENCE.max(longest_run + 1));
+    let margin = " ".repeat(indent);
+
+    *out += &format!("{margin}{fence}\n");
+    for line in text.lines() {
+        *out += &format!("{margin}{}\n", harmless(line));
+    }
+    *out += &format!("{margin}{fence}\n\n");
 }
 
 /// Running text, in which code between backticks stays code.
 fn prose(text: &str) -> String {
-    let piece = |(piece, is_code)| {
-        if is_code {
-            format!("`{}`", harmless(piece))
-        } else {
-            escaped(piece)
-        }
-    };
-    code_spans(text.trim()).map(piece).collect()
-}
-
-/// A fenced block that nothing in `text` can close.
-fn code(text: &str, indent: usize) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, margin) = ("`".repeat(longest.max(2) + 1), " ".repeat(indent));
-    let lines: String = text
-        .lines()
-        .map(|line| format!("{margin}{}\n", harmless(line)))
-        .collect();
-    format!("{margin}{fence}\n{lines}{margin}{fence}\n\n")
-}
-
-fn paragraph(text: &str) -> String {
-    if text.trim().is_empty() {
-        String::new()
-    } else {
-        prose(text) + "\n\n"
+    let mut markdown = String::new();
+    for stretch in code_spans::split(text.trim()) {
+        markdown += &match stretch {
+            Stretch::Prose(text) => escaped(text),
+            Stretch::Code(text) => format!("`{}`", harmless(text)),
+        };
     }
+    markdown
 }
 
-fn section(section: &Section, _: usize) -> String {
-    let statement = if section.statement.is_empty() {
-        String::new()
-    } else {
-        format!("» {}\n", section.statement)
-    };
-    let (answer, after) = match &section.body {
-        Body::Nothing => ("", String::new()),
-        Body::Title(title) => ("", format!("# {}", paragraph(title))),
-        Body::Derivations(derivations) => ("", derivations.iter().map(derivation).collect()),
-        Body::Text(text) | Body::Drawing { text, .. } => (&**text, String::new()),
-    };
-    let block = Some(statement + answer)
-        .filter(|block| !block.is_empty())
-        .map(|block| code(&block, 0));
-    let complaints: String = section
-        .complaints
-        .iter()
-        .map(|text| format!("> {}", paragraph(text)))
-        .collect();
-    paragraph(&section.comment) + &block.unwrap_or_default() + &complaints + &after
+/// `text` on one line, with a backslash before all that could start markup, a link or mathematics.
+fn escaped(text: &str) -> String {
+    let text = harmless(text);
+    let mut escaped = String::new();
+    for (position, character) in text.char_indices() {
+        let before = &text[..position];
+        let after = &text[position + character.len_utf8()..];
+        if is_special(before, character, after) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
 }
 
-fn derivation(derivation: &Derivation) -> String {
-    let title = if derivation.title.is_empty() {
-        String::new()
-    } else {
-        format!("### {}", paragraph(&derivation.title))
-    };
-    let frames: String = derivation
-        .frames
-        .iter()
-        .enumerate()
-        .map(|(number, one)| frame(one, number))
-        .collect();
-    let remarks: String = derivation
-        .remarks
-        .iter()
-        .map(|remark| paragraph(remark))
-        .collect();
-    let result = code(&format!("= {} : {}", derivation.result, derivation.ty), 0);
-    title + &frames + &paragraph(&derivation.omission().unwrap_or_default()) + &result + &remarks
-}
-
-fn frame(frame: &Frame, number: usize) -> String {
-    let bullet = if number == 0 {
-        String::new()
-    } else {
-        format!("{number}. ")
-    };
-    let marks =
-        |(text, is_marked): (&str, bool)| if is_marked { "^" } else { " " }.repeat(text.width());
-    let underline: String = frame.pieces().into_iter().map(marks).collect();
-    let change = frame
-        .change
-        .as_ref()
-        .map(|[before, after]| format!(" `{before}` becomes `{after}`."));
-    let words = prose(&format!("{} {}", frame.sentence, frame.caution));
-    let heading = format!(
-        "{bullet}**{}**:{} {words}",
-        escaped(&frame.rule),
-        change.unwrap_or_default()
-    );
-    format!(
-        "{}\n\n{}",
-        heading.trim_end(),
-        code(
-            &format!("{}\n{}", frame.expression.text, underline.trim_end()),
-            bullet.len()
-        )
-    )
+fn is_special(before: &str, character: char, after: &str) -> bool {
+    match character {
+        // These start a list, or underline a heading.
+        '-' | '+' | '=' => before.is_empty(),
+        // `1.` starts a list, and `www.` a link.
+        '.' | ')' => before.bytes().all(|byte| byte.is_ascii_digit()) || before.ends_with("www"),
+        ':' => after.starts_with("//"),
+        _ => r"\`*_[]<>&|~$#@{}^".contains(character),
+    }
 }

@@ -1,10 +1,15 @@
-//! Traces as documents. Each format writes the same sections, one at a time, so a long script streams.
+//! Traces as documents: Markdown, LaTeX, HTML and Graphviz.
+//!
+//! A statement's report becomes a [`Section`], which holds only text and graphs. Each format is a
+//! [`Markup`] that writes the same sections, one at a time, so a long script streams.
 
+mod derivation;
 mod dot;
 mod graph;
 mod html;
 mod last_trace;
 mod latex;
+mod layers;
 mod markdown;
 mod math;
 mod section;
@@ -14,12 +19,13 @@ mod tex_text;
 pub use last_trace::LastTrace;
 pub use section::{Body, Section};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+const UNTITLED: &str = "pleat trace";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    /// For the terminal. It is no document.
     Text,
-    #[value(alias = "md")]
     Markdown,
-    #[value(alias = "tex")]
     Latex,
     Html,
     Dot,
@@ -28,15 +34,12 @@ pub enum Format {
 impl Format {
     /// The format that the ending of `path` stands for.
     pub fn of_file(path: &str) -> Result<Format, String> {
-        match path
-            .rsplit_once('.')
-            .map(|(_, ending)| ending.to_lowercase())
-            .as_deref()
-        {
-            Some("md" | "markdown") => Ok(Format::Markdown),
-            Some("tex") => Ok(Format::Latex),
-            Some("html" | "htm") => Ok(Format::Html),
-            Some("dot" | "gv") => Ok(Format::Dot),
+        let (_, ending) = path.rsplit_once('.').unwrap_or_default();
+        match ending.to_lowercase().as_str() {
+            "md" | "markdown" => Ok(Format::Markdown),
+            "tex" => Ok(Format::Latex),
+            "html" | "htm" => Ok(Format::Html),
+            "dot" | "gv" => Ok(Format::Dot),
             _ => Err(format!(
                 "{path} does not end in .md, .tex, .html or .dot, so it names no format"
             )),
@@ -45,31 +48,33 @@ impl Format {
 }
 
 /// How one format is written.
-struct Dialect {
-    /// Takes the document's title.
-    begin: fn(&str) -> String,
-    /// Takes a number that no other section has.
-    section: fn(&Section, usize) -> String,
-    end: &'static str,
+trait Markup {
+    /// What comes before the first section.
+    fn opening(&self, title: &str) -> String;
+    /// Adds `section` to `out`. No other section has its `number`.
+    fn section(&self, out: &mut String, section: &Section, number: usize);
+    /// What comes after the last section.
+    fn closing(&self) -> &'static str;
 }
 
+/// Writes one document, piece by piece.
 pub struct Writer {
-    dialect: &'static Dialect,
+    markup: &'static dyn Markup,
     sections: usize,
 }
 
 impl Writer {
-    /// `None` for terminal text, which is no document.
+    /// `None` for [`Format::Text`].
     pub fn new(format: Format) -> Option<Writer> {
-        let dialect = match format {
+        let markup: &dyn Markup = match format {
             Format::Text => return None,
-            Format::Markdown => &markdown::DIALECT,
-            Format::Latex => &latex::DIALECT,
-            Format::Html => &html::DIALECT,
-            Format::Dot => &dot::DIALECT,
+            Format::Markdown => &markdown::Markdown,
+            Format::Latex => &latex::Latex,
+            Format::Html => &html::Html,
+            Format::Dot => &dot::Dot,
         };
         Some(Writer {
-            dialect,
+            markup,
             sections: 0,
         })
     }
@@ -80,34 +85,33 @@ impl Writer {
 
     /// The text that adds `section` to the document.
     pub fn section(&mut self, section: &Section) -> String {
-        let title = if let Body::Title(title) = &section.body {
-            title
-        } else {
-            UNTITLED
-        };
-        let opening = if self.has_begun() {
-            String::new()
-        } else {
-            (self.dialect.begin)(title)
+        let mut text = match &section.body {
+            Body::Title(title) => self.opening_if_due(title),
+            _ => self.opening_if_due(UNTITLED),
         };
         self.sections += 1;
-        opening + &(self.dialect.section)(section, self.sections)
+        self.markup.section(&mut text, section, self.sections);
+        text
     }
 
+    /// The text that ends the document.
     pub fn end(self) -> String {
-        (if self.has_begun() {
+        self.opening_if_due(UNTITLED) + self.markup.closing()
+    }
+
+    fn opening_if_due(&self, title: &str) -> String {
+        if self.has_begun() {
             String::new()
         } else {
-            (self.dialect.begin)(UNTITLED)
-        }) + self.dialect.end
+            self.markup.opening(title)
+        }
     }
 }
 
-const UNTITLED: &str = "pleat trace";
-
 /// A whole document of one section.
 pub fn document(format: Format, section: &Section) -> String {
-    Writer::new(format)
-        .map(|mut writer| writer.section(section) + &writer.end())
-        .unwrap_or_default()
+    let Some(mut writer) = Writer::new(format) else {
+        return String::new();
+    };
+    writer.section(section) + &writer.end()
 }

@@ -1,7 +1,7 @@
 //! Any text as LaTeX that prints it, with nothing but the fonts that every installation has.
 
-use crate::render::page::harmless;
-use crate::render::teaching::code_spans;
+use crate::render::code_spans::{self, Stretch};
+use crate::render::controls::harmless;
 
 /// Characters that mathematics has, each followed by its command.
 const SYMBOLS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu ξxi \
@@ -16,7 +16,7 @@ pub fn symbol(c: char) -> Option<&'static str> {
 }
 
 /// What has no glyph is written as its code point, and so is not lost.
-fn other(c: char) -> String {
+fn beyond_ascii(c: char) -> String {
     match symbol(c) {
         Some(name) => format!("\\ensuremath{{\\{name}}}"),
         None if ACCENTED.contains(c) => format!("\\textrm{{{c}}}"),
@@ -26,14 +26,14 @@ fn other(c: char) -> String {
 
 /// Running text. What stands between backticks is set as code.
 pub fn prose(text: &str) -> String {
-    let piece = |(piece, is_code)| {
-        if is_code {
-            format!("\\texttt{{{}}}", code(piece).replace('~', " "))
-        } else {
-            words(piece)
-        }
-    };
-    folded(&code_spans(text).map(piece).collect::<String>())
+    let mut latex = String::new();
+    for stretch in code_spans::split(text) {
+        latex += &match stretch {
+            Stretch::Prose(text) => words(text),
+            Stretch::Code(text) => format!("\\texttt{{{}}}", code(text).replace('~', " ")),
+        };
+    }
+    folded(&latex)
 }
 
 /// Text in the font that is in force.
@@ -51,7 +51,7 @@ pub fn words(text: &str) -> String {
         '–' | '—' | '‘' | '’' | '“' | '”' => c.to_string(),
         _ if c.is_whitespace() => " ".to_owned(),
         _ if c.is_ascii() || ACCENTED.contains(c) => c.to_string(),
-        _ => other(c),
+        _ => beyond_ascii(c),
     };
     harmless(text).chars().map(character).collect()
 }
@@ -70,7 +70,7 @@ pub fn code(text: &str) -> String {
         '│' => "|".to_owned(),
         '┌' | '┐' | '└' | '├' | '┬' | '┴' | '┼' => "+".to_owned(),
         _ if c.is_ascii() => c.to_string(),
-        _ => other(c),
+        _ => beyond_ascii(c),
     };
     harmless(text).chars().map(character).collect()
 }
@@ -78,18 +78,17 @@ pub fn code(text: &str) -> String {
 /// `source` with line breaks at some spaces, since TeX limits the length of a line of input.
 fn folded(source: &str) -> String {
     const WIDTH: usize = 110;
-    let mut column = 0;
-    let word = |word: &str| {
-        let is_full = column > 0 && column + word.len() > WIDTH;
-        let before = if column == 0 {
-            ""
-        } else if is_full {
-            "\n"
-        } else {
-            " "
-        };
-        column = word.len() + 1 + if is_full { 0 } else { column };
-        format!("{before}{word}")
-    };
-    source.split_whitespace().map(word).collect()
+    let mut folded = String::new();
+    let mut line_start = 0;
+    for word in source.split_whitespace() {
+        let column = folded.len() - line_start;
+        if column > 0 && column + 1 + word.len() > WIDTH {
+            folded.push('\n');
+            line_start = folded.len();
+        } else if column > 0 {
+            folded.push(' ');
+        }
+        folded += word;
+    }
+    folded
 }

@@ -1,15 +1,13 @@
 //! What a lesson says between its statements, as terminal text, JSON or part of a handout.
 
+use super::{grades, prose};
 use crate::diagnostic::counted;
 use crate::render::handout::{Body, Section};
-use crate::render::page::{Page, Style};
+use crate::render::json::{Object, list};
+use crate::render::page::{MARGIN, Page, Piece, widest, width};
+use crate::render::styled::Style;
 use crate::teach::{Mark, Outcome, Question};
-use serde_json::{Value, json};
-use unicode_width::UnicodeWidthStr;
-
-const MARGIN: usize = 2;
-/// Longer lines of prose are hard to read.
-const WIDEST_PROSE: usize = 88;
+use serde_json::json;
 
 #[derive(Debug)]
 pub enum Notice<'a> {
@@ -50,93 +48,21 @@ pub struct Listed {
     pub is_begun: bool,
 }
 
-/// Wraps `text` after `label`. What stands between backticks is code, and stays on one line if it is short.
-fn prose(page: &mut Page, indent: usize, label: (Style, &str), style: Style, text: &str) {
-    let limit = page.width.min(WIDEST_PROSE);
-    let mut words: Vec<Vec<(Style, &str)>> = vec![vec![label], Vec::new()];
-    for (piece, is_code) in super::code_spans(text) {
-        let quote = is_code.then_some((Style::Faint, "`"));
-        words
-            .last_mut()
-            .into_iter()
-            .for_each(|word| word.extend(quote));
-        for (position, part) in piece
-            .split(|c| c == ' ' && (!is_code || piece.width() > limit / 2))
-            .enumerate()
-        {
-            words.extend((position > 0).then(Vec::new));
-            words
-                .last_mut()
-                .into_iter()
-                .for_each(|word| word.push((if is_code { Style::Literal } else { style }, part)));
-        }
-        words
-            .last_mut()
-            .into_iter()
-            .for_each(|word| word.extend(quote));
-    }
-    page.tab(indent);
-    for word in &words {
-        let width: usize = word.iter().map(|(_, piece)| piece.width()).sum();
-        if width > 0 && page.column() > indent {
-            if page.column() + 1 + width > limit {
-                page.end().tab(indent)
-            } else {
-                page.plain(" ")
-            };
-        }
-        word.iter()
-            .for_each(|&(style, piece)| _ = page.put(style, piece));
-    }
-    page.end();
-}
-
-fn verdict(mark: &Mark) -> (Style, &'static str) {
-    match mark.outcome {
-        Outcome::Right => (Style::Good, "Right:"),
-        Outcome::TooLarge => (Style::Caution, "Nearly:"),
-        Outcome::Undecided => (Style::Caution, "Undecided:"),
-        Outcome::Wrong | Outcome::Invalid | Outcome::Missing => (Style::Bad, "Not yet:"),
-    }
-}
-
-const NO_LABEL: (Style, &str) = (Style::Plain, "");
-
 impl Notice<'_> {
     pub fn write(&self, page: &mut Page) {
-        match self {
-            Notice::Listed(listed) => {
-                page.put(Style::Faint, &format!("{:>2}  ", listed.number))
-                    .put(Style::Name, listed.name)
-                    .tab(24);
-                page.plain(&listed.title).plain(" ").tab(58);
-                let style = if listed.solved == listed.exercises {
-                    Style::Good
-                } else {
-                    Style::Caution
-                };
-                match listed.is_begun {
-                    true => page.put(
-                        style,
-                        &format!("{} of {} solved", listed.solved, listed.exercises),
-                    ),
-                    false => page.put(Style::Faint, &counted(listed.exercises, "exercise")),
-                }
-                .end();
-            }
+        match *self {
+            Notice::Listed(ref listed) => listed.write(page),
             Notice::Title(title) => {
-                let rule = "─".repeat(title.width().min(page.width));
-                page.put(Style::Strong, title)
-                    .end()
-                    .put(Style::Faint, &rule)
-                    .end();
+                let rule = "─".repeat(width(title).min(page.width));
+                page.put(Style::Strong, title).end();
+                page.put(Style::Faint, &rule).end();
             }
-            Notice::Paragraph(text) => prose(page, 0, NO_LABEL, Style::Plain, text),
+            Notice::Paragraph(text) => prose::write(page, 0, None, (Style::Plain, text)),
             Notice::Typed(text) => {
-                for (at, line) in text.lines().enumerate() {
-                    page.put(Style::Faint, if at == 0 { "» " } else { "  " })
-                        .put(Style::Literal, line)
-                        .end();
+                for (index, line) in text.lines().enumerate() {
+                    let prompt = if index == 0 { "» " } else { "  " };
+                    page.put(Style::Faint, prompt);
+                    page.put(Style::Literal, line).end();
                 }
             }
             Notice::Question {
@@ -145,103 +71,127 @@ impl Notice<'_> {
                 total,
             } => {
                 page.put(Style::Strong, &format!("Exercise {number} of {total}"));
-                page.put(Style::Faint, &format!("  {}", question.name))
-                    .end();
-                prose(page, MARGIN, NO_LABEL, Style::Plain, &question.text);
-                let column = 2 * MARGIN
-                    + 2
-                    + question
-                        .lines
-                        .iter()
-                        .map(|(label, _)| label.len())
-                        .max()
-                        .unwrap_or(0);
-                for (label, code) in &question.lines {
-                    page.tab(2 * MARGIN)
-                        .put(Style::Faint, label)
-                        .tab(column)
-                        .wrap(column, &[(Style::Literal, code)]);
-                }
+                page.plain("  ").put(Style::Faint, &question.name).end();
+                write_question(page, question);
             }
-            Notice::Marked { mark, .. } => prose(
-                page,
-                MARGIN,
-                verdict(mark),
-                Style::Plain,
-                &format!("{}.", mark.reason),
-            ),
-            Notice::Hint {
-                number,
-                total,
-                text,
-            } => prose(
-                page,
-                MARGIN,
-                (Style::Caution, &format!("Hint {number} of {total}:")),
-                Style::Plain,
-                text,
-            ),
-            Notice::Solution(text) => prose(
-                page,
-                MARGIN,
-                (Style::Caution, "A solution:"),
-                Style::Literal,
-                text,
-            ),
-            Notice::Explanation(text) => prose(page, MARGIN, NO_LABEL, Style::Plain, text),
-            Notice::Remark(text) => prose(page, MARGIN, NO_LABEL, Style::Faint, text),
-        }
-    }
-
-    pub fn json(&self) -> Value {
-        match self {
-            Notice::Listed(Listed {
-                number,
-                name,
-                title,
-                solved,
-                exercises,
-                ..
-            }) => json!({
-                "kind": "lesson", "number": number, "name": name, "title": title, "exercises": exercises, "solved": solved,
-            }),
-            Notice::Title(text) => json!({"kind": "title", "text": text}),
-            Notice::Paragraph(text) => json!({"kind": "paragraph", "text": text}),
-            Notice::Typed(text) => json!({"kind": "statement", "text": text}),
-            Notice::Question { question, .. } => json!({
-                "kind": "exercise", "exercise": question.name, "text": question.text, "form": question.form,
-                "lines": question.lines.iter().map(|(label, code)| json!({"label": label, "code": code})).collect::<Value>(),
-            }),
-            Notice::Marked { exercise, mark } => super::grades::mark_json(exercise, mark),
+            Notice::Marked { mark, .. } => {
+                let reason = format!("{}.", mark.reason);
+                prose::write(page, MARGIN, Some(verdict(mark)), (Style::Plain, &reason));
+            }
             Notice::Hint {
                 number,
                 total,
                 text,
             } => {
-                json!({"kind": "hint", "number": number, "of": total, "text": text})
+                let label = (Style::Caution, &*format!("Hint {number} of {total}:"));
+                prose::write(page, MARGIN, Some(label), (Style::Plain, text));
             }
-            Notice::Solution(text) => json!({"kind": "solution", "text": text}),
-            Notice::Explanation(text) => json!({"kind": "explanation", "text": text}),
-            Notice::Remark(text) => json!({"kind": "remark", "text": text}),
+            Notice::Solution(text) => {
+                let label = (Style::Caution, "A solution:");
+                prose::write(page, MARGIN, Some(label), (Style::Literal, text));
+            }
+            Notice::Explanation(text) => prose::write(page, MARGIN, None, (Style::Plain, text)),
+            Notice::Remark(text) => prose::write(page, MARGIN, None, (Style::Faint, text)),
+        }
+    }
+
+    pub fn json(&self) -> Object<'static> {
+        match *self {
+            Notice::Listed(ref listed) => listed.json(),
+            Notice::Title(text) => Object::new("title").with("text", text),
+            Notice::Paragraph(text) => Object::new("paragraph").with("text", text),
+            Notice::Typed(text) => Object::new("statement").with("text", text),
+            Notice::Question { question, .. } => question_json(question),
+            Notice::Marked { exercise, mark } => grades::mark_json(exercise, mark),
+            Notice::Hint {
+                number,
+                total,
+                text,
+            } => Object::new("hint")
+                .with("number", number)
+                .with("of", total)
+                .with("text", text),
+            Notice::Solution(text) => Object::new("solution").with("text", text),
+            Notice::Explanation(text) => Object::new("explanation").with("text", text),
+            Notice::Remark(text) => Object::new("remark").with("text", text),
         }
     }
 
     /// What a handout shows of this, if anything.
     pub fn section(&self) -> Option<Section> {
-        let body = match self {
-            Notice::Title(text) => Body::Title((*text).to_owned()),
-            Notice::Paragraph(text) => {
-                return Some(Section {
-                    comment: (*text).to_owned(),
-                    ..Section::default()
-                });
+        let mut section = Section::default();
+        match *self {
+            Notice::Title(text) => section.body = Body::Title(text.to_owned()),
+            Notice::Paragraph(text) => section.comment = text.to_owned(),
+            Notice::Question { .. } | Notice::Listed(_) => {
+                section.body = Body::of_page(|page| self.write(page));
             }
-            Notice::Question { .. } | Notice::Listed(_) => Body::of_page(|page| self.write(page)),
             _ => return None,
-        };
-        Some(Section {
-            body,
-            ..Section::default()
-        })
+        }
+        Some(section)
+    }
+}
+
+impl Listed {
+    fn write(&self, page: &mut Page) {
+        const TITLE_COLUMN: usize = 24;
+        const PROGRESS_COLUMN: usize = 58;
+        page.put(Style::Faint, &format!("{:>2}  ", self.number));
+        page.put(Style::Name, self.name);
+        page.tab(TITLE_COLUMN).plain(&self.title).plain(" ");
+        page.tab(PROGRESS_COLUMN);
+
+        let solved = format!("{} of {} solved", self.solved, self.exercises);
+        if !self.is_begun {
+            page.put(Style::Faint, &counted(self.exercises, "exercise"));
+        } else if self.solved == self.exercises {
+            page.put(Style::Good, &solved);
+        } else {
+            page.put(Style::Caution, &solved);
+        }
+        page.end();
+    }
+
+    fn json(&self) -> Object<'static> {
+        Object::new("lesson")
+            .with("number", self.number)
+            .with("name", self.name)
+            .with("title", &*self.title)
+            .with("exercises", self.exercises)
+            .with("solved", self.solved)
+    }
+}
+
+/// A question's text, and its lines of code beside their labels.
+fn write_question(page: &mut Page, question: &Question) {
+    const LABEL_COLUMN: usize = 2 * MARGIN;
+    prose::write(page, MARGIN, None, (Style::Plain, &question.text));
+    let code_column = LABEL_COLUMN + widest(question.lines.iter().map(|line| line.label)) + 2;
+    for line in &question.lines {
+        page.tab(LABEL_COLUMN).put(Style::Faint, line.label);
+        page.tab(code_column);
+        page.wrap(code_column, &[(Style::Literal, &line.code)]);
+    }
+}
+
+fn question_json(question: &Question) -> Object<'static> {
+    let lines = list(
+        &question.lines,
+        |line| json!({"label": line.label, "code": line.code}),
+    );
+    Object::new("exercise")
+        .with("exercise", &*question.name)
+        .with("text", &*question.text)
+        .with("form", question.form)
+        .with("lines", lines)
+}
+
+/// What a mark's reason follows.
+fn verdict(mark: &Mark) -> Piece<'static> {
+    match mark.outcome {
+        Outcome::Right => (Style::Good, "Right:"),
+        Outcome::TooLarge => (Style::Caution, "Nearly:"),
+        Outcome::Undecided => (Style::Caution, "Undecided:"),
+        Outcome::Wrong | Outcome::Invalid | Outcome::Missing => (Style::Bad, "Not yet:"),
     }
 }

@@ -1,235 +1,183 @@
-//! Answers as text for a terminal.
+//! Answers as styled text. This file sends each kind of answer to the file that lays it out, and
+//! holds the lines that several of them share.
 
-pub mod listings;
+mod comparison;
+mod help;
+mod loops;
+pub mod outline;
 mod quiet;
 pub mod stepper;
-pub mod trace;
+mod table;
+mod trace;
+mod why;
 
-pub use listings::plain_help;
+pub use help::plain_help;
 
-use super::page::{Page, Style};
-use super::values;
-use crate::rewrite::{Reason, Why};
-use crate::session::answer::{Assumed, Expectation};
-use crate::session::{Answer, Session, ValueStyle};
+use super::page::{MARGIN, Page};
+use super::styled::Style;
+use super::{Context, narration, proof, tree, values};
+use crate::diagnostic::counted;
+use crate::rewrite::RuleSet;
+use crate::session::answer::{Assumed, Evaluated, Expectation, Program};
+use crate::session::commands::pictures::Picture;
+use crate::session::{Answer, ValueStyle};
+use crate::syntax::{Printed, print};
 
-/// Where an answer's lines start.
-const MARGIN: usize = 2;
-
-pub fn write(page: &mut Page, answer: &Answer, session: &Session) {
-    if session.settings.is_quiet && quiet::write(page, answer, session) {
+pub fn write(page: &mut Page, answer: &Answer, context: Context) {
+    let Context { rules, settings } = context;
+    if settings.is_quiet
+        && let Some(line) = quiet::line(answer, rules)
+    {
+        page.plain(&line).end();
         return;
     }
     match answer {
         Answer::Nothing | Answer::Done(_) | Answer::Quit | Answer::Load(_) => {}
-        Answer::Simplified(found) => trace::simplified(page, found, session),
+        Answer::Simplified(found) => trace::simplified(page, found, rules),
         Answer::Type {
             parts: Some(parts), ..
         }
-        | Answer::Facts(parts) => listings::outline(page, parts),
-        Answer::Type {
-            ty, assumed: types, ..
-        } => {
+        | Answer::Facts(parts) => outline::write(page, parts),
+        Answer::Type { ty, assumed, .. } => {
             page.tab(MARGIN).put(Style::Type, ty).end();
-            assumed(page, types);
+            assumed_types(page, assumed);
         }
-        Answer::Value(found) => {
-            result(page, &values::text(&found.lanes), &found.ty.to_string(), "");
-            if found.style != ValueStyle::Decimal {
-                page.paragraph(
-                    MARGIN + 2,
-                    Style::Literal,
-                    &values::pattern(&found.lanes, found.style),
-                );
+        Answer::Value(found) => value(page, found),
+        Answer::Dependencies(found) => dependencies(page, found),
+        Answer::Constants { constants, marked } => constant_parts(page, constants, marked),
+        Answer::Programs { programs, .. } => {
+            for found in programs {
+                program(page, found);
             }
-            assumed(page, &found.assumed);
         }
-        Answer::Dependencies(found) if found.is_empty() => {
-            _ = page.paragraph(MARGIN, Style::Faint, "it depends on nothing")
+        Answer::Loop(found) => loops::write(page, found, rules),
+        Answer::State(state) => stepper::state(page, state, rules),
+        Answer::Why(found) => why::one_rule(page, found, rules),
+        Answer::NearMisses(misses) => why::near_misses(page, misses, rules),
+        Answer::Expect(found) => expectation(page, found, rules),
+        Answer::Comparison(found) => comparison::write(page, found, rules),
+        Answer::Table(found) => table::write(page, found),
+        Answer::Proof(found) => proof::text::proof(page, found, MARGIN, settings.values),
+        Answer::Code { text, .. } => {
+            for line in text.lines() {
+                page.plain(line).end();
+            }
         }
-        Answer::Dependencies(found) => _ = page.paragraph(MARGIN, Style::Plain, &found.join(", ")),
-        Answer::Constants { constants, .. } if constants.is_empty() => {
-            _ = page.paragraph(MARGIN, Style::Faint, "no compound part is constant")
-        }
-        Answer::Constants { constants, marked } => {
-            let room = page.tab(MARGIN).room();
-            let columns = page.marked(marked, room);
-            page.end().underline(&columns).end();
-            constants
-                .iter()
-                .for_each(|constant| _ = page.tab(MARGIN).plain(constant).end());
-        }
-        Answer::Programs { programs, .. } => programs
-            .iter()
-            .for_each(|program| listings::program(page, program)),
-        Answer::Loop(found) => listings::evolutions(page, found, session),
-        Answer::State(state) => stepper::state(page, state, session),
-        Answer::Why(found) => why(page, found, session),
-        Answer::NearMisses(misses) => near_misses(page, misses, session),
-        Answer::Expect(found) => expectation(page, found, session),
-        Answer::Comparison(found) => trace::comparison(page, found, session),
-        Answer::Table(table) => listings::table(page, table),
-        Answer::Proof(proof) => {
-            super::proof::text::proof(page, proof, MARGIN, session.settings.values)
-        }
-        Answer::Code { text, .. } => text.lines().for_each(|line| _ = page.plain(line).end()),
-        Answer::Picture(picture) => super::teaching::picture(page, picture, session),
-        Answer::Help(paragraphs) => listings::help(page, paragraphs),
+        Answer::Picture(Picture::Tree(drawing)) => tree::text::draw(page, drawing),
+        Answer::Picture(Picture::Export(_)) => {}
+        Answer::Help(paragraphs) => help::write(page, paragraphs),
     }
 }
 
-/// `= TEXT : TYPE`, whole however long, with a remark beside or below it.
+/// `= TEXT : TYPE`, whole however long, with a remark beside it or, if there is no room, below.
 fn result(page: &mut Page, text: &str, ty: &str, remark: &str) {
-    page.tab(MARGIN)
-        .put(Style::Faint, "= ")
-        .put(Style::Strong, text)
+    const GAP: usize = 4;
+    page.tab(MARGIN).put(Style::Faint, "= ");
+    typed_text(page, text, ty);
+    if remark.is_empty() {
+        page.end();
+        return;
+    }
+    if GAP + remark.len() > page.room() {
+        page.end().tab(MARGIN + 2);
+    } else {
+        page.tab(page.column() + GAP);
+    }
+    page.wrap(MARGIN + 2, &[(Style::Faint, remark)]);
+}
+
+/// `TEXT : TYPE`.
+fn typed_text(page: &mut Page, text: &str, ty: &str) {
+    page.put(Style::Strong, text)
         .put(Style::Faint, " : ")
         .put(Style::Type, ty);
-    if !remark.is_empty() {
-        let column = if remark.len() + 4 > page.room() {
-            page.end().column() + MARGIN + 2
-        } else {
-            page.column() + 4
-        };
-        page.tab(column).wrap(MARGIN + 2, &[(Style::Faint, remark)]);
+}
+
+/// Says which types the undeclared variables got, if there are any.
+pub fn assumed_types(page: &mut Page, assumed: &Assumed) {
+    if let Some(text) = narration::assumed_types(assumed) {
+        page.paragraph(MARGIN, Style::Faint, &text);
+    }
+}
+
+/// Says how many steps, moves or lines were left out, if any were.
+fn omitted(page: &mut Page, count: usize, noun: &str) {
+    if count > 0 {
+        let more = counted(count, &format!("more {noun}"));
+        let text = format!("… and {more}; `:set steps all` shows them");
+        page.paragraph(MARGIN, Style::Faint, &text);
+    }
+}
+
+fn value(page: &mut Page, found: &Evaluated) {
+    result(page, &values::text(&found.lanes), &found.ty.to_string(), "");
+    if found.style != ValueStyle::Decimal {
+        let pattern = values::pattern(&found.lanes, found.style);
+        page.paragraph(MARGIN + 2, Style::Literal, &pattern);
+    }
+    assumed_types(page, &found.assumed);
+}
+
+fn dependencies(page: &mut Page, found: &[String]) {
+    if found.is_empty() {
+        page.paragraph(MARGIN, Style::Faint, "it depends on nothing");
     } else {
-        page.end();
+        page.paragraph(MARGIN, Style::Plain, &found.join(", "));
     }
 }
 
-pub fn assumed(page: &mut Page, types: &Assumed) {
-    const MOST_NAMES: usize = 12;
-    let mut groups: Vec<(Vec<&str>, _)> = Vec::new();
-    for (name, scalar) in types.iter().take(MOST_NAMES) {
-        match groups.iter_mut().find(|(_, own)| own == scalar) {
-            Some((names, _)) => names.push(name),
-            None => groups.push((vec![name], *scalar)),
-        }
+fn constant_parts(page: &mut Page, constants: &[String], expression: &Printed) {
+    if constants.is_empty() {
+        page.paragraph(MARGIN, Style::Faint, "no compound part is constant");
+        return;
     }
-    if !groups.is_empty() {
-        let declarations: Vec<String> = groups
-            .iter()
-            .map(|(names, scalar)| format!("{}: {scalar}", names.join(", ")))
-            .collect();
-        let more = if types.len() > MOST_NAMES {
-            format!(", and {} more", types.len() - MOST_NAMES)
-        } else {
-            String::new()
-        };
-        page.paragraph(
-            MARGIN,
-            Style::Faint,
-            &format!("not declared, so assumed {}{more}", declarations.join("; ")),
-        );
+    page.tab(MARGIN);
+    let marks = page.marked(expression, page.room());
+    page.end().underline(&marks).end();
+    for constant in constants {
+        page.tab(MARGIN).plain(constant).end();
     }
 }
 
-fn reason_style(reason: Reason) -> Style {
-    if reason == Reason::Fires {
-        Style::Good
-    } else {
-        Style::Caution
+/// Definitions, one a line with their `=` signs in one column, and then the result.
+fn program(page: &mut Page, program: &Program) {
+    if !program.title.is_empty() {
+        page.paragraph(MARGIN, Style::Strong, program.title);
     }
-}
-
-fn why(page: &mut Page, why: &Why, session: &Session) {
-    let info = session.rules.info(why.rule);
-    page.tab(MARGIN)
-        .put(Style::Name, &info.name)
-        .plain(": ")
-        .wrap(
-            MARGIN + 4,
-            &[(
-                Style::Plain,
-                if info.text.is_empty() {
-                    &info.description
-                } else {
-                    &info.text
-                },
-            )],
-        );
-    let room = page.tab(MARGIN).room();
-    let columns = page.marked(&why.place, room);
-    if page.end().underline(&columns).column() > 0 {
-        page.end();
-    }
-    let label = if why.reason == Reason::Fires {
-        "yes:".to_owned()
-    } else {
-        format!("no ({}):", why.reason.name())
-    };
-    page.tab(MARGIN).wrap(
-        MARGIN + 4,
-        &[
-            (reason_style(why.reason), &label),
-            (Style::Plain, &why.message),
-        ],
-    );
-}
-
-fn near_misses(page: &mut Page, misses: &[Why], session: &Session) {
-    let column = MARGIN
-        + 2
-        + misses
-            .iter()
-            .map(|miss| session.rules.name(miss.rule).len())
-            .max()
-            .unwrap_or(0);
-    for miss in misses {
+    let definitions = &program.definitions;
+    let heads = definitions
+        .iter()
+        .map(|one| format!("{}: {} ", one.name, one.ty));
+    let equals_column = MARGIN + super::page::widest(heads);
+    for definition in definitions {
         page.tab(MARGIN)
-            .put(Style::Name, session.rules.name(miss.rule))
-            .tab(column);
-        let label = if miss.reason == Reason::Fires {
-            String::new()
-        } else {
-            format!("{}:", miss.reason.name())
-        };
-        let place = miss
-            .place
-            .marks
-            .first()
-            .filter(|_| !matches!(miss.reason, Reason::Fires | Reason::Shape | Reason::Type));
-        let place = place
-            .map(|mark| {
-                format!(
-                    "at `{}`,",
-                    crate::diagnostic::excerpt(mark.of(&miss.place.text))
-                )
-            })
-            .unwrap_or_default();
-        page.wrap(
-            column,
-            &[
-                (reason_style(miss.reason), &label),
-                (Style::Plain, &place),
-                (Style::Plain, &miss.message),
-            ],
-        );
+            .put(Style::Name, &definition.name)
+            .put(Style::Faint, ": ")
+            .put(Style::Type, &definition.ty.to_string());
+        page.tab(equals_column).plain("= ");
+        page.plain(&definition.value).end();
     }
-    if misses.is_empty() {
-        page.paragraph(MARGIN, Style::Faint, "no rule comes near");
-    }
+    omitted(page, program.definitions_omitted, "definition");
+    let ty = program.ty.to_string();
+    result(page, &program.result, &ty, &program.remark);
 }
 
-fn expectation(page: &mut Page, expectation: &Expectation, session: &Session) {
-    let trace = &expectation.found.trace;
-    if expectation.has_passed {
-        let input = crate::syntax::print(&trace.arena, trace.input);
-        page.tab(MARGIN).put(Style::Good, "passed  ").wrap(
-            MARGIN + 8,
-            &[(
-                Style::Plain,
-                &format!("{input} => {}", expectation.expected),
-            )],
-        );
+fn expectation(page: &mut Page, expectation: &Expectation, rules: &RuleSet) {
+    let Expectation {
+        has_passed,
+        expected,
+        found,
+    } = expectation;
+    page.tab(MARGIN);
+    if *has_passed {
+        let input = print(&found.trace.arena, found.trace.input);
+        let text = format!("{input} => {expected}");
+        page.put(Style::Good, "passed  ");
+        page.wrap(page.column(), &[(Style::Plain, &text)]);
     } else {
-        page.tab(MARGIN).put(Style::Bad, "failed  ").wrap(
-            MARGIN + 8,
-            &[(
-                Style::Plain,
-                &format!("expected {}, but:", expectation.expected),
-            )],
-        );
-        trace::simplified(page, &expectation.found, session);
+        let text = format!("expected {expected}, but:");
+        page.put(Style::Bad, "failed  ");
+        page.wrap(page.column(), &[(Style::Plain, &text)]);
+        trace::simplified(page, found, rules);
     }
 }

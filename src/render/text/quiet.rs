@@ -1,77 +1,70 @@
-//! Answers alone, one a line.
+//! `--quiet`: answers alone, one a line.
 
-use crate::render::page::Page;
 use crate::render::values;
-use crate::session::answer::Program;
-use crate::session::{Answer, Session, ValueStyle};
+use crate::rewrite::RuleSet;
+use crate::session::answer::{LoopAnalysis, Program};
+use crate::session::{Answer, ValueStyle};
 use crate::syntax::print;
+use std::borrow::Cow;
 
-/// Writes the one line of `answer`, and says whether it has one. A listing is written as always.
-pub fn write(page: &mut Page, answer: &Answer, session: &Session) -> bool {
+/// `answer` as one line. A listing has none, and is written as always.
+pub fn line<'a>(answer: &'a Answer, rules: &RuleSet) -> Option<Cow<'a, str>> {
     let line = match answer {
-        Answer::Simplified(found) => {
-            page.plain(&found.result).end();
-            return true;
-        }
+        Answer::Simplified(found) => return Some(Cow::Borrowed(&found.result)),
         Answer::Type {
             ty, parts: None, ..
         } => ty.clone(),
         Answer::Value(found) if found.style == ValueStyle::Decimal => values::text(&found.lanes),
         Answer::Value(found) => values::pattern(&found.lanes, found.style),
-        Answer::Dependencies(parts)
-        | Answer::Constants {
-            constants: parts, ..
-        } => parts.join(", "),
-        Answer::Programs { programs, .. } => programs
-            .iter()
-            .map(one_expression)
-            .collect::<Vec<_>>()
-            .join("; "),
-        Answer::Loop(found) => {
-            let solved = found.variables.iter().filter_map(|variable| {
-                Some(format!(
-                    "{} = {}",
-                    variable.name,
-                    variable.recurrence.as_ref().ok()?
-                ))
-            });
-            solved.collect::<Vec<_>>().join("; ")
+        Answer::Dependencies(parts) => parts.join(", "),
+        Answer::Constants { constants, .. } => constants.join(", "),
+        Answer::Programs { programs, .. } => {
+            let expressions: Vec<String> = programs.iter().map(as_expression).collect();
+            expressions.join("; ")
         }
+        Answer::Loop(found) => recurrences(found),
         Answer::Proof(proof) => proof.outcome.verdict.name().to_owned(),
         Answer::State(state) => print(&state.arena, state.whole),
         Answer::Why(why) => format!("{}: {}", why.reason.name(), why.message),
-        Answer::NearMisses(misses) => misses
-            .iter()
-            .map(|miss| session.rules.name(miss.rule))
-            .collect::<Vec<_>>()
-            .join(", "),
-        Answer::Expect(found) if found.has_passed => "passed".to_owned(),
-        Answer::Expect(found) => format!(
-            "failed: expected {}, found {}",
-            found.expected, found.found.result
-        ),
-        Answer::Comparison(found) => found
-            .sides
-            .iter()
-            .map(|(_, trace)| print(&trace.arena, trace.result))
-            .collect::<Vec<_>>()
-            .join("; "),
-        _ => return false,
+        Answer::NearMisses(misses) => {
+            let names: Vec<&str> = misses.iter().map(|miss| rules.name(miss.rule)).collect();
+            names.join(", ")
+        }
+        Answer::Expect(expectation) if expectation.has_passed => "passed".to_owned(),
+        Answer::Expect(expectation) => {
+            let expected = &expectation.expected;
+            let found = &expectation.found.result;
+            format!("failed: expected {expected}, found {found}")
+        }
+        Answer::Comparison(found) => {
+            let sides = found.sides.each_ref();
+            let results = sides.map(|(_, trace)| print(&trace.arena, trace.result));
+            results.join("; ")
+        }
+        _ => return None,
     };
-    page.plain(&line).end();
-    true
+    Some(Cow::Owned(line))
 }
 
-fn one_expression(program: &Program) -> String {
-    let omitted = if program.definitions_omitted > 0 {
-        format!("… {} more … ", program.definitions_omitted)
-    } else {
-        String::new()
-    };
-    program
-        .definitions
-        .iter()
-        .map(|one| format!("let {} = {} in ", one.name, one.value))
-        .chain([omitted, program.result.clone()])
-        .collect()
+/// `let a = … in let b = … in RESULT`.
+fn as_expression(program: &Program) -> String {
+    let mut text = String::new();
+    for definition in &program.definitions {
+        text += &format!("let {} = {} in ", definition.name, definition.value);
+    }
+    if program.definitions_omitted > 0 {
+        text += &format!("… {} more … ", program.definitions_omitted);
+    }
+    text + &program.result
+}
+
+/// `i = {0, +, 1}<L>; …`, for each variable that has a recurrence.
+fn recurrences(found: &LoopAnalysis) -> String {
+    let mut solved = Vec::new();
+    for variable in &found.variables {
+        if let Ok(recurrence) = &variable.recurrence {
+            solved.push(format!("{} = {recurrence}", variable.name));
+        }
+    }
+    solved.join("; ")
 }

@@ -1,88 +1,86 @@
 //! Where the stepper stands: the steps just made, the expression, and the moves to choose from.
 
-use super::trace::{self, Columns};
-use super::{MARGIN, assumed, result};
+use super::trace::{Columns, StepWriter, name_width};
+use super::{assumed_types, omitted, result, typed_text};
 use crate::diagnostic::{counted, excerpt};
-use crate::render::page::{Page, Style};
-use crate::session::Session;
+use crate::render::page::{MARGIN, Page};
+use crate::render::styled::Style;
+use crate::rewrite::RuleSet;
 use crate::session::answer::State;
 use crate::syntax::{print, print_untyped};
 
-pub fn state(page: &mut Page, state: &State, session: &Session) {
-    position(page, state, session);
-    if state.depth == 0 && state.moves.kept.len() + state.moves.omitted > 0 {
-        page.paragraph(
-            MARGIN,
-            Style::Faint,
-            ":next takes [1], :apply N another; :back undoes, :run finishes, :stop leaves",
-        );
+/// The position and, at the start, the commands that go on from it.
+pub fn state(page: &mut Page, state: &State, rules: &RuleSet) {
+    const COMMANDS: &str =
+        ":next takes [1], :apply N another; :back undoes, :run finishes, :stop leaves";
+    position(page, state, rules);
+    if state.depth == 0 && has_moves(state) {
+        page.paragraph(MARGIN, Style::Faint, COMMANDS);
     }
 }
 
-/// The same without a word about commands.
-pub fn position(page: &mut Page, state: &State, session: &Session) {
-    let (arena, progress) = (&state.arena, &state.progress);
-    assumed(page, &state.assumed);
-    let columns = Columns::fitting(&progress.steps.kept, state.depth, session);
-    for (step, number) in progress
-        .steps
-        .kept
-        .iter()
-        .zip(state.depth + 1 - progress.fired.len()..)
-    {
-        trace::step(page, arena, step, (number, None), columns, session);
+pub fn position(page: &mut Page, state: &State, rules: &RuleSet) {
+    assumed_types(page, &state.assumed);
+    steps_just_made(page, state, rules);
+
+    let text = print(&state.arena, state.whole);
+    let ty = state.arena.ty(state.whole).to_string();
+    if !has_moves(state) {
+        let remark = format!("no move is left, after {}", counted(state.depth, "step"));
+        result(page, &text, &ty, &remark);
+        return;
     }
-    trace::omitted(page, progress.steps.omitted, "step");
-    let (text, ty) = (print(arena, state.whole), arena.ty(state.whole).to_string());
-    if state.moves.kept.is_empty() && state.moves.omitted == 0 {
-        return result(
-            page,
-            &text,
-            &ty,
-            &format!("no move is left, after {}", counted(state.depth, "step")),
-        );
+
+    if let Some(rule) = state.progress.stopped_before {
+        let notice = format!("stopped at the breakpoint {}", rules.name(rule));
+        page.paragraph(MARGIN, Style::Caution, &notice);
     }
-    if let Some(rule) = progress.stopped_before {
-        page.paragraph(
-            MARGIN,
-            Style::Caution,
-            &format!("stopped at the breakpoint {}", session.rules.name(rule)),
-        );
-    }
-    page.tab(MARGIN)
-        .put(Style::Faint, "now  ")
-        .put(Style::Strong, &text)
-        .put(Style::Faint, " : ")
-        .put(Style::Type, &ty)
-        .end();
-    let number_width = state.moves.kept.len().to_string().len() + 2;
-    let columns = Columns::fitting(&state.moves.kept, 0, session);
-    let (name_column, column) = (
-        MARGIN + number_width + 1,
-        columns.expression - columns.name + MARGIN + number_width + 1,
-    );
-    for (one, number) in state.moves.kept.iter().zip(1..) {
-        let [before, after] = [one.before, one.after].map(|id| excerpt(&print_untyped(arena, id)));
-        let assumes = if one.assumes.is_empty() {
+    page.tab(MARGIN).put(Style::Faint, "now  ");
+    typed_text(page, &text, &ty);
+    page.end();
+    moves(page, state, rules);
+}
+
+fn has_moves(state: &State) -> bool {
+    state.moves.kept.len() + state.moves.omitted > 0
+}
+
+fn steps_just_made(page: &mut Page, state: &State, rules: &RuleSet) {
+    let steps = &state.progress.steps;
+    let writer = StepWriter {
+        arena: &state.arena,
+        rules,
+        columns: Columns::fitting(&steps.kept, state.depth, rules),
+    };
+    let earlier_steps = state.depth - state.progress.fired.len();
+    writer.steps(page, &steps.kept, earlier_steps + 1);
+    omitted(page, steps.omitted, "step");
+}
+
+/// `[1] add-zero  x + 0 → x`, for each move.
+fn moves(page: &mut Page, state: &State, rules: &RuleSet) {
+    let moves = &state.moves.kept;
+    let name_column = MARGIN + format!("[{}] ", moves.len()).len();
+    let change_column = name_column + name_width(moves, rules);
+    for (offered, number) in moves.iter().zip(1..) {
+        page.tab(MARGIN).put(Style::Strong, &format!("[{number}]"));
+        page.tab(name_column);
+        page.put(Style::Name, rules.name(offered.rule)).plain(" ");
+
+        let before = excerpt(&print_untyped(&state.arena, offered.before));
+        let after = excerpt(&print_untyped(&state.arena, offered.after));
+        let assumes = if offered.assumes.is_empty() {
             String::new()
         } else {
-            format!("(assumes {})", one.assumes)
+            format!("(assumes {})", offered.assumes)
         };
-        page.tab(MARGIN)
-            .put(Style::Strong, &format!("[{number}]"))
-            .tab(name_column)
-            .put(Style::Name, session.rules.name(one.rule))
-            .plain(" ")
-            .tab(column);
-        page.wrap(
-            column,
-            &[
-                (Style::Plain, &before),
-                (Style::Faint, "→"),
-                (Style::Marked, &after),
-                (Style::Caution, &assumes),
-            ],
-        );
+        let change = [
+            (Style::Plain, &*before),
+            (Style::Faint, "→"),
+            (Style::Marked, &after),
+            (Style::Caution, &assumes),
+        ];
+        page.tab(change_column).wrap(change_column, &change);
     }
-    trace::omitted(page, state.moves.omitted, "move");
+    omitted(page, state.moves.omitted, "move");
 }

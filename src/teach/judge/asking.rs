@@ -71,7 +71,7 @@ impl Judge<'_> {
             .question()
             .lines
             .into_iter()
-            .map(|(_, line)| line)
+            .map(|line| line.code)
             .collect();
         let words = self
             .exercise

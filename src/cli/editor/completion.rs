@@ -1,0 +1,105 @@
+//! What Tab offers. A half-typed line does not parse, so this goes by the command that it starts with.
+
+use super::{CONSTANTS, is_word_char, last_statement};
+use crate::ir::{Assumption, Scalar};
+use crate::session::Session;
+use crate::session::commands::{self, Takes};
+use crate::typing::function_names;
+use rustyline::completion::{FilenameCompleter, Pair};
+
+/// What may stand at the cursor.
+enum Expected {
+    Path,
+    /// Names of commands, rules or settings. They may hold `-`, `:` and `.`.
+    Labels(Vec<String>),
+    Expression,
+}
+
+/// Where the word at the cursor starts, and what it could become.
+pub fn complete(
+    session: &Session,
+    line: &str,
+    cursor: usize,
+) -> rustyline::Result<(usize, Vec<Pair>)> {
+    let typed = &line[..cursor];
+    let is_label_char = |c: char| is_word_char(c) || matches!(c, '-' | ':' | '.');
+    let (before_word, mut words) = match expected(session, last_statement(typed)) {
+        Expected::Path => return FilenameCompleter::new().complete_path(line, cursor),
+        Expected::Labels(labels) => (typed.trim_end_matches(is_label_char), labels),
+        Expected::Expression => (typed.trim_end_matches(is_word_char), names(session)),
+    };
+
+    let start = before_word.len();
+    words.retain(|word| word.starts_with(&typed[start..]));
+    words.sort();
+    words.dedup();
+    let candidate = |word: String| Pair {
+        display: word.trim_end_matches('(').to_owned(),
+        replacement: word,
+    };
+    Ok((start, words.into_iter().map(candidate).collect()))
+}
+
+/// What may come after the start of a statement.
+fn expected(session: &Session, statement: &str) -> Expected {
+    let Some(after_colon) = statement.strip_prefix(':') else {
+        return after_keywords(session, statement);
+    };
+    let (name, arguments) = after_colon.split_once(' ').unwrap_or_default();
+    let Some(command) = commands::find(name) else {
+        let names = commands::all().map(|command| format!(":{}", command.name()));
+        return Expected::Labels(names.collect());
+    };
+
+    let is_first_argument = !arguments.trim_start().contains(' ');
+    let labels = match command.takes {
+        Takes::Path => return Expected::Path,
+        Takes::Nothing => Vec::new(),
+        Takes::Rules => [rule_names(session), owned(session.rules.groups())].concat(),
+        Takes::RuleThenExpression if is_first_argument => rule_names(session),
+        Takes::Assumptions => or_off(assumption_names()),
+        Takes::Options => or_off(owned(session.rules.known_options())),
+        Takes::HelpTopic => owned(commands::topics()),
+        Takes::Words(words) => owned(words),
+        _ => return after_keywords(session, arguments),
+    };
+    Expected::Labels(labels)
+}
+
+/// An expression goes on, unless a keyword after it has begun a list of labels.
+fn after_keywords(session: &Session, text: &str) -> Expected {
+    if text.contains(" disable ") || text.contains(" enable ") {
+        Expected::Labels(rule_names(session))
+    } else if text.contains(" assuming ") || text.contains(" with ") {
+        Expected::Labels(assumption_names())
+    } else {
+        Expected::Expression
+    }
+}
+
+/// The words of an expression. A function comes with its opening bracket.
+fn names(session: &Session) -> Vec<String> {
+    let mut names = owned(session.names());
+    names.extend(owned(Scalar::ALL.map(Scalar::name)));
+    names.extend(owned(CONSTANTS));
+    names.extend(function_names().map(|name| format!("{name}(")));
+    names
+}
+
+fn rule_names(session: &Session) -> Vec<String> {
+    let rules = &session.rules;
+    owned(rules.ids().map(|rule| rules.name(rule)))
+}
+
+fn assumption_names() -> Vec<String> {
+    owned(Assumption::ALL.map(Assumption::name))
+}
+
+fn or_off(mut labels: Vec<String>) -> Vec<String> {
+    labels.push("off".to_owned());
+    labels
+}
+
+fn owned(words: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    words.into_iter().map(|word| word.to_string()).collect()
+}
