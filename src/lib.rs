@@ -11,6 +11,9 @@
 //! ```
 //!
 //! Expressions, types and values go in and out as text in the pleat language.
+//!
+//! The default feature `cli` adds the `pleat` command. Without it the library needs no terminal, files or
+//! threads, and builds for `wasm32-unknown-unknown`.
 
 mod algebra;
 mod analysis;
@@ -37,3 +40,17 @@ pub use api::{Error, Expression, Simplified, Step, TypedExpression, Workbench};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
+
+/// What the command builds on, for another front end to build on in its place, such as a web page.
+///
+/// This is no part of the public API, and any release may change it. A build with the command leaves it
+/// out, so that there the compiler still finds what nothing uses.
+#[cfg(not(feature = "cli"))]
+#[doc(hidden)]
+pub mod front_end {
+    pub use crate::mesa::read as read_tuple;
+    pub use crate::render::*;
+    pub use crate::rewrite::lints;
+    pub use crate::session::{Session, checking, commands};
+    pub use crate::teach::*;
+}
