@@ -21,6 +21,7 @@ pub use engine::MOST_NODES_MADE;
 pub use explain::held_back::{HeldBack, held_back};
 pub use explain::steps::{Detail, Step, Steps};
 pub use explain::why::{Reason, Why, why, why_not_any};
+pub use explain::working::{Section, working};
 #[cfg(test)]
 pub use lint::example;
 pub use lint::{Lint, LintKind, lints};

@@ -4,13 +4,14 @@
 
 use super::engine::Engine;
 use super::engine::moves::Move;
-use super::explain::steps::{Detail, Recorder, Steps};
+use super::explain::steps::{Detail, Recorder, Step, Steps};
 use super::rules::{RuleId, RuleSet};
-use super::simplify::Problem;
+use super::simplify::{Problem, Trace};
 use crate::analysis::Knowledge;
 use crate::diagnostic::{Cancel, Result};
 use crate::eval::Hazard;
-use crate::ir::{Arena, Id};
+use crate::ir::{Arena, Assumptions, Id};
+use rustc_hash::FxHashMap;
 use std::mem;
 use std::ops::ControlFlow;
 
@@ -19,6 +20,10 @@ pub struct Stepper {
     /// An arena only grows, so one serves every state. An engine has it only while it runs.
     pub arena: Arena,
     pub input: Id,
+    givens: Vec<Id>,
+    assumptions: Assumptions,
+    /// The steps that have led here, as far as they were recorded.
+    steps: Vec<Step>,
     engine: Engine,
     /// The state before each command that moved.
     earlier: Vec<Engine>,
@@ -43,6 +48,8 @@ pub struct Progress {
 impl Stepper {
     pub fn new(problem: Problem, rules: &RuleSet) -> Stepper {
         let input = problem.root;
+        let givens = problem.givens.clone();
+        let assumptions = problem.assumptions;
         let budget = problem.budget();
         let cancel = problem.cancel.clone();
         let mut engine = problem.engine();
@@ -54,6 +61,9 @@ impl Stepper {
         Stepper {
             arena,
             input,
+            givens,
+            assumptions,
+            steps: Vec::new(),
             engine,
             earlier: Vec::new(),
             promises: survey.work.knowledge,
@@ -69,6 +79,28 @@ impl Stepper {
 
     pub fn whole(&mut self) -> Id {
         with_arena(&mut self.arena, &mut self.engine, Engine::whole)
+    }
+
+    /// The way from the input to the expression as it stands.
+    pub fn trace(&mut self) -> Trace {
+        let result = self.whole();
+        Trace {
+            arena: self.arena.clone(),
+            input: self.input,
+            result,
+            givens: self.givens.clone(),
+            assumptions: self.assumptions,
+            steps: Steps {
+                kept: self.steps.clone(),
+                omitted: self.depth() - self.steps.len(),
+            },
+            fired: FxHashMap::default(),
+            hazards: Vec::new(),
+            looping: Vec::new(),
+            is_out_of_budget: false,
+            is_out_of_room: false,
+            search: None,
+        }
     }
 
     /// After the rules have changed, the optimizer has to look at the whole expression again.
@@ -107,7 +139,7 @@ impl Stepper {
         self.cancel.check()?;
 
         if let Some(moved) = moved {
-            self.move_to(moved);
+            self.move_to(moved, &recorder.steps);
         }
         progress.steps = recorder.steps;
         progress.hazards = mem::take(&mut self.engine.hazards);
@@ -145,14 +177,17 @@ impl Stepper {
         progress.looping = moved.looping();
         progress.is_out_of_room = moved.is_out_of_room;
         if !progress.fired.is_empty() {
-            self.move_to(moved);
+            self.move_to(moved, &recorder.steps);
         }
         progress.steps = recorder.steps;
         progress.hazards = mem::take(&mut self.engine.hazards);
         Ok(progress)
     }
 
-    fn move_to(&mut self, mut moved: Engine) {
+    fn move_to(&mut self, mut moved: Engine, by: &Steps) {
+        if self.steps.len() == self.depth() {
+            self.steps.extend_from_slice(&by.kept);
+        }
         // A recorder that ran out of room has turned the notes off.
         moved.work.explains = true;
         let left = mem::replace(&mut self.engine, moved);
@@ -165,6 +200,7 @@ impl Stepper {
             return false;
         };
         self.engine = earlier;
+        self.steps.truncate(self.depth());
         true
     }
 
@@ -252,7 +288,7 @@ fn with_arena<T>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::{Assumptions, Op, Scalar};
+    use crate::ir::{Op, Scalar};
 
     #[test]
     fn a_run_tells_when_the_nodes_run_out() {

@@ -1,13 +1,13 @@
 //! What statements answer, before it is written in any format.
 
 use super::ValueStyle;
-use super::checking::Proof;
+use super::checking::{Proof, failing_inputs};
 use super::commands::pictures::Picture;
 use crate::analysis::Facts;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Arena, Id, Scalar, Type, Value};
-use crate::prove::Verdict;
-use crate::rewrite::{HeldBack, Progress, Steps, Trace, Why};
+use crate::prove::{Outcome, Verdict};
+use crate::rewrite::{HeldBack, Progress, Step, Steps, Trace, Why};
 use crate::syntax::{Printed, RawStatement};
 use crate::typing::Findings;
 use std::rc::Rc;
@@ -28,6 +28,7 @@ impl Report {
         match &self.answer {
             Ok(Answer::Expect(expectation)) => !expectation.has_passed,
             Ok(Answer::Proof(proof)) => proof.outcome.verdict == Verdict::Refuted,
+            Ok(Answer::Explanation(found)) => found.outcome.verdict == Verdict::Refuted,
             Ok(Answer::Simplified(found)) => found.verdicts.contains(&Verdict::Refuted),
             answer => answer.is_err(),
         }
@@ -66,6 +67,7 @@ pub enum Answer {
     },
     Loop(Box<LoopAnalysis>),
     State(Box<State>),
+    Explanation(Box<Explanation>),
     Why(Why),
     NearMisses(Vec<Why>),
     Expect(Box<Expectation>),
@@ -193,6 +195,46 @@ pub struct State {
     pub moves: Steps,
     /// Empty unless the stepper has just started.
     pub assumed: Assumed,
+}
+
+/// One step, opened by `:explain`.
+#[derive(Debug)]
+pub struct Explanation {
+    /// Counted from 1.
+    pub number: usize,
+    pub step: Step,
+    /// The part that the step rewrote, and what it became.
+    pub before: String,
+    pub after: String,
+    pub working: Vec<Captioned>,
+    /// What the prover says of the step.
+    pub outcome: Outcome,
+}
+
+impl Explanation {
+    /// "proved, by multiplying out".
+    pub fn verdict_in_words(&self) -> String {
+        let outcome = &self.outcome;
+        let verdict = outcome.verdict.name();
+        if let (Verdict::Refuted, Some(inputs)) = (outcome.verdict, failing_inputs(outcome)) {
+            return format!("{verdict} at {inputs}");
+        }
+        match (outcome.verdict, outcome.method, &outcome.message) {
+            (Verdict::Proved, Some(method), _) => format!("{verdict}, by {}", method.description()),
+            (Verdict::Tested, ..) => {
+                format!("{verdict}: no proof, and no input found that breaks it")
+            }
+            (_, _, Some(message)) => format!("{verdict}: {message}"),
+            _ => verdict.to_owned(),
+        }
+    }
+}
+
+/// A table, with a sentence on how to read it.
+#[derive(Debug)]
+pub struct Captioned {
+    pub caption: String,
+    pub table: Table,
 }
 
 /// How an `:expect` went.

@@ -123,6 +123,14 @@ impl LastResult {
         }
     }
 
+    /// The run that gave this result, if one did.
+    pub fn trace(&self) -> Option<&Rc<Trace>> {
+        match &self.stored {
+            Stored::Trace { trace, .. } => Some(trace),
+            Stored::Trees { .. } => None,
+        }
+    }
+
     /// What `_` stands for.
     pub fn named(&self) -> Rc<Named> {
         let mut named = self.with_types(self.result());

@@ -32,10 +32,9 @@ impl Session {
     /// Simplifies an expression with all that the settings ask for: a verdict on each step, and
     /// notes on what further assumptions would gain. Warnings point at `span`.
     pub(super) fn simplify(&mut self, typed: Typed<Id>, span: Span) -> Result<Simplified> {
-        let givens = typed.givens.clone();
         let wants_notes = !self.settings.is_quiet && typed.arena.size() <= LARGEST_WITH_NOTES;
         let problem_for_notes = if wants_notes {
-            Some(self.problem(typed.arena.clone(), typed.roots, givens.clone()))
+            Some(self.problem(typed.arena.clone(), typed.roots, typed.givens.clone()))
         } else {
             None
         };
@@ -43,7 +42,7 @@ impl Session {
         let mut found = self.simplify_plainly(typed, span)?;
         let trace = &found.trace;
         if self.settings.verifies {
-            found.verdicts = self.verify(trace, &givens, span)?;
+            found.verdicts = self.verify(trace, span)?;
         }
         if let Some(problem) = problem_for_notes
             && trace.looping.is_empty()

@@ -2,6 +2,7 @@
 
 mod checking;
 mod emitting;
+mod explaining;
 mod faults;
 mod fuzz;
 mod layers;

@@ -92,7 +92,7 @@ pub fn rows(table: &Table) -> Value {
     })
 }
 
-fn cell(cell: &Cell) -> Value {
+pub fn cell(cell: &Cell) -> Value {
     match cell {
         Cell::Text(text) => text.as_str().into(),
         Cell::Count(count) => (*count).into(),

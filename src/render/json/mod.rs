@@ -1,5 +1,6 @@
 //! Answers as JSON objects. Scripts rely on these fields: add to them, and never rename or drop one.
 
+mod explanation;
 mod listings;
 mod object;
 mod steps;
@@ -74,6 +75,7 @@ fn answer<'a>(answer: &'a Answer, context: Context<'a>) -> Option<Object<'a>> {
         Answer::Programs { kind, programs } => listings::programs(kind, programs),
         Answer::Loop(found) => trace::loop_analysis(found, context),
         Answer::State(found) => trace::state(found, context),
+        Answer::Explanation(found) => explanation::object(found, context.rules),
         Answer::Why(found) => with_why(Object::new("why"), found, context.rules),
         Answer::NearMisses(misses) => near_misses(misses, context.rules),
         Answer::Expect(expectation) => {

@@ -2,6 +2,7 @@
 //! holds the lines that several of them share.
 
 mod comparison;
+mod explanation;
 mod help;
 mod loops;
 pub mod outline;
@@ -52,6 +53,7 @@ pub fn write(page: &mut Page, answer: &Answer, context: Context) {
         }
         Answer::Loop(found) => loops::write(page, found, rules),
         Answer::State(state) => stepper::state(page, state, rules),
+        Answer::Explanation(found) => explanation::write(page, found, rules),
         Answer::Why(found) => why::one_rule(page, found, rules),
         Answer::NearMisses(misses) => why::near_misses(page, misses, rules),
         Answer::Expect(found) => expectation(page, found, rules),

@@ -6,3 +6,4 @@ pub mod sentence;
 pub mod steps;
 pub mod why;
 mod witness;
+pub mod working;

@@ -108,7 +108,7 @@ fn first_variable(instance: &Instance) -> Part {
 }
 
 /// What the variables of `condition` matched, as in " for c = 6".
-fn bindings_text(
+pub fn bindings_text(
     work: &Workspace,
     instance: &Instance,
     condition: Part,

@@ -54,6 +54,8 @@ pub struct Matcher<'a> {
     pub has_shape: bool,
     /// The nearest miss, unless the mode is `Fire`.
     pub miss: Option<Miss>,
+    /// The bindings with which the rule fired, if the mode is `Explain`.
+    pub fired_with: Option<Bindings>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,6 +98,7 @@ impl<'a> Matcher<'a> {
             work_left: WORK_LIMIT,
             has_shape: false,
             miss: None,
+            fired_with: None,
         }
     }
 
@@ -395,6 +398,9 @@ impl<'a> Matcher<'a> {
             }
         }
 
+        if self.mode == Mode::Explain {
+            self.fired_with = Some(self.bindings.clone());
+        }
         let mut proposal = Proposal::new(after).assuming(evidence.rests_on);
         if self.work.explains {
             let info = self.rules.info(self.candidate.rule);

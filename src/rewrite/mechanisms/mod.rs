@@ -14,7 +14,7 @@ mod bit_tests;
 mod bounds;
 mod cancel_terms;
 pub(super) mod cases;
-mod common;
+pub(super) mod common;
 mod constant_factor;
 pub(super) mod constant_last;
 mod demanded_bits;

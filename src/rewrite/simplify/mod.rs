@@ -30,6 +30,9 @@ pub struct Trace {
     pub arena: Arena,
     pub input: Id,
     pub result: Id,
+    /// The facts and the assumptions that the run was given.
+    pub givens: Vec<Id>,
+    pub assumptions: Assumptions,
     pub steps: Steps,
     /// How often each rule fired, in the omitted steps too.
     pub fired: FxHashMap<RuleId, usize>,
@@ -42,6 +45,19 @@ pub struct Trace {
     pub is_out_of_room: bool,
     /// How saturation went, if it was asked for.
     pub search: Option<Search>,
+}
+
+impl Trace {
+    /// The problem that was solved, in this trace's arena. Solving it again gives the same ids.
+    pub fn problem(&self, cancel: &Cancel) -> Problem {
+        Problem {
+            arena: self.arena.clone(),
+            root: self.input,
+            givens: self.givens.clone(),
+            assumptions: self.assumptions,
+            cancel: cancel.clone(),
+        }
+    }
 }
 
 impl Problem {
@@ -86,6 +102,8 @@ impl Problem {
 /// Simplifies `problem`, and keeps the steps that `detail` asks for.
 pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Trace> {
     let input = problem.root;
+    let givens = problem.givens.clone();
+    let assumptions = problem.assumptions;
     let cancel = problem.cancel.clone();
     let budget = problem.budget();
     let empty_recorder = Recorder::new(detail, &problem.arena);
@@ -117,6 +135,8 @@ pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Tra
         arena: run.engine.work.arena,
         input,
         result,
+        givens,
+        assumptions,
         steps: run.recorder.steps,
         fired: run.fired,
         hazards: run.engine.hazards,

@@ -8,6 +8,7 @@ mod tuple_lints;
 
 pub use prover::{Proof, Prover, rule_typings};
 pub use rules::Subject;
+pub(super) use steps::failing_inputs;
 pub use tuple_lints::tuple_lints;
 
 use crate::ir::{Arena, Id, Op, Type};

@@ -19,17 +19,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 impl Session {
     /// The verdict on each step of a trace. Warnings point at `span`.
-    pub(in crate::session) fn verify(
-        &mut self,
-        trace: &Trace,
-        givens: &[Id],
-        span: Span,
-    ) -> Result<Vec<Verdict>> {
-        let is_float = trace.arena.scalar(trace.input).is_float();
+    pub(in crate::session) fn verify(&mut self, trace: &Trace, span: Span) -> Result<Vec<Verdict>> {
         let mut verdicts = Vec::new();
         let mut has_rounded = false;
         for (position, step) in trace.steps.kept.iter().enumerate() {
-            let mut outcome = self.check_step(trace, position, givens);
+            let mut outcome = self.check_step(trace, position);
             self.cancel.check()?;
             let subject = format!("step {}, {},", position + 1, self.rules.name(step.rule));
 
@@ -37,11 +31,8 @@ impl Session {
                 has_rounded = true;
                 self.warn(rounding_warning(&subject, span));
             }
-            // Once a constant has been rounded, a small difference from the input shows nothing.
-            // Nor does any difference in a result that is no float, such as that of a comparison.
-            let is_excused = has_rounded && (is_within_rounding(&outcome) || !is_float);
-            if outcome.verdict == Verdict::Refuted && is_excused {
-                outcome.verdict = Verdict::Unknown;
+            if has_rounded {
+                allow_for_rounding(trace, &mut outcome);
             }
 
             let is_first_refuted =
@@ -55,8 +46,30 @@ impl Session {
         Ok(verdicts)
     }
 
+    /// What [`Session::verify`] finds of the step at `position`. Earlier steps are checked only if it seems refuted.
+    pub(in crate::session) fn outcome_of_step(
+        &self,
+        trace: &Trace,
+        position: usize,
+    ) -> Result<Outcome> {
+        let mut outcome = self.check_step(trace, position);
+        let rounds = |at: usize| {
+            rounds_a_constant(
+                &trace.arena,
+                &trace.steps.kept[at],
+                &self.check_step(trace, at),
+            )
+        };
+        let may_round = trace.assumptions.has(Assumption::RealMath);
+        if outcome.verdict == Verdict::Refuted && may_round && (0..=position).any(rounds) {
+            allow_for_rounding(trace, &mut outcome);
+        }
+        self.cancel.check()?;
+        Ok(outcome)
+    }
+
     /// Tries the step at `position` alone, and then in the whole expression.
-    fn check_step(&self, trace: &Trace, position: usize, givens: &[Id]) -> Outcome {
+    fn check_step(&self, trace: &Trace, position: usize) -> Outcome {
         let step = &trace.steps.kept[position];
         let prover = self.prover();
         let local = local_claim(&trace.arena, step);
@@ -70,8 +83,8 @@ impl Session {
                 budget: Budget::QUICK,
                 ..prover
             };
-            let whole = self.whole_claim(trace, position, givens);
-            return prover.outcome(&[whole], self.settings.assumptions);
+            let whole = whole_claim(trace, position);
+            return prover.outcome(&[whole], trace.assumptions);
         }
 
         // The local claim says more than the step does, so its counterexample refutes nothing.
@@ -80,19 +93,29 @@ impl Session {
         }
         outcome
     }
+}
 
-    /// The claim that the whole expression has the same value after the step at `position` as before.
-    fn whole_claim(&self, trace: &Trace, position: usize, givens: &[Id]) -> TypedClaim {
-        let steps = &trace.steps.kept;
-        // An assumption is a promise about the input only, so under one the claim starts from there.
-        let before = if position == 0 || !self.settings.assumptions.is_empty() {
-            trace.input
-        } else {
-            steps[position - 1].context
-        };
-        let mut arena = trace.arena.clone();
-        let condition = conjunction(&mut arena, givens);
-        TypedClaim::new(arena, before, steps[position].context, condition)
+/// The claim that the whole expression has the same value after the step at `position` as before.
+fn whole_claim(trace: &Trace, position: usize) -> TypedClaim {
+    let steps = &trace.steps.kept;
+    // An assumption is a promise about the input only, so under one the claim starts from there.
+    let before = if position == 0 || !trace.assumptions.is_empty() {
+        trace.input
+    } else {
+        steps[position - 1].context
+    };
+    let mut arena = trace.arena.clone();
+    let condition = conjunction(&mut arena, &trace.givens);
+    TypedClaim::new(arena, before, steps[position].context, condition)
+}
+
+/// Once a constant has been rounded, a small difference from the input shows nothing. Nor does any
+/// difference in a result that is no float, such as that of a comparison.
+fn allow_for_rounding(trace: &Trace, outcome: &mut Outcome) {
+    let is_float = trace.arena.scalar(trace.input).is_float();
+    if outcome.verdict == Verdict::Refuted && (is_within_rounding(outcome) || !is_float) {
+        outcome.verdict = Verdict::Unknown;
+        outcome.message = Some("a constant was rounded, as real-math allows".to_owned());
     }
 }
 
@@ -164,7 +187,7 @@ fn rounding_warning(subject: &str, span: Span) -> Diagnostic {
 }
 
 /// A counterexample's inputs, as in "x = 1, y = 2".
-fn failing_inputs(outcome: &Outcome) -> Option<String> {
+pub fn failing_inputs(outcome: &Outcome) -> Option<String> {
     let inputs = outcome.counterexample.as_ref()?.inputs.iter();
     let bindings: Vec<String> = inputs
         .map(|input| format!("{} = {}", input.expression, input.value))

@@ -4,6 +4,7 @@ mod analyses;
 mod bindings;
 mod evaluate;
 mod experiments;
+mod explain;
 mod help;
 mod loops;
 mod names;
@@ -65,7 +66,7 @@ pub const GROUPS: &[(&str, &[&[Command]])] = &[
             pictures::COMMANDS,
         ],
     ),
-    ("Step by hand", &[stepping::COMMANDS]),
+    ("Step by hand", &[stepping::COMMANDS, explain::COMMANDS]),
     (
         "Work on rules",
         &[

@@ -1,0 +1,160 @@
+//! The working of one step, for `:explain`.
+//!
+//! A trace keeps little of a step, since most are never asked about. So the engine runs again up to the step, which
+//! brings back all that was known there. A rule is then matched once more, for its bindings and its conditions.
+//!
+//! The two forms are also set side by side in a normal form: a truth table, the wires of their bits, their terms, or
+//! their values on each range. Whichever shows them to be equal is used, whoever made the step.
+
+mod bits;
+mod ranges;
+mod rule;
+mod terms;
+mod truth_table;
+
+use super::steps::{Change, Step};
+use crate::diagnostic::{Cancel, Result};
+use crate::ir::Id;
+use crate::rewrite::engine::Engine;
+use crate::rewrite::rules::RuleSet;
+use crate::rewrite::simplify::Trace;
+use crate::rewrite::workspace::{Site, Workspace};
+use std::collections::VecDeque;
+
+/// One table of a step's working.
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// What JSON calls it.
+    pub kind: &'static str,
+    /// How to read the table.
+    pub caption: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Section {
+    fn new(kind: &'static str, caption: impl Into<String>, columns: &[&str]) -> Section {
+        Section {
+            kind,
+            caption: caption.into(),
+            columns: columns.iter().map(ToString::to_string).collect(),
+            rows: Vec::new(),
+        }
+    }
+
+    fn unless_empty(self) -> Option<Section> {
+        if self.rows.is_empty() {
+            return None;
+        }
+        Some(self)
+    }
+}
+
+/// Sets both forms of a change side by side, if it can show that they are equal.
+type NormalForm = fn(&mut Workspace, Change) -> Option<Section>;
+
+/// A truth table with rows that cannot occur proves the least, so it comes last.
+const NORMAL_FORMS: [NormalForm; 5] = [
+    truth_table::exact,
+    terms::compare,
+    bits::compare,
+    ranges::compare,
+    truth_table::with_dont_cares,
+];
+
+/// The working of the step at `position` among those that `trace` has kept.
+pub fn working(
+    trace: &Trace,
+    position: usize,
+    rules: &RuleSet,
+    cancel: &Cancel,
+) -> Result<Vec<Section>> {
+    let step = &trace.steps.kept[position];
+    let (mut engine, site) = replay(trace, position, rules, cancel)
+        .unwrap_or_else(|| revisit(trace, position, rules, cancel));
+    cancel.check()?;
+
+    let work = &mut engine.work;
+    let change = Change {
+        before: step.before,
+        after: step.after,
+    };
+    let mut sections = rule::sections(work, rules, step, site);
+    sections.extend(known_facts(work, step.before));
+    for normal_form in NORMAL_FORMS {
+        if let Some(section) = normal_form(work, change) {
+            sections.push(section);
+            break;
+        }
+    }
+    Ok(sections)
+}
+
+/// The engine as it stood just before the step. It starts on the trace's own arena, so a run that repeats itself makes
+/// the same ids. `None` if it takes other steps: those of the stepper and of saturation are not the engine's own.
+fn replay(
+    trace: &Trace,
+    position: usize,
+    rules: &RuleSet,
+    cancel: &Cancel,
+) -> Option<(Engine, Site)> {
+    let mut engine = trace.problem(cancel).engine();
+    for (at, step) in trace.steps.kept.iter().enumerate() {
+        let made = engine.next_move(rules)?;
+        if made.rule != step.rule || made.proposal.after != step.after {
+            return None;
+        }
+        if at == position {
+            return Some((engine, Site::root(step.before)));
+        }
+        engine.apply(&made);
+    }
+    None
+}
+
+/// An engine that has walked to the step's place in the expression as it then was, and so knows the guards there.
+fn revisit(trace: &Trace, position: usize, rules: &RuleSet, cancel: &Cancel) -> (Engine, Site) {
+    let steps = &trace.steps.kept;
+    let step = &steps[position];
+    let mut engine = trace.problem(cancel).engine();
+    if let Some(previous) = steps[..position].last() {
+        let Step {
+            is_whole, context, ..
+        } = *previous;
+        engine.skip_sweep(rules);
+        engine.restart(if is_whole { context } else { step.before });
+    }
+    while let Some(site) = engine.next_site(rules) {
+        if site.node == step.before && engine.path() == step.path {
+            return (engine, site);
+        }
+        engine.leave_site();
+    }
+    (engine, Site::root(step.before))
+}
+
+/// What the analyses know of the parts nearest under `root`.
+fn known_facts(work: &mut Workspace, root: Id) -> Option<Section> {
+    const MOST_PARTS: usize = 12;
+    let caption = "What is known here. A range includes its ends, and ? is an unknown bit.";
+    let mut section = Section::new("facts", caption, &["part", "is"]);
+    let mut pending = VecDeque::from([root]);
+    let mut seen = Vec::new();
+    while seen.len() < MOST_PARTS
+        && let Some(part) = pending.pop_front()
+    {
+        let is_value = work.arena.ty(part).lanes > 0;
+        if seen.contains(&part) || work.arena.is_literal(part) || !is_value {
+            continue;
+        }
+        seen.push(part);
+        pending.extend(work.arena.operands(part));
+        let known = work.knowledge.facts(&work.arena, part).describe();
+        if !known.is_empty() {
+            section.rows.push(vec![work.text(part), known]);
+        }
+    }
+    // Each fact follows from those of the operands, so those come first.
+    section.rows.reverse();
+    section.unless_empty()
+}
