@@ -118,7 +118,7 @@ fn tab_completes_each_kind_of_name() {
         .ask("velocity: complex6\t", "")
         .ask(":ty\t velo\t", "complex64")
         .ask(":eval popc\t7)", "= 3")
-        .ask(":rule excluded-m\t", "holds or fails");
+        .ask(":rule excluded-m\t", "The law of the excluded middle");
     prompt
         .ask(":assume no-sig\t", "assuming no-signed-zero")
         .ask(":load examples/my-\t", "loaded")
