@@ -45,25 +45,26 @@ pub fn has_guarded_read(arena: &Arena, root: Id) -> bool {
 pub fn with_short_circuits(arena: &mut Arena, root: Id) -> Id {
     let reading = reading(arena, &arena.walk(root));
     arena.transform(root, |arena, old, new| {
-        let (&[a, b], Scalar::Bool) = (arena.args(new), arena.scalar(new)) else {
+        let &[a, b] = arena.args(new) else {
             return new;
         };
+        if arena.scalar(new) != Scalar::Bool {
+            return new;
+        }
+        let op = arena.op(new);
         let reads = [0, 1].map(|position| reading.contains(&arena.arg(old, position)));
-        let (first, second) = match (arena.op(new), reads) {
-            (Op::LogicAnd | Op::LogicOr, [_, true]) | (Op::And | Op::Or, [false, true]) => (a, b),
-            (Op::And | Op::Or, [true, false]) => (b, a),
+        let [guard, guarded] = match (op, reads) {
+            (Op::LogicAnd | Op::LogicOr, [_, true]) | (Op::And | Op::Or, [false, true]) => [a, b],
+            (Op::And | Op::Or, [true, false]) => [b, a],
             _ => return new,
         };
-        let is_and = matches!(arena.op(new), Op::And | Op::LogicAnd);
-        let decided = arena.int(arena.ty(new), (!is_and).into());
-        arena.apply(
-            Op::Select,
-            &if is_and {
-                [first, second, decided]
-            } else {
-                [first, decided, second]
-            },
-        )
+        if matches!(op, Op::And | Op::LogicAnd) {
+            let never = arena.int(arena.ty(new), 0);
+            arena.apply(Op::Select, &[guard, guarded, never])
+        } else {
+            let always = arena.int(arena.ty(new), 1);
+            arena.apply(Op::Select, &[guard, always, guarded])
+        }
     })
 }
 
@@ -81,11 +82,11 @@ pub fn reads_no_more(
     }
     let always = arena.int(Type::BOOL, 1);
     let mut are_all_allowed = always;
-    for (read, is_made) in made {
-        let mut is_allowed = arena.apply(Op::Not, &[is_made]);
-        for &(other, is_other_made) in &allowed {
-            if let Some(is_same) = same_read(&mut arena, read, other) {
-                let is_made_anyway = arena.apply(Op::And, &[is_other_made, is_same]);
+    for read in made {
+        let mut is_allowed = arena.apply(Op::Not, &[read.is_made]);
+        for other in &allowed {
+            if let Some(is_same) = same_read(&mut arena, read.node, other.node) {
+                let is_made_anyway = arena.apply(Op::And, &[other.is_made, is_same]);
                 is_allowed = arena.apply(Op::Or, &[is_allowed, is_made_anyway]);
             }
         }
@@ -94,49 +95,64 @@ pub fn reads_no_more(
     Some(TypedClaim::new(arena, always, are_all_allowed, condition))
 }
 
-/// Each read under `root`, and when it is made. A vector guard counts as `over_lanes` of its lanes.
-fn reads_of(arena: &mut Arena, root: Id, over_lanes: Op) -> Vec<(Id, Id)> {
+struct Read {
+    node: Id,
+    /// Its path condition: true just when the code reaches it.
+    is_made: Id,
+}
+
+/// Each read under `root`. A vector guard counts as `over_lanes` of its lanes.
+fn reads_of(arena: &mut Arena, root: Id, over_lanes: Op) -> Vec<Read> {
     let root = with_short_circuits(arena, root);
-    let mut evaluated = FxHashMap::from_iter([(root, arena.int(Type::BOOL, 1))]);
+    let mut path_conditions = FxHashMap::from_iter([(root, arena.int(Type::BOOL, 1))]);
     let mut reads = Vec::new();
-    for id in arena.walk(root).into_iter().rev() {
-        let own = evaluated[&id];
-        reads.extend(is_read(arena, id).then_some((id, own)));
-        for (position, operand) in arena.operands(id).into_iter().enumerate() {
-            let mut when = own;
-            if let Some(wanted) = arena.op(id).guard_of(position) {
-                let guard = arena.arg(id, 0);
-                let guard = if wanted {
-                    guard
-                } else {
-                    arena.apply(Op::Not, &[guard])
-                };
-                let guard = if arena.ty(guard).is_vector() {
-                    arena.node(over_lanes, Type::BOOL, &[guard])
-                } else {
-                    guard
-                };
-                when = arena.apply(Op::And, &[own, guard]);
+    // Users come before their operands, so a node's condition is complete when its turn comes.
+    for node in arena.walk(root).into_iter().rev() {
+        let is_made = path_conditions[&node];
+        if is_read(arena, node) {
+            reads.push(Read { node, is_made });
+        }
+        for (position, operand) in arena.operands(node).into_iter().enumerate() {
+            let mut is_reached = is_made;
+            if let Some(guard) = guard_of(arena, node, position, over_lanes) {
+                is_reached = arena.apply(Op::And, &[is_reached, guard]);
             }
-            let either = evaluated
-                .get(&operand)
-                .map_or(when, |&earlier| arena.apply(Op::Or, &[earlier, when]));
-            evaluated.insert(operand, either);
+            if let Some(&by_another_path) = path_conditions.get(&operand) {
+                is_reached = arena.apply(Op::Or, &[by_another_path, is_reached]);
+            }
+            path_conditions.insert(operand, is_reached);
         }
     }
     reads
 }
 
+/// The condition under which `user` evaluates its operand at `position`, unless it always does.
+fn guard_of(arena: &mut Arena, user: Id, position: usize, over_lanes: Op) -> Option<Id> {
+    let has_to_hold = arena.op(user).guard_of(position)?;
+    let mut guard = arena.arg(user, 0);
+    if !has_to_hold {
+        guard = arena.apply(Op::Not, &[guard]);
+    }
+    if arena.ty(guard).is_vector() {
+        guard = arena.node(over_lanes, Type::BOOL, &[guard]);
+    }
+    Some(guard)
+}
+
 /// When two reads are of the same element, if they can be.
-fn same_read(arena: &mut Arena, a: Id, b: Id) -> Option<Id> {
-    let (own, other) = (arena.operands(a), arena.operands(b));
+fn same_read(arena: &mut Arena, first: Id, second: Id) -> Option<Id> {
+    let first = arena.operands(first);
+    let second = arena.operands(second);
+    if first.len() != second.len() {
+        return None;
+    }
     let mut is_same = arena.int(Type::BOOL, 1);
-    for (&own, &other) in own.iter().zip(&other).filter(|(own, other)| own != other) {
-        if arena.ty(own) != arena.ty(other) || arena.ty(own).lanes != 1 {
+    for (&a, &b) in first.iter().zip(&second).filter(|(a, b)| a != b) {
+        if arena.ty(a) != arena.ty(b) || arena.ty(a).lanes != 1 {
             return None;
         }
-        let is_equal = arena.apply(Op::Eq, &[own, other]);
+        let is_equal = arena.apply(Op::Eq, &[a, b]);
         is_same = arena.apply(Op::And, &[is_same, is_equal]);
     }
-    (own.len() == other.len()).then_some(is_same)
+    Some(is_same)
 }

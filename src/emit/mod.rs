@@ -1,6 +1,10 @@
 //! Writes an expression as a function in C or in LLVM's IR, with pleat's exact meaning.
+//!
+//! This is a small compiler back end. `lower` brings the expression down to operations that both
+//! languages have, `schedule` puts those in order, and `c` and `llvm` each spell the result.
 
 mod c;
+mod function;
 mod guards;
 mod llvm;
 mod lower;

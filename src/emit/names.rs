@@ -1,4 +1,4 @@
-//! Gives the user's names spellings that clash with nothing in C or in LLVM's IR. Both get the same, so they link alike.
+//! Name mangling: gives the user's names spellings that clash with nothing in C or in LLVM's IR. Both get the same, so they link alike.
 
 use super::Target;
 use crate::ir::{Op, Scalar};
@@ -48,21 +48,41 @@ fn is_among(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)
 }
 
-/// The ports of the function of `<math.h>` that has this name, and its float type unless that is `long double`.
-fn math_function(name: &str) -> Option<(&'static str, Option<Scalar>)> {
-    [
-        ("", Some(Scalar::F64)),
-        ("f", Some(Scalar::F32)),
-        ("l", None),
-    ]
-    .into_iter()
-    .find_map(|(ending, float)| {
-        let stem = name.strip_suffix(ending)?;
-        MATH_FUNCTIONS
-            .iter()
-            .find(|(_, names)| is_among(names, stem))
-            .map(|&(ports, _)| (ports, float))
-    })
+/// A function of `<math.h>`.
+struct MathFunction {
+    /// As in [`MATH_FUNCTIONS`].
+    ports: &'static str,
+    /// `None` for `long double`, which pleat lacks.
+    float: Option<Scalar>,
+}
+
+impl MathFunction {
+    fn named(name: &str) -> Option<MathFunction> {
+        for (ending, float) in [
+            ("", Some(Scalar::F64)),
+            ("f", Some(Scalar::F32)),
+            ("l", None),
+        ] {
+            let Some(stem) = name.strip_suffix(ending) else {
+                continue;
+            };
+            for (ports, names) in MATH_FUNCTIONS {
+                if is_among(names, stem) {
+                    return Some(MathFunction { ports, float });
+                }
+            }
+        }
+        None
+    }
+
+    /// Whether its operands and then its result have these types.
+    fn has_signature(&self, types: &[Scalar]) -> bool {
+        let own_types = self.ports.chars().map(|port| match port {
+            'i' => Some(Scalar::I32),
+            _ => self.float,
+        });
+        own_types.eq(types.iter().copied().map(Some))
+    }
 }
 
 /// A keyword, or a macro or a type of the headers.
@@ -83,7 +103,9 @@ fn is_reserved(name: &str) -> bool {
 pub fn objection_to_name(name: &str, target: Target) -> Option<&'static str> {
     if !name.is_ascii() || name.starts_with(|c: char| c.is_ascii_digit()) {
         Some("a name in C has only ASCII letters, digits and `_`")
-    } else if math_function(name).is_some() || is_among(LIBRARY_FUNCTIONS, name) || name == "memcpy"
+    } else if MathFunction::named(name).is_some()
+        || is_among(LIBRARY_FUNCTIONS, name)
+        || name == "memcpy"
     {
         Some("the C library has a function of that name, which this one would replace")
     } else if target == Target::C && (is_reserved(name) || name == "main") {
@@ -108,13 +130,25 @@ pub enum Role {
     Function(Vec<Scalar>),
 }
 
+/// A name that had to change.
+pub struct Change {
+    /// The name as the user wrote it, or words for what it stands for.
+    pub meaning: String,
+    pub spelling: String,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    name: String,
+    is_loop: bool,
+}
+
 pub struct Names {
-    spellings: FxHashMap<(String, bool), String>,
+    spellings: FxHashMap<Key, String>,
     taken: FxHashSet<String>,
     /// The functions of `<math.h>` that the code may call for pleat's own operations, without their endings.
     library_calls: Vec<&'static str>,
-    /// Each name that had to change, and its spelling.
-    pub changes: Vec<(String, String)>,
+    pub changes: Vec<Change>,
 }
 
 impl Names {
@@ -134,7 +168,10 @@ impl Names {
 
     /// `name` may be a path, such as `p.mass` or `v.0`.
     pub fn spelling(&mut self, name: &str, role: &Role) -> String {
-        let key = (name.to_owned(), *role == Role::Loop);
+        let key = Key {
+            name: name.to_owned(),
+            is_loop: *role == Role::Loop,
+        };
         if let Some(spelling) = self.spellings.get(&key) {
             return spelling.clone();
         }
@@ -149,12 +186,15 @@ impl Names {
             spelling.push('_');
         }
         if spelling != name.replace('.', "_") {
-            let described = if *role == Role::Loop {
+            let meaning = if key.is_loop {
                 format!("the iteration of {name}")
             } else {
                 name.to_owned()
             };
-            self.changes.push((described, spelling.clone()));
+            self.changes.push(Change {
+                meaning,
+                spelling: spelling.clone(),
+            });
         }
         self.spellings.insert(key, spelling.clone());
         spelling
@@ -173,17 +213,8 @@ impl Names {
             Role::Array => is_called,
             // A function with the library's own name and signature is taken to be the library's.
             Role::Function(types) => {
-                is_called
-                    || math_function(name).is_some_and(|(ports, float)| {
-                        let port = |letter: char| {
-                            if letter == 'i' {
-                                Some(Scalar::I32)
-                            } else {
-                                float
-                            }
-                        };
-                        !ports.chars().map(port).eq(types.iter().copied().map(Some))
-                    })
+                let library = MathFunction::named(name);
+                is_called || library.is_some_and(|function| !function.has_signature(types))
             }
         };
         clashes_in_role || is_reserved(name) || is_among(OWN_NAMES, name)

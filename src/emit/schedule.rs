@@ -1,4 +1,4 @@
-//! Puts a function's operations in order, with a branch around each read that a choice guards.
+//! Scheduling: puts a function's operations in order, with a branch around each read that a choice guards.
 //!
 //! An operation with no read under it cannot fail, so all those come first. For `i < n ? a[i] : 0` that is the
 //! comparison; the choice then becomes an `if`, with the read inside. What an arm computes is gone after the branch.
@@ -41,7 +41,7 @@ struct Scheduler<'a> {
 }
 
 pub fn schedule(arena: &Arena, results: &[Id]) -> Result<Vec<Statement>, String> {
-    let nodes = arena.walk_until(results, |_| false);
+    let nodes = arena.walk_all(results);
     let missing = reading(arena, &nodes);
     let is_plain_operation = |id: &Id| !arena.args(*id).is_empty() && !missing.contains(id);
     let statements = nodes
@@ -78,16 +78,7 @@ impl Scheduler<'_> {
                 self.tasks.push(Task::Branch(id));
                 // What both arms need is computed before the branch.
                 if let Some([_, then, otherwise]) = self.arena.as_op(id, Op::Select) {
-                    let in_other: FxHashSet<Id> =
-                        self.always_needed(otherwise).into_iter().collect();
-                    if !in_other.is_empty() {
-                        self.plan(
-                            self.always_needed(then)
-                                .into_iter()
-                                .filter(|id| in_other.contains(id))
-                                .collect(),
-                        );
-                    }
+                    self.plan(self.needed_by_both(then, otherwise));
                 }
             }
             Task::Branch(id) => match self.arena.as_op(id, Op::Select) {
@@ -113,18 +104,26 @@ impl Scheduler<'_> {
             .extend(nodes.into_iter().rev().map(Task::Operation));
     }
 
+    fn needed_by_both(&self, first: Id, second: Id) -> Vec<Id> {
+        let by_second: FxHashSet<Id> = self.always_needed(second).into_iter().collect();
+        if by_second.is_empty() {
+            return Vec::new();
+        }
+        let mut needed = self.always_needed(first);
+        needed.retain(|id| by_second.contains(id));
+        needed
+    }
+
     /// The missing nodes that evaluating `root` reaches past no guard, operands first.
     fn always_needed(&self, root: Id) -> Vec<Id> {
         let mut found = FxHashSet::default();
         let mut pending = vec![root];
         while let Some(id) = pending.pop() {
             if self.missing.contains(&id) && found.insert(id) {
-                let args = self.arena.args(id);
-                pending.extend(if self.arena.op(id) == Op::Select {
-                    &args[..1]
-                } else {
-                    args
-                });
+                match self.arena.as_op(id, Op::Select) {
+                    Some([condition, _, _]) => pending.push(condition),
+                    None => pending.extend(self.arena.args(id)),
+                }
             }
         }
         let mut found: Vec<Id> = found.into_iter().collect();
@@ -141,10 +140,9 @@ impl Scheduler<'_> {
             Statement::If(_) | Statement::Else(_) => self.arms.push(Vec::new()),
             Statement::Compute(id) | Statement::End(id) => {
                 self.missing.remove(&id);
-                self.arms
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|arm| arm.push(id));
+                if let Some(arm) = self.arms.last_mut() {
+                    arm.push(id);
+                }
             }
         }
     }
