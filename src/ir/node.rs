@@ -30,7 +30,7 @@ pub struct Node {
     pub op: Op,
     pub ty: Type,
     /// What `op` leaves open: the number of a variable's or a field's name, the number of a
-    /// recurrence's loop, a [`Swizzle`], or the operator of a mixed comparison.
+    /// recurrence's loop, a [`Swizzle`], the operator of a mixed comparison, or which predicate it is.
     pub detail: u32,
     arity: u8,
     /// The operands, or the number of a list of them. Unused slots are zero, so that equal nodes

@@ -259,10 +259,6 @@ operations! {
     UsedOnce "used_once" Condition, Own ANY, Convert, [];
     /// In a rule's condition: an option is on.
     OptionIsOn "option" Condition, Own ANY, Convert, [];
-    IsProduct "is_fmul" Condition, Own ANY, Convert, [];
-    IsSign "is_fsign" Condition, Own ANY, Convert, [];
-    UsedAsFloat "is_only_used_as_float" Condition, Own ANY, Convert, [];
-    UsedUnsaturated "is_used_by_non_fsat" Condition, Own ANY, Convert, [];
-    OnlyAdded "is_only_added" Condition, Own ANY, Convert, [];
-    LowBitsUsed "only_low_bits_used" Condition, Own ANY, Convert, [];
+    /// In a rule's condition: a [`Predicate`](super::Predicate) holds of what the operand matched.
+    Predicate "" Condition, Own ANY, Convert, [];
 }

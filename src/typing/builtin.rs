@@ -1,7 +1,7 @@
 //! The names that can be called without being declared.
 
 use super::defined;
-use crate::ir::{Notation, Op, Scalar, Type};
+use crate::ir::{Op, Predicate, Scalar, Type};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -73,6 +73,8 @@ pub(super) enum Builtin {
     Helper(Helper),
     /// A test that only a rule's condition may make, such as `const(a)`.
     Condition(Op),
+    /// The same, from Mesa's rules.
+    Predicate(Predicate),
     /// A function of `rules/nir.defs`, with the text of its definition.
     Defined(&'static str),
 }
@@ -87,6 +89,14 @@ pub(super) enum Helper {
     MaxValue,
     Signed,
     Unsigned,
+}
+
+/// Whether `name` is a function that only a rule's condition may call, such as `const`.
+pub fn is_rule_term(name: &str) -> bool {
+    matches!(
+        Builtin::find(name),
+        Some(Builtin::Condition(_) | Builtin::Predicate(_))
+    )
 }
 
 impl Builtin {
@@ -116,10 +126,11 @@ impl Builtin {
         for op in Op::functions() {
             table.insert(op.spelling(), Builtin::Operation(op));
         }
-        for &op in Op::ALL {
-            if op.notation() == Notation::Condition {
-                table.insert(op.spelling(), Builtin::Condition(op));
-            }
+        for op in [Op::IsConst, Op::UsedOnce, Op::OptionIsOn] {
+            table.insert(op.spelling(), Builtin::Condition(op));
+        }
+        for predicate in Predicate::ALL {
+            table.insert(predicate.name(), Builtin::Predicate(predicate));
         }
         for scalar in Scalar::ALL {
             table.insert(scalar.name(), Builtin::Conversion(scalar.into()));

@@ -3,7 +3,7 @@
 use super::builtin::{Builtin, Helper, function_names};
 use super::{Operand, Term, Typer};
 use crate::diagnostic::{Diagnostic, Result, Span, counted, excerpt};
-use crate::ir::{Declared, Kinds, Op, Scalar, Type, Value};
+use crate::ir::{Declared, Kinds, Op, Predicate, Scalar, Type, Value};
 use crate::syntax::{Number, Ref, Symbol, unknown_type};
 
 /// An error unless the function `name` was given `arity` operands.
@@ -83,6 +83,10 @@ impl Typer<'_> {
                 check_arity(name, 1, operands, span)?;
                 self.condition_term(op, &operands[0], span)
             }
+            Some(Builtin::Predicate(predicate)) => {
+                check_arity(name, 1, operands, span)?;
+                self.predicate(predicate, &operands[0], span)
+            }
             Some(Builtin::Defined(text)) => self.call_defined(name, text, operands, span),
             None => Err(self.unknown_function(name, span)),
         }
@@ -120,10 +124,7 @@ impl Typer<'_> {
 
     /// A test in a rule's condition, such as `const(a)` or `option(NAME)`.
     fn condition_term(&mut self, op: Op, operand: &Operand, span: Span) -> Result<Term> {
-        if !self.setting.is_generic {
-            let message = format!("`{}` belongs in a rule's condition", op.spelling());
-            return Err(Diagnostic::new(span, message));
-        }
+        self.check_is_in_rule(op.spelling(), span)?;
         if op != Op::OptionIsOn {
             let id = self.typed(operand)?;
             return Ok(Term::Typed(self.arena.node(op, Type::BOOL, &[id])));
@@ -134,6 +135,23 @@ impl Typer<'_> {
         };
         let name = self.arena.intern(self.tree.name(option));
         Ok(Term::Typed(self.arena.detailed(op, Type::BOOL, name, &[])))
+    }
+
+    fn predicate(&mut self, predicate: Predicate, operand: &Operand, span: Span) -> Result<Term> {
+        self.check_is_in_rule(predicate.name(), span)?;
+        let id = self.typed(operand)?;
+        let test = self
+            .arena
+            .detailed(Op::Predicate, Type::BOOL, predicate.detail(), &[id]);
+        Ok(Term::Typed(test))
+    }
+
+    fn check_is_in_rule(&self, name: &str, span: Span) -> Result<()> {
+        if self.setting.is_generic {
+            return Ok(());
+        }
+        let message = format!("`{name}` belongs in a rule's condition");
+        Err(Diagnostic::new(span, message))
     }
 
     fn unknown_function(&self, name: &str, call: Span) -> Diagnostic {

@@ -32,7 +32,7 @@ mod undeclared;
 mod warnings;
 mod weak;
 
-pub use builtin::{HELPERS, function_names};
+pub use builtin::{HELPERS, function_names, is_rule_term};
 pub use reason::{Conversion, explain_type};
 pub use typer::Typer;
 

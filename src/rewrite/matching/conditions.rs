@@ -6,7 +6,7 @@
 use super::matcher::Matcher;
 use crate::diagnostic::listed;
 use crate::eval;
-use crate::ir::{Assumptions, Id, Notation, Op, Value};
+use crate::ir::{Assumptions, Id, Notation, Op, Predicate, Value};
 use crate::rewrite::workspace::Workspace;
 use crate::rule::{Instance, Part, Payload, View};
 use smallvec::SmallVec;
@@ -69,8 +69,8 @@ impl Matcher<'_> {
             (Op::OptionIsOn, _, Payload::Name(name)) => {
                 Some(self.rules.options().contains(&**name))
             }
-            (op, &[operand], _) if op.notation() == Notation::Condition => {
-                self.surroundings(op, operand)
+            (Op::Predicate, &[operand], &Payload::Detail(detail)) => {
+                self.surroundings(Predicate::of_detail(detail), operand)
             }
             (Op::Not, &[operand], _) => Some(!self.truth(operand, evidence)?),
             (Op::And, &[first, second], _) => self.either_is(false, [first, second], evidence),

@@ -1,7 +1,7 @@
 //! What matching needs for Mesa's rules only: their helpers, and a guard against the loops of written-out opcodes.
 
 use super::matcher::{Matcher, has_same_bits};
-use crate::ir::{Arena, Id, Ids, Op, Signature};
+use crate::ir::{Arena, Id, Ids, Op, Predicate, Signature};
 use crate::rule::{Instance, Part, PatternNode, with_sign};
 
 /// How deep one of NIR's opcodes is when it is written out, as far as that matters for seeing a rule loop.
@@ -9,17 +9,17 @@ const WRITTEN_OUT_DEPTH: u32 = 4;
 
 impl Matcher<'_> {
     /// What one of NIR's helpers says of how `part` is computed or used, where that can be told.
-    pub(super) fn surroundings(&self, helper: Op, part: Part) -> Option<bool> {
+    pub(super) fn surroundings(&self, helper: Predicate, part: Part) -> Option<bool> {
         let node = self.bound(part)?;
         match helper {
-            Op::IsProduct => Some(is_float_operation(&self.work.arena, node, Op::Mul)),
-            Op::IsSign => Some(is_float_operation(&self.work.arena, node, Op::Sign)),
+            Predicate::IsProduct => Some(is_float_operation(&self.work.arena, node, Op::Mul)),
+            Predicate::IsSign => Some(is_float_operation(&self.work.arena, node, Op::Sign)),
             _ => self.is_used_as(helper, part, node),
         }
     }
 
     /// What a helper says of the users of `node`, which `part` has matched. It can be told only if there is one.
-    fn is_used_as(&self, helper: Op, part: Part, node: Id) -> Option<bool> {
+    fn is_used_as(&self, helper: Predicate, part: Part, node: Id) -> Option<bool> {
         if !self.work.is_unshared(node) {
             return None;
         }
@@ -38,14 +38,15 @@ impl Matcher<'_> {
         let user = user.map(|user| arena.op(user));
         let computes = |op: Op| op.is_lanewise() && !matches!(op, Op::Select | Op::Bitcast);
         match helper {
-            Op::UsedUnsaturated => Some(user != Some(Op::Sat)),
-            Op::UsedAsFloat => Some(is_float && user.is_some_and(computes)),
-            Op::OnlyAdded if is_float && matches!(user, Some(Op::Neg | Op::Abs)) => {
+            Predicate::UsedUnsaturated => Some(user != Some(Op::Sat)),
+            Predicate::UsedAsFloat => Some(is_float && user.is_some_and(computes)),
+            Predicate::OnlyAdded if is_float && matches!(user, Some(Op::Neg | Op::Abs)) => {
                 self.surroundings(helper, above?)
             }
-            Op::OnlyAdded => Some(user == Some(Op::Add)),
+            Predicate::OnlyAdded => Some(user == Some(Op::Add)),
             // A step keeps the value of what it rewrites, so it cannot drop the bits that its users ignore.
-            _ => None,
+            Predicate::LowBitsUsed => None,
+            Predicate::IsProduct | Predicate::IsSign => self.surroundings(helper, part),
         }
     }
 

@@ -9,7 +9,7 @@ use super::suffixes::{Anchor, Typing};
 use super::survey::Survey;
 use super::{Place, Printed, swizzle_text};
 use crate::diagnostic::Span;
-use crate::ir::{Arena, Id, Op, Precedence, Scalar, Swizzle, Value};
+use crate::ir::{Arena, Id, Op, Precedence, Predicate, Scalar, Swizzle, Value};
 use crate::syntax::brackets;
 
 /// A node, and what its surroundings ask of its text.
@@ -253,6 +253,10 @@ impl<'a> Writer<'a> {
             }
             Op::Cast | Op::Settle => {
                 self.plan_text(node.ty.scalar.name());
+                self.plan_list(id, 0, &ARGUMENTS, anchor);
+            }
+            Op::Predicate => {
+                self.plan_text(Predicate::of_detail(node.detail).name());
                 self.plan_list(id, 0, &ARGUMENTS, anchor);
             }
             function => {

@@ -238,7 +238,7 @@ impl Inference<'_> {
             Some(Builtin::Helper(helper)) => self.helper(helper, args),
             Some(Builtin::Condition(Op::IsConst | Op::UsedOnce)) => Guess::BOOL,
             Some(Builtin::Defined(text)) => self.defined_call(&Definition::read(text), args),
-            Some(Builtin::Condition(_)) | None => Guess::Unknown,
+            Some(Builtin::Condition(_) | Builtin::Predicate(_)) | None => Guess::Unknown,
         }
     }
 
