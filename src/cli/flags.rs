@@ -214,6 +214,7 @@ impl Flags {
             starts_stepper: self.step,
             is_quiet: self.quiet,
             has_full_steps: self.full_steps,
+            abbreviates: !self.json,
             verifies: self.verify,
             budget: self.budget,
             timeout: self.timeout,

@@ -11,6 +11,7 @@ pub mod json;
 mod narration;
 pub mod page;
 pub mod proof;
+mod snapshot;
 pub mod styled;
 pub mod teaching;
 pub mod text;

@@ -1,11 +1,10 @@
 //! What is said about a trace, in words that the terminal and the handouts share.
 
-use crate::diagnostic::{Span, excerpt, listed};
+use crate::diagnostic::{excerpt, listed};
 use crate::ir::{Arena, Id};
 use crate::prove::Verdict;
 use crate::rewrite::{HeldBack, RuleId, RuleSet, Step};
 use crate::session::answer::Assumed;
-use crate::syntax::{Printed, print_marked};
 use crate::typing::Findings;
 
 /// Only this many of an expression's implicit conversions are marked and explained.
@@ -54,27 +53,6 @@ pub fn conversion_reasons(arena: &Arena, findings: &Findings) -> Vec<String> {
         }
     }
     reasons
-}
-
-/// The expression after `step`, with the change marked.
-pub fn changed(arena: &Arena, step: &Step) -> Printed {
-    let (node, place) = step.changed;
-    let mut printed = print_marked(arena, step.context, |own_place, id| {
-        id == node && place.is_none_or(|place| place == own_place)
-    });
-    // The printer may have moved the part out of its place, into a `let`.
-    if printed.marks.is_empty() {
-        printed = print_marked(arena, step.context, |_, id| id == node);
-    }
-
-    if !step.is_whole {
-        const OPENING: &str = "… ";
-        printed.text = format!("{OPENING}{} …", printed.text);
-        for mark in &mut printed.marks {
-            *mark = Span::new(mark.start + OPENING.len(), mark.end + OPENING.len());
-        }
-    }
-    printed
 }
 
 /// Why a step is right: what its rule says in general, and then its note on this expression.

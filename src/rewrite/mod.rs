@@ -18,6 +18,7 @@ mod workspace;
 
 pub use costs::Costs;
 pub use engine::MOST_NODES_MADE;
+pub use explain::abbreviating::{Abbreviated, mention};
 pub use explain::held_back::{HeldBack, held_back};
 pub use explain::steps::{Detail, Step, Steps};
 pub use explain::why::{Reason, Why, why, why_not_any};

@@ -1,13 +1,14 @@
 //! What rules and mechanisms work on, and what they propose.
 
 use super::costs::Costs;
+use super::explain::abbreviating::mention;
 use super::rules::CaseRules;
 use super::uses::Uses;
 use crate::analysis::Knowledge;
 use crate::diagnostic::excerpt;
 use crate::eval::{self, Hazard};
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Table};
-use crate::syntax::print_untyped;
+use crate::syntax::Abbreviation;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -24,6 +25,8 @@ pub struct Workspace {
     pub case_rules: Option<Rc<CaseRules>>,
     /// Whether anyone will read the notes on steps.
     pub explains: bool,
+    /// The names by which notes mention long parts.
+    pub abbreviations: Rc<[Abbreviation]>,
     /// For each node, the last sweep that found nothing to do there.
     pub settled_in: Table<u32>,
     /// The number of the present sweep, from 1.
@@ -109,6 +112,7 @@ impl Workspace {
             assumptions: assumptions.implied(),
             costs: Costs::OPERATIONS,
             case_rules: None,
+            abbreviations: Rc::default(),
             explains: false,
             settled_in: Table::default(),
             sweep: 0,
@@ -172,7 +176,7 @@ impl Workspace {
 
     /// `id` as text that fits in a note.
     pub fn text(&self, id: Id) -> String {
-        excerpt(&print_untyped(&self.arena, id))
+        excerpt(&mention(&self.arena, id, &self.abbreviations))
     }
 
     /// The facts about the parts nearest under `id`, as clauses, if anything is known.

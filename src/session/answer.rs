@@ -206,6 +206,8 @@ pub struct Explanation {
     /// The part that the step rewrote, and what it became.
     pub before: String,
     pub after: String,
+    /// Each name of a long part in those, and what it stands for.
+    pub definitions: Vec<(Rc<str>, String)>,
     pub working: Vec<Captioned>,
     /// What the prover says of the step.
     pub outcome: Outcome,

@@ -44,6 +44,8 @@ pub struct Settings {
     pub is_quiet: bool,
     /// Whether each step keeps the whole expression, however large.
     pub has_full_steps: bool,
+    /// Whether a trace names a long part that stands several times. JSON has every field whole, so it does not.
+    pub abbreviates: bool,
     /// The most steps, moves or lines that one answer shows.
     pub steps_shown: usize,
     pub values: ValueStyle,
@@ -63,6 +65,7 @@ impl Default for Settings {
             starts_stepper: false,
             is_quiet: false,
             has_full_steps: false,
+            abbreviates: false,
             steps_shown: 1000,
             values: ValueStyle::Decimal,
             verifies: false,
@@ -79,6 +82,7 @@ impl Settings {
         Detail {
             steps: self.steps_shown,
             needs_whole: self.has_full_steps,
+            abbreviates: self.abbreviates,
         }
     }
 

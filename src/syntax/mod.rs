@@ -27,7 +27,8 @@ pub use parser::{
     Claim, Statement, assumption, parse_argument, parse_claim, parse_definition, parse_statement,
 };
 pub use printer::{
-    Place, Printed, Width, integer_literal, print, print_marked, print_untyped, swizzle_text,
+    Abbreviation, Place, Printed, Width, integer_literal, print, print_abbreviated,
+    print_definition, print_marked, print_untyped, swizzle_text,
 };
 pub use splitter::{RawStatement, Splitter};
 pub use tree::{Annotation, Form, Ref, Symbol, Tree};

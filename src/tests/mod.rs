@@ -25,6 +25,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 const EVERY_STEP: Detail = Detail {
     steps: 10_000,
     needs_whole: true,
+    abbreviates: false,
 };
 
 /// The seeds of a property that gets `default` expressions in an ordinary run.

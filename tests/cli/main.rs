@@ -1,5 +1,6 @@
 //! Runs the `pleat` command as its users do.
 
+mod abbreviating;
 mod checking;
 mod emitting;
 mod explaining;
@@ -48,7 +49,8 @@ fn finish(command: &mut Command, input: impl AsRef<[u8]>) -> Finished {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    let mut stdin = child.stdin.take().unwrap();
+    let input = input.as_ref().to_vec();
     let writer = std::thread::spawn(move || stdin.write_all(&input));
     let output = child.wait_with_output().unwrap();
     // A script may rightly stop reading early.

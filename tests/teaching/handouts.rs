@@ -21,6 +21,7 @@ a ^ 77
 :compare (long_name + 1e-8) - 1e-8 with real-math
 v[4 * {0, +, 1}<L> + a] + bitcast<f32>(b % 3 ^ 0) ** 2.5 + inf
 a * 1 + a * b * 2 + (a ^ b) * 4 + (a | b) * 5 + (a >> b) * 7 + min(a, b) * 9 + (a < b && !(a == 3) ? ~a : -b) + 0xffffff
+let part = min(a * b + 0, a / b - a % 5) in (part ^ a) / part + part
 :prove a / 2 => a >> 1
 a +* b
 "#;

@@ -1,13 +1,14 @@
 //! A trace as a handout tells it: a frame for the typed input, and one after each step.
 
 use super::graph::Graph;
-use crate::diagnostic::{counted, excerpt};
+use crate::diagnostic::counted;
 use crate::ir::{Arena, Assumption, Id};
 use crate::prove::Verdict;
 use crate::render::narration;
+use crate::render::snapshot::{self, Snapshot};
 use crate::rewrite::{Costs, RuleSet, Step, Trace};
 use crate::session::answer::Simplified;
-use crate::syntax::{Printed, print, print_marked, print_untyped};
+use crate::syntax::{Abbreviation, Printed, print};
 use crate::typing::Findings;
 
 #[derive(Clone, Debug, Default)]
@@ -26,7 +27,7 @@ pub struct Derivation {
 pub struct Frame {
     /// A rule's name, or "typed".
     pub rule: String,
-    pub expression: Printed,
+    pub snapshot: Snapshot,
     /// The part that was rewritten, unless that is the whole.
     pub change: Option<Change>,
     pub sentence: String,
@@ -43,7 +44,7 @@ pub struct Change {
     pub after: String,
 }
 
-/// A stretch of a frame's expression.
+/// A stretch of an expression.
 pub struct Piece<'a> {
     pub text: &'a str,
     pub is_marked: bool,
@@ -70,7 +71,12 @@ impl Derivation {
         rules: &RuleSet,
     ) -> Derivation {
         let arena = &trace.arena;
-        let mut frames = vec![Frame::typed(arena, trace.input, findings)];
+        let mut frames = vec![Frame::typed(
+            arena,
+            trace.input,
+            snapshot::first_names(trace),
+            findings,
+        )];
         for (index, step) in trace.steps.kept.iter().enumerate() {
             let verdict = verdicts.get(index).copied();
             frames.push(Frame::of_step(arena, step, verdict, rules));
@@ -85,7 +91,7 @@ impl Derivation {
             title: String::new(),
             frames,
             steps_omitted: trace.steps.omitted,
-            result: print(arena, trace.result),
+            result: snapshot::result(trace, &print(arena, trace.result)),
             ty: arena.ty(trace.result).to_string(),
             remarks,
         }
@@ -121,7 +127,7 @@ fn gain(trace: &Trace, costs: Costs) -> String {
 
 impl Frame {
     /// The input, with the conversions that typing put in marked and explained.
-    pub fn typed(arena: &Arena, input: Id, findings: &Findings) -> Frame {
+    pub fn typed(arena: &Arena, input: Id, names: &[Abbreviation], findings: &Findings) -> Frame {
         let is_conversion = |_, id: Id| narration::is_conversion(findings, id);
         let mut clauses = narration::conversion_reasons(arena, findings);
         clauses.push(format!("the expression has type {}.", arena.ty(input)));
@@ -132,7 +138,7 @@ impl Frame {
         }
         Frame {
             rule: "typed".to_owned(),
-            expression: print_marked(arena, input, is_conversion),
+            snapshot: Snapshot::typed(arena, input, names, findings),
             change: None,
             sentence,
             caution: String::new(),
@@ -146,8 +152,8 @@ impl Frame {
             None
         } else {
             Some(Change {
-                before: excerpt(&print_untyped(arena, step.before)),
-                after: excerpt(&print_untyped(arena, step.after)),
+                before: snapshot::old_part(arena, step),
+                after: snapshot::new_part(arena, step),
             })
         };
         let cautions = [
@@ -157,7 +163,7 @@ impl Frame {
         let cautions: Vec<String> = cautions.into_iter().flatten().collect();
         Frame {
             rule: rules.name(step.rule).to_owned(),
-            expression: narration::changed(arena, step),
+            snapshot: Snapshot::after(arena, step),
             change,
             sentence: narration::sentence(step, rules),
             caution: cautions.join(" "),
@@ -165,20 +171,19 @@ impl Frame {
             graph: Graph::after(arena, step),
         }
     }
+}
 
-    /// The expression, cut at the ends of its marks.
-    pub fn pieces(&self) -> Vec<Piece<'_>> {
-        let Printed { text, marks } = &self.expression;
-        let mut pieces = Vec::new();
-        let mut add = |text, is_marked| pieces.push(Piece { text, is_marked });
-        let mut done = 0;
-        for mark in marks {
-            add(&text[done..mark.start], false);
-            add(mark.of(text), true);
-            done = mark.end;
-        }
-        add(&text[done..], false);
-        pieces.retain(|piece| !piece.text.is_empty());
-        pieces
+/// An expression, cut at the ends of its marks.
+pub fn pieces(Printed { text, marks }: &Printed) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    let mut add = |text, is_marked| pieces.push(Piece { text, is_marked });
+    let mut done = 0;
+    for mark in marks {
+        add(&text[done..mark.start], false);
+        add(mark.of(text), true);
+        done = mark.end;
     }
+    add(&text[done..], false);
+    pieces.retain(|piece| !piece.text.is_empty());
+    pieces
 }

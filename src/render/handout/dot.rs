@@ -55,15 +55,18 @@ fn derivation(out: &mut String, derivation: &Derivation, comment: &str, name: &s
             _ => format!("{number}  {}", frame.rule),
         };
         let is_last = number + 1 == derivation.frames.len();
-        let caption = [
-            if number == 0 { comment } else { "" },
-            &derivation.title,
-            &heading,
-            &excerpt(&frame.expression.text),
-            &frame.sentence,
-            &frame.caution,
-            if is_last { &omission } else { "" },
-        ];
+        let mut lines = vec![excerpt(&frame.snapshot.expression.text)];
+        for definition in frame.snapshot.news() {
+            lines.push(definition.opening() + &excerpt(&definition.value.text));
+        }
+
+        let comment = if number == 0 { comment } else { "" };
+        let mut caption = vec![comment, &derivation.title, &heading];
+        caption.extend(lines.iter().map(String::as_str));
+        caption.extend([&*frame.sentence, &frame.caution]);
+        if is_last {
+            caption.push(&omission);
+        }
         let name = format!("{name}_{number}");
         cluster(out, &name, &caption, frame.graph.as_ref());
     }

@@ -1,12 +1,13 @@
 //! One HTML file that needs nothing else. It holds every step; its script only hides all but one.
 
-use super::derivation::{Change, Derivation, Frame};
+use super::derivation::{Change, Derivation, Frame, pieces};
 use super::section::{Body, Section};
 use super::{Markup, svg};
 use crate::diagnostic::excerpt;
 use crate::render::code_spans::{self, Stretch};
 use crate::render::controls::harmless;
 use crate::render::styled::{Style, StyledText};
+use crate::syntax::Printed;
 
 const STYLE_SHEET: &str = include_str!("handout.css");
 /// The page may load nothing.
@@ -169,11 +170,18 @@ fn frame(out: &mut String, frame: &Frame, number: usize, ty: &str) {
         _ if frame.is_inexact => "≈ ",
         _ => "= ",
     };
-    let expression = marked_expression(frame);
+    let expression = marked(&frame.snapshot.expression);
     let line = format!("<span class=\"relation\">{relation}</span><code>{expression}</code> {ty}");
     element(out, "p", "expression", &line);
 
     *out += "<div>\n";
+    // The page shows one step at a time, so each has all of its definitions.
+    for definition in &frame.snapshot.definitions {
+        let keyword = definition.keyword();
+        let value = marked(&definition.value);
+        let line = format!("{keyword} <code>{} = {value}</code>", definition.name);
+        element(out, "p", "definition", &line);
+    }
     if let Some(Change { before, after }) = &frame.change {
         let change = format!("{} becomes {}", code(before), code(after));
         element(out, "p", "change", &change);
@@ -183,7 +191,7 @@ fn frame(out: &mut String, frame: &Frame, number: usize, ty: &str) {
     *out += "</div>\n<figure>";
 
     if let Some(graph) = &frame.graph {
-        let description = format!("the graph of {}", excerpt(&frame.expression.text));
+        let description = format!("the graph of {}", excerpt(&frame.snapshot.expression.text));
         *out += &svg::draw(graph, &description);
     } else {
         *out += "<p class=\"remark\">The graph is too large to draw.</p>";
@@ -191,9 +199,9 @@ fn frame(out: &mut String, frame: &Frame, number: usize, ty: &str) {
     *out += "</figure>\n</li>\n";
 }
 
-fn marked_expression(frame: &Frame) -> String {
+fn marked(printed: &Printed) -> String {
     let mut html = String::new();
-    for piece in frame.pieces() {
+    for piece in pieces(printed) {
         if piece.is_marked {
             html += &format!("<mark>{}</mark>", escaped(piece.text));
         } else {

@@ -90,7 +90,7 @@ impl Stepped {
         let whole = print(arena, state.whole);
         let frames = &mut self.derivation.frames;
         if state.depth == 0 {
-            *frames = vec![Frame::typed(arena, state.whole, &Findings::default())];
+            *frames = vec![Frame::typed(arena, state.whole, &[], &Findings::default())];
             self.start = Section {
                 statement: format!(":step {whole}"),
                 ..Section::around(report)

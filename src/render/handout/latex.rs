@@ -123,11 +123,19 @@ impl Rows {
         let mut rows = Rows::default();
         for (number, frame) in derivation.frames.iter().enumerate() {
             if number == 0 {
-                rows.expression(r"\mathrel{\phantom{=}}", &frame.expression, &frame.rule);
+                rows.expression(
+                    r"\mathrel{\phantom{=}}",
+                    &frame.snapshot.expression,
+                    &frame.rule,
+                );
             } else {
                 let relation = if frame.is_inexact { r"\approx" } else { "=" };
                 let name = format!("{} ({number})", frame.rule);
-                rows.expression(relation, &frame.expression, &name);
+                rows.expression(relation, &frame.snapshot.expression, &name);
+            }
+            for definition in frame.snapshot.news() {
+                let opening = format!(r"\quad \text{{{}}}", definition.opening());
+                rows.expression(&opening, &definition.value, "");
             }
             rows.note(&format!("{} {}", frame.sentence, frame.caution));
         }

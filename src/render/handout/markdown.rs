@@ -1,11 +1,12 @@
 //! CommonMark: a numbered list of steps, each with its expression in a code block.
 
 use super::Markup;
-use super::derivation::{Change, Derivation, Frame};
+use super::derivation::{Change, Derivation, Frame, pieces};
 use super::section::{Body, Section};
 use crate::render::code_spans::{self, Stretch};
 use crate::render::controls::harmless;
 use crate::render::page::width;
+use crate::syntax::Printed;
 
 pub struct Markdown;
 
@@ -65,13 +66,25 @@ fn frame(out: &mut String, frame: &Frame, number: usize) {
     *out += heading.trim_end();
     *out += "\n\n";
 
-    let mut carets = String::new();
-    for piece in frame.pieces() {
+    let mut lines = with_carets("", &frame.snapshot.expression);
+    for definition in frame.snapshot.news() {
+        lines += &with_carets(&definition.opening(), &definition.value);
+    }
+    code_block(out, &lines, bullet.len());
+}
+
+/// A line with `opening` and `printed`, and one with carets under its marks if it has any.
+fn with_carets(opening: &str, printed: &Printed) -> String {
+    let line = format!("{opening}{}\n", printed.text);
+    if printed.marks.is_empty() {
+        return line;
+    }
+    let mut carets = " ".repeat(width(opening));
+    for piece in pieces(printed) {
         let filler = if piece.is_marked { "^" } else { " " };
         carets += &filler.repeat(width(piece.text));
     }
-    let lines = format!("{}\n{}", frame.expression.text, carets.trim_end());
-    code_block(out, &lines, bullet.len());
+    format!("{line}{}\n", carets.trim_end())
 }
 
 /// Adds `text` after `prefix`, which makes it a heading or a quotation. Blank text adds nothing.

@@ -1,7 +1,7 @@
 //! One step opened: what it did, the tables of its working, and the prover's verdict.
 
 use super::table;
-use crate::diagnostic::{excerpt, listed};
+use crate::diagnostic::listed;
 use crate::render::narration;
 use crate::render::page::{MARGIN, Page};
 use crate::render::proof::text::style;
@@ -18,8 +18,11 @@ pub fn write(page: &mut Page, found: &Explanation, rules: &RuleSet) {
     let heading = format!("{}, {}", found.number, info.name);
     field(page, "step", Style::Name, &heading);
     field(page, "rule", Style::Plain, &info.text);
-    field(page, "before", Style::Plain, &excerpt(&found.before));
-    field(page, "after", Style::Plain, &excerpt(&found.after));
+    field(page, "before", Style::Plain, &found.before);
+    field(page, "after", Style::Plain, &found.after);
+    for (name, value) in &found.definitions {
+        field(page, "where", Style::Plain, &format!("{name} = {value}"));
+    }
     field(page, "why", Style::Plain, &narration::sentence(step, rules));
     let assumptions = listed(step.assumes.names(), "and");
     field(page, "assumes", Style::Caution, &assumptions);

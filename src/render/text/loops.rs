@@ -37,6 +37,7 @@ fn derivation(page: &mut Page, variable: &Evolution, trace: &Trace, rules: &Rule
         page.tab(MARGIN).put(Style::Faint, "that is").plain(" ");
         page.tab(writer.columns.expression).plain(&change).end();
     }
+    writer.first_definitions(page, trace);
     writer.steps(page, &trace.steps.kept, 1);
     omitted(page, trace.steps.omitted, "step");
 }

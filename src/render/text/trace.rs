@@ -8,15 +8,15 @@
 //! ```
 
 use super::{assumed_types, omitted, result};
-use crate::diagnostic::{counted, excerpt};
+use crate::diagnostic::{Span, counted};
 use crate::ir::Arena;
 use crate::prove::Verdict;
-use crate::render::page::{MARGIN, Page, widest};
+use crate::render::page::{MARGIN, Page, Piece, widest};
+use crate::render::snapshot::{self, Definition, Snapshot};
 use crate::render::styled::Style;
 use crate::render::{narration, proof};
 use crate::rewrite::{Costs, HeldBack, RuleSet, Step, Trace};
 use crate::session::answer::Simplified;
-use crate::syntax::{print_marked, print_untyped};
 use crate::typing::Findings;
 
 /// The space between two columns.
@@ -74,23 +74,68 @@ impl<'a> StepWriter<'a> {
     pub fn typed(&self, page: &mut Page, trace: &Trace, findings: &Findings) {
         const MOST_REASONS: usize = 4;
         let ty = self.arena.ty(trace.input).to_string();
-        let printed = print_marked(self.arena, trace.input, |_, id| {
-            narration::is_conversion(findings, id)
-        });
+        let names = snapshot::first_names(trace);
+        let input = Snapshot::typed(self.arena, trace.input, names, findings);
 
         page.tab(MARGIN).put(Style::Faint, "typed");
         page.tab(self.columns.expression);
         let room = page.room().saturating_sub(" : ".len() + ty.len());
-        let marks = page.marked(&printed, room);
+        let marks = page.marked(&input.expression, room);
         page.put(Style::Faint, " : ").put(Style::Type, &ty).end();
 
-        if !marks.is_empty() {
-            let mut reasons = narration::conversion_reasons(self.arena, findings);
-            reasons.truncate(MOST_REASONS);
-            let remark = [(Style::Faint, &*reasons.join("; "))];
-            page.underline(&marks);
-            page.remark(self.columns.expression, &remark);
+        let mut reasons = narration::conversion_reasons(self.arena, findings);
+        reasons.truncate(MOST_REASONS);
+        let mut remark = Vec::new();
+        let reasons = reasons.join("; ");
+        if input.has_marks() {
+            remark.push((Style::Faint, &*reasons));
         }
+        self.finish(page, marks, &input, &remark);
+    }
+
+    /// What the names stand for with which `trace` starts.
+    pub fn first_definitions(&self, page: &mut Page, trace: &Trace) {
+        let names = snapshot::first_names(trace);
+        let input = Snapshot::typed(self.arena, trace.input, names, &Findings::default());
+        self.finish(page, Vec::new(), &input, &[]);
+    }
+
+    /// Writes what follows an expression's line, which has `marks`: the new definitions, with an underline below each
+    /// line that has marks, and `remark` beside the last of those.
+    fn finish(&self, page: &mut Page, mut marks: Vec<Span>, shown: &Snapshot, remark: &[Piece]) {
+        let mut definitions: Vec<&Definition> = shown.news().collect();
+        let last_marked = definitions
+            .iter()
+            .rposition(|one| !one.value.marks.is_empty());
+        let after_remark = definitions.split_off(last_marked.map_or(0, |last| last + 1));
+
+        for definition in definitions {
+            if !marks.is_empty() {
+                page.underline(&marks).end();
+            }
+            marks = self.definition(page, definition);
+        }
+        if !remark.is_empty() {
+            page.underline(&marks);
+            page.remark(self.columns.expression, remark);
+        }
+        for definition in after_remark {
+            self.definition(page, definition);
+        }
+    }
+
+    /// Writes "where t = …", and returns the columns of its marks.
+    fn definition(&self, page: &mut Page, definition: &Definition) -> Vec<Span> {
+        page.tab(self.columns.expression);
+        page.put(Style::Faint, &definition.opening());
+        let value = &definition.value;
+        if value.marks.is_empty() {
+            page.wrap(page.column(), &[(Style::Plain, &value.text)]);
+            return Vec::new();
+        }
+        let marks = page.marked(value, page.room());
+        page.end();
+        marks
     }
 
     /// `steps`, numbered from `first_number` on.
@@ -102,8 +147,12 @@ impl<'a> StepWriter<'a> {
 
     fn step(&self, page: &mut Page, step: &Step, number: usize, verdict: Option<Verdict>) {
         self.start_line(page, number, self.rules.name(step.rule));
-        let marks = page.marked(&narration::changed(self.arena, step), page.room());
-        page.end().underline(&marks);
+        let shown = Snapshot::after(self.arena, step);
+        let mut marks = Vec::new();
+        if shown.is_expression_new {
+            marks = page.marked(&shown.expression, page.room());
+            page.end();
+        }
 
         let was = self.was(step).unwrap_or_default();
         let sentence = narration::sentence(step, self.rules);
@@ -115,7 +164,7 @@ impl<'a> StepWriter<'a> {
             (Style::Caution, &assumptions),
             (verdict.map_or(Style::Plain, proof::text::style), &tag),
         ];
-        page.remark(self.columns.expression, &remark);
+        self.finish(page, marks, &shown, &remark);
     }
 
     /// Writes a step's number and its rule's name, and goes to the column after them.
@@ -135,7 +184,7 @@ impl<'a> StepWriter<'a> {
         if step.path.is_empty() {
             return None;
         }
-        let before = excerpt(&print_untyped(self.arena, step.before));
+        let before = snapshot::old_part(self.arena, step);
         if step.note.starts_with(&before) {
             return None;
         }
@@ -166,7 +215,12 @@ pub fn simplified(page: &mut Page, found: &Simplified, rules: &RuleSet) {
 /// The result, whose text is `text`, with what was gained.
 pub fn outcome(page: &mut Page, trace: &Trace, text: &str, costs: Costs) {
     let ty = trace.arena.ty(trace.result).to_string();
-    result(page, text, &ty, &gain(trace, costs));
+    result(
+        page,
+        &snapshot::result(trace, text),
+        &ty,
+        &gain(trace, costs),
+    );
 
     if let Some(search) = trace.search {
         let rounds = counted(search.rounds, "round");

@@ -1,5 +1,6 @@
 //! What the optimizer tells of its work: the steps that it made, and why it did not make others.
 
+pub mod abbreviating;
 pub mod held_back;
 mod reasons;
 pub mod sentence;

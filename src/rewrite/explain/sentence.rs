@@ -32,7 +32,8 @@ pub fn filled_in(
 /// `node` as text that may stand beside any operator.
 pub fn operand_text(work: &Workspace, node: Id) -> String {
     let text = work.text(node);
-    if needs_brackets(&work.arena, node) {
+    let is_named = work.abbreviations.iter().any(|one| one.part == node);
+    if !is_named && needs_brackets(&work.arena, node) {
         format!("({text})")
     } else {
         text

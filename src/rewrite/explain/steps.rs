@@ -1,10 +1,11 @@
 //! One step of a trace, and how many of them to keep. A step stores ids, and is printed only if someone looks.
 
+use super::abbreviating::{Abbreviator, Renaming};
 use crate::ir::{Arena, Assumptions, Id};
 use crate::rewrite::engine::Engine;
 use crate::rewrite::engine::moves::Move;
 use crate::rewrite::rules::{RuleId, RuleSet};
-use crate::syntax::Place;
+use crate::syntax::{Abbreviation, Place};
 use std::rc::Rc;
 
 /// Past this many nodes, a step keeps only the part around the change.
@@ -33,6 +34,20 @@ pub struct Step {
     /// The rule's sentence, if it has holes, with those filled in.
     pub sentence: Option<String>,
     pub note: String,
+    /// The names of long parts, if there are any. `sentence` and `note` use those from before the step.
+    pub renaming: Option<Renaming>,
+}
+
+impl Step {
+    pub fn names_before(&self) -> &[Abbreviation] {
+        self.renaming
+            .as_ref()
+            .map_or(&[], |both| &both.before.names)
+    }
+
+    pub fn names_after(&self) -> &[Abbreviation] {
+        self.renaming.as_ref().map_or(&[], |both| &both.after.names)
+    }
 }
 
 /// How much of a trace is wanted.
@@ -41,12 +56,15 @@ pub struct Detail {
     pub steps: usize,
     /// Whether each step needs the whole expression, however large.
     pub needs_whole: bool,
+    /// Whether a long part that stands several times gets a name.
+    pub abbreviates: bool,
 }
 
 impl Detail {
     pub const NONE: Detail = Detail {
         steps: 0,
         needs_whole: false,
+        abbreviates: false,
     };
 }
 
@@ -71,6 +89,8 @@ pub struct Recorder {
     pub steps: Steps,
     most_steps: usize,
     keeps_whole: bool,
+    abbreviates: bool,
+    abbreviator: Option<Abbreviator>,
     /// What the steps that are still to come may cost.
     allowance: usize,
 }
@@ -82,8 +102,25 @@ impl Recorder {
             steps: Steps::default(),
             most_steps: detail.steps,
             keeps_whole: detail.needs_whole || arena.size() <= LARGEST_WHOLE,
+            abbreviates: detail.abbreviates && arena.size() <= LARGEST_WHOLE,
+            abbreviator: None,
             allowance: for_steps.saturating_add(NODE_COST * arena.size()),
         }
+    }
+
+    /// Gets ready for steps that follow one another, from where `engine` stands.
+    pub fn begin(&mut self, engine: &mut Engine) {
+        engine.work.explains = self.has_room();
+        if self.abbreviates {
+            let whole = engine.whole();
+            let abbreviator = Abbreviator::new(&engine.work.arena, whole);
+            engine.work.abbreviations = abbreviator.names().clone();
+            self.abbreviator = Some(abbreviator);
+        }
+    }
+
+    fn rename(&mut self, arena: &Arena, whole: Id, change: Change) -> Option<Renaming> {
+        self.abbreviator.as_mut()?.follow(arena, whole, change)
     }
 
     pub fn has_room(&self) -> bool {
@@ -110,6 +147,11 @@ impl Recorder {
         }
         self.allowance = self.allowance.saturating_sub(cost);
 
+        let renaming = self.rename(arena, context.root, Change { before, after });
+        if let Some(renaming) = &renaming {
+            engine.work.abbreviations = renaming.after.names.clone();
+        }
+
         self.steps.kept.push(Step {
             rule: made.rule,
             pass: rules.plan().passes[made.pass].clone(),
@@ -122,6 +164,7 @@ impl Recorder {
             assumes: made.proposal.assumes,
             sentence: made.proposal.sentence.clone(),
             note: made.proposal.note.clone(),
+            renaming,
         });
         engine.work.explains = self.has_room();
     }
@@ -149,6 +192,7 @@ impl Recorder {
             change = inner;
             path.push(position as u32);
         }
+        let renaming = self.rename(arena, whole.after, change);
 
         self.steps.kept.push(Step {
             rule: made.rule,
@@ -162,6 +206,7 @@ impl Recorder {
             assumes: made.proposal.assumes,
             sentence: made.proposal.sentence.clone(),
             note: made.proposal.note.clone(),
+            renaming,
         });
     }
 }

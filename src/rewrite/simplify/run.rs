@@ -37,8 +37,8 @@ impl Run {
         Run::of_engine(engine, recorder, self.budget)
     }
 
-    fn of_engine(mut engine: Engine, recorder: Recorder, budget: usize) -> Run {
-        engine.work.explains = recorder.has_room();
+    fn of_engine(mut engine: Engine, mut recorder: Recorder, budget: usize) -> Run {
+        recorder.begin(&mut engine);
         let cheapest = Cheapest {
             operations: engine.work.uses.operations(),
             step: 0,

@@ -7,7 +7,7 @@ use crate::session::answer::{Captioned, Explanation, Layout, Table};
 use crate::session::arguments::Arguments;
 use crate::session::last_result::LastResult;
 use crate::session::{Answer, Session};
-use crate::syntax::print;
+use crate::syntax::{print_abbreviated, print_definition};
 use std::rc::Rc;
 
 pub const COMMANDS: &[Command] = &[Command {
@@ -43,10 +43,21 @@ fn explain(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let step = trace.steps.kept[position].clone();
     let working = rewrite::working(&trace, position, &session.rules, &session.cancel)?;
     let outcome = session.outcome_of_step(&trace, position)?;
+
+    let arena = &trace.arena;
+    let names = step.names_before();
+    let text = |part| print_abbreviated(arena, part, names, |_, _| false).text;
+    let mut definitions = Vec::new();
+    let mentioned = arena.walk_all(&[step.before, step.after]);
+    for one in names.iter().filter(|one| mentioned.contains(&one.part)) {
+        let value = print_definition(arena, one.part, names, |_, _| false);
+        definitions.push((one.name.clone(), value.text));
+    }
     Ok(Answer::Explanation(Box::new(Explanation {
         number,
-        before: print(&trace.arena, step.before),
-        after: print(&trace.arena, step.after),
+        before: text(step.before),
+        after: text(step.after),
+        definitions,
         step,
         working: working.into_iter().map(as_table).collect(),
         outcome,
@@ -86,7 +97,7 @@ fn with_more_steps(
 ) -> Result<Rc<Trace>> {
     let detail = Detail {
         steps: count,
-        needs_whole: false,
+        ..session.settings.detail()
     };
     let again = rewrite::simplify(trace.problem(&session.cancel), &session.rules, detail)?;
     if again.result != trace.result || again.fired != trace.fired || again.steps.kept.len() < count

@@ -20,6 +20,8 @@ pub use integers::{Width, integer_literal};
 
 use crate::diagnostic::Span;
 use crate::ir::{Arena, Id, Swizzle};
+use std::rc::Rc;
+use suffixes::Typing;
 use survey::Survey;
 use writer::Writer;
 
@@ -31,6 +33,13 @@ pub struct Printed {
     pub text: String,
     /// Outermost marked parts only, left to right.
     pub marks: Vec<Span>,
+}
+
+/// A name that the reader has been told for a part, as in "where t = a * b + c".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Abbreviation {
+    pub name: Rc<str>,
+    pub part: Id,
 }
 
 pub fn print(arena: &Arena, root: Id) -> String {
@@ -49,8 +58,31 @@ pub fn print_untyped(arena: &Arena, root: Id) -> String {
 
 /// Prints `root`, and notes where the nodes for which `is_marked` holds end up.
 pub fn print_marked(arena: &Arena, root: Id, is_marked: impl Fn(Place, Id) -> bool) -> Printed {
-    let survey = Survey::of(arena, root);
-    Writer::new(&survey, &is_marked).write(root)
+    print_abbreviated(arena, root, &[], is_marked)
+}
+
+/// Like [`print_marked`], with its name in place of each abbreviated part.
+pub fn print_abbreviated(
+    arena: &Arena,
+    root: Id,
+    abbreviations: &[Abbreviation],
+    is_marked: impl Fn(Place, Id) -> bool,
+) -> Printed {
+    let survey = Survey::of(arena, root, abbreviations);
+    Writer::new(&survey, &is_marked).write(root, Typing::alone(arena, root))
+}
+
+/// What a name for `part` stands for: `part` itself is written out, and the parts in it are abbreviated.
+pub fn print_definition(
+    arena: &Arena,
+    part: Id,
+    abbreviations: &[Abbreviation],
+    is_marked: impl Fn(Place, Id) -> bool,
+) -> Printed {
+    let mut others = abbreviations.to_vec();
+    others.retain(|other| other.part != part);
+    let survey = Survey::of(arena, part, &others);
+    Writer::new(&survey, &is_marked).write(part, Typing::Anchored)
 }
 
 /// `.zyx`, or `[5]` for a lane that has no letter.

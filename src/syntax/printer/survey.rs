@@ -6,6 +6,7 @@
 //! several times the size of the graph, each shared part is therefore named. So is a part that
 //! would nest too deeply for the parser.
 
+use super::Abbreviation;
 use crate::ir::{Arena, Id, Op, Precedence, Scalar};
 use crate::syntax::brackets;
 use rustc_hash::FxHashMap;
@@ -19,6 +20,8 @@ const DEEPEST: u32 = 9_000;
 
 pub(super) struct Survey<'a> {
     pub arena: &'a Arena,
+    /// The parts that have a name already, and so count as variables.
+    abbreviations: &'a [Abbreviation],
     /// A note on each node. A small tree needs none.
     notes: FxHashMap<Id, Note>,
     /// The parts that get a `let`, each after those that it uses.
@@ -42,32 +45,41 @@ struct Note {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(arena: &'a Arena, root: Id) -> Survey<'a> {
+    pub fn of(arena: &'a Arena, root: Id, abbreviations: &'a [Abbreviation]) -> Survey<'a> {
         let mut survey = Survey {
             arena,
+            abbreviations,
             notes: FxHashMap::default(),
             bindings: Vec::new(),
         };
-        if room_left(arena, root, SMALL_TREE).is_none() {
-            let order = arena.walk(root);
+        if survey.room_left(root, SMALL_TREE).is_none() {
+            let order = arena.walk_until(&[root], |id| survey.abbreviation(id).is_some());
             survey.measure(&order);
             survey.choose_bindings(&order, root);
         }
         survey
     }
 
-    /// The name that a `let` gives to `id`.
+    /// The name that an abbreviation or a `let` gives to `id`.
     #[inline]
     pub fn name(&self, id: Id) -> Option<&str> {
+        if let Some(name) = self.abbreviation(id) {
+            return Some(name);
+        }
         let binding = self.notes.get(&id)?.binding?;
         Some(&self.bindings[binding].name)
+    }
+
+    fn abbreviation(&self, id: Id) -> Option<&'a str> {
+        let found = self.abbreviations.iter().find(|one| one.part == id)?;
+        Some(&found.name)
     }
 
     /// Whether `id` can be written so that it takes the type that it meets, like `c ? 1 : 2`.
     pub fn can_be_weak(&self, id: Id) -> bool {
         match self.notes.get(&id) {
             Some(note) => note.can_be_weak,
-            None => self.has_weak_form(id),
+            None => self.abbreviation(id).is_none() && self.has_weak_form(id),
         }
     }
 
@@ -93,6 +105,20 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// What is left of `room` nodes after the tree of `id`, if that fits. `room` bounds the recursion too.
+    fn room_left(&self, id: Id, room: u64) -> Option<u64> {
+        let mut room = room.checked_sub(1)?;
+        if self.abbreviation(id).is_some() {
+            return Some(room);
+        }
+        for _ in 0..copies_of_operands(self.arena, id) {
+            for &arg in self.arena.args(id) {
+                room = self.room_left(arg, room)?;
+            }
+        }
+        Some(room)
+    }
+
     /// Counts the uses of each node, and its size as a tree.
     fn measure(&mut self, order: &[Id]) {
         self.notes.reserve(order.len());
@@ -111,9 +137,11 @@ impl<'a> Survey<'a> {
     fn choose_bindings(&mut self, order: &[Id], root: Id) {
         let arena = self.arena;
         let blows_up = self.notes[&root].size > GROWTH_ALLOWED * order.len() as u64;
+        let abbreviations = self.abbreviations;
         let mut free_names = (0..)
             .map(|number| format!("t{number}"))
-            .filter(|name| !arena.knows_name(name));
+            .filter(|name| !arena.knows_name(name))
+            .filter(|name| abbreviations.iter().all(|one| *one.name != **name));
         for &id in order {
             let mut note = self.notes[&id];
             let nesting = self.nesting(id);
@@ -157,15 +185,4 @@ fn copies_of_operands(arena: &Arena, id: Id) -> u8 {
     } else {
         1
     }
-}
-
-/// What is left of `room` nodes after the tree of `id`, if that fits. `room` bounds the recursion too.
-fn room_left(arena: &Arena, id: Id, room: u64) -> Option<u64> {
-    let mut room = room.checked_sub(1)?;
-    for _ in 0..copies_of_operands(arena, id) {
-        for &arg in arena.args(id) {
-            room = room_left(arena, arg, room)?;
-        }
-    }
-    Some(room)
 }

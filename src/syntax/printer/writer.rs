@@ -80,7 +80,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes each `let` of the survey, and then `root`.
-    pub fn write(mut self, root: Id) -> Printed {
+    pub fn write(mut self, root: Id, typing: Typing) -> Printed {
         for binding in &self.survey.bindings {
             self.out.text.extend(["let ", &binding.name, " = "]);
             let slot = Slot::root(binding.value, Typing::Anchored);
@@ -88,7 +88,6 @@ impl<'a> Writer<'a> {
             self.run_tasks();
             self.write_text(" in ");
         }
-        let typing = Typing::alone(self.arena, root);
         self.tasks.push(Task::Node(Slot::root(root, typing)));
         self.run_tasks();
         self.out

@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const EVERY_MOVE: Detail = Detail {
     steps: 1000,
     needs_whole: true,
+    abbreviates: false,
 };
 const MOST_MOVES: usize = 50;
 /// A rule may apply in several places, and this many moves are tried in the search for the places that were meant.

@@ -75,6 +75,7 @@ pub fn working(
     cancel.check()?;
 
     let work = &mut engine.work;
+    work.abbreviations = step.names_before().into();
     let change = Change {
         before: step.before,
         after: step.after,
