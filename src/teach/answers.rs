@@ -3,6 +3,7 @@
 use super::exercise::{Exercise, is_name_char};
 use crate::diagnostic::{closest, excerpt};
 use crate::session::Session;
+use crate::syntax::Splitter;
 
 const MOST_NOTES: usize = 20;
 
@@ -16,71 +17,107 @@ pub struct Answers {
 
 impl Answers {
     pub fn read(text: &str, exercises: &[&Exercise]) -> Answers {
-        let mut entries: Vec<(usize, usize, String)> = Vec::new();
-        let (mut notes, mut may_go_on, mut splitter) = (Vec::new(), false, Session::splitter());
+        let mut reader = Reader {
+            exercises,
+            entries: Vec::new(),
+            notes: Vec::new(),
+            last_answer: None,
+        };
         for (number, line) in (1..).zip(text.lines()) {
-            let code = line
-                .split('#')
-                .next()
-                .unwrap_or_default()
-                .trim_matches(is_blank);
-            let labelled = split_label(code);
-            let position = labelled.and_then(|(label, _)| find(label, exercises));
-            match (position.zip(labelled), entries.last_mut()) {
-                _ if code.is_empty() => continue,
-                (Some((position, (_, answer))), _) => {
-                    entries.push((position, number, answer.to_owned()));
-                    splitter = Session::splitter();
-                    splitter.push_line(answer, &mut Vec::new());
-                    may_go_on = true;
-                }
-                (_, Some((.., answer)))
-                    if may_go_on
-                        && (splitter.is_open()
-                            || labelled.is_none()
-                                && (answer.is_empty()
-                                    || answer.ends_with(',')
-                                    || goes_on(code))) =>
-                {
-                    answer.extend([if answer.is_empty() { "" } else { " " }, code]);
-                    splitter.push_line(code, &mut Vec::new());
-                }
-                _ => {
-                    notes.push((
-                        number,
-                        stray(code, labelled.map(|(label, _)| label), exercises),
-                    ));
-                    may_go_on = false;
-                }
-            }
+            let code = line.split('#').next().unwrap_or_default();
+            reader.read_line(code.trim_matches(is_blank), number);
         }
-        let mut texts = vec![String::new(); exercises.len()];
-        for (position, number, answer) in entries
-            .into_iter()
-            .filter(|(.., answer)| !answer.is_empty())
+        reader.finish()
+    }
+}
+
+/// An answer as the file has it.
+struct Entry {
+    /// The exercise's position.
+    exercise: usize,
+    line: usize,
+    text: String,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Note {
+    line: usize,
+    text: String,
+}
+
+struct Reader<'a> {
+    exercises: &'a [&'a Exercise],
+    entries: Vec<Entry>,
+    notes: Vec<Note>,
+    /// It has read the last entry, and knows whether a bracket is open. `None` if no further line may join that.
+    last_answer: Option<Splitter>,
+}
+
+impl Reader<'_> {
+    fn read_line(&mut self, code: &str, line: usize) {
+        if code.is_empty() {
+            return;
+        }
+        let labelled = split_label(code);
+        if let Some((label, answer)) = labelled
+            && let Some(exercise) = find(label, self.exercises)
         {
-            if !texts[position].is_empty() {
-                notes.push((
-                    number,
-                    format!(
-                        "{} is answered again, and the last answer counts",
-                        exercises[position].name
-                    ),
-                ));
+            let text = answer.to_owned();
+            self.entries.push(Entry {
+                exercise,
+                line,
+                text,
+            });
+            let splitter = self.last_answer.insert(Session::splitter());
+            splitter.push_line(answer, &mut Vec::new());
+            return;
+        }
+
+        if let Some(splitter) = &mut self.last_answer
+            && let Some(Entry { text, .. }) = self.entries.last_mut()
+        {
+            let reads_on = text.is_empty() || text.ends_with(',') || goes_on(code);
+            if splitter.is_open() || (labelled.is_none() && reads_on) {
+                if !text.is_empty() {
+                    text.push(' ');
+                }
+                text.push_str(code);
+                splitter.push_line(code, &mut Vec::new());
+                return;
             }
-            texts[position] = answer;
         }
-        notes.sort();
-        let more = (notes.len() > MOST_NOTES)
-            .then(|| format!("and {} more such lines", notes.len() - MOST_NOTES));
-        let notes = notes
-            .into_iter()
-            .take(MOST_NOTES)
-            .map(|(number, note)| format!("line {number}: {note}"));
-        Answers {
-            texts,
-            notes: notes.chain(more).collect(),
+
+        let text = stray(code, labelled.map(|(label, _)| label), self.exercises);
+        self.notes.push(Note { line, text });
+        self.last_answer = None;
+    }
+
+    fn finish(mut self) -> Answers {
+        let mut texts = vec![String::new(); self.exercises.len()];
+        self.entries.retain(|entry| !entry.text.is_empty());
+        for entry in self.entries {
+            if !texts[entry.exercise].is_empty() {
+                let name = &self.exercises[entry.exercise].name;
+                self.notes.push(Note {
+                    line: entry.line,
+                    text: format!("{name} is answered again, and the last answer counts"),
+                });
+            }
+            texts[entry.exercise] = entry.text;
         }
+
+        self.notes.sort();
+        let mut notes = Vec::new();
+        for Note { line, text } in self.notes.iter().take(MOST_NOTES) {
+            notes.push(format!("line {line}: {text}"));
+        }
+        if self.notes.len() > MOST_NOTES {
+            notes.push(format!(
+                "and {} more such lines",
+                self.notes.len() - MOST_NOTES
+            ));
+        }
+        Answers { texts, notes }
     }
 }
 
@@ -100,11 +137,11 @@ fn split_label(code: &str) -> Option<(&str, &str)> {
         Some((first, name)) if first.eq_ignore_ascii_case("exercise") => name.trim(),
         _ => label.trim(),
     };
-    let is_name = !label.is_empty()
-        && label
-            .chars()
-            .all(|c| is_name_char(c) || matches!(c, '−' | '–'));
-    is_name.then(|| (label, answer.trim_matches(is_blank)))
+    let fits_name = |c: char| is_name_char(c) || matches!(c, '−' | '–');
+    if label.is_empty() || !label.chars().all(fits_name) {
+        return None;
+    }
+    Some((label, answer.trim_matches(is_blank)))
 }
 
 fn find(label: &str, exercises: &[&Exercise]) -> Option<usize> {
@@ -121,9 +158,9 @@ fn stray(code: &str, label: Option<&str>, exercises: &[&Exercise]) -> String {
             excerpt(code)
         );
     };
-    let near = closest(label, exercises.iter().map(|exercise| &exercise.name));
-    let near = near
-        .map(|name| format!("; did you mean `{name}`?"))
-        .unwrap_or_default();
-    format!("no exercise is called `{}`{near}", excerpt(label))
+    let unknown = format!("no exercise is called `{}`", excerpt(label));
+    match closest(label, exercises.iter().map(|exercise| &exercise.name)) {
+        Some(name) => format!("{unknown}; did you mean `{name}`?"),
+        None => unknown,
+    }
 }

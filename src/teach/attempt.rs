@@ -67,45 +67,69 @@ impl<'a> Attempt<'a> {
         let text = line.trim();
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         // Newcomers leave the colon out.
-        let is_bare = rest.is_empty() && self.stepping.names().all(|name| name != word);
-        let command = word
-            .strip_prefix(':')
-            .or(is_bare.then_some(word))
-            .unwrap_or_default();
-        vec![match command {
+        let is_bare = rest.is_empty() && !self.judge.declares(word);
+        let command = match word.strip_prefix(':') {
+            Some(command) => Some(command),
+            None if is_bare => Some(word),
+            None => None,
+        };
+        if let Some(command) = command {
+            if let Some(response) = self.command(command, rest) {
+                return vec![response];
+            }
+            if let Some(responses) = self.stepper_command(command, rest) {
+                return responses;
+            }
+        }
+
+        if text.starts_with(':') {
+            vec![Response::Experiment(text.to_owned())]
+        } else if self.is_stepped() && rest.is_empty() && !text.contains(',') {
+            self.make_move(text)
+        } else {
+            vec![Response::Marked(self.judge.judge(text))]
+        }
+    }
+
+    /// Runs `command`, if it is one that every exercise has.
+    fn command(&mut self, command: &str, rest: &str) -> Option<Response> {
+        Some(match command {
             "hint" => self.hint(),
             "skip" => Response::Skipped,
             "solution" => match self.judge.solution() {
                 Some(solution) => Response::Solution(solution),
-                None => Response::Remark(
-                    "This exercise comes without a solution; :skip goes on.".to_owned(),
-                ),
+                None => remark("This exercise comes without a solution; :skip goes on."),
             },
-            "question" => {
-                return [Response::Question]
-                    .into_iter()
-                    .chain(self.is_stepped().then(|| self.step(":step")).flatten())
-                    .collect();
-            }
-            "help" | "?" if rest.is_empty() => Response::Remark(HELP.to_owned()),
-            "try" if rest.is_empty() => {
-                Response::Remark("Write `:try STATEMENT`, as in `:try 1 + 2`.".to_owned())
-            }
+            "question" if !self.is_stepped() => Response::Question,
+            "help" | "?" if rest.is_empty() => remark(HELP),
+            "try" if rest.is_empty() => remark("Write `:try STATEMENT`, as in `:try 1 + 2`."),
             "try" => Response::Experiment(rest.to_owned()),
             "quit" | "exit" => Response::Experiment(":quit".to_owned()),
-            "back" | "b" | "undo" if self.is_stepped() && rest.is_empty() => return self.back(),
-            "next" | "n" if self.is_stepped() && rest.is_empty() => return self.make_move("1"),
-            "apply" if self.is_stepped() => return self.make_move(rest.trim()),
-            "run" | "step" | "stop" if self.is_stepped() => Response::Remark(
-                "Here you choose each move: type its number. :question lists them again."
-                    .to_owned(),
-            ),
-            _ if text.starts_with(':') => Response::Experiment(text.to_owned()),
-            _ if self.is_stepped() && rest.is_empty() && !text.contains(',') => {
-                return self.make_move(text);
+            _ => return None,
+        })
+    }
+
+    /// Runs `command`, if it is one that an exercise in the stepper has.
+    fn stepper_command(&mut self, command: &str, rest: &str) -> Option<Vec<Response>> {
+        if !self.is_stepped() {
+            return None;
+        }
+        Some(match command {
+            "question" => {
+                let mut responses = vec![Response::Question];
+                responses.extend(self.step(":step"));
+                responses
             }
-            _ => Response::Marked(self.judge.judge(text)),
-        }]
+            "back" | "b" | "undo" if rest.is_empty() => self.back(),
+            "next" | "n" if rest.is_empty() => self.make_move("1"),
+            "apply" => self.make_move(rest.trim()),
+            "run" | "step" | "stop" => {
+                vec![remark(
+                    "Here you choose each move: type its number. :question lists them again.",
+                )]
+            }
+            _ => return None,
+        })
     }
 
     fn is_stepped(&self) -> bool {
@@ -135,72 +159,75 @@ impl<'a> Attempt<'a> {
     fn back(&mut self) -> Vec<Response> {
         match self.moves.pop() {
             Some(_) => self.step(":back").into_iter().collect(),
-            None => vec![Response::Remark(
-                "There is no move to take back.".to_owned(),
-            )],
+            None => vec![remark("There is no move to take back.")],
         }
     }
 
     /// Makes the move with this number, or of this rule.
     fn make_move(&mut self, choice: &str) -> Vec<Response> {
-        let numbered = self
-            .possible
-            .iter()
-            .zip(1..)
-            .map(|(rule, number): (_, usize)| (rule, number.to_string()));
-        let meant: Vec<String> = numbered
-            .filter(|(rule, number)| *rule == choice || number == choice)
-            .map(|(_, number)| number)
-            .collect();
-        let [number] = &meant[..] else {
-            return vec![Response::Remark(match self.possible.len() {
-                0 => "No move is left; :back undoes the last one.".to_owned(),
-                _ if !meant.is_empty() => format!(
-                    "{choice} applies in several places: type {}.",
-                    listed(&meant, "or")
-                ),
-                1 => "That is not the move on the list: type 1, or :back.".to_owned(),
-                count => format!(
-                    "That is none of the moves on the list: type a number from 1 to {count}."
-                ),
-            })];
+        let number = match self.number_of(choice) {
+            Ok(number) => number,
+            Err(complaint) => return vec![Response::Remark(complaint)],
         };
-        let mut responses: Vec<Response> =
-            self.step(&format!(":apply {number}")).into_iter().collect();
-        self.moves.truncate(
-            self.stepping
-                .stepping_depth()
-                .unwrap_or(0)
-                .saturating_sub(1),
-        );
-        self.moves.push(number.clone());
+        let mut responses = Vec::from_iter(self.step(&format!(":apply {number}")));
+        let depth = self.stepping.stepping_depth().unwrap_or(0);
+        self.moves.truncate(depth.saturating_sub(1));
+        self.moves.push(number);
+
         let mark = self.judge.judge(&self.moves.join(", "));
         if mark.outcome != Outcome::Wrong {
             responses.push(Response::Marked(mark));
         } else if self.possible.is_empty() {
-            responses.push(Response::Remark(
-                "This is a dead end, and not the goal. :back undoes a move.".to_owned(),
+            responses.push(remark(
+                "This is a dead end, and not the goal. :back undoes a move.",
             ));
         }
         responses
     }
 
-    fn step(&mut self, command: &str) -> Option<Response> {
-        let (statement, mut last) = (Session::splitter().split(command).into_iter().next()?, None);
-        self.stepping
-            .run(&statement, &mut Source::default(), &mut |_, report| {
-                last = Some(report)
-            });
-        if let Ok(Answer::State(state)) = &last.as_ref()?.answer {
-            self.possible = state
-                .moves
-                .kept
-                .iter()
-                .map(|step| self.stepping.rules.name(step.rule).to_owned())
-                .collect();
+    /// The number of the one move that `choice` names, or else what to tell the student.
+    fn number_of(&self, choice: &str) -> Result<String, String> {
+        let mut meant = Vec::new();
+        for (index, rule) in self.possible.iter().enumerate() {
+            let number = (index + 1).to_string();
+            if rule == choice || number == choice {
+                meant.push(number);
+            }
         }
-        last.map(|report| Response::Stepped(Box::new(report)))
+        Err(match (&meant[..], self.possible.len()) {
+            ([only], _) => return Ok(only.clone()),
+            ([], 0) => "No move is left; :back undoes the last one.".to_owned(),
+            ([], 1) => "That is not the move on the list: type 1, or :back.".to_owned(),
+            ([], count) => {
+                format!("That is none of the moves on the list: type a number from 1 to {count}.")
+            }
+            _ => format!(
+                "{choice} applies in several places: type {}.",
+                listed(&meant, "or")
+            ),
+        })
     }
+
+    /// Runs one of the stepper's commands.
+    fn step(&mut self, command: &str) -> Option<Response> {
+        let statement = Session::splitter().split(command).into_iter().next()?;
+        let mut last = None;
+        let mut keep = |_: &Session, report| last = Some(report);
+        self.stepping
+            .run(&statement, &mut Source::default(), &mut keep);
+
+        let report: Report = last?;
+        if let Ok(Answer::State(state)) = &report.answer {
+            let rules = &self.stepping.rules;
+            let moves = state.moves.kept.iter();
+            self.possible = moves.map(|step| rules.name(step.rule).to_owned()).collect();
+        }
+        Some(Response::Stepped(Box::new(report)))
+    }
+}
+
+fn remark(text: &str) -> Response {
+    Response::Remark(text.to_owned())
 }
 
 const HELP: &str = "What you type is your answer. :hint gives the next hint, :solution a solution, :question the \

@@ -17,20 +17,79 @@ pub enum Kind {
     Reach,
 }
 
-/// Each kind, with the fields that it needs and those that it may have.
-const KINDS: [(&str, Kind, &[&str], &[&str]); 7] = [
-    ("simplify", Kind::Simplify, &["at-most"], &["using"]),
-    ("type", Kind::Type, &[], &[]),
-    ("value", Kind::Value, &[], &[]),
-    ("next", Kind::Next, &[], &[]),
-    ("break", Kind::Break, &[], &[]),
-    (
-        "repair",
-        Kind::Repair,
-        &[],
-        &["covers", "about", "at-most", "using"],
-    ),
-    ("reach", Kind::Reach, &["goal"], &["at-most"]),
+/// The fields of one kind of exercise, besides the common ones.
+struct Schema {
+    kind: Kind,
+    /// The field that holds the expression or the rule.
+    name: &'static str,
+    needed: &'static [&'static str],
+    optional: &'static [&'static str],
+}
+
+impl Schema {
+    const fn of(kind: Kind, name: &'static str) -> Schema {
+        Schema {
+            kind,
+            name,
+            needed: &[],
+            optional: &[],
+        }
+    }
+
+    fn field_names(&self) -> impl Iterator<Item = &'static str> {
+        let others = self.needed.iter().chain(self.optional).copied();
+        [self.name].into_iter().chain(others)
+    }
+
+    /// Refuses a field that is out of place, repeated or empty, and the lack of a needed one.
+    fn check(&self, heading: &Field, fields: &[Field]) -> Result<(), Fault> {
+        let kind = self.name;
+        let mut seen = Vec::new();
+        for field in fields {
+            let name = &*field.name;
+            if !self
+                .field_names()
+                .chain(COMMON_FIELDS)
+                .any(|own| own == name)
+            {
+                return Err(field.refusal(format!("`{name}:` does not go with `{kind}:`")));
+            }
+            if seen.contains(&name) && !REPEATABLE_FIELDS.contains(&name) {
+                return Err(field.refusal(format!("this exercise has `{name}:` twice")));
+            }
+            if field.value().is_empty() {
+                return Err(field.refusal(format!("`{name}:` is empty")));
+            }
+            seen.push(name);
+        }
+        match self.needed.iter().find(|name| !seen.contains(name)) {
+            Some(lacking) => {
+                Err(heading.refusal(format!("an exercise with `{kind}:` needs `{lacking}:`")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+const SCHEMAS: [Schema; 7] = [
+    Schema {
+        needed: &["at-most"],
+        optional: &["using"],
+        ..Schema::of(Kind::Simplify, "simplify")
+    },
+    Schema::of(Kind::Type, "type"),
+    Schema::of(Kind::Value, "value"),
+    Schema::of(Kind::Next, "next"),
+    Schema::of(Kind::Break, "break"),
+    Schema {
+        optional: &["covers", "about", "at-most", "using"],
+        ..Schema::of(Kind::Repair, "repair")
+    },
+    Schema {
+        needed: &["goal"],
+        optional: &["at-most"],
+        ..Schema::of(Kind::Reach, "reach")
+    },
 ];
 const COMMON_FIELDS: [&str; 7] = [
     "ask", "with", "hint", "solution", "wrong", "explain", "points",
@@ -50,6 +109,14 @@ pub struct Origin<'a> {
     pub host: fn() -> Rc<dyn Host>,
     /// The identity of their file, or empty.
     pub file: &'a str,
+}
+
+/// A line of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    /// From 1.
+    pub number: usize,
+    pub text: &'a str,
 }
 
 /// `NAME: VALUE`, or an exercise's first line with the exercise's name as its value.
@@ -101,18 +168,43 @@ impl Field {
         Diagnostic::new(Span::new(0, self.value().len()), message)
     }
 
-    fn count(&self) -> Result<u32, Fault> {
-        let number = self.words().collect::<Vec<_>>().join(" ").parse();
-        number.map_err(|_| self.fault(self.error(format!("`{}` takes a whole number", self.name))))
+    /// A fault in the whole value.
+    pub fn refusal(&self, message: impl Into<String>) -> Fault {
+        self.fault(self.error(message))
     }
 
-    fn whole_line(line: &str, number: usize) -> Field {
+    /// The words of the value, with one space between them.
+    fn phrase(&self) -> String {
+        Vec::from_iter(self.words()).join(" ")
+    }
+
+    fn count(&self) -> Result<u32, Fault> {
+        let number = self.phrase().parse();
+        number.map_err(|_| self.refusal(format!("`{}` takes a whole number", self.name)))
+    }
+
+    fn whole_line(line: Line) -> Field {
         Field {
             name: String::new(),
-            lines: line.to_owned(),
-            value_start: indent(line),
-            line: number,
+            lines: line.text.to_owned(),
+            value_start: indent(line.text),
+            line: line.number,
         }
+    }
+
+    /// The field that starts on `line`, whether or not its name is a known one.
+    fn starting_on(line: Line) -> Option<Field> {
+        let (name, value) = line.text.split_once(':')?;
+        let name = Vec::from_iter(name.split_whitespace()).join("-");
+        Some(Field {
+            name: name.to_lowercase().replace('_', "-"),
+            value_start: line.text.len() - value.trim_start().len(),
+            ..Field::whole_line(line)
+        })
+    }
+
+    fn is_known(&self) -> bool {
+        field_names().any(|known| known == self.name)
     }
 }
 
@@ -132,73 +224,34 @@ impl Exercise {
     /// Whether `line` starts an exercise. No statement is this word followed by another.
     pub(super) fn starts_at(line: &str) -> bool {
         let mut words = line.split_whitespace();
-        words
-            .next()
-            .is_some_and(|word| word.eq_ignore_ascii_case("exercise"))
-            && words
-                .next()
-                .is_some_and(|word| word.starts_with(char::is_alphanumeric))
+        let (Some(first), Some(second)) = (words.next(), words.next()) else {
+            return false;
+        };
+        first.eq_ignore_ascii_case("exercise") && second.starts_with(char::is_alphanumeric)
     }
 
-    /// Reads an exercise from its first line and the numbered lines after it.
-    pub(super) fn read(first: (usize, &str), rest: &[(usize, &str)]) -> Result<Exercise, Fault> {
-        let mut heading = Field::whole_line(first.1, first.0);
+    /// Reads an exercise from its first line and those after it.
+    pub(super) fn read(first: Line, rest: &[Line]) -> Result<Exercise, Fault> {
+        let mut heading = Field::whole_line(first);
         heading.value_start += "exercise".len();
-        heading.value_start += indent(&first.1[heading.value_start..]);
-        let name = heading
-            .words()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .trim_end_matches(':')
-            .to_owned();
+        heading.value_start += indent(&first.text[heading.value_start..]);
+        let name = heading.phrase().trim_end_matches(':').to_owned();
         if !name.chars().all(is_name_char) {
-            return Err(heading.fault(
-                heading.error("an exercise's name is made of letters, digits, `-`, `_` and `.`"),
-            ));
+            return Err(
+                heading.refusal("an exercise's name is made of letters, digits, `-`, `_` and `.`")
+            );
         }
+
         let fields = read_fields(rest)?;
-        let kind_of = |field: &Field| KINDS.iter().find(|(name, ..)| *name == field.name);
-        let Some((subject, &(kind_name, kind, needed, optional))) = fields
-            .iter()
-            .find_map(|field| Some((field.clone(), kind_of(field)?)))
-        else {
-            let kinds = listed(KINDS.map(|(name, ..)| format!("`{name}:`")), "or");
-            let error = heading.error("this exercise does not say what to do");
-            return Err(heading.fault(error.help(format!(
-                "give it one of {kinds}, with no blank line before it"
-            ))));
+        let (subject, schema) = find_subject(&heading, &fields)?;
+        schema.check(&heading, &fields)?;
+        let kind = schema.kind;
+        let count_in = |name: &str| {
+            let field = fields.iter().find(|field| field.name == name);
+            field.map(Field::count).transpose()
         };
-        for (at, field) in fields.iter().enumerate() {
-            let own = &*field.name;
-            if own != kind_name
-                && ![&COMMON_FIELDS[..], needed, optional]
-                    .concat()
-                    .contains(&own)
-            {
-                return Err(
-                    field.fault(field.error(format!("`{own}:` does not go with `{kind_name}:`")))
-                );
-            }
-            if !REPEATABLE_FIELDS.contains(&own)
-                && fields[..at].iter().any(|earlier| earlier.name == own)
-            {
-                return Err(field.fault(field.error(format!("this exercise has `{own}:` twice"))));
-            }
-            if field.value().is_empty() {
-                return Err(field.fault(field.error(format!("`{own}:` is empty"))));
-            }
-        }
-        let find = |name: &str| fields.iter().find(|field| field.name == name);
-        if let Some(lacking) = needed.iter().find(|name| find(name).is_none()) {
-            return Err(heading.fault(heading.error(format!(
-                "an exercise with `{kind_name}:` needs `{lacking}:`"
-            ))));
-        }
-        let points = find("points").map_or(Ok(1), Field::count)?;
-        let at_most = find("at-most")
-            .map(Field::count)
-            .transpose()?
-            .map(|count| count as usize);
+        let points = count_in("points")?.unwrap_or(1);
+        let at_most = count_in("at-most")?.map(|count| count as usize);
         Ok(Exercise {
             name,
             points,
@@ -233,64 +286,65 @@ fn indent(line: &str) -> usize {
 }
 
 fn field_names() -> impl Iterator<Item = &'static str> {
-    let of_kinds = KINDS
+    SCHEMAS
         .iter()
-        .flat_map(|(name, _, needed, optional)| [name].into_iter().chain(*needed).chain(*optional));
-    of_kinds.copied().chain(COMMON_FIELDS)
+        .flat_map(Schema::field_names)
+        .chain(COMMON_FIELDS)
 }
 
-/// The name before the colon of `line`, in the spelling of the tables above, and where the value starts.
-fn split_field(line: &str) -> Option<(String, usize)> {
-    let (name, value) = line.split_once(':')?;
-    let name = name
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join("-")
-        .to_lowercase()
-        .replace('_', "-");
-    Some((name, line.len() - value.trim_start().len()))
+/// Whether `text` is a field, which cannot stand outside an exercise unless it also is a declaration.
+pub(super) fn is_field(text: &str) -> bool {
+    Field::starting_on(Line { number: 1, text }).is_some_and(|field| field.is_known())
 }
 
-/// Whether `line` is a field, which cannot stand outside an exercise unless it also is a declaration.
-pub(super) fn is_field(line: &str) -> bool {
-    split_field(line).is_some_and(|(name, _)| field_names().any(|known| known == name))
+/// The first field that names a kind of exercise, and the schema of that kind.
+fn find_subject(heading: &Field, fields: &[Field]) -> Result<(Field, &'static Schema), Fault> {
+    for field in fields {
+        if let Some(schema) = SCHEMAS.iter().find(|schema| schema.name == field.name) {
+            return Ok((field.clone(), schema));
+        }
+    }
+    let kinds = listed(SCHEMAS.map(|schema| format!("`{}:`", schema.name)), "or");
+    let help = format!("give it one of {kinds}, with no blank line before it");
+    let error = heading.error("this exercise does not say what to do");
+    Err(heading.fault(error.help(help)))
 }
 
-fn read_fields(lines: &[(usize, &str)]) -> Result<Vec<Field>, Fault> {
-    /// A tab counts as this many columns, so that tabs and spaces can be mixed.
-    const TAB: usize = 4;
-    let depth = |line: &str| {
-        line[..indent(line)]
-            .chars()
-            .map(|c| if c == '\t' { TAB } else { 1 })
-            .sum::<usize>()
-    };
+fn read_fields(lines: &[Line]) -> Result<Vec<Field>, Fault> {
     let mut fields: Vec<Field> = Vec::new();
-    for &(number, line) in lines
-        .iter()
-        .filter(|(_, line)| !line.trim_start().starts_with('#'))
-    {
-        match (split_field(line), fields.last_mut()) {
-            (Some((name, value_start)), _) if is_field(line) => fields.push(Field {
-                name,
-                lines: line.to_owned(),
-                value_start,
-                line: number,
-            }),
-            (_, Some(last)) if depth(line) > depth(&last.lines) => {
-                last.lines.extend(["\n", line]);
-                last.value_start += indent(&last.lines[last.value_start..]);
-            }
-            (found, _) => {
-                let (whole, name) = (Field::whole_line(line, number), found.unwrap_or_default().0);
-                let error = whole.error(format!(
-                    "`{}` is no field of an exercise",
-                    excerpt(whole.value())
-                ));
-                let help = "write `FIELD: VALUE`; indent a line further to go on with a field; a blank line ends the exercise";
-                return Err(whole.fault(error.help(help).suggest(&name, field_names())));
-            }
+    for &line in lines {
+        if line.text.trim_start().starts_with('#') {
+            continue;
+        }
+        if let Some(field) = Field::starting_on(line).filter(Field::is_known) {
+            fields.push(field);
+        } else if let Some(last) = fields.last_mut()
+            && depth(line.text) > depth(&last.lines)
+        {
+            last.lines.extend(["\n", line.text]);
+            last.value_start += indent(&last.lines[last.value_start..]);
+        } else {
+            return Err(no_field(line));
         }
     }
     Ok(fields)
+}
+
+/// How many columns `line` is indented by.
+fn depth(line: &str) -> usize {
+    /// A tab counts as this many, so that tabs and spaces can be mixed.
+    const TAB: usize = 4;
+    let blanks = line[..indent(line)].chars();
+    blanks.map(|c| if c == '\t' { TAB } else { 1 }).sum()
+}
+
+fn no_field(line: Line) -> Fault {
+    let whole = Field::whole_line(line);
+    let help = "write `FIELD: VALUE`; indent a line further to go on with a field; a blank line ends the exercise";
+    let message = format!("`{}` is no field of an exercise", excerpt(whole.value()));
+    let mut error = whole.error(message).help(help);
+    if let Some(misnamed) = Field::starting_on(line) {
+        error = error.suggest(&misnamed.name, field_names());
+    }
+    whole.fault(error)
 }

@@ -1,9 +1,10 @@
 //! A lesson: a script whose comments are its paragraphs, with exercises among the statements.
 
-use super::exercise::{self, Exercise, Fault};
+use super::exercise::{self, Exercise, Fault, Line};
 use crate::diagnostic::Diagnostic;
 use crate::session::Session;
-use crate::syntax::{self, RawStatement, Tree};
+use crate::syntax::{self, RawStatement, Splitter, Tree};
+use rustc_hash::FxHashSet;
 
 #[derive(Debug)]
 pub struct Lesson {
@@ -22,71 +23,32 @@ pub enum Part {
 impl Lesson {
     pub fn read(text: &str) -> Result<Lesson, Fault> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let all: Vec<(usize, &str)> = (1..).zip(text.split(['\n', '\r'])).collect();
-        let (mut splitter, mut parts, mut rest) = (Session::splitter(), Vec::new(), &all[..]);
-        while let Some(&(_, line)) = rest.first() {
-            let run = |belongs: fn(&str) -> bool| {
-                1 + rest[1..]
-                    .iter()
-                    .take_while(|(_, line)| belongs(line))
-                    .count()
-            };
-            let (mut ended, mut part, mut length) = (Vec::new(), None, 1);
-            if Exercise::starts_at(line) {
-                length = run(|line| !line.trim().is_empty() && !Exercise::starts_at(line));
-                part = Some(Part::Exercise(Box::new(Exercise::read(
-                    rest[0],
-                    &rest[1..length],
-                )?)));
-                // The splitter counts lines.
-                (0..length).for_each(|_| splitter.push_line("", &mut ended));
-            } else {
-                if !splitter.is_open() && words_of(line).is_some() {
-                    length = run(|line| words_of(line).is_some());
-                    let lines: Vec<&str> = rest[..length]
-                        .iter()
-                        .filter_map(|(_, line)| words_of(line))
-                        .collect();
-                    // The comment directly above a rule is its description, and stays with it.
-                    let is_description = rest.get(length).is_some_and(|(_, next)| is_rule(next));
-                    part = (!is_description).then(|| Part::Paragraph(lines.join(" ")));
-                }
-                rest[..length]
-                    .iter()
-                    .for_each(|(_, line)| splitter.push_line(line, &mut ended));
-            }
-            rest = &rest[length..];
-            ended.extend(rest.is_empty().then(|| splitter.finish()).flatten());
-            for statement in ended {
-                parts.push(Part::Statement(checked(statement)?));
-            }
-            parts.extend(part);
+        let mut lines = Vec::new();
+        for (number, text) in (1..).zip(text.split(['\n', '\r'])) {
+            lines.push(Line { number, text });
         }
-        let mut lines = all
-            .iter()
-            .map(|(_, line)| line)
-            .skip_while(|line| line.trim().is_empty());
-        let title = lines
-            .next()
-            .and_then(|line| words_of(line))
-            .map(str::to_owned);
-        let title = title.filter(|_| {
-            lines
-                .next()
-                .is_none_or(|line| matches!(line.trim(), "" | "#"))
-        });
-        parts.drain(..usize::from(title.is_some()));
+
+        let mut reader = Reader {
+            rest: &lines,
+            splitter: Session::splitter(),
+            parts: Vec::new(),
+        };
+        reader.read_all()?;
+        let mut parts = reader.parts;
+        let title = title(&lines);
+        if title.is_some() {
+            // It has been read as the first paragraph.
+            parts.remove(0);
+        }
         let lesson = Lesson { title, parts };
-        lesson.check_names().map(|()| lesson)
+        lesson.check_names()?;
+        Ok(lesson)
     }
 
     pub fn exercises(&self) -> impl Iterator<Item = &Exercise> {
-        self.parts.iter().filter_map(|part| {
-            if let Part::Exercise(exercise) = part {
-                Some(&**exercise)
-            } else {
-                None
-            }
+        self.parts.iter().filter_map(|part| match part {
+            Part::Exercise(exercise) => Some(&**exercise),
+            Part::Paragraph(_) | Part::Statement(_) => None,
         })
     }
 
@@ -98,14 +60,91 @@ impl Lesson {
 
     /// Answers and progress find an exercise by its name, in any case.
     fn check_names(&self) -> Result<(), Fault> {
-        let mut seen = rustc_hash::FxHashSet::default();
-        self.exercises()
-            .find(|exercise| !seen.insert(exercise.name.to_lowercase()))
-            .map_or(Ok(()), |again| {
-                Err(again
-                    .heading
-                    .fault(again.heading.error("an earlier exercise has this name")))
-            })
+        let mut seen = FxHashSet::default();
+        for Exercise { name, heading, .. } in self.exercises() {
+            if !seen.insert(name.to_lowercase()) {
+                return Err(heading.refusal("an earlier exercise has this name"));
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Reader<'a> {
+    rest: &'a [Line<'a>],
+    /// It gets a line for each line of the file, so that its statements have the right numbers.
+    splitter: Splitter,
+    parts: Vec<Part>,
+}
+
+impl<'a> Reader<'a> {
+    fn read_all(&mut self) -> Result<(), Fault> {
+        while let Some(line) = self.rest.first() {
+            if Exercise::starts_at(line.text) {
+                self.exercise()?;
+            } else if !self.splitter.is_open() && words_of(line.text).is_some() {
+                self.paragraph()?;
+            } else {
+                self.rest = &self.rest[1..];
+                self.split(line.text)?;
+            }
+        }
+        if let Some(statement) = self.splitter.finish() {
+            self.parts.push(Part::Statement(checked(statement)?));
+        }
+        Ok(())
+    }
+
+    fn exercise(&mut self) -> Result<(), Fault> {
+        let lines = self.take_block(|line| !line.trim().is_empty() && !Exercise::starts_at(line));
+        let exercise = Exercise::read(lines[0], &lines[1..])?;
+        for _ in lines {
+            self.split("")?;
+        }
+        self.parts.push(Part::Exercise(Box::new(exercise)));
+        Ok(())
+    }
+
+    fn paragraph(&mut self) -> Result<(), Fault> {
+        let mut words = Vec::new();
+        for line in self.take_block(|line| words_of(line).is_some()) {
+            words.extend(words_of(line.text));
+            self.split(line.text)?;
+        }
+        // The comment directly above a rule is its description, and stays with it.
+        let is_description = self.rest.first().is_some_and(|next| is_rule(next.text));
+        if !is_description {
+            self.parts.push(Part::Paragraph(words.join(" ")));
+        }
+        Ok(())
+    }
+
+    /// The next line, with those after it that belong to it.
+    fn take_block(&mut self, belongs: fn(&str) -> bool) -> &'a [Line<'a>] {
+        let followers = self.rest[1..].iter().take_while(|line| belongs(line.text));
+        let (block, rest) = self.rest.split_at(1 + followers.count());
+        self.rest = rest;
+        block
+    }
+
+    /// Hands a line to the splitter, and keeps the statements that it ends.
+    fn split(&mut self, line: &str) -> Result<(), Fault> {
+        let mut ended = Vec::new();
+        self.splitter.push_line(line, &mut ended);
+        for statement in ended {
+            self.parts.push(Part::Statement(checked(statement)?));
+        }
+        Ok(())
+    }
+}
+
+fn title(lines: &[Line]) -> Option<String> {
+    let texts = lines.iter().map(|line| line.text.trim());
+    let mut texts = texts.skip_while(|text| text.is_empty());
+    let title = words_of(texts.next()?)?;
+    match texts.next() {
+        None | Some("" | "#") => Some(title.to_owned()),
+        Some(_) => None,
     }
 }
 

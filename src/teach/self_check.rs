@@ -17,14 +17,14 @@ pub fn check(exercise: &Exercise, origin: Origin) -> Vec<Fault> {
         let mark = judge.judge(field.value());
         if !mark.is_right() {
             let message = format!("this solution earns no mark: {}", mark.reason);
-            faults.push(field.fault(field.error(message)));
+            faults.push(field.refusal(message));
         }
     }
     for field in exercise.all("wrong") {
         let mark = judge.judge(field.value());
         if mark.is_right() {
             let message = format!("this wrong answer earns the mark: {}", mark.reason);
-            faults.push(field.fault(field.error(message)));
+            faults.push(field.refusal(message));
         }
     }
     faults.extend(copyable_answer(exercise, &judge));

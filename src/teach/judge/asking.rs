@@ -21,23 +21,19 @@ impl Judge<'_> {
 
     /// A few inputs that meet `covers`, and never all of them.
     fn samples(&self) -> Vec<Sample> {
-        let rule = self
-            .exercise
-            .field("covers")
-            .and_then(|field| self.typed_rule(&[field.value()]).ok());
-        let Some(TypedRule {
+        let Some(covers) = self.exercise.field("covers") else {
+            return Vec::new();
+        };
+        let Ok(TypedRule {
             claim, conditions, ..
-        }) = rule
+        }) = self.typed_rule(&[covers.value()])
         else {
             return Vec::new();
         };
         let arena = &claim.arena;
-        let is_shown = |&id: &Id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0;
-        let variables: Vec<Id> = arena
-            .walk(conditions[0])
-            .into_iter()
-            .filter(is_shown)
-            .collect();
+        let mut variables = arena.walk(conditions[0]);
+        variables.retain(|&id| arena.op(id) == Op::Var && arena.ty(id).lanes > 0);
+
         let all: Vec<Id> = conditions.into_iter().chain(claim.condition).collect();
         let mut found: Vec<Vec<Vec<Value>>> = Vec::new();
         Trials::new(arena, &all).find(INPUTS_TRIED, |values| {
@@ -50,35 +46,29 @@ impl Judge<'_> {
             }
             found.len() == MOST_FOUND
         });
+
         let count = MOST_SAMPLES.min(found.len().saturating_sub(1));
-        let sample = |at: usize| {
-            let values = found[at * found.len() / count]
+        let mut samples = Vec::new();
+        for number in 0..count {
+            let input = &found[number * found.len() / count];
+            let names = variables
                 .iter()
-                .map(|lanes| lanes_text(lanes));
-            variables
-                .iter()
-                .map(|&variable| arena.name(variable).to_owned())
-                .zip(values)
-                .collect()
-        };
-        (0..count).map(sample).collect()
+                .map(|&variable| arena.name(variable).to_owned());
+            let values = input.iter().map(|lanes| lanes_text(lanes));
+            samples.push(names.zip(values).collect());
+        }
+        samples
     }
 
     /// What a student could hand in without a thought: each line and each piece of code in the question, the sides of its
     /// rule, and its sample inputs as a condition.
     pub fn copyable_answers(&self) -> Vec<String> {
-        let mut answers: Vec<String> = self
-            .question()
-            .lines
-            .into_iter()
-            .map(|line| line.code)
-            .collect();
-        let words = self
-            .exercise
-            .field("ask")
-            .map(Field::prose)
-            .unwrap_or_default();
-        answers.extend(words.split('`').skip(1).step_by(2).map(str::to_owned));
+        let lines = self.question().lines;
+        let mut answers: Vec<String> = lines.into_iter().map(|line| line.code).collect();
+        if let Some(words) = self.exercise.field("ask").map(Field::prose) {
+            let between_backticks = words.split('`').skip(1).step_by(2);
+            answers.extend(between_backticks.map(str::to_owned));
+        }
         if self.exercise.kind == Kind::Repair
             && let Ok(TypedRule { claim, .. }) = self.typed_rule(&[])
         {
@@ -94,7 +84,9 @@ impl Judge<'_> {
                 .iter()
                 .map(|sample| joined(sample, " == ", " && "))
                 .collect();
-            answers.extend((samples.len() > 1).then(|| samples.join(" || ")));
+            if samples.len() > 1 {
+                answers.push(samples.join(" || "));
+            }
             answers.extend(samples);
         }
         answers

@@ -6,6 +6,7 @@ use crate::ir::Assumptions;
 use crate::prove::{self, Budget, Counterexample, Observation, Settings, Verdict};
 use crate::rule::TypedClaim;
 use crate::teach::mark::{Evidence, Mark, Outcome};
+use std::fmt;
 
 /// For an answer that can earn the mark. It counts work and not time, so every machine gives the same mark.
 pub const FULL: Budget = Budget {
@@ -14,9 +15,34 @@ pub const FULL: Budget = Budget {
     ..Budget::STANDARD
 };
 
+/// How an equality is known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Support {
+    Proved,
+    Tested { inputs: u64 },
+}
+
+impl Support {
+    pub fn mark(self, outcome: Outcome, reason: String) -> Mark {
+        let evidence = match self {
+            Support::Proved => Evidence::Proved,
+            Support::Tested { .. } => Evidence::Tested,
+        };
+        Mark::new(outcome, Some(evidence), reason)
+    }
+}
+
+impl fmt::Display for Support {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Support::Proved => write!(f, "proved"),
+            Support::Tested { inputs } => write!(f, "tested on {inputs} inputs, not proved"),
+        }
+    }
+}
+
 pub enum Equality {
-    /// With words for how that is known.
-    Holds(Evidence, String),
+    Holds(Support),
     Fails(Box<Counterexample>),
     /// No input meets the condition.
     Vacuous,
@@ -31,28 +57,20 @@ impl Judge<'_> {
         budget: Budget,
     ) -> Equality {
         let cancel = self.session.cancel.clone();
-        let outcome = prove::prove(
-            &[claim],
-            assuming,
-            &Settings {
-                cancel: &|| cancel.is_set(),
-                ..Settings::new(budget)
-            },
-        );
+        let settings = Settings {
+            cancel: &|| cancel.is_set(),
+            ..Settings::new(budget)
+        };
+        let outcome = prove::prove(&[claim], assuming, &settings);
         match (outcome.verdict, outcome.counterexample) {
             (Verdict::Refuted, Some(counterexample)) => Equality::Fails(Box::new(counterexample)),
             _ if outcome.is_cancelled => Equality::Unknown("the proof was interrupted".to_owned()),
-            (Verdict::Proved, _) => Equality::Holds(Evidence::Proved, "proved".to_owned()),
+            (Verdict::Proved, _) => Equality::Holds(Support::Proved),
             (Verdict::Tested, _) => {
-                let inputs: u64 = outcome
-                    .typings
-                    .iter()
-                    .map(|typing| typing.inputs_tested)
-                    .sum();
-                Equality::Holds(
-                    Evidence::Tested,
-                    format!("tested on {inputs} inputs, not proved"),
-                )
+                let counts = outcome.typings.iter().map(|typing| typing.inputs_tested);
+                Equality::Holds(Support::Tested {
+                    inputs: counts.sum(),
+                })
             }
             _ if outcome.typings.iter().all(|typing| typing.is_vacuous) => Equality::Vacuous,
             _ => Equality::Unknown(
@@ -64,19 +82,16 @@ impl Judge<'_> {
     }
 
     /// How it is known that the answer on the right of `claim` equals the expression, or else the mark that it gets.
-    pub(super) fn equal_answer(
-        &self,
-        claim: TypedClaim,
-        budget: Budget,
-    ) -> Result<(Evidence, String), Mark> {
-        let (wanted, found) = (claim.arena.ty(claim.left), claim.arena.ty(claim.right));
+    pub(super) fn equal_answer(&self, claim: TypedClaim, budget: Budget) -> Result<Support, Mark> {
+        let wanted = claim.arena.ty(claim.left);
+        let found = claim.arena.ty(claim.right);
         if wanted != found {
             return Err(Mark::wrong(format!(
                 "the answer has type {found}, and the expression has type {wanted}"
             )));
         }
         match self.equality(claim, self.session.settings.assumptions, budget) {
-            Equality::Holds(evidence, how) => Ok((evidence, how)),
+            Equality::Holds(support) => Ok(support),
             Equality::Fails(found) => Err(Mark::wrong(
                 difference(&found, "the expression", "the answer") + &on_the_way(&found),
             )),
@@ -104,18 +119,14 @@ pub fn input(counterexample: &Counterexample) -> String {
 /// The values inside a small answer, which show a missing bracket or an overflow.
 fn on_the_way(counterexample: &Counterexample) -> String {
     const MOST_PARTS: usize = 4;
-    let inner = counterexample
-        .right
-        .split_last()
-        .map_or(&[][..], |(_, inner)| inner);
-    let values = inner
-        .iter()
-        .map(|part| format!("`{}` is {}", excerpt(&part.expression), part.value));
-    if (1..=MOST_PARTS).contains(&inner.len()) {
-        format!("; in it, {}", listed(values, "and"))
-    } else {
-        String::new()
+    let Some((_, inner)) = counterexample.right.split_last() else {
+        return String::new();
+    };
+    if inner.is_empty() || inner.len() > MOST_PARTS {
+        return String::new();
     }
+    let fact = |part: &Observation| format!("`{}` is {}", excerpt(&part.expression), part.value);
+    format!("; in it, {}", listed(inner.iter().map(fact), "and"))
 }
 
 /// "at x = -1, the expression is 0 and the answer is -1".

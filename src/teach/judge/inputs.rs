@@ -1,13 +1,10 @@
-//! Values for variables, and answers that break a rule with them.
+//! Reads values for variables, as in `x = 1, y = -0.0`, and evaluates expressions on them.
 
 use super::Judge;
-use super::equality::{self, Equality, FULL};
-use super::reading::{self, TypedRule};
-use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
+use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
 use crate::eval::{self, Environment, Evaluation, Lanes, Stopped};
-use crate::ir::{Arena, Assumption, Id, Op, Type, Value};
+use crate::ir::{Arena, Id, Op, Scalar, Type, Value};
 use crate::syntax::{self, Tree, print, print_untyped};
-use crate::teach::mark::Mark;
 
 /// A value as it reads beside its type.
 pub fn lanes_text(lanes: &[Value]) -> String {
@@ -17,9 +14,9 @@ pub fn lanes_text(lanes: &[Value]) -> String {
 }
 
 /// The names that need a value before `roots` have one: variables, and loops.
-fn unknowns(arena: &Arena, roots: &[Id]) -> Vec<String> {
+pub fn unknowns(arena: &Arena, roots: &[Id]) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
-    for id in arena.walk_until(roots, |_| false) {
+    for id in arena.walk_all(roots) {
         if matches!(arena.op(id), Op::Var | Op::Recurrence)
             && names.iter().all(|name| name != arena.name(id))
         {
@@ -29,9 +26,16 @@ fn unknowns(arena: &Arena, roots: &[Id]) -> Vec<String> {
     names
 }
 
+/// A constant that was read from a text.
+pub struct Constant {
+    pub lanes: Lanes,
+    /// The position of what follows it.
+    end: usize,
+}
+
 impl Judge<'_> {
-    /// Reads a constant of type `ty` from `start` on, and returns it with the position of what follows.
-    pub(super) fn constant(&self, text: &str, start: usize, ty: Type) -> Result<(Lanes, usize)> {
+    /// Reads a constant of type `ty` from `start` on.
+    pub(super) fn constant(&self, text: &str, start: usize, ty: Type) -> Result<Constant> {
         let mut tree = Tree::default();
         let (root, end) = syntax::parse_argument(text, start, &mut tree)?;
         let span = tree[root].span;
@@ -39,19 +43,24 @@ impl Judge<'_> {
         let typed = self.session.type_together(tree, &[root], |typer, roots| {
             typer.root_meeting(roots[0], ty)
         })?;
-        let (arena, root) = (&typed.arena, typed.roots);
-        let values = Evaluation::run(arena, &arena.walk(root), &Environment::default())
-            .map_err(|_| Diagnostic::new(span, "expected a constant, and this reads a variable"))?;
-        if arena.ty(root) != ty {
+
+        let arena = &typed.arena;
+        let root = typed.roots;
+        let Ok(values) = Evaluation::run(arena, &arena.walk(root), &Environment::default()) else {
             return Err(Diagnostic::new(
                 span,
-                format!(
-                    "expected a value of type {ty}, and this is {}",
-                    arena.ty(root)
-                ),
+                "expected a constant, and this reads a variable",
             ));
+        };
+        if arena.ty(root) != ty {
+            let message = format!(
+                "expected a value of type {ty}, and this is {}",
+                arena.ty(root)
+            );
+            return Err(Diagnostic::new(span, message));
         }
-        Ok((values.value(root).into(), end))
+        let lanes = values.value(root).into();
+        Ok(Constant { lanes, end })
     }
 
     /// Evaluates `roots` at `NAME = VALUE, …`, read from `start` on. A lone variable's name may be left out.
@@ -62,177 +71,125 @@ impl Judge<'_> {
         text: &str,
         start: usize,
     ) -> Result<Evaluation> {
-        // An input is often written as a condition. Each replacement keeps the length, so that spans stay true.
-        let text = &text
-            .replace(';', ",")
-            .replace("==", "= ")
-            .replace("&&", ", ")
-            .replace(" and ", ",    ");
-        let needed = unknowns(arena, roots);
-        let form = needed
-            .iter()
-            .map(|name| format!("{name} = …"))
-            .collect::<Vec<_>>()
-            .join(", ");
-        let expected = |span: Span, message: String| {
-            Diagnostic::new(span, message).help(format!("write `{form}`"))
+        let mut reader = InputReader {
+            judge: self,
+            text: &as_assignments(text),
+            position: start,
+            needed: unknowns(arena, roots),
+            given: Vec::new(),
+            environment: Environment::default(),
         };
-        let (mut inputs, mut given, mut at) = (Environment::default(), Vec::new(), start);
-        while !text[at..].trim().is_empty() {
-            let rest = Span::new(
-                text.len() - text[at..].trim_start().len(),
-                text.trim_end().len(),
-            );
-            let (name, value_start) = match (text[at..].split_once('='), &needed[..]) {
-                (Some((name, _)), _) => (name.trim(), at + name.len() + 1),
-                (None, [only]) if given.is_empty() => (&**only, at),
-                (None, _) => {
-                    return Err(expected(
-                        rest,
-                        "expected a variable's name and its value".to_owned(),
-                    ));
-                }
-            };
-            if given.contains(&name) {
-                return Err(expected(rest, format!("`{name}` is given two values")));
-            }
-            given.push(name);
-            let in_loop = arena.loops().iter().position(|own| **own == *name);
-            let ty = in_loop
-                .map(|_| crate::ir::Scalar::U32.into())
-                .or_else(|| self.session.variable_type(name));
-            let ty = ty.ok_or_else(|| {
-                expected(
-                    rest,
-                    format!("this exercise has no variable `{}`", excerpt(name)),
-                )
-            })?;
-            let (lanes, end) = self.constant(text, value_start, ty).map_err(|error| {
-                let is_at_name = text
-                    .get(error.span.end..)
-                    .is_some_and(|after| after.trim_start().starts_with('='));
-                if is_at_name {
-                    expected(error.span, "expected a comma before this".to_owned())
-                } else {
-                    error
-                }
-            })?;
-            match in_loop {
-                Some(index) => drop(
-                    inputs
-                        .iterations
-                        .insert(index as u32, lanes[0].int() as u64),
-                ),
-                None => drop(inputs.variables.insert(arena.variable(name, ty), lanes)),
-            }
-            at = end + usize::from(text[end..].starts_with(','));
+        while !reader.rest().trim().is_empty() {
+            reader.assignment(arena)?;
         }
         let whole = Span::new(start, text.len());
-        if let Some(name) = needed.iter().find(|name| !given.contains(&&***name)) {
-            return Err(expected(whole, format!("`{name}` has no value")));
-        }
-        Evaluation::run(arena, &arena.walk_until(roots, |_| false), &inputs).map_err(|stopped| {
-            match stopped {
-                Stopped::Unknown(id) => Diagnostic::new(
-                    whole,
-                    format!("`{}` has no value", excerpt(&print(arena, id))),
-                ),
-                Stopped::TooManyIterations(_) => {
-                    Diagnostic::new(whole, "a float recurrence needs too many additions")
-                }
-                Stopped::Interrupted => Diagnostic::new(whole, "interrupted"),
-            }
-        })
-    }
-
-    /// Refuses a rule that no list of values could be shown to break.
-    pub(super) fn check_breakable(&self) -> Result<()> {
-        let TypedRule {
-            claim, assuming, ..
-        } = self.typed_rule(&[])?;
-        let roots = [
-            claim.left,
-            claim.right,
-            claim.condition.unwrap_or(claim.left),
-        ];
-        let is_opaque = claim
-            .arena
-            .walk_until(&roots, |_| false)
-            .into_iter()
-            .any(|id| claim.arena.op(id).is_opaque());
-        let obstacle = match () {
-            _ if is_opaque => "an answer cannot give values to arrays, records or functions",
-            _ if assuming.has(Assumption::RealMath) => {
-                "under real-math, differing values do not break a rule"
-            }
-            _ if unknowns(&claim.arena, &roots).is_empty() => {
-                "the rule has no variable to give a value to"
-            }
-            _ => return Ok(()),
-        };
-        Err(reading::error(self.subject(), obstacle))
-    }
-
-    pub(super) fn breaking_input(&self) -> Option<String> {
-        let TypedRule {
-            claim, assuming, ..
-        } = self.typed_rule(&[]).ok()?;
-        match self.equality(claim, assuming, FULL) {
-            Equality::Fails(found) => Some(equality::input(&found)),
-            _ => None,
-        }
-    }
-
-    pub(super) fn mark_input(&self, answer: &str) -> Result<Mark> {
-        let TypedRule {
-            mut claim,
-            assuming,
-            ..
-        } = self.typed_rule(&[])?;
-        let (left, right) = (claim.left, claim.right);
-        let roots: Vec<Id> = [left, right].into_iter().chain(claim.condition).collect();
-        let values = self.evaluate_at(
-            &mut claim.arena,
-            &roots,
-            &reading::without_keyword(answer, "at"),
-            0,
-        )?;
-        let [left_value, right_value] = [left, right].map(|side| lanes_text(values.value(side)));
-        let broken: Vec<&str> = assuming
+        if let Some(name) = reader
+            .needed
             .iter()
-            .filter(|&one| !values.keeps(&claim.arena, left, one.into()))
-            .map(Assumption::name)
+            .find(|name| !reader.given.contains(name))
+        {
+            return Err(reader.error(whole, format!("`{name}` has no value")));
+        }
+
+        let message = match Evaluation::run(arena, &arena.walk_all(roots), &reader.environment) {
+            Ok(values) => return Ok(values),
+            Err(Stopped::Unknown(id)) => format!("`{}` has no value", excerpt(&print(arena, id))),
+            Err(Stopped::TooManyIterations(_)) => {
+                "a float recurrence needs too many additions".to_owned()
+            }
+            Err(Stopped::Interrupted) => "interrupted".to_owned(),
+        };
+        Err(Diagnostic::new(whole, message))
+    }
+}
+
+/// An input is often written as a condition. Each replacement keeps the length, so that spans stay true.
+fn as_assignments(text: &str) -> String {
+    text.replace(';', ",")
+        .replace("==", "= ")
+        .replace("&&", ", ")
+        .replace(" and ", ",    ")
+}
+
+struct InputReader<'a> {
+    judge: &'a Judge<'a>,
+    text: &'a str,
+    position: usize,
+    /// The names that need a value, and those that have one so far.
+    needed: Vec<String>,
+    given: Vec<String>,
+    environment: Environment,
+}
+
+impl<'a> InputReader<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.position..]
+    }
+
+    /// Reads `NAME = VALUE`, and the comma after it.
+    fn assignment(&mut self, arena: &mut Arena) -> Result<()> {
+        let first = self.text.len() - self.rest().trim_start().len();
+        let span = Span::new(first, self.text.trim_end().len());
+        let name = self.name(span)?;
+        if self.given.contains(&name) {
+            return Err(self.error(span, format!("`{name}` is given two values")));
+        }
+
+        if let Some(index) = arena.loops().iter().position(|own| **own == *name) {
+            let iteration = self.value(Scalar::U32.into())?[0].int() as u64;
+            self.environment.iterations.insert(index as u32, iteration);
+        } else if let Some(ty) = self.judge.session.variable_type(&name) {
+            let lanes = self.value(ty)?;
+            self.environment
+                .variables
+                .insert(arena.variable(&name, ty), lanes);
+        } else {
+            return Err(self.error(
+                span,
+                format!("this exercise has no variable `{}`", excerpt(&name)),
+            ));
+        }
+        self.given.push(name);
+        Ok(())
+    }
+
+    fn name(&mut self, span: Span) -> Result<String> {
+        if let Some((name, _)) = self.rest().split_once('=') {
+            self.position += name.len() + "=".len();
+            return Ok(name.trim().to_owned());
+        }
+        match &self.needed[..] {
+            [only] if self.given.is_empty() => Ok(only.clone()),
+            _ => Err(self.error(span, "expected a variable's name and its value")),
+        }
+    }
+
+    fn value(&mut self, ty: Type) -> Result<Lanes> {
+        let constant = self.judge.constant(self.text, self.position, ty);
+        let Constant { lanes, end } = constant.map_err(|error| self.as_missing_comma(error))?;
+        self.position = end;
+        if self.rest().starts_with(',') {
+            self.position += 1;
+        }
+        Ok(lanes)
+    }
+
+    /// In `x = 1 y = 2`, the parser stumbles over the next name.
+    fn as_missing_comma(&self, error: Diagnostic) -> Diagnostic {
+        let after = self.text.get(error.span.end..).unwrap_or_default();
+        if after.trim_start().starts_with('=') {
+            return self.error(error.span, "expected a comma before this");
+        }
+        error
+    }
+
+    /// An error whose help shows the form of an answer.
+    fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        let blanks: Vec<String> = self
+            .needed
+            .iter()
+            .map(|name| format!("{name} = …"))
             .collect();
-        Ok(
-            match claim
-                .condition
-                .filter(|&condition| !values.value(condition)[0].is_true())
-            {
-                Some(condition) => Mark::wrong(format!(
-                    "`{}` is false there, so the rule does not apply",
-                    excerpt(&print(&claim.arena, condition))
-                )),
-                None if !values.keeps(&claim.arena, left, crate::ir::Assumptions::NONE) => {
-                    Mark::wrong(
-                        "the left side reads the bits of a NaN there, of which nothing is promised",
-                    )
-                }
-                None if !broken.is_empty() => Mark::wrong(format!(
-                    "that input is ruled out by {}, which the rule assumes",
-                    listed(broken, "and")
-                )),
-                None if !values.allows(&claim.arena, left, right, assuming) => {
-                    Mark::right(format!(
-                        "there the left side is {left_value} and the right side is {right_value}"
-                    ))
-                }
-                None if left_value == right_value => {
-                    Mark::wrong(format!("both sides are {left_value} there"))
-                }
-                None => Mark::wrong(format!(
-                    "the sides are {left_value} and {right_value} there, which differ only by the sign of a zero"
-                )),
-            },
-        )
+        Diagnostic::new(span, message).help(format!("write `{}`", blanks.join(", ")))
     }
 }

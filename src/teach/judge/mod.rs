@@ -1,12 +1,16 @@
 //! Judges answers by what they mean. An answer is parsed and typed, and never run as a statement.
 
 mod asking;
+mod breaking;
 mod equality;
+mod first_step;
+mod forms;
+mod guards;
 mod inputs;
 mod moves;
 mod predictions;
 mod reading;
-mod rewriting;
+mod simplifying;
 
 use super::exercise::{Exercise, Fault, Field, Kind, Origin};
 use super::mark::Mark;
@@ -51,7 +55,7 @@ impl<'a> Judge<'a> {
             judge.typed_rule(&[field.value()]).map(drop)
         })?;
         judge.check_field("about", |field| judge.check_about(field))?;
-        judge.check_field("using", rewriting::check_using)?;
+        judge.check_field("using", simplifying::check_using)?;
         Ok(judge)
     }
 
@@ -65,19 +69,16 @@ impl<'a> Judge<'a> {
 
     /// The author's first solution, or else the one that pleat can work out.
     pub fn solution(&self) -> Option<String> {
-        self.exercise
-            .field("solution")
-            .map(Field::prose)
-            .or_else(|| match self.exercise.kind {
-                Kind::Type => self
-                    .subject_type()
-                    .ok()
-                    .map(|typed| typed.roots.0.to_string()),
-                Kind::Value => self.subject_value().ok().map(|found| found.text()),
-                Kind::Next => self.first_step().ok().map(|found| found.text()),
-                Kind::Break => self.breaking_input(),
-                Kind::Simplify | Kind::Repair | Kind::Reach => None,
-            })
+        if let Some(field) = self.exercise.field("solution") {
+            return Some(field.prose());
+        }
+        match self.exercise.kind {
+            Kind::Type => Some(self.subject_type().ok()?.ty.to_string()),
+            Kind::Value => Some(self.subject_value().ok()?.text()),
+            Kind::Next => Some(self.first_step().ok()?.text()),
+            Kind::Break => self.breaking_input(),
+            Kind::Simplify | Kind::Repair | Kind::Reach => None,
+        }
     }
 
     fn mark(&self, answer: &str) -> Result<Mark> {
@@ -107,6 +108,11 @@ impl<'a> Judge<'a> {
         self.exercise.subject.value()
     }
 
+    /// Whether the exercise's set-up gives `name` a meaning.
+    pub(super) fn declares(&self, name: &str) -> bool {
+        self.session.names().any(|own| own == name)
+    }
+
     fn check_field(
         &self,
         name: &'static str,
@@ -125,10 +131,11 @@ fn set_up(session: &mut Session, field: &Field) -> std::result::Result<(), Fault
             failure = failure.take().or(report.answer.err())
         });
     }
-    failure.map_or(Ok(()), |error| {
-        Err(field.fault(Diagnostic {
-            help: error.help,
-            ..field.error(error.message)
-        }))
-    })
+    let Some(error) = failure else {
+        return Ok(());
+    };
+    Err(field.fault(Diagnostic {
+        help: error.help,
+        ..field.error(error.message)
+    }))
 }

@@ -5,7 +5,7 @@ use super::inputs::lanes_text;
 use super::reading;
 use crate::diagnostic::{Diagnostic, Result, excerpt, listed};
 use crate::eval::{Evaluation, Lanes};
-use crate::ir::{Arena, Id, Op, Type};
+use crate::ir::{Arena, Id, Op, Type, Value};
 use crate::session::Typed;
 use crate::syntax::{self, Form, Statement, Tree, print};
 use crate::teach::mark::Mark;
@@ -23,6 +23,13 @@ impl Evaluated {
     }
 }
 
+/// The type of an exercise's expression.
+pub struct SubjectType {
+    pub ty: Type,
+    /// "`x` is u8", for each operand that has a type of its own before any conversion.
+    operands: Vec<String>,
+}
+
 /// "; note that …" about the operands of `root`, as a nudge that stops short of the solution.
 fn nudge(facts: Vec<String>) -> String {
     if facts.is_empty() {
@@ -33,8 +40,7 @@ fn nudge(facts: Vec<String>) -> String {
 }
 
 impl Judge<'_> {
-    /// The type of the expression, and the text and type of each operand before any conversion.
-    pub(super) fn subject_type(&self) -> Result<Typed<(Type, Vec<String>)>> {
+    pub(super) fn subject_type(&self) -> Result<SubjectType> {
         let (tree, mut roots) = self.parsed(&[self.subject()])?;
         let is_telling =
             |at: &syntax::Ref| tree[*at].is_verbatim && !matches!(tree[*at].form, Form::Literal(_));
@@ -43,7 +49,7 @@ impl Judge<'_> {
             .iter()
             .map(|&at| excerpt(tree[at].span.of(self.subject())))
             .collect();
-        self.session.type_together(tree, &roots, |typer, roots| {
+        let typed = self.session.type_together(tree, &roots, |typer, roots| {
             let root = typer.root(roots[0])?;
             let mut facts = Vec::new();
             for (&operand, text) in roots.iter().zip(&texts).skip(1) {
@@ -55,12 +61,19 @@ impl Judge<'_> {
                     facts.push(format!("`{text}` is {}", typer.root_type(operand)?));
                 }
             }
-            Ok((typer.arena.ty(root), facts))
-        })
+            Ok(SubjectType {
+                ty: typer.arena.ty(root),
+                operands: facts,
+            })
+        })?;
+        Ok(typed.roots)
     }
 
     pub(super) fn mark_type(&self, answer: &str) -> Result<Mark> {
-        let (wanted, operands) = self.subject_type()?.roots;
+        let SubjectType {
+            ty: wanted,
+            operands,
+        } = self.subject_type()?;
         let name = answer.trim().to_lowercase();
         let Some(found) = Type::from_name(&name) else {
             // The parser knows what other languages call a type.
@@ -75,16 +88,16 @@ impl Judge<'_> {
                 }) if name.chars().all(char::is_alphanumeric) => help,
                 _ => "write a type's name, such as `u8`, `f32` or `complex64`".to_owned(),
             };
-            return Err(reading::error(
-                answer,
-                format!("`{}` is not the name of a type", excerpt(answer.trim())),
-            )
-            .help(help));
+            let message = format!("`{}` is not the name of a type", excerpt(answer.trim()));
+            return Err(reading::error(answer, message).help(help));
         };
-        Ok(match found == wanted {
-            true => Mark::right(format!("the type is {wanted}")),
-            false => Mark::wrong(format!("the type is not {found}{}", nudge(operands))),
-        })
+        if found == wanted {
+            return Ok(Mark::right(format!("the type is {wanted}")));
+        }
+        Ok(Mark::wrong(format!(
+            "the type is not {found}{}",
+            nudge(operands)
+        )))
     }
 
     /// Evaluates `EXPR [at NAME = VALUE, …]`.
@@ -96,12 +109,8 @@ impl Judge<'_> {
             roots: root,
             ..
         } = self.typed(&text[..end])?;
-        let values = self.evaluate_at(
-            &mut arena,
-            &[root],
-            text,
-            end + if text[end..].starts_with("at") { 2 } else { 0 },
-        )?;
+        let input = text[end..].strip_prefix("at").unwrap_or(&text[end..]);
+        let values = self.evaluate_at(&mut arena, &[root], text, text.len() - input.len())?;
         Ok(Evaluated {
             arena,
             root,
@@ -117,38 +126,32 @@ impl Judge<'_> {
         } = self.subject_value()?;
         let found = self.literal(answer, arena.ty(root))?;
         let wanted = values.value(root);
-        if found
-            .iter()
-            .map(|lane| lane.canonical())
-            .eq(wanted.iter().map(|lane| lane.canonical()))
-        {
+        let canonical = |lane: &Value| lane.canonical();
+        if found.iter().map(canonical).eq(wanted.iter().map(canonical)) {
             return Ok(Mark::right(format!("the value is {}", lanes_text(wanted))));
         }
-        let is_computed = |&&id: &&Id| arena.is_operation(id) && arena.op(root) != Op::Settle;
-        let fact = |&id: &Id| {
-            format!(
-                "`{}` is {}",
-                excerpt(&print(&arena, id)),
-                lanes_text(values.value(id))
-            )
-        };
-        let operands = arena
-            .args(root)
-            .iter()
-            .filter(is_computed)
-            .map(fact)
-            .collect();
+
+        let mut facts = Vec::new();
+        for &operand in arena.args(root) {
+            if arena.is_operation(operand) && arena.op(root) != Op::Settle {
+                let text = excerpt(&print(&arena, operand));
+                facts.push(format!("`{text}` is {}", lanes_text(values.value(operand))));
+            }
+        }
+        let found = lanes_text(&found);
         Ok(Mark::wrong(format!(
-            "the value is not {}{}",
-            lanes_text(&found),
-            nudge(operands)
+            "the value is not {found}{}",
+            nudge(facts)
         )))
     }
 
     /// The value of `answer`, which may not leave the work to pleat.
     fn literal(&self, answer: &str, ty: Type) -> Result<Lanes> {
         let (tree, _) = self.parsed(&[answer])?;
-        let is_imaginary = |at: &syntax::Ref| matches!(&tree[*at].form, Form::Literal(literal) if matches!(literal.number, syntax::Number::Imaginary(_)));
+        let is_imaginary = |&at: &syntax::Ref| match &tree[at].form {
+            Form::Literal(literal) => matches!(literal.number, syntax::Number::Imaginary(_)),
+            _ => false,
+        };
         for node in tree.refs().map(|at| &tree[at]) {
             let is_plain = match node.form {
                 Form::Literal(_) => true,
@@ -167,6 +170,6 @@ impl Judge<'_> {
                 return Err(error.help("work the value out, and write it down"));
             }
         }
-        self.constant(answer, 0, ty).map(|(lanes, _)| lanes)
+        Ok(self.constant(answer, 0, ty)?.lanes)
     }
 }

@@ -2,10 +2,11 @@
 
 use super::Judge;
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
-use crate::ir::{Assumptions, Id, Notation, Op};
+use crate::ir::{Arena, Assumptions, Id, Op, Type};
 use crate::rule::TypedClaim;
 use crate::session::Typed;
 use crate::syntax::{self, Form, Ref, Statement, Tree};
+use crate::typing::is_rule_term;
 
 /// The rule of an exercise, with further conditions typed beside it.
 pub struct TypedRule {
@@ -26,13 +27,12 @@ pub fn error(text: &str, message: impl Into<String>) -> Diagnostic {
 /// `answer` with blanks in place of comments and of what is copied along with it, so that spans stay true.
 pub fn bare(answer: &str) -> String {
     let blanks = |text: &str| " ".repeat(text.len());
-    let lines = answer
-        .split('\n')
-        .map(|line| line.split_at(line.find('#').unwrap_or(line.len())));
-    let code = lines
-        .map(|(code, comment)| code.to_owned() + &blanks(comment))
-        .collect::<Vec<_>>()
-        .join("\n");
+    let mut lines = Vec::new();
+    for line in answer.split('\n') {
+        let (code, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
+        lines.push(code.to_owned() + &blanks(comment));
+    }
+    let code = lines.join("\n");
     let inner =
         code.trim_start_matches(|c: char| c.is_whitespace() || "»`=\u{feff}\u{200b}".contains(c));
     let kept = inner.trim_end_matches(|c: char| c.is_whitespace() || ";`\u{200b}".contains(c));
@@ -65,62 +65,42 @@ fn parse(text: &str, tree: &mut Tree) -> Result<Ref> {
 }
 
 /// All of `conditions`, in every lane.
-pub fn conjunction(
-    arena: &mut crate::ir::Arena,
-    conditions: impl IntoIterator<Item = Id>,
-) -> Option<Id> {
-    conditions.into_iter().fold(None, |all, one| {
-        let one = if arena.ty(one).is_vector() {
-            arena.node(Op::All, crate::ir::Type::BOOL, &[one])
-        } else {
-            one
-        };
-        Some(all.map_or(one, |all| arena.apply(Op::LogicAnd, &[all, one])))
-    })
+pub fn conjunction(arena: &mut Arena, conditions: impl IntoIterator<Item = Id>) -> Option<Id> {
+    let mut all = None;
+    for condition in conditions {
+        let one = in_every_lane(arena, condition);
+        all = Some(match all {
+            Some(earlier) => arena.apply(Op::LogicAnd, &[earlier, one]),
+            None => one,
+        });
+    }
+    all
+}
+
+fn in_every_lane(arena: &mut Arena, condition: Id) -> Id {
+    if arena.ty(condition).is_vector() {
+        return arena.node(Op::All, Type::BOOL, &[condition]);
+    }
+    condition
 }
 
 impl Judge<'_> {
     /// Refuses what would give a variable a type of the writer's choosing.
     pub(super) fn check_names(&self, tree: &Tree) -> Result<()> {
-        if let Some((symbol, _, span)) = tree.annotations.first() {
-            let error = Diagnostic::new(
-                *span,
-                format!("`{}` cannot be declared here", excerpt(tree.name(*symbol))),
-            );
-            return Err(error.help(
-                "only the exercise's `with` declares; to convert, write `u8(x)` or the like",
-            ));
+        if let Some(&(symbol, _, span)) = tree.annotations.first() {
+            let message = format!("`{}` cannot be declared here", excerpt(tree.name(symbol)));
+            let help = "only the exercise's `with` declares; to convert, write `u8(x)` or the like";
+            return Err(Diagnostic::new(span, message).help(help));
         }
-        let mut known: Vec<&str> = self.session.names().collect();
-        known.sort_unstable();
-        let is_rule_term = |name: &str| {
-            Op::ALL
-                .iter()
-                .any(|op| op.notation() == Notation::Condition && op.spelling() == name)
-        };
+        let is_known = |name: &str| self.declares(name) || matches!(name, "pi" | "π");
         for node in tree.refs().map(|at| &tree[at]) {
             match node.form {
-                Form::Name(symbol)
-                    if !known.contains(&tree.name(symbol))
-                        && !matches!(tree.name(symbol), "pi" | "π") =>
-                {
-                    let name = excerpt(tree.name(symbol));
-                    let declared = if known.is_empty() {
-                        "none".to_owned()
-                    } else {
-                        listed(&known, "and")
-                    };
-                    return Err(Diagnostic::new(
-                        node.span,
-                        format!("this exercise has no variable `{name}`"),
-                    )
-                    .help(format!("it declares {declared}")));
+                Form::Name(symbol) if !is_known(tree.name(symbol)) => {
+                    return Err(self.unknown_variable(tree.name(symbol), node.span));
                 }
                 Form::Call(symbol) if is_rule_term(tree.name(symbol)) => {
-                    let message = format!(
-                        "`{}` says when a rule pays, not when it is right",
-                        tree.name(symbol)
-                    );
+                    let name = tree.name(symbol);
+                    let message = format!("`{name}` says when a rule pays, not when it is right");
                     return Err(Diagnostic::new(node.span, message).help("leave it out here"));
                 }
                 _ => {}
@@ -129,14 +109,25 @@ impl Judge<'_> {
         Ok(())
     }
 
+    fn unknown_variable(&self, name: &str, span: Span) -> Diagnostic {
+        let mut known: Vec<&str> = self.session.names().collect();
+        known.sort_unstable();
+        if known.is_empty() {
+            known.push("none");
+        }
+        let message = format!("this exercise has no variable `{}`", excerpt(name));
+        Diagnostic::new(span, message).help(format!("it declares {}", listed(&known, "and")))
+    }
+
     /// The expressions `texts` in one tree.
     pub(super) fn parsed(&self, texts: &[&str]) -> Result<(Tree, Vec<Ref>)> {
         let mut tree = Tree::default();
-        let roots = texts
-            .iter()
-            .map(|text| parse(text, &mut tree))
-            .collect::<Result<_>>()?;
-        self.check_names(&tree).map(|()| (tree, roots))
+        let mut roots = Vec::new();
+        for text in texts {
+            roots.push(parse(text, &mut tree)?);
+        }
+        self.check_names(&tree)?;
+        Ok((tree, roots))
     }
 
     pub(super) fn typed(&self, text: &str) -> Result<Typed<Id>> {
@@ -148,19 +139,17 @@ impl Judge<'_> {
     /// The claim that the exercise's expression equals `other`. The two sides may still differ in type.
     pub(super) fn typed_beside(&self, other: &str) -> Result<TypedClaim> {
         let (tree, roots) = self.parsed(&[self.subject(), other])?;
-        let Typed {
-            mut arena,
-            givens,
-            roots: (left, right),
-            ..
-        } = self.session.type_together(tree, &roots, |typer, roots| {
+        let mut typed = self.session.type_together(tree, &roots, |typer, roots| {
             let left = typer.root(roots[0])?;
-            Ok((left, typer.root_meeting(roots[1], typer.arena.ty(left))?))
+            let right = typer.root_meeting(roots[1], typer.arena.ty(left))?;
+            Ok([left, right])
         })?;
-        let condition = conjunction(&mut arena, givens);
-        Ok(TypedClaim::new(arena, left, right, condition))
+        let [left, right] = typed.roots;
+        let condition = conjunction(&mut typed.arena, typed.givens);
+        Ok(TypedClaim::new(typed.arena, left, right, condition))
     }
 
+    /// The exercise's rule, with `conditions` typed beside it.
     pub(super) fn typed_rule(&self, conditions: &[&str]) -> Result<TypedRule> {
         let mut tree = Tree::default();
         let claim = syntax::parse_claim(self.subject(), 0, &mut tree)?;
@@ -170,35 +159,30 @@ impl Judge<'_> {
         }
         roots.extend(claim.condition);
         self.check_names(&tree)?;
-        let Typed {
-            mut arena,
-            givens,
-            roots: ((left, right), mut others),
-            ..
-        } = self.session.type_together(tree, &roots, |typer, roots| {
-            let sides = typer.sides(roots[0], roots[1])?;
-            Ok((
-                sides,
-                roots[2..]
-                    .iter()
-                    .map(|&root| typer.root_condition(root))
-                    .collect::<Result<Vec<_>>>()?,
-            ))
+
+        let typed = self.session.type_together(tree, &roots, |typer, roots| {
+            let (left, right) = typer.sides(roots[0], roots[1])?;
+            let mut typed_roots = vec![left, right];
+            for &root in &roots[2..] {
+                typed_roots.push(typer.root_condition(root)?);
+            }
+            Ok(typed_roots)
         })?;
+        let mut arena = typed.arena;
+        let left = typed.roots[0];
+        let right = typed.roots[1];
         if arena.ty(left) != arena.ty(right) {
-            let message = format!(
-                "the left side has type {}, and the right side {}",
-                arena.ty(left),
-                arena.ty(right)
-            );
+            let [left, right] = [left, right].map(|side| arena.ty(side));
+            let message = format!("the left side has type {left}, and the right side {right}");
             return Err(error(self.subject(), message));
         }
-        let own = others.split_off(conditions.len());
-        let condition = conjunction(&mut arena, own.into_iter().chain(givens));
-        let conditions = others
-            .into_iter()
-            .filter_map(|one| conjunction(&mut arena, [one]))
-            .collect();
+
+        let (further, own) = typed.roots[2..].split_at(conditions.len());
+        let condition = conjunction(&mut arena, own.iter().copied().chain(typed.givens));
+        let mut conditions = Vec::new();
+        for &one in further {
+            conditions.push(in_every_lane(&mut arena, one));
+        }
         let assuming = claim.assuming | self.session.settings.assumptions;
         Ok(TypedRule {
             claim: TypedClaim::new(arena, left, right, condition),
