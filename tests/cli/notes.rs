@@ -190,7 +190,7 @@ fn a_witness_shows_what_its_cure_rules_out() {
         &[
             (
                 "x - x",
-                "x = inf, where x - x is NaN. Allow it with :assume no-nan",
+                "x = nan, where x - x is nan, not 0.0. Allow it with :assume no-nan",
             ),
             ("x + 0.0", "where x + 0.0 is 0.0, not -0.0."),
             ("x * 0.0", ":assume no-nan, no-signed-zero"),

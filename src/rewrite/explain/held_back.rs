@@ -191,13 +191,20 @@ impl Trial {
         Ok(self)
     }
 
-    /// An input on which a suspect is wrong. The witness for `real-math` shows rounding if it can:
-    /// a NaN or a zero's sign would suggest that a weaker assumption is enough.
+    /// An input on which a suspect is wrong, and if possible one that calls for just the cure that is offered.
+    /// So for `no-nan` it has no infinity, and for `real-math` it shows rounding.
     fn witness(&self, problem: &Problem, needs: Assumptions) -> Option<Confirmed> {
-        if needs.has(RealMath) && !problem.assumptions.has(RealMath) {
-            let mut ordinary = problem.clone();
-            ordinary.assumptions |= Assumptions::from(NoNan) | NoInf | NoSignedZero;
-            if let Some(found) = witness::find(&ordinary, &self.arena, &self.suspects) {
+        let misleading = if needs.has(RealMath) {
+            Assumptions::from(NoNan) | NoInf | NoSignedZero
+        } else if needs.has(NoNan) && !needs.has(NoInf) {
+            NoInf.into()
+        } else {
+            Assumptions::NONE
+        };
+        if !misleading.without(problem.assumptions.implied()).is_empty() {
+            let mut narrower = problem.clone();
+            narrower.assumptions |= misleading;
+            if let Some(found) = witness::find(&narrower, &self.arena, &self.suspects) {
                 return Some(found);
             }
         }

@@ -1,6 +1,7 @@
 //! Says what goes wrong on a witness, in a way that leads to the assumption which rules it out.
 //!
-//! `x - x` is not 0.0 for `x = inf`, and the cure is `no-nan`. What joins the two is that `x - x` is NaN there. So the
+//! `i + 1 > i` is false for `i = 2147483647`, and the cure is `no-overflow`. What joins the two is that `i + 1`
+//! overflows there. So the
 //! cause is the first operation that breaks one of the missing promises. Where none does, as when only the rounding
 //! or a zero's sign differs, it is the two values.
 
