@@ -25,6 +25,17 @@ fn a_rule_has_its_bindings_its_conditions_and_a_verdict() {
 }
 
 #[test]
+fn of_two_alternative_conditions_the_one_that_holds_is_shown() {
+    let found = answer(
+        "rule r: a ^ b => b ^ a if const(a) || !const(b) && a > 7 || a < 0; (x | -8) ^ y; :explain 1",
+    );
+    assert_eq!(found["rule"], "r");
+    let conditions = rows(&found, "conditions");
+    assert_eq!(conditions.as_array().unwrap().len(), 1);
+    assert_eq!(conditions[0][0], "a < 0");
+}
+
+#[test]
 fn a_guard_is_known_at_the_step() {
     for start in [
         "x < 0 ? abs(x) + y : 1",

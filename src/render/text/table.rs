@@ -70,6 +70,10 @@ pub fn line_up(page: &mut Page, rows: &[Row]) {
         for (&start, &(style, text)) in starts.iter().zip(&row[..last]) {
             page.tab(start).put(style, text).plain(" ");
         }
+        // After a cell that overhangs its column by far, the rest would read as part of it.
+        if page.column() > starts[last] && page.room() < ROOM_FOR_THE_REST {
+            page.end();
+        }
         page.tab(starts[last]).wrap(starts[last], &row[last..]);
     }
 }

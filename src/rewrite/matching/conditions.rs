@@ -82,6 +82,28 @@ impl Matcher<'_> {
         }
     }
 
+    /// Once the rule has fired: the conditions that let it, with each `&&` split and each `||` cut to a side that holds.
+    pub fn grounds(&mut self) -> Vec<Part> {
+        let Some(bindings) = self.fired_with.clone() else {
+            return Vec::new();
+        };
+        self.bindings = bindings;
+        let mut grounds = Vec::new();
+        let mut pending: Vec<Part> = self.instance.conditions.iter().rev().copied().collect();
+        while let Some(part) = pending.pop() {
+            let node = self.instance.node(part);
+            match (View::of(node.op).op, &node.args[..]) {
+                (Op::And, &[first, second]) => pending.extend([second, first]),
+                (Op::Or, &[first, second]) => {
+                    let first_holds = self.truth(first, &mut Evidence::default()) == Some(true);
+                    pending.push(if first_holds { first } else { second });
+                }
+                _ => grounds.push(part),
+            }
+        }
+        grounds
+    }
+
     /// The truth of a conjunction or a disjunction, which one side decides alone by being `decisive`.
     fn either_is(
         &mut self,

@@ -16,7 +16,7 @@ use super::steps::{Change, Step};
 use crate::diagnostic::{Cancel, Result};
 use crate::ir::Id;
 use crate::rewrite::engine::Engine;
-use crate::rewrite::rules::RuleSet;
+use crate::rewrite::rules::{RuleId, RuleSet};
 use crate::rewrite::simplify::Trace;
 use crate::rewrite::workspace::{Site, Workspace};
 use std::collections::VecDeque;
@@ -53,14 +53,10 @@ impl Section {
 /// Sets both forms of a change side by side, if it can show that they are equal.
 type NormalForm = fn(&mut Workspace, Change) -> Option<Section>;
 
-/// A truth table with rows that cannot occur proves the least, so it comes last.
-const NORMAL_FORMS: [NormalForm; 5] = [
-    truth_table::exact,
-    terms::compare,
-    bits::compare,
-    ranges::compare,
-    truth_table::with_dont_cares,
-];
+/// These hold for all values of the operands.
+const PLAIN_FORMS: [NormalForm; 3] = [truth_table::exact, terms::compare, bits::compare];
+/// These rest on what is known at the step. A truth table with rows that cannot occur proves the least.
+const INFORMED_FORMS: [NormalForm; 2] = [ranges::compare, truth_table::with_dont_cares];
 
 /// The working of the step at `position` among those that `trace` has kept.
 pub fn working(
@@ -81,14 +77,26 @@ pub fn working(
         after: step.after,
     };
     let mut sections = rule::sections(work, rules, step, site);
-    sections.extend(known_facts(work, step.before));
-    for normal_form in NORMAL_FORMS {
+    if let Some(section) = side_by_side(&PLAIN_FORMS, work, change) {
+        sections.push(section);
+        return Ok(sections);
+    }
+    // A rule's conditions have named the facts that it needs.
+    if matches!(step.rule, RuleId::Mechanism(_)) {
+        sections.extend(known_facts(work, step.before));
+    }
+    sections.extend(side_by_side(&INFORMED_FORMS, work, change));
+    Ok(sections)
+}
+
+/// The table of the first of `forms` that shows both sides of `change` to be equal.
+fn side_by_side(forms: &[NormalForm], work: &mut Workspace, change: Change) -> Option<Section> {
+    for normal_form in forms {
         if let Some(section) = normal_form(work, change) {
-            sections.push(section);
-            break;
+            return Some(section);
         }
     }
-    Ok(sections)
+    None
 }
 
 /// The engine as it stood just before the step. It starts on the trace's own arena, so a run that repeats itself makes

@@ -14,6 +14,8 @@ use std::sync::Arc;
 struct Match {
     instance: Arc<Instance>,
     bindings: Bindings,
+    /// The conditions that let it fire.
+    grounds: Vec<Part>,
     lanes: u8,
 }
 
@@ -48,6 +50,7 @@ impl Match {
             if matcher.run().is_some_and(|found| found.after == result) {
                 return Some(Match {
                     instance,
+                    grounds: matcher.grounds(),
                     bindings: matcher.fired_with?,
                     lanes: work.arena.ty(site.node).lanes,
                 });
@@ -73,7 +76,7 @@ impl Match {
     fn conditions(&self, work: &mut Workspace, rules: &RuleSet, step: &Step) -> Option<Section> {
         let caption = "Why the rule may fire.";
         let mut section = Section::new("conditions", caption, &["condition", "because"]);
-        for &part in &self.instance.conditions {
+        for &part in &self.grounds {
             let condition = pattern_text(&self.instance, part);
             section.rows.push(vec![condition, self.reason(work, part)]);
         }
@@ -95,6 +98,11 @@ impl Match {
         let instance = &self.instance;
         let condition = instance.build(&mut work.arena, part, &self.bindings, self.lanes);
         let arena = &work.arena;
+        if let Some([negated]) = arena.as_op(condition, Op::Not)
+            && let Some([operand]) = arena.as_op(negated, Op::IsConst)
+        {
+            return format!("{} is not a constant", work.text(operand));
+        }
         let operand = || work.text(arena.arg(condition, 0));
         match arena.op(condition) {
             Op::IsConst => return format!("{} is a constant", operand()),
