@@ -2,6 +2,7 @@
 //!
 //! A page works as a typewriter does: `put` writes at the present column, `tab` moves right, and
 //! `end` starts a new line. `wrap` breaks prose greedily: a word goes on this line if it fits.
+//! A short formula such as `x - 1 <= 99` counts as one word.
 //! Widths are a terminal's columns, of which a character takes none, one or two.
 
 use super::controls::{harmless, is_printable_ascii};
@@ -15,6 +16,9 @@ use unicode_width::UnicodeWidthStr;
 pub const MARGIN: usize = 2;
 /// The least width that wrapped text gets, however little is left of a line.
 const NARROWEST: usize = 24;
+
+/// A formula that is wider than this may be broken at any space.
+const WIDEST_UNBROKEN: usize = 24;
 
 /// A stretch of text, and its style.
 pub type Piece<'a> = (Style, &'a str);
@@ -101,9 +105,19 @@ impl Page {
         let limit = self.width.max(indent + NARROWEST);
         let mut previous_style = None;
         for &(style, piece) in pieces {
-            for word in piece.split_whitespace() {
-                let space = usize::from(previous_style.is_some());
-                let overflows = self.column + space + width(word) > limit;
+            let mut words = piece.split_whitespace();
+            let mut follows_operator = false;
+            while let Some(word) = words.next() {
+                let start = self.column + usize::from(previous_style.is_some());
+                let is_inside_formula = follows_operator || is_operator(word);
+                follows_operator = is_operator(word);
+                let needed = if is_inside_formula || start + WIDEST_UNBROKEN <= limit {
+                    width(word)
+                } else {
+                    unbroken_width(word, words.clone())
+                };
+
+                let overflows = start + needed > limit;
                 if overflows && self.column > indent {
                     self.end().tab(indent);
                 } else if previous_style == Some(style) {
@@ -181,6 +195,25 @@ impl Page {
     }
 }
 
+fn is_operator(word: &str) -> bool {
+    word.bytes().all(|byte| b"+-*/%&|^<>=!?:".contains(&byte))
+}
+
+/// The width of the formula that starts with the word `first`. If that is too wide, or there is none, the word's own.
+fn unbroken_width<'a>(first: &str, mut rest: impl Iterator<Item = &'a str>) -> usize {
+    let mut total = width(first);
+    while let Some(operator) = rest.next()
+        && is_operator(operator)
+        && let Some(operand) = rest.next()
+    {
+        total += 1 + operator.len() + 1 + width(operand);
+        if total > WIDEST_UNBROKEN {
+            return width(first);
+        }
+    }
+    total
+}
+
 /// The columns that `text` takes.
 pub fn width(text: &str) -> usize {
     if is_printable_ascii(text) {
@@ -194,4 +227,31 @@ pub fn width(text: &str) -> usize {
 pub fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
     let widths = texts.into_iter().map(|text| width(text.as_ref()));
     widths.max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wrapped(text: &str) -> String {
+        let mut page = Page::new(30);
+        page.paragraph(0, Style::Plain, text);
+        page.text().as_str().to_owned()
+    }
+
+    #[test]
+    fn a_short_formula_stays_on_one_line() {
+        assert_eq!(
+            wrapped("It is wrong for the input x = -1, alas."),
+            "It is wrong for the input\nx = -1, alas.\n"
+        );
+    }
+
+    #[test]
+    fn a_long_formula_fills_its_lines() {
+        assert_eq!(
+            wrapped("It was alpha + beta + gamma + delta + epsilon."),
+            "It was alpha + beta + gamma +\ndelta + epsilon.\n"
+        );
+    }
 }
