@@ -94,7 +94,8 @@ fn a_guarded_read_is_made_only_under_its_guard() {
         ),
     ];
     let mut scripts = Vec::new();
-    let (mut prototypes, mut checks) = (String::new(), String::new());
+    let mut prototypes = String::new();
+    let mut checks = String::new();
     for (number, (script, inside, outside)) in cases.into_iter().enumerate() {
         let name = format!("read{number}");
         scripts.push(format!(
@@ -163,14 +164,17 @@ fn with_calls(rng: &mut Rng, depth: u32, earlier: &mut Vec<String>) -> String {
         4 => format!("f(({a} & 15) + 16)"),
         _ => format!("({a} + {b})"),
     };
-    earlier.extend((text.len() < 100).then(|| text.clone()));
+    if text.len() < 100 {
+        earlier.push(text.clone());
+    }
     text
 }
 
 #[test]
 fn the_calls_that_are_made_are_those_that_c_makes() {
     let mut scripts = Vec::new();
-    let (mut prototypes, mut checks) = (String::new(), String::new());
+    let mut prototypes = String::new();
+    let mut checks = String::new();
     for seed in seeds(30) {
         let expression = format!(
             "x + y + {}",
@@ -251,7 +255,8 @@ fn no_name_of_the_users_clashes() {
         ),
     ];
     let mut scripts = Vec::new();
-    let (mut prototypes, mut checks) = (String::new(), String::new());
+    let mut prototypes = String::new();
+    let mut checks = String::new();
     for (number, (declarations, expression, prototype, check)) in cases.into_iter().enumerate() {
         let name = format!("named{number}");
         scripts.push(format!(

@@ -61,10 +61,8 @@ fn damaged(rng: &mut Rng, samples: &[String]) -> String {
     let mut text: Vec<char> = samples[rng.usize(..samples.len())].chars().collect();
     for _ in 0..rng.u32(..4) {
         let from = rng.usize(..=text.len());
-        let (to, other) = (
-            (from + rng.usize(..4)).min(text.len()),
-            &samples[rng.usize(..samples.len())],
-        );
+        let to = (from + rng.usize(..4)).min(text.len());
+        let other = &samples[rng.usize(..samples.len())];
         let piece: Vec<char> = match rng.u32(..3) {
             0 => Vec::new(),
             1 => PIECES[rng.usize(..PIECES.len())].chars().collect(),
@@ -91,10 +89,8 @@ fn no_statement_panics() {
     ]
     .concat()
     {
-        let (text, is_script) = (
-            std::fs::read_to_string(&path).unwrap(),
-            path.extension().is_some_and(|own| own == "pleat"),
-        );
+        let text = std::fs::read_to_string(&path).unwrap();
+        let is_script = path.extension().is_some_and(|own| own == "pleat");
         samples.extend(
             text.lines()
                 .filter_map(|line| {

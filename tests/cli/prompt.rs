@@ -178,7 +178,8 @@ fn two_prompts_keep_each_others_history_and_run_the_start_up_file() {
     std::fs::create_dir_all(&settings)
         .and_then(|()| std::fs::write(settings.join("init.pleat"), "k: u16"))
         .unwrap();
-    let (mut first, mut second) = (Prompt::ready(home.path()), Prompt::ready(home.path()));
+    let mut first = Prompt::ready(home.path());
+    let mut second = Prompt::ready(home.path());
     first.ask(":type k", "u16");
     second.ask("20 + 2", "= 22").leave("\x04");
     first.ask("30 + 3", "= 33").leave("\x04");
@@ -197,7 +198,8 @@ fn two_prompts_keep_each_others_history_and_run_the_start_up_file() {
 #[test]
 fn a_damaged_history_is_set_aside() {
     let home = tempfile::tempdir().unwrap();
-    let (path, damaged) = (history(home.path()), b"#V2\nx + 1\n\xff\xfe\x00");
+    let path = history(home.path());
+    let damaged = b"#V2\nx + 1\n\xff\xfe\x00";
     std::fs::create_dir_all(path.parent().unwrap())
         .and_then(|()| std::fs::write(&path, damaged))
         .unwrap();

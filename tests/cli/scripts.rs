@@ -108,10 +108,8 @@ fn a_program_can_hold_a_dialogue_and_hang_up() {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut ask, mut answers) = (
-        child.stdin.take().unwrap(),
-        BufReader::new(child.stdout.take().unwrap()).lines(),
-    );
+    let mut ask = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (question, expected) in [("x", "x"), ("_ + 1 +\n2", "x + 3")] {
         writeln!(ask, "{question}").unwrap();
         assert_eq!(answers.next().unwrap().unwrap(), expected);

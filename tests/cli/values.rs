@@ -147,13 +147,13 @@ fn habits_from_other_languages_are_understood() {
 fn a_loop_variable_has_the_value_that_running_the_loop_gives() {
     let script =
         "i, s, q: u8; :loop L (i = 3, s = 1, q = 0) { q += s * i, s += 2 * i + 1, i += 5 }";
-    let (mut i, mut s, mut q) = (3u8, 1u8, 0u8);
+    let mut i = 3u8;
+    let mut s = 1u8;
+    let mut q = 0u8;
     for _ in 0..777 {
         q = q.wrapping_add(s.wrapping_mul(i));
-        (s, i) = (
-            s.wrapping_add(i.wrapping_mul(2)).wrapping_add(1),
-            i.wrapping_add(5),
-        );
+        s = s.wrapping_add(i.wrapping_mul(2)).wrapping_add(1);
+        i = i.wrapping_add(5);
     }
     assert_eq!(
         answer(&format!("{script}; :eval vec(i, s, q) at L = 777"))["value"],

@@ -247,12 +247,11 @@ fn moves_reach_the_goal_at_whichever_places_they_need() {
         ],
     );
     let sums: Vec<String> = (1..=8).map(|index| format!("(a[{index}] + 0)")).collect();
-    let (start, goal) = (
-        sums.join(" * "),
-        sums.join(" * ")
-            .replace(" + 0", "")
-            .replacen("a[1]", "a[1] + 0", 1),
-    );
+    let start = sums.join(" * ");
+    let goal = sums
+        .join(" * ")
+        .replace(" + 0", "")
+        .replacen("a[1]", "a[1] + 0", 1);
     judges(
         &format!("with: a: i32[]; :disable all; :enable add-zero | reach: {start} | goal: {goal}"),
         &[

@@ -28,10 +28,8 @@ fn points(home: &Home, answers: &str) -> Vec<u64> {
 
 #[test]
 fn the_commands_of_the_manual_work() {
-    let (home, manual) = (
-        with_assignment(),
-        fs::read_to_string(in_repository("docs/teaching.md")).unwrap(),
-    );
+    let home = with_assignment();
+    let manual = fs::read_to_string(in_repository("docs/teaching.md")).unwrap();
     let commands: Vec<&str> = manual
         .lines()
         .filter_map(|line| line.strip_prefix("   pleat "))
@@ -112,10 +110,8 @@ fn an_answer_is_only_an_answer() {
         EXERCISES,
         "exercise a\nwith: x: f32\nsimplify: x + 0.0\nat-most: 0\n\nexercise b\ntype: 1",
     );
-    let (deep, long) = (
-        format!("a: {}x{}", "(".repeat(50_000), ")".repeat(50_000)),
-        format!("a: {}x", "-".repeat(990)),
-    );
+    let deep = format!("a: {}x{}", "(".repeat(50_000), ")".repeat(50_000));
+    let long = format!("a: {}x", "-".repeat(990));
     let attempts = [
         ":assume no-signed-zero\na: x",
         "a: :assume no-signed-zero; x",
@@ -271,7 +267,8 @@ fn files_give_the_same_marks_however_they_are_saved() {
 
 #[test]
 fn scrambled_answers_all_get_a_mark() {
-    let (home, mut random) = (with_assignment(), fastrand::Rng::with_seed(4));
+    let home = with_assignment();
+    let mut random = fastrand::Rng::with_seed(4);
     let names = [
         "tidy",
         "times-nine",

@@ -29,10 +29,12 @@ fn fields<'a>(lesson: &'a str, name: &str) -> Vec<Vec<&'a str>> {
 
 #[test]
 fn every_lesson_is_played_with_wrong_answers_hints_and_right_ones() {
-    let (home, course) = (Home::new(), course());
+    let home = Home::new();
+    let course = course();
     assert_eq!(course.len(), 12);
     for (lesson, number) in course.iter().zip(1..) {
-        let (mut input, mut expected) = (String::new(), Vec::new());
+        let mut input = String::new();
+        let mut expected = Vec::new();
         let [wrong, hints, solutions] =
             ["wrong", "hint", "solution"].map(|name| fields(lesson, name));
         assert!(solutions.len() >= 3, "lesson {number}");
@@ -235,7 +237,9 @@ fn a_lesson_that_is_not_there_is_named() {
 
 #[test]
 fn damaged_lessons_are_read_or_refused_without_a_panic() {
-    let (home, course, mut random) = (Home::new(), course(), fastrand::Rng::with_seed(8));
+    let home = Home::new();
+    let course = course();
+    let mut random = fastrand::Rng::with_seed(8);
     let scraps = [
         "\n",
         "\n\n",

@@ -78,7 +78,8 @@ fn a_damaged_file_is_set_aside_and_reported() {
 
 #[test]
 fn a_later_version_is_left_alone() {
-    let (home, text) = (Home::new(), r#"{"version": 2, "course": []}"#);
+    let home = Home::new();
+    let text = r#"{"version": 2, "course": []}"#;
     let run = home.write(FILE, text).run_with(&["learn", "1"], "fold\n");
     assert_says(&run.errors, "a later release");
     assert_says(&run.out, "Right:");
