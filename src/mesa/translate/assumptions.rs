@@ -33,7 +33,7 @@ impl Transform {
                 if let Some(FloatMode::Preserves(assumptions)) = FloatMode::read(option.name)
                     && !option.is_on
                 {
-                    tolerance = tolerance | assumptions;
+                    tolerance |= assumptions;
                 }
             }
         }
