@@ -27,5 +27,5 @@ pub use explain::working::{Section, working};
 pub use lint::example;
 pub use lint::{Lint, LintKind, lints};
 pub use rules::{RuleId, RuleSet};
-pub use simplify::{Problem, Trace, simplify};
+pub use simplify::{Problem, Trace, differentiate, expand, factor, simplify};
 pub use stepper::{Progress, Stepper};

@@ -5,6 +5,7 @@
 use super::engine::Engine;
 use super::engine::moves::Move;
 use super::explain::steps::{Detail, Recorder, Step, Steps};
+use super::mechanisms::{Stage, multiply_out};
 use super::rules::{RuleId, RuleSet};
 use super::simplify::{Problem, Trace};
 use crate::analysis::Knowledge;
@@ -113,7 +114,18 @@ impl Stepper {
     /// The moves that are possible now, the optimizer's own first.
     pub fn moves(&mut self, rules: &RuleSet, detail: Detail) -> Result<Steps> {
         let mut recorder = Recorder::new(detail, &self.arena);
-        self.offer_moves(rules, |engine, found| {
+        self.offer_moves(rules, &mut |engine, found| {
+            recorder.record(engine, rules, found);
+            ControlFlow::Continue(())
+        });
+        self.cancel.check()?;
+        Ok(recorder.steps)
+    }
+
+    /// The moves that multiply out, which the optimizer never picks.
+    pub fn expansions(&mut self, rules: &RuleSet, detail: Detail) -> Result<Steps> {
+        let mut recorder = Recorder::new(detail, &self.arena);
+        self.offer_expansions(rules, &mut |engine, found| {
             recorder.record(engine, rules, found);
             ControlFlow::Continue(())
         });
@@ -123,10 +135,25 @@ impl Stepper {
 
     /// Makes the move at `position` among those possible now, if there is one.
     pub fn apply(&mut self, rules: &RuleSet, position: usize, detail: Detail) -> Result<Progress> {
+        self.apply_offered(rules, Stepper::offer_moves, position, detail)
+    }
+
+    /// The same, among the [`Stepper::expansions`].
+    pub fn expand(&mut self, rules: &RuleSet, position: usize, detail: Detail) -> Result<Progress> {
+        self.apply_offered(rules, Stepper::offer_expansions, position, detail)
+    }
+
+    fn apply_offered(
+        &mut self,
+        rules: &RuleSet,
+        offer: fn(&mut Stepper, &RuleSet, Taker) -> Option<Engine>,
+        position: usize,
+        detail: Detail,
+    ) -> Result<Progress> {
         let mut recorder = Recorder::new(detail, &self.arena);
         let mut progress = Progress::default();
         let mut to_skip = position;
-        let moved = self.offer_moves(rules, |engine, found| {
+        let moved = offer(self, rules, &mut |engine, found| {
             if to_skip > 0 {
                 to_skip -= 1;
                 return ControlFlow::Continue(());
@@ -205,11 +232,7 @@ impl Stepper {
     }
 
     /// Offers `take` each move, with an engine that stands at its site, until it breaks. Returns that engine.
-    fn offer_moves(
-        &mut self,
-        rules: &RuleSet,
-        mut take: impl FnMut(&mut Engine, &Move) -> ControlFlow<()>,
-    ) -> Option<Engine> {
+    fn offer_moves(&mut self, rules: &RuleSet, take: Taker) -> Option<Engine> {
         let mut own_choice = None;
         let mut engine = self.engine.clone();
         let first = with_arena(&mut self.arena, &mut engine, |engine| {
@@ -241,7 +264,28 @@ impl Stepper {
         });
         others.break_value().map(|()| survey)
     }
+
+    /// The same for the moves that multiply out a product.
+    fn offer_expansions(&mut self, rules: &RuleSet, take: Taker) -> Option<Engine> {
+        let mut survey = self.engine.clone();
+        rewind_sweep(&mut self.arena, &mut survey, &self.promises);
+        let taken = with_arena(&mut self.arena, &mut survey, |engine| {
+            while let Some(site) = engine.next_site(rules) {
+                if multiply_out::has_brackets(&engine.work, site.node)
+                    && let Some(found) = engine.move_of_stage(rules, site, Stage::Expanding)
+                {
+                    take(engine, &found.in_steps())?;
+                }
+                engine.leave_site();
+            }
+            ControlFlow::Continue(())
+        });
+        taken.break_value().map(|()| survey)
+    }
 }
+
+/// Gets a move and an engine that stands at its site, and breaks if it wants no more.
+type Taker<'a> = &'a mut dyn FnMut(&mut Engine, &Move) -> ControlFlow<()>;
 
 /// What tells one move from another.
 #[derive(PartialEq, Eq)]

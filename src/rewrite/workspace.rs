@@ -2,7 +2,7 @@
 
 use super::costs::Costs;
 use super::explain::abbreviating::mention;
-use super::rules::CaseRules;
+use super::rules::{CaseRules, RuleSet};
 use super::uses::Uses;
 use crate::analysis::Knowledge;
 use crate::diagnostic::excerpt;
@@ -67,6 +67,15 @@ pub struct Proposal {
     pub note: String,
     /// What folding met that C leaves undefined, such as a division by zero.
     pub hazard: Option<Hazard>,
+    /// The forms on the way to `after`, where going there at once would be too much to follow.
+    pub waypoints: Vec<Waypoint>,
+}
+
+/// A form that equals the site, and what leads to it from the form before.
+#[derive(Clone, Debug)]
+pub struct Waypoint {
+    pub form: Id,
+    pub note: String,
 }
 
 impl Proposal {
@@ -77,7 +86,22 @@ impl Proposal {
             sentence: None,
             note: String::new(),
             hazard: None,
+            waypoints: Vec::new(),
         }
+    }
+
+    /// The way from `start` through `forms`, without those that repeat the one before. `None` if it ends where it began.
+    pub fn through(start: Id, mut forms: Vec<Waypoint>) -> Option<Proposal> {
+        forms.dedup_by_key(|waypoint| waypoint.form);
+        if forms.last()?.form == start {
+            return None;
+        }
+        forms.retain(|waypoint| waypoint.form != start);
+        let end = forms.pop()?;
+        let mut proposal = Proposal::new(end.form);
+        proposal.note = end.note;
+        proposal.waypoints = forms;
+        Some(proposal)
     }
 
     pub fn assuming(mut self, assumptions: impl Into<Assumptions>) -> Proposal {
@@ -117,6 +141,16 @@ impl Workspace {
             settled_in: Table::default(),
             sweep: 0,
             postulates: None,
+        }
+    }
+
+    /// Takes from `rules` what mechanisms need of them.
+    pub fn adopt(&mut self, rules: &RuleSet) {
+        let case_rules = &rules.plan().case_rules;
+        let is_adopted = |own: &Rc<CaseRules>| Rc::ptr_eq(own, case_rules);
+        if !self.case_rules.as_ref().is_some_and(is_adopted) {
+            self.case_rules = Some(case_rules.clone());
+            self.costs = rules.costs;
         }
     }
 

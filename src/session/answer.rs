@@ -193,6 +193,8 @@ pub struct State {
     pub progress: Progress,
     /// The steps that are possible next.
     pub moves: Steps,
+    /// The steps that multiply out, which the optimizer would not take. Their numbers go on from those of `moves`.
+    pub expansions: Steps,
     /// Empty unless the stepper has just started.
     pub assumed: Assumed,
 }

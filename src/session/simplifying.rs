@@ -7,6 +7,7 @@ use super::last_result::LastResult;
 use crate::diagnostic::{Result, Span};
 use crate::ir::{Arena, Id};
 use crate::rewrite::{self, Problem, Trace};
+use crate::typing::Findings;
 use std::rc::Rc;
 
 /// The most nodes of an expression that gets notes on what is held back. Each assumption costs a run of its own.
@@ -58,21 +59,26 @@ impl Session {
         let findings = typed.findings;
         let problem = self.problem(typed.arena, typed.roots, typed.givens);
         let detail = self.settings.optional_detail();
-        let trace = Rc::new(rewrite::simplify(problem, &self.rules, detail)?);
+        let trace = rewrite::simplify(problem, &self.rules, detail)?;
+        Ok(self.conclude(trace, findings, span))
+    }
 
+    /// Takes note of a finished run, and makes its result `_`.
+    pub(super) fn conclude(&mut self, trace: Trace, findings: Findings, span: Span) -> Simplified {
+        let trace = Rc::new(trace);
         self.take_note_of(&trace, span);
         self.warn_of_misspelt_variables(&findings.assumed, span);
 
         let last = LastResult::of_trace(trace.clone(), findings.assumed.clone());
         let result = last.text().clone();
         self.scope.last = Some(last);
-        Ok(Simplified {
+        Simplified {
             trace,
             findings,
             held_back: Vec::new(),
             verdicts: Vec::new(),
             result,
-        })
+        }
     }
 
     /// Counts what fired, for `:stats`, and warns of what the run met.

@@ -3,6 +3,7 @@
 //! They are seeded. `PLEAT_FUZZ_CASES` sets how many expressions each property gets, and `PLEAT_FUZZ_SEED` the first seed.
 //! A test gathers all its faults, each as a script that repeats it, and then fails with the shortest.
 
+mod algebra;
 mod mutation;
 pub mod random;
 mod real_math;

@@ -1,4 +1,4 @@
-//! Strength reduction of `x * c`, `x / c` and `x % c`, for many constants of each integer type.
+//! Strength reduction of `x * c`, `x / c`, `x % c` and `x ** c`, for many constants of each integer type.
 
 use super::{assert_none, fault_in, problem_of, result_text, untraced};
 use crate::eval::inputs::pick;
@@ -6,6 +6,31 @@ use crate::eval::{Environment, Evaluation};
 use crate::ir::{Arena, Assumptions, CostClass, Id, Kinds, Op, Scalar, Value};
 use crate::rewrite::{Costs, RuleSet, Trace};
 use smallvec::smallvec;
+
+/// The mechanisms of the main pass that fire only under a cost table.
+pub const MECHANISMS: [&str; 1] = ["reduce-pow"];
+
+#[test]
+fn a_power_by_squaring_keeps_the_value() {
+    let mut costs = Costs::model("cpu").unwrap();
+    costs[CostClass::Mul] = 1;
+    let mut rules = RuleSet::new(true);
+    rules.set_costs(costs);
+
+    for scalar in [Scalar::I8, Scalar::U16, Scalar::I64] {
+        for exponent in 2..=33 {
+            let mut arena = Arena::default();
+            let x = arena.variable("x", scalar.into());
+            let count = arena.int(scalar.into(), exponent);
+            let root = arena.apply(Op::Pow, &[x, count]);
+            let trace = untraced(&problem_of(arena, root), &rules);
+
+            let result = result_text(&trace);
+            assert!(!result.contains("**"), "{result}");
+            assert!(!differs(&trace, x, &telling_inputs(scalar, 1)), "{result}");
+        }
+    }
+}
 
 #[test]
 fn cheaper_forms_of_multiplication_and_division_keep_the_value() {

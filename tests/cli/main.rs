@@ -1,6 +1,7 @@
 //! Runs the `pleat` command as its users do.
 
 mod abbreviating;
+mod algebra;
 mod checking;
 mod emitting;
 mod explaining;

@@ -195,3 +195,17 @@ fn every_example_of_the_help_runs() {
         }
     }
 }
+
+#[test]
+fn the_files_that_the_manual_names_exist() {
+    let mut pages = files_in(&root().join("docs"), "md");
+    pages.push(root().join("CONTRIBUTING.md"));
+    for page in pages {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for code in text.split('`') {
+            let is_path = code.starts_with("src/") && !code.contains([' ', '*']);
+            let is_missing = is_path && !root().join(code).exists();
+            assert!(!is_missing, "{} names {code}", page.display());
+        }
+    }
+}

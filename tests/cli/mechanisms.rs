@@ -40,7 +40,9 @@ fn each_mechanism_has_a_script_and_a_file_of_its_name() {
     for mechanism in mechanisms {
         let name = mechanism["rule"].as_str().unwrap();
         let script = root().join(format!("tests/optimize/{name}.pleat"));
-        assert!(script.exists(), "{name} has no script");
+        // `:expect` cannot ask for these, and `algebra.rs` pins them.
+        let is_on_request = answer(&format!(":rule {name}"))["pass"] == "on-request";
+        assert!(script.exists() || is_on_request, "{name} has no script");
         let module = root()
             .join("src/rewrite/mechanisms")
             .join(name.replace('-', "_"));

@@ -101,12 +101,21 @@ pub fn state<'a>(state: &'a State, context: Context<'a>) -> Object<'a> {
         verdicts: &[],
         context,
     };
-    let object = Object::new("state")
+    let mut object = Object::new("state")
         .with("result", print(arena, state.whole))
         .with("type", arena.ty(state.whole).to_string())
         .with("depth", state.depth)
         .with_steps("moves", moves)
         .with_any("moves_omitted", state.moves.omitted);
+    if !state.expansions.kept.is_empty() {
+        let expansions = StepList {
+            arena,
+            steps: &state.expansions.kept,
+            verdicts: &[],
+            context,
+        };
+        object = object.with_steps("expansions", expansions);
+    }
 
     let progress = &state.progress;
     let breakpoint = progress.stopped_before.map(|rule| context.rules.name(rule));

@@ -3,9 +3,10 @@
 use super::trace::{Columns, StepWriter, name_width};
 use super::{assumed_types, omitted, result, typed_text};
 use crate::diagnostic::{counted, excerpt};
+use crate::ir::Arena;
 use crate::render::page::{MARGIN, Page};
 use crate::render::styled::Style;
-use crate::rewrite::RuleSet;
+use crate::rewrite::{RuleSet, Steps};
 use crate::session::answer::State;
 use crate::syntax::{print, print_untyped};
 
@@ -14,6 +15,12 @@ pub fn state(page: &mut Page, state: &State, rules: &RuleSet) {
     const COMMANDS: &str =
         ":next takes [1], :apply N another; :back undoes, :run finishes, :stop leaves";
     position(page, state, rules);
+    if !state.expansions.kept.is_empty() {
+        let offer = "The optimizer would not multiply out here, but you can:";
+        page.paragraph(MARGIN, Style::Faint, offer);
+        let first_number = state.moves.kept.len() + state.moves.omitted + 1;
+        moves(page, &state.arena, &state.expansions, first_number, rules);
+    }
     if state.depth == 0 && has_moves(state) {
         page.paragraph(MARGIN, Style::Faint, COMMANDS);
     }
@@ -38,7 +45,7 @@ pub fn position(page: &mut Page, state: &State, rules: &RuleSet) {
     page.tab(MARGIN).put(Style::Faint, "now  ");
     typed_text(page, &text, &ty);
     page.end();
-    moves(page, state, rules);
+    moves(page, &state.arena, &state.moves, 1, rules);
 }
 
 fn has_moves(state: &State) -> bool {
@@ -58,17 +65,18 @@ fn steps_just_made(page: &mut Page, state: &State, rules: &RuleSet) {
 }
 
 /// `[1] add-zero  x + 0 → x`, for each move.
-fn moves(page: &mut Page, state: &State, rules: &RuleSet) {
-    let moves = &state.moves.kept;
-    let name_column = MARGIN + format!("[{}] ", moves.len()).len();
+fn moves(page: &mut Page, arena: &Arena, list: &Steps, first_number: usize, rules: &RuleSet) {
+    let moves = &list.kept;
+    let last_number = first_number + moves.len() - 1;
+    let name_column = MARGIN + format!("[{last_number}] ").len();
     let change_column = name_column + name_width(moves, rules);
-    for (offered, number) in moves.iter().zip(1..) {
+    for (offered, number) in moves.iter().zip(first_number..) {
         page.tab(MARGIN).put(Style::Strong, &format!("[{number}]"));
         page.tab(name_column);
         page.put(Style::Name, rules.name(offered.rule)).plain(" ");
 
-        let before = excerpt(&print_untyped(&state.arena, offered.before));
-        let after = excerpt(&print_untyped(&state.arena, offered.after));
+        let before = excerpt(&print_untyped(arena, offered.before));
+        let after = excerpt(&print_untyped(arena, offered.after));
         let assumes = if offered.assumes.is_empty() {
             String::new()
         } else {
@@ -82,5 +90,5 @@ fn moves(page: &mut Page, state: &State, rules: &RuleSet) {
         ];
         page.tab(change_column).wrap(change_column, &change);
     }
-    omitted(page, state.moves.omitted, "move");
+    omitted(page, list.omitted, "move");
 }

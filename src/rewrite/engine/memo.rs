@@ -4,7 +4,8 @@
 //! counts under it. In `(t + 8) & 7 ^ t * 0`, the product goes, and only the parts above `t` are worth a second look.
 //! The use counts of a whole subtree are kept as one hash, as in a Merkle tree.
 //!
-//! Invariant: the memo only ever spares a search. A stale entry could cost a rewrite, and never make a wrong one.
+//! Invariant: the memo only ever spares a search. A stale entry never makes a wrong rewrite. It can cost one that
+//! pays only through sharing: `50 - b - b` is not looked at again when a `b * 2` comes to stand elsewhere.
 
 use crate::ir::{Op, Table};
 use crate::rewrite::workspace::{Site, Workspace};

@@ -5,6 +5,8 @@
 //! then the next pass of rules begins. For `(x + 0) * 1`, the first sweep makes `x * 1` and then `x`, and the second
 //! finds nothing.
 //!
+//! Moves that only put operands in order wait until nothing else applies. Most of them are then no longer needed.
+//!
 //! Invariant: the expression after each step equals the one before, on every input that keeps the user's promises.
 //! The engine can stop after any step, be copied and go on, which is all that the stepper needs.
 
@@ -18,7 +20,8 @@ mod walk;
 
 pub use context::Context;
 
-use super::rules::{RuleId, RuleSet};
+use super::mechanisms::Stage;
+use super::rules::{MAIN, RuleId, RuleSet};
 use super::workspace::{Site, Workspace};
 use crate::analysis::Knowledge;
 use crate::diagnostic::Cancel;
@@ -40,6 +43,9 @@ pub struct Engine {
     walk: Walk,
     cycles: Cycles,
     memo: Memo,
+    tidying: Tidying,
+    /// The rest of a rewrite that takes several steps.
+    sequel: Option<Box<Move>>,
     /// The position of the present pass in the plan.
     pass: usize,
     pub stays_in_main_pass: bool,
@@ -50,6 +56,15 @@ pub struct Engine {
     pub is_out_of_room: bool,
     /// The first operations whose folding met something that C leaves undefined.
     pub hazards: Vec<(Id, Hazard)>,
+}
+
+/// Whether moves that only put operands in order are made yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tidying {
+    NotNeeded,
+    /// The present sweep has passed one by.
+    Waiting,
+    Begun,
 }
 
 impl Engine {
@@ -68,6 +83,8 @@ impl Engine {
             walk,
             cycles: Cycles::default(),
             memo: Memo::default(),
+            tidying: Tidying::NotNeeded,
+            sequel: None,
             pass: 0,
             stays_in_main_pass: false,
             steps: 0,
@@ -81,6 +98,8 @@ impl Engine {
     /// promises nothing new.
     pub fn restart(&mut self, root: Id) {
         self.pass = 0;
+        self.tidying = Tidying::NotNeeded;
+        self.sequel = None;
         self.memo.clear();
         self.cycles.start_pass();
         self.walk.start_sweep(&mut self.work, root);
@@ -94,6 +113,9 @@ impl Engine {
 
     /// The optimizer's next move, which is not made yet. `None` at the fixed point of the last pass.
     pub fn next_move(&mut self, rules: &RuleSet) -> Option<Move> {
+        if let Some(sequel) = &self.sequel {
+            return Some(Move::clone(sequel));
+        }
         loop {
             while let Some(site) = self.next_site(rules) {
                 let found = self.first_move(rules, site);
@@ -101,8 +123,8 @@ impl Engine {
                     self.is_out_of_room = true;
                     return None;
                 }
-                if found.is_some() {
-                    return found;
+                if let Some(found) = found {
+                    return Some(found.in_steps());
                 }
                 self.leave_site();
             }
@@ -118,18 +140,39 @@ impl Engine {
             return None;
         }
         if self.walk.is_revisiting() {
-            return moves::by_facts(&mut self.work, rules, site, self.pass);
+            if self.pass != MAIN {
+                return None;
+            }
+            return self.move_of_stage(rules, site, Stage::Facts);
         }
 
         let surroundings = self.memo.surroundings(&self.work, site);
         if self.memo.was_fruitless(site, surroundings) {
             return None;
         }
-        let found = moves::first(&mut self.work, rules, site, self.pass);
-        if found.is_none() {
-            self.memo.note_fruitless(site, surroundings);
+        if let Some(found) = moves::first(&mut self.work, rules, site, self.pass) {
+            return Some(found);
         }
-        found
+        if self.pass == MAIN
+            && let Some(found) = self.move_of_stage(rules, site, Stage::Tidying)
+        {
+            if self.tidying == Tidying::Begun {
+                return Some(found);
+            }
+            self.tidying = Tidying::Waiting;
+            return None;
+        }
+        self.memo.note_fruitless(site, surroundings);
+        None
+    }
+
+    /// The first move of this stage at `site`, which is the present one.
+    pub fn move_of_stage(&mut self, rules: &RuleSet, site: Site, stage: Stage) -> Option<Move> {
+        // A revisit stands for one use of a shared part, and only a constant there undoes no sharing.
+        if self.walk.is_revisiting() && stage != Stage::Facts {
+            return None;
+        }
+        moves::of_stage(&mut self.work, rules, site, stage)
     }
 
     /// Whether the arena has room to finish the sweep. After a change, each node above it is made anew.
@@ -144,10 +187,10 @@ impl Engine {
     /// Every move at `site`, which is the present one.
     pub fn all_moves(&mut self, rules: &RuleSet, site: Site) -> Vec<Move> {
         if self.walk.is_revisiting() {
-            Vec::from_iter(moves::by_facts(&mut self.work, rules, site, 0))
-        } else {
-            moves::all(&mut self.work, rules, site)
+            return Vec::from_iter(self.move_of_stage(rules, site, Stage::Facts));
         }
+        let all = moves::all(&mut self.work, rules, site);
+        all.into_iter().map(Move::in_steps).collect()
     }
 
     /// Starts another sweep of this pass or the first of the next, and returns whether there was one to start.
@@ -156,7 +199,15 @@ impl Engine {
         let is_cycle = self.cycles.end_sweep(self.form(root));
         // A promise that the first sweep met late may help a part that it had passed by then.
         let has_learnt = self.walk.is_first_sweep() && self.work.knowledge.has_statements();
-        let is_fixed_point = !self.walk.needs_another_sweep() && !has_learnt;
+        let mut is_fixed_point = !self.walk.needs_another_sweep() && !has_learnt;
+        if self.tidying == Tidying::Waiting {
+            self.tidying = if is_fixed_point {
+                Tidying::Begun
+            } else {
+                Tidying::NotNeeded
+            };
+            is_fixed_point = false;
+        }
 
         if is_fixed_point || is_cycle {
             self.cycles.start_pass();
@@ -189,6 +240,7 @@ impl Engine {
             self.hazards.push((before, hazard));
         }
         self.walk.replace_site(&mut self.work, made.proposal.after);
+        self.sequel.clone_from(&made.sequel);
         self.steps += 1;
     }
 

@@ -2,14 +2,14 @@
 //!
 //! The order is: constant folding; the user's rules; folding by one deciding operand, as in `x * 0`; the built-in
 //! rules; what the facts decide; and then the other mechanisms. So a step with a name that a student knows comes before
-//! a general method that would give the same.
+//! a general method that would give the same. Moves that only put operands in order come last.
 
 use crate::ir::Id;
 use crate::rewrite::matching::{Candidate, Features, Matcher, Mode, Shape};
-use crate::rewrite::mechanisms::Stage;
 use crate::rewrite::mechanisms::regroup::bring_together;
+use crate::rewrite::mechanisms::{Stage, constant_last};
 use crate::rewrite::rules::{MAIN, RuleId, RuleSet};
-use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use crate::rewrite::workspace::{Proposal, Site, Waypoint, Workspace};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -22,30 +22,66 @@ pub struct Move {
     /// The node that it replaces.
     pub before: Id,
     pub proposal: Proposal,
+    /// The move that has to follow at the same site, where this one is only a part of the way.
+    pub sequel: Option<Box<Move>>,
 }
 
-/// The move that the optimizer prefers.
+impl Move {
+    /// The same rewrite, as a move to each waypoint of its proposal and one to its end.
+    pub fn in_steps(mut self) -> Move {
+        let start = self.before;
+        let mut waypoints = std::mem::take(&mut self.proposal.waypoints);
+        while let Some(Waypoint { form, note }) = waypoints.pop() {
+            let mut proposal = Proposal::new(form).assuming(self.proposal.assumes);
+            proposal.note = note;
+            self.before = form;
+            self = Move {
+                rule: self.rule,
+                pass: self.pass,
+                before: start,
+                proposal,
+                sequel: Some(Box::new(self)),
+            };
+        }
+        self
+    }
+}
+
+/// The move that the optimizer prefers, but for those that only tidy.
+///
+/// A built-in rule that saves nothing gives way to any later move that does, since it would be a detour on the way
+/// there: `47 - (c ? 5 : 10)` needs no xor in order to become `c ? 42 : 37`.
 pub fn first(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize) -> Option<Move> {
+    let mut neutral = None;
+    let mut take_if_direct = |work: &mut Workspace, found: Move| {
+        let may_give_way = matches!(found.rule, RuleId::BuiltIn(_)) && pass == MAIN;
+        let must_save = may_give_way || neutral.is_some();
+        if !must_save || work.gain(site, found.proposal.after) > 0 {
+            return ControlFlow::Break(found);
+        }
+        neutral.get_or_insert(found);
+        ControlFlow::Continue(())
+    };
     let mut search = Search {
         work,
         rules,
         site,
         pass,
-        offer: &mut ControlFlow::Break,
+        offer: &mut take_if_direct,
     };
-    search.everything().break_value()
+    search.simplifying().break_value().or(neutral)
 }
 
-/// A move that only uses what is known of the node's value, and so cannot undo any sharing.
-pub fn by_facts(work: &mut Workspace, rules: &RuleSet, site: Site, pass: usize) -> Option<Move> {
+/// The first move of a mechanism of this stage, in the main pass.
+pub fn of_stage(work: &mut Workspace, rules: &RuleSet, site: Site, stage: Stage) -> Option<Move> {
     let mut search = Search {
         work,
         rules,
         site,
-        pass,
-        offer: &mut ControlFlow::Break,
+        pass: MAIN,
+        offer: &mut |_, found| ControlFlow::Break(found),
     };
-    search.mechanisms(Stage::Facts).break_value()
+    search.mechanisms(stage).break_value()
 }
 
 /// The moves of every pass that the default engine runs.
@@ -66,7 +102,7 @@ fn of_passes(
     passes: impl Iterator<Item = usize>,
 ) -> Vec<Move> {
     let mut moves: Vec<Move> = Vec::new();
-    let mut keep_if_new = |found: Move| {
+    let mut keep_if_new = |_: &mut Workspace, found: Move| {
         if !moves.iter().any(|listed| repeats(rules, &found, listed)) {
             moves.push(found);
         }
@@ -80,7 +116,8 @@ fn of_passes(
             pass,
             offer: &mut keep_if_new,
         };
-        let _ = search.everything();
+        let _ = search.simplifying();
+        let _ = search.mechanisms(Stage::Tidying);
     }
     moves
 }
@@ -98,11 +135,12 @@ struct Search<'a> {
     site: Site,
     pass: usize,
     /// Gets each move that is found, and ends the search by breaking.
-    offer: &'a mut dyn FnMut(Move) -> ControlFlow<Move>,
+    offer: &'a mut dyn FnMut(&mut Workspace, Move) -> ControlFlow<Move>,
 }
 
 impl Search<'_> {
-    fn everything(&mut self) -> ControlFlow<Move> {
+    fn simplifying(&mut self) -> ControlFlow<Move> {
+        self.work.adopt(self.rules);
         self.mechanisms(Stage::Constants)?;
 
         let shape = Shape::of(self.work, self.site.node, self.pass);
@@ -114,11 +152,9 @@ impl Search<'_> {
         self.mechanisms(Stage::Facts)?;
 
         if self.pass == MAIN {
-            self.work.case_rules = Some(self.rules.plan().case_rules.clone());
             self.mechanisms(Stage::AfterRules)?;
             self.pairing()
         } else {
-            self.work.costs = self.rules.costs;
             self.mechanisms(Stage::Late)
         }
     }
@@ -192,12 +228,23 @@ impl Search<'_> {
         }
     }
 
-    fn offer(&mut self, rule: RuleId, proposal: Proposal) -> ControlFlow<Move> {
-        (self.offer)(Move {
+    fn offer(&mut self, rule: RuleId, mut proposal: Proposal) -> ControlFlow<Move> {
+        // A built-in rule's result is written as it will stay, which spares a step.
+        if matches!(rule, RuleId::BuiltIn(_))
+            && self.pass == MAIN
+            && self.rules.plan().puts_constants_last
+            && let Some(swapped) = constant_last::swapped(&mut self.work.arena, proposal.after)
+            && swapped != self.site.node
+        {
+            proposal.after = swapped;
+        }
+        let found = Move {
             rule,
             pass: self.pass,
             before: self.site.node,
             proposal,
-        })
+            sequel: None,
+        };
+        (self.offer)(self.work, found)
     }
 }

@@ -4,6 +4,7 @@ use super::abbreviating::{Abbreviator, Renaming};
 use crate::ir::{Arena, Assumptions, Id};
 use crate::rewrite::engine::Engine;
 use crate::rewrite::engine::moves::Move;
+use crate::rewrite::mechanisms::differentiate;
 use crate::rewrite::rules::{RuleId, RuleSet};
 use crate::syntax::{Abbreviation, Place};
 use std::rc::Rc;
@@ -39,6 +40,11 @@ pub struct Step {
 }
 
 impl Step {
+    /// Whether it applies a law of calculus, and so gives no form that equals the one before.
+    pub fn differentiates(&self) -> bool {
+        self.rule == differentiate::MECHANISM.id()
+    }
+
     pub fn names_before(&self) -> &[Abbreviation] {
         self.renaming
             .as_ref()

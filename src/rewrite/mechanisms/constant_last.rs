@@ -4,23 +4,29 @@
 //! in one place only.
 
 use super::{Mechanism, Stage};
-use crate::ir::Op::*;
+use crate::ir::Op::{self, *};
+use crate::ir::{Arena, Id};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "constant-last",
     "The operands swap: a constant goes second, so that equal operations look alike.",
-    &[Stage::AfterRules.on(&[Mul, And, Or, Xor, Min, Max, Eq, Ne, Lt, Le, Gt, Ge], swap)],
+    &[Stage::Tidying.on(OPERATIONS, swap)],
 );
 
+const OPERATIONS: &[Op] = &[Mul, And, Or, Xor, Min, Max, Eq, Ne, Lt, Le, Gt, Ge];
+
 fn swap(work: &mut Workspace, site: Site) -> Option<Proposal> {
-    let arena = &work.arena;
-    let op = arena.op(site.node);
-    let [first, second] = arena.as_op(site.node, op)?;
+    swapped(&mut work.arena, site.node).map(Proposal::new)
+}
+
+/// `id` with its operands the other way round, if the first is an integer constant and belongs second.
+pub fn swapped(arena: &mut Arena, id: Id) -> Option<Id> {
+    let op = arena.op(id);
+    let [first, second] = arena.as_op(id, op)?;
     let constant = arena.value(first)?;
-    if !constant.scalar.is_machine_int() || arena.is_literal(second) {
+    if !OPERATIONS.contains(&op) || !constant.scalar.is_machine_int() || arena.is_literal(second) {
         return None;
     }
-    let swapped = work.arena.apply(op.mirrored()?, &[second, first]);
-    Some(Proposal::new(swapped))
+    Some(arena.apply(op.mirrored()?, &[second, first]))
 }

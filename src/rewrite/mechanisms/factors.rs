@@ -9,7 +9,7 @@
 use super::common::coefficient::Coefficient;
 use super::common::sum::Sum;
 use super::common::{Best, Shared};
-use super::{Mechanism, Stage};
+use super::{Mechanism, Stage, polynomial};
 use crate::algebra::chain::{self, ChainReader, Operands};
 use crate::ir::{Assumptions, Id, Op};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
@@ -186,11 +186,16 @@ fn factor_out(work: &mut Workspace, site: Site) -> Option<Proposal> {
         return None;
     }
     let needs = work.ring_laws(site.node)?;
-    if work.arena.scalar(site.node).is_int() {
-        best_factoring::<i64>(work, site, needs)
+    let proposal = if work.arena.scalar(site.node).is_int() {
+        best_factoring::<i64>(work, site, needs)?
     } else {
-        best_factoring::<f64>(work, site, needs)
+        best_factoring::<f64>(work, site, needs)?
+    };
+    // The way to a square would have to multiply the factor in again.
+    if polynomial::finds_square(work, site) {
+        return None;
     }
+    Some(proposal)
 }
 
 /// The sum with that factor or divisor taken out which saves most.

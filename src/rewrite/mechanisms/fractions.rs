@@ -6,8 +6,9 @@
 //! Invariant: each factor of the denominator is a divisor that the user wrote, so none is zero.
 
 use super::common::draft::{Draft, Shape};
-use super::common::polynomial::{Monomial, Polynomial, Unknowns};
+use super::common::polynomial::{Effort, Monomial, Polynomial};
 use super::common::redraft::{self, Redraft};
+use super::common::unknowns::Unknowns;
 use super::common::{horner, scaling};
 use super::{Mechanism, Stage};
 use crate::ir::Op::{Add, Div, Mul, Sub};
@@ -37,7 +38,7 @@ fn join(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let needs = redraft::real_laws(work, site.node)?;
     let scalar = work.arena.scalar(site.node);
     let (proposal, working) = redraft::best(work, site, |draft| {
-        let mut unknowns = Unknowns::new(scalar);
+        let mut unknowns = Unknowns::new(scalar, Effort::Speculative);
         let joined = Fraction::of(draft, &mut unknowns)?;
         if joined.below.is_empty() {
             return None;
@@ -77,7 +78,7 @@ impl Fraction {
     fn of(draft: &Draft<f64>, unknowns: &mut Unknowns<f64>) -> Option<Fraction> {
         let fraction = match &*draft.shape {
             Shape::Sum(terms) => {
-                let mut sum = Fraction::whole(Polynomial::zero(unknowns.scalar));
+                let mut sum = Fraction::whole(unknowns.polynomial([]));
                 for term in terms {
                     let fraction = Fraction::of(&term.draft, unknowns)?;
                     sum = sum.plus(fraction, term.sign(), unknowns)?;
@@ -149,7 +150,7 @@ impl Fraction {
             } else if !above.is_number()
                 && let Some(quotient) = expanded.divided_by(&above)
             {
-                above = Polynomial::of(Monomial::number(1.0), unknowns.scalar);
+                above = unknowns.polynomial([Monomial::number(1.0)]);
                 below = below.times(&horner::nest(&quotient, unknowns));
                 has_cancelled = true;
             } else {

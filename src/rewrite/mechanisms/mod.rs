@@ -18,12 +18,15 @@ pub(super) mod common;
 mod constant_factor;
 pub(super) mod constant_last;
 mod demanded_bits;
+pub(super) mod differentiate;
+mod factorize;
 mod factors;
 mod fold;
 mod fractions;
 mod known_value;
 mod lanes;
 mod like_terms;
+pub(super) mod multiply_out;
 mod narrow;
 pub(super) mod order_terms;
 mod polynomial;
@@ -31,6 +34,7 @@ mod ranges;
 mod recurrence;
 mod reduce_div;
 mod reduce_mul;
+mod reduce_pow;
 pub(super) mod regroup;
 mod sign_casts;
 mod truth_table;
@@ -40,6 +44,9 @@ use super::rules::{LATE_PASS, RuleId};
 use super::workspace::{Proposal, Site, Workspace};
 use crate::ir::Op;
 use crate::rule::{MAIN_PASS, RuleInfo};
+
+/// What stands for the pass of a mechanism that the optimizer never picks by itself.
+const ON_REQUEST: &str = "on-request";
 
 /// Within a stage, they are tried in this order: the cheap and familiar ones first.
 pub static MECHANISMS: &[&Mechanism] = &[
@@ -68,8 +75,12 @@ pub static MECHANISMS: &[&Mechanism] = &[
     &arms::MECHANISM,
     &cases::MECHANISM,
     &value_number::MECHANISM,
+    &reduce_pow::MECHANISM,
     &reduce_mul::MECHANISM,
     &reduce_div::MECHANISM,
+    &multiply_out::MECHANISM,
+    &factorize::MECHANISM,
+    &differentiate::MECHANISM,
 ];
 
 #[derive(Debug)]
@@ -102,12 +113,18 @@ pub enum Stage {
     /// Right after the rules.
     Facts,
     AfterRules,
+    /// When nothing else applies anywhere.
+    Tidying,
     /// In the late pass, under a cost model.
     Late,
+    /// Only for `:expand`, and as a move that the user may choose in the stepper.
+    Expanding,
+    /// Only for `:factor`.
+    Factoring,
 }
 
 impl Stage {
-    pub const COUNT: usize = 5;
+    pub const COUNT: usize = 8;
 
     pub fn is_folding(self) -> bool {
         matches!(self, Stage::Constants | Stage::DecidingOperand)
@@ -143,15 +160,15 @@ impl Mechanism {
     }
 
     pub fn is_folding(&self) -> bool {
-        self.attempts
-            .iter()
-            .all(|attempt| attempt.stage.is_folding())
+        let first = self.attempts.first();
+        first.is_some_and(|attempt| attempt.stage.is_folding())
     }
 
     pub fn info(&self) -> RuleInfo<'static> {
-        let pass = match self.attempts[0].stage {
-            Stage::Late => LATE_PASS,
-            _ => MAIN_PASS,
+        let pass = match self.attempts.first().map(|attempt| attempt.stage) {
+            Some(Stage::Late) => LATE_PASS,
+            Some(Stage::Expanding | Stage::Factoring) | None => ON_REQUEST,
+            Some(_) => MAIN_PASS,
         };
         RuleInfo {
             name: self.name.into(),

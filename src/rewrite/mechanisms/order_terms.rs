@@ -11,7 +11,7 @@ use crate::rewrite::workspace::{Proposal, Site, Workspace};
 pub static MECHANISM: Mechanism = Mechanism::new(
     "order-terms",
     "Terms go in one order, so that equal sums look alike.",
-    &[Stage::AfterRules.on(&[Op::Add, Op::Sub], sort_terms)],
+    &[Stage::Tidying.on(&[Op::Add, Op::Sub], sort_terms)],
 );
 
 fn sort_terms(work: &mut Workspace, site: Site) -> Option<Proposal> {

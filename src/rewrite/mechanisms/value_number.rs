@@ -12,7 +12,7 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     "value-number",
     "The same operands in the other order give a value that is computed already.",
     &[
-        Stage::AfterRules.on(Op::ALL, reuse_mirrored),
+        Stage::Tidying.on(Op::ALL, reuse_mirrored),
         Stage::AfterRules.on(&[Op::Select], reuse_opposite),
     ],
 );

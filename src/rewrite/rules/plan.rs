@@ -4,7 +4,7 @@ use super::{RuleId, RuleSet, built_in};
 use crate::ir::Op;
 use crate::rewrite::costs::Costs;
 use crate::rewrite::matching::Index;
-use crate::rewrite::mechanisms::{MECHANISMS, Run, Stage, cases, regroup};
+use crate::rewrite::mechanisms::{MECHANISMS, Run, Stage, cases, constant_last, regroup};
 use crate::rule::MAIN_PASS;
 use crate::rule::archive::Group;
 use rustc_hash::FxHashSet;
@@ -30,6 +30,8 @@ pub struct Plan {
     attempts: Vec<[Vec<(RuleId, Run)>; Stage::COUNT]>,
     /// The mechanism that regroups chains, if it is on.
     pub regrouping: Option<RuleId>,
+    /// Whether the mechanism `constant-last` is on.
+    pub puts_constants_last: bool,
     /// Whether some rule's pattern is a lone variable or constant, so that leaves are sites too.
     pub matches_leaves: bool,
     pub case_rules: Rc<CaseRules>,
@@ -40,14 +42,15 @@ impl Plan {
     pub(super) fn new(rules: &RuleSet) -> Plan {
         let passes = passes_in_order(rules);
         let position = |name: &str| passes.iter().position(|pass| **pass == *name);
-        let regrouping = rules.ids().find(|&rule| rule == regroup::MECHANISM.id());
+        let is_on = |rule: RuleId| rules.has_built_ins && rules.is_enabled(rule);
         let mut instances = rules.user.iter().flat_map(|rule| &rule.instances);
         Plan {
             late_pass: position(LATE_PASS),
             exploring_pass: position(EXPLORING_PASS),
             passes,
             attempts: attempts_by_operation(rules),
-            regrouping: regrouping.filter(|&rule| rules.is_enabled(rule)),
+            regrouping: Some(regroup::MECHANISM.id()).filter(|&rule| is_on(rule)),
+            puts_constants_last: is_on(constant_last::MECHANISM.id()),
             matches_leaves: instances
                 .any(|instance| matches!(instance.key().op, Op::Var | Op::Const)),
             case_rules: Rc::new(CaseRules {
@@ -62,7 +65,8 @@ impl Plan {
     pub fn attempts(&self, stage: Stage, op: Op, pass: usize) -> &[(RuleId, Run)] {
         let is_due = match stage {
             Stage::Constants | Stage::DecidingOperand => true,
-            Stage::Facts | Stage::AfterRules => pass == MAIN,
+            Stage::Facts | Stage::AfterRules | Stage::Tidying => pass == MAIN,
+            Stage::Expanding | Stage::Factoring => true,
             Stage::Late => Some(pass) == self.late_pass,
         };
         if !is_due {

@@ -2,10 +2,12 @@
 //!
 //! egg gives a chain of whole expressions, each one rewrite away from the one before. It is right but long: a rule may
 //! be used from right to left, a shared part is rewritten once for each use, and moving one term of a sum takes many
-//! swaps. So detours are cut out, and each run of links that does one thing becomes one step.
+//! swaps. So detours are cut out, and each run of links that does one thing becomes one step. The chain is followed
+//! only until the greedy engine can go the rest of the way, since that takes the direct steps.
 
 use super::graph::Graph;
 use super::node::ENode;
+use super::{Goal, polished_cost};
 use crate::ir::{Arena, Id, Ids, Op};
 use crate::rewrite::engine::moves::Move;
 use crate::rewrite::explain::steps::Change;
@@ -35,9 +37,9 @@ struct Mark {
     node: Id,
 }
 
-/// Records the way from the root of `graph` to `candidate` as steps of `run`.
-pub fn record(run: &mut Run, rules: &RuleSet, graph: &mut Graph, candidate: Id) {
-    let links = links(&mut run.engine.work.arena, rules, graph, candidate);
+/// Records the way from the root of `graph` towards `goal` as steps of `run`, and returns the form where it ends.
+pub fn record(run: &mut Run, rules: &RuleSet, graph: &mut Graph, goal: Goal) -> Id {
+    let links = links(&mut run.engine.work.arena, rules, graph, goal.form);
     let mut before = graph.root;
     for group in links.chunk_by(are_one_step) {
         let made = merged(group);
@@ -51,8 +53,12 @@ pub fn record(run: &mut Run, rules: &RuleSet, graph: &mut Graph, candidate: Id) 
             &made,
         );
         run.count(&made);
+        if polished_cost(run, rules, after).is_some_and(|cost| cost <= goal.cost) {
+            return after;
+        }
         before = after;
     }
+    goal.form
 }
 
 fn links(arena: &mut Arena, rules: &RuleSet, graph: &mut Graph, candidate: Id) -> Vec<Link> {

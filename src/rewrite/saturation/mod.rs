@@ -74,10 +74,10 @@ fn saturate(run: &mut Run, rules: &RuleSet, cancel: &Cancel) -> Search {
         if graph.search.nodes >= largest.nodes {
             largest = graph.search;
         }
-        let Some(better) = best_candidate(run, rules, &graph, start) else {
+        let Some(goal) = best_candidate(run, rules, &graph, start) else {
             break;
         };
-        explanation::record(run, rules, &mut graph, better);
+        let better = explanation::record(run, rules, &mut graph, goal);
         run.engine.restart(better);
         run.go_on(rules);
     }
@@ -89,23 +89,35 @@ fn saturate(run: &mut Run, rules: &RuleSet, cancel: &Cancel) -> Search {
     largest
 }
 
+/// A form in the e-graph, and the cost that the greedy engine brings it to.
+#[derive(Clone, Copy)]
+struct Goal {
+    form: Id,
+    cost: u64,
+}
+
 /// The candidate that leads to the cheapest result, if that beats `start`. Only the greedy engine knows what holds
 /// inside an arm, so each is judged by what that makes of it.
-fn best_candidate(run: &Run, rules: &RuleSet, graph: &Graph, start: Id) -> Option<Id> {
-    let arena = &run.engine.work.arena;
+fn best_candidate(run: &Run, rules: &RuleSet, graph: &Graph, start: Id) -> Option<Goal> {
     let mut best = None;
-    let mut least_cost = rules.costs.of(arena, start);
-    for &candidate in &graph.candidates {
-        let mut trial = run.fork(candidate, Recorder::new(Detail::NONE, arena));
-        trial.go_on(rules);
-        if trial.has_looped() {
-            continue;
-        }
-        let cost = trial.cost(rules);
-        if cost < least_cost {
-            best = Some(candidate);
+    let mut least_cost = rules.costs.of(&run.engine.work.arena, start);
+    for &form in &graph.candidates {
+        if let Some(cost) = polished_cost(run, rules, form)
+            && cost < least_cost
+        {
+            best = Some(Goal { form, cost });
             least_cost = cost;
         }
     }
     best
+}
+
+/// The cost of what the greedy engine makes of `form`; `None` if its rules loop.
+fn polished_cost(run: &Run, rules: &RuleSet, form: Id) -> Option<u64> {
+    let mut trial = run.fork(form, Recorder::new(Detail::NONE, &run.engine.work.arena));
+    trial.go_on(rules);
+    if trial.has_looped() {
+        return None;
+    }
+    Some(trial.cost(rules))
 }

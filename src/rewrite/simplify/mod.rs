@@ -1,7 +1,9 @@
 //! Runs the optimizer to its end, and keeps the steps that someone will look at.
 
+mod requests;
 mod run;
 
+pub use requests::{differentiate, expand, factor};
 pub(super) use run::Run;
 
 use super::engine::Engine;
@@ -58,6 +60,26 @@ impl Trace {
             cancel: cancel.clone(),
         }
     }
+
+    /// The form that all later ones equal: the input, or a derivative once it is worked out.
+    pub fn first_equal_form(&self) -> Id {
+        let derived = self.steps.kept.iter().rfind(|step| step.differentiates());
+        derived.map_or(self.input, |step| step.context)
+    }
+
+    /// This trace, and then one that starts from its result and has taken over its arena.
+    fn followed_by(mut self, mut next: Trace) -> Trace {
+        self.steps.kept.append(&mut next.steps.kept);
+        self.steps.omitted += next.steps.omitted;
+        for (rule, count) in self.fired {
+            *next.fired.entry(rule).or_default() += count;
+        }
+        Trace {
+            input: self.input,
+            steps: self.steps,
+            ..next
+        }
+    }
 }
 
 impl Problem {
@@ -102,8 +124,6 @@ impl Problem {
 /// Simplifies `problem`, and keeps the steps that `detail` asks for.
 pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Trace> {
     let input = problem.root;
-    let givens = problem.givens.clone();
-    let assumptions = problem.assumptions;
     let cancel = problem.cancel.clone();
     let budget = problem.budget();
     let empty_recorder = Recorder::new(detail, &problem.arena);
@@ -130,19 +150,10 @@ pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Tra
     }
     cancel.check()?;
 
-    let result = run.engine.whole();
     Ok(Trace {
-        arena: run.engine.work.arena,
-        input,
-        result,
-        givens,
-        assumptions,
-        steps: run.recorder.steps,
-        fired: run.fired,
-        hazards: run.engine.hazards,
         looping,
         is_out_of_budget,
-        is_out_of_room: run.engine.is_out_of_room,
         search,
+        ..run.into_trace()
     })
 }

@@ -1,7 +1,7 @@
 //! An engine with a budget of steps, and the record of those that it has made.
 
-use super::Problem;
-use crate::ir::Id;
+use super::{Problem, Trace};
+use crate::ir::{Assumptions, Id};
 use crate::rewrite::engine::Engine;
 use crate::rewrite::engine::moves::Move;
 use crate::rewrite::explain::steps::Recorder;
@@ -13,8 +13,17 @@ pub struct Run {
     pub recorder: Recorder,
     pub fired: FxHashMap<RuleId, usize>,
     pub is_out_of_budget: bool,
+    start: Start,
     budget: usize,
     cheapest: Cheapest,
+}
+
+/// What the trace keeps of the problem.
+#[derive(Clone)]
+struct Start {
+    input: Id,
+    givens: Vec<Id>,
+    assumptions: Assumptions,
 }
 
 /// The fewest operations so far, and the step that first reached them.
@@ -26,7 +35,12 @@ struct Cheapest {
 
 impl Run {
     pub fn new(problem: Problem, recorder: Recorder, budget: usize) -> Run {
-        Run::of_engine(problem.engine(), recorder, budget)
+        let start = Start {
+            input: problem.root,
+            givens: problem.givens.clone(),
+            assumptions: problem.assumptions,
+        };
+        Run::of_engine(problem.engine(), start, recorder, budget)
     }
 
     /// A run from `root` that has made no step yet, and knows what this one has learnt.
@@ -34,10 +48,10 @@ impl Run {
         let mut engine = self.engine.clone();
         engine.forget_steps();
         engine.restart(root);
-        Run::of_engine(engine, recorder, self.budget)
+        Run::of_engine(engine, self.start.clone(), recorder, self.budget)
     }
 
-    fn of_engine(mut engine: Engine, mut recorder: Recorder, budget: usize) -> Run {
+    fn of_engine(mut engine: Engine, start: Start, mut recorder: Recorder, budget: usize) -> Run {
         recorder.begin(&mut engine);
         let cheapest = Cheapest {
             operations: engine.work.uses.operations(),
@@ -48,6 +62,7 @@ impl Run {
             recorder,
             fired: FxHashMap::default(),
             is_out_of_budget: false,
+            start,
             budget,
             cheapest,
         }
@@ -61,17 +76,39 @@ impl Run {
                 self.engine.give_up();
                 return;
             }
-            self.recorder.record(&mut self.engine, rules, &made);
-            self.count(&made);
-            self.engine.apply(&made);
+            self.make(rules, &made);
+        }
+    }
 
-            let operations = self.engine.work.uses.operations();
-            if operations < self.cheapest.operations {
-                self.cheapest = Cheapest {
-                    operations,
-                    step: self.engine.steps,
-                };
-            }
+    /// Records a move at the engine's present site, and makes it.
+    pub fn make(&mut self, rules: &RuleSet, made: &Move) {
+        self.recorder.record(&mut self.engine, rules, made);
+        self.count(made);
+        self.engine.apply(made);
+
+        let operations = self.engine.work.uses.operations();
+        if operations < self.cheapest.operations {
+            self.cheapest = Cheapest {
+                operations,
+                step: self.engine.steps,
+            };
+        }
+    }
+
+    pub fn into_trace(mut self) -> Trace {
+        Trace {
+            input: self.start.input,
+            givens: self.start.givens,
+            assumptions: self.start.assumptions,
+            result: self.engine.whole(),
+            looping: self.engine.looping(),
+            arena: self.engine.work.arena,
+            steps: self.recorder.steps,
+            fired: self.fired,
+            hazards: self.engine.hazards,
+            is_out_of_budget: self.is_out_of_budget,
+            is_out_of_room: self.engine.is_out_of_room,
+            search: None,
         }
     }
 
@@ -104,7 +141,7 @@ impl Run {
 mod tests {
     use super::*;
     use crate::diagnostic::Cancel;
-    use crate::ir::{Arena, Assumptions, Op, Scalar};
+    use crate::ir::{Arena, Op, Scalar};
     use crate::rewrite::Detail;
     use crate::syntax::print;
 

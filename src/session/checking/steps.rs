@@ -74,6 +74,11 @@ impl Session {
         let prover = self.prover();
         let local = local_claim(&trace.arena, step);
         let mut outcome = prover.quick().outcome(&[local], tolerances(step));
+        if step.differentiates() {
+            outcome.verdict = Verdict::Unknown;
+            outcome.message = Some("the prover knows no calculus".to_owned());
+            return outcome;
+        }
 
         let is_settled =
             outcome.verdict == Verdict::Proved || rounds_a_constant(&trace.arena, step, &outcome);
@@ -100,7 +105,7 @@ fn whole_claim(trace: &Trace, position: usize) -> TypedClaim {
     let steps = &trace.steps.kept;
     // An assumption is a promise about the input only, so under one the claim starts from there.
     let before = if position == 0 || !trace.assumptions.is_empty() {
-        trace.input
+        trace.first_equal_form()
     } else {
         steps[position - 1].context
     };

@@ -1,5 +1,6 @@
 //! The `:commands`. Each file declares its own, with their help and an example that the tests run.
 
+mod algebra;
 mod analyses;
 mod bindings;
 mod evaluate;
@@ -66,6 +67,7 @@ pub const GROUPS: &[(&str, &[&[Command]])] = &[
             pictures::COMMANDS,
         ],
     ),
+    ("Do algebra", &[algebra::COMMANDS]),
     ("Step by hand", &[stepping::COMMANDS, explain::COMMANDS]),
     (
         "Work on rules",

@@ -126,6 +126,7 @@ fn state_after(session: &mut Session, progress: Progress, span: Span) -> Result<
 
     let Stepping { stepper, assumed } = running(&mut session.stepping, span)?;
     let moves = stepper.moves(&session.rules, session.settings.detail())?;
+    let expansions = stepper.expansions(&session.rules, session.settings.detail())?;
     let whole = stepper.whole();
     let last = LastResult::of_nodes(&stepper.arena, stepper.input, whole, assumed.clone());
     session.scope.last = Some(last);
@@ -136,6 +137,7 @@ fn state_after(session: &mut Session, progress: Progress, span: Span) -> Result<
         depth: stepper.depth(),
         progress,
         moves,
+        expansions,
         assumed: Vec::new(),
     };
     session.warn_of_hazards(&state.arena, &state.progress.hazards, span);
@@ -163,14 +165,20 @@ fn apply(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
     let stepper = &mut running(&mut session.stepping, arguments.span())?.stepper;
 
-    // The user counts moves from 1.
+    let rules = &session.rules;
+    let detail = session.settings.detail();
+    let ordinary = count_moves(stepper, rules)?;
+    // The user counts from 1, and on through the expansions.
     if let Some(position) = number.checked_sub(1) {
-        let progress = stepper.apply(&session.rules, position, session.settings.detail())?;
+        let progress = match position.checked_sub(ordinary) {
+            None => stepper.apply(rules, position, detail)?,
+            Some(position) => stepper.expand(rules, position, detail)?,
+        };
         if !progress.fired.is_empty() {
             return state_after(session, progress, span).map(Answer::State);
         }
     }
-    let help = match count_moves(stepper, &session.rules)? {
+    let help = match ordinary + stepper.expansions(rules, Detail::NONE)?.omitted {
         0 => "no move is left".to_owned(),
         count => format!("the moves go from 1 to {count}"),
     };

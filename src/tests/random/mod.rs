@@ -4,6 +4,7 @@
 mod themes;
 
 use super::problem_of;
+use crate::eval::convert;
 use crate::eval::inputs::{mix, pick};
 use crate::ir::Op::{self, *};
 use crate::ir::Scalar::{self, *};
@@ -11,7 +12,7 @@ use crate::ir::{self, Arena, Assumptions, Id, Ids, Kinds, Signature, Type, Value
 use crate::rewrite::Problem;
 use fastrand::Rng;
 use smallvec::smallvec;
-use themes::{ALGEBRAIC, RATIONAL, THEMES, Theme};
+use themes::{ALGEBRAIC, POLYNOMIAL, RATIONAL, SMOOTH, THEMES, Theme};
 
 /// An expression of any theme, now and then with a fact.
 pub fn problem(seed: u64, assumptions: Assumptions) -> Problem {
@@ -27,6 +28,16 @@ pub fn rational_problem(seed: u64, assumptions: Assumptions) -> Problem {
 /// Float arithmetic with roots, and with constants that round.
 pub fn algebraic_problem(seed: u64, assumptions: Assumptions) -> Problem {
     themed(seed, &ALGEBRAIC, assumptions)
+}
+
+/// Sums and products of integers.
+pub fn polynomial_problem(seed: u64) -> Problem {
+    themed(seed, &POLYNOMIAL, Assumptions::NONE)
+}
+
+/// The functions of floats that have a derivative almost everywhere.
+pub fn smooth_problem(seed: u64) -> Problem {
+    themed(seed, &SMOOTH, Assumptions::NONE)
 }
 
 fn themed(seed: u64, theme: &'static Theme, assumptions: Assumptions) -> Problem {
@@ -86,7 +97,8 @@ impl Generator {
         let small = self.rng.i32(-4..10);
         let value = match self.rng.u32(..8) {
             _ if !self.theme.decimals.is_empty() => {
-                Value::from_float(scalar, self.one_of(self.theme.decimals))
+                let decimal = Value::from_float(F64, self.one_of(self.theme.decimals));
+                convert(decimal, scalar)
             }
             0 | 1 => pick(scalar, self.rng.u64(..)),
             2 if scalar.is_int() => {

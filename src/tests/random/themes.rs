@@ -167,3 +167,22 @@ pub const ALGEBRAIC: Theme = Theme {
     constants: 4,
     decimals: &[1.0, 1.0, -1.0, 2.0, 3.0, -6.0, 0.5, 0.1, -0.7, 1.11, 331.4],
 };
+
+pub const POLYNOMIAL: Theme = Theme {
+    scalars: INTEGERS,
+    operations: &[Add, Add, Sub, Sub, Mul, Mul, Mul, Neg],
+    variables: 2,
+    constants: 3,
+    decimals: &[1.0, 1.0, 2.0, 3.0, 4.0, 6.0, 100.0],
+};
+
+pub const SMOOTH: Theme = Theme {
+    scalars: &[F64],
+    operations: &[
+        Add, Sub, Mul, Mul, Div, Neg, Pow, Sqrt, Rsqrt, Rcp, Exp, Exp2, Log, Log2, Sin, Cos, Tan,
+        Atan, Abs, Min, Max, Clamp, Sat, Fma, Fract,
+    ],
+    variables: 2,
+    constants: 3,
+    decimals: &[1.0, 2.0, 3.0, -1.0, 0.5],
+};

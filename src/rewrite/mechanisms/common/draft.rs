@@ -3,14 +3,14 @@
 //! Each draft knows its number of operations, which is all that a search for the cheapest form needs.
 
 use super::Shared;
-use super::polynomial::Ring;
+use super::polynomial::{Effort, Ring};
 use crate::algebra::chain::{self, Summand, Summands};
 use crate::ir::{Arena, Id, Ids, Op, Type};
 use crate::rewrite::workspace::Workspace;
 use std::rc::Rc;
 
-/// What lies beyond this many operations stays whole.
-const MOST_OPERATIONS_READ: usize = 48;
+/// A power with a larger exponent stays whole.
+const HIGHEST_EXPONENT: i64 = 64;
 
 #[derive(Clone, Debug)]
 pub struct Draft<C> {
@@ -30,6 +30,8 @@ pub enum Shape<C> {
     Product(Draft<C>, Draft<C>),
     Quotient(Draft<C>, Draft<C>),
     Root(Draft<C>),
+    /// Only a draft that was read has one. Its exponent is at least 2.
+    Power(Draft<C>, u32),
 }
 
 #[derive(Clone, Debug)]
@@ -139,12 +141,12 @@ impl<C: Ring> Draft<C> {
         }
     }
 
-    pub fn read(work: &Workspace, root: Id, shared: Shared) -> Self {
+    pub fn read(work: &Workspace, root: Id, shared: Shared, effort: Effort) -> Self {
         let mut reader = Reader {
             work,
             root,
             shared,
-            operations_left: MOST_OPERATIONS_READ,
+            operations_left: effort.most_operations_read(),
         };
         reader.read(root)
     }
@@ -162,7 +164,7 @@ impl<C: Ring> Draft<C> {
             Some(arena.apply(op, &args))
         };
         match &*self.shape {
-            Shape::Whole => None,
+            Shape::Whole | Shape::Power(..) => None,
             Shape::Number(value) => Some(arena.constant(value.value(ty.scalar)?, ty.lanes)),
             Shape::Product(a, b) => apply(Op::Mul, &[a, b]),
             Shape::Quotient(a, b) => apply(Op::Div, &[a, b]),
@@ -179,6 +181,23 @@ impl<C: Ring> Draft<C> {
             }
         }
     }
+}
+
+/// Whether a draft can look into `id`.
+pub fn is_arithmetic<C: Ring>(arena: &Arena, id: Id) -> bool {
+    match arena.op(id) {
+        Op::Pow => whole_exponent::<C>(arena, id).is_some(),
+        op => C::OPERATIONS.contains(&op),
+    }
+}
+
+/// The exponent of the power `id`, if that is a product of a few equal factors.
+pub fn whole_exponent<C: Ring>(arena: &Arena, id: Id) -> Option<u32> {
+    let [_, exponent] = arena.as_op(id, Op::Pow)?;
+    let exponent = C::of_constant(arena.value(exponent)?)?.as_whole()?;
+    (2..=HIGHEST_EXPONENT)
+        .contains(&exponent)
+        .then_some(exponent as u32)
 }
 
 struct Reader<'a> {
@@ -205,7 +224,7 @@ impl Reader<'_> {
 
     fn may_open<C: Ring>(&self, id: Id) -> bool {
         let is_own = id == self.root || self.work.uses.count(id) <= 1;
-        C::OPERATIONS.contains(&self.work.arena.op(id))
+        is_arithmetic::<C>(&self.work.arena, id)
             && (is_own || self.shared == Shared::Opened)
             && self.operations_left > 0
     }
@@ -213,6 +232,12 @@ impl Reader<'_> {
     fn open<C: Ring>(&mut self, id: Id) -> Draft<C> {
         let arena = &self.work.arena;
         match (arena.op(id), arena.args(id)) {
+            (Op::Pow, &[base, _]) => {
+                let exponent = whole_exponent::<C>(arena, id).expect("only such a power is opened");
+                let base: Draft<C> = self.read(base);
+                let operations = base.operations + 1;
+                Draft::new(Shape::Power(base, exponent), operations)
+            }
             (Op::Sqrt, &[a]) => self.read(a).root(),
             (op @ (Op::Mul | Op::Div), &[a, b]) => {
                 let first = self.read(a);

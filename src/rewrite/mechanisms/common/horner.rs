@@ -4,7 +4,8 @@
 //! is tried as the next one, with a greedy choice for the rest, and the cheapest wins.
 
 use super::draft::{Draft, Term};
-use super::polynomial::{Monomial, Polynomial, Powers, Ring, Unknowns};
+use super::polynomial::{Monomial, Polynomial, Powers, Ring};
+use super::unknowns::Unknowns;
 use std::cmp::Reverse;
 
 /// A cheap way to compute `polynomial`: as a square if it is one, and else by Horner's scheme.

@@ -11,6 +11,7 @@ pub mod polynomial;
 pub mod redraft;
 pub mod scaling;
 pub mod sum;
+pub mod unknowns;
 
 use crate::ir::{Assumptions, Id};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};

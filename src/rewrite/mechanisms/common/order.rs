@@ -14,6 +14,11 @@ pub fn join(arena: &mut Arena, mut summands: Summands) -> Option<Id> {
     chain::join_summands(arena, summands)
 }
 
+pub fn compare(arena: &Arena, a: Id, b: Id) -> Ordering {
+    let by_rank = Rank::of(arena, a).cmp(&Rank::of(arena, b));
+    by_rank.then_with(|| compare_shapes(arena, a, b))
+}
+
 fn sort(arena: &Arena, summands: &mut Summands) {
     let is_constant = |summand: Summand| arena.op(summand.term) == Op::Const;
     let is_plainly_sorted = match summands[..] {

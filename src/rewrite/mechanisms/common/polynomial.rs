@@ -5,22 +5,45 @@
 //!
 //! Invariant: no coefficient is zero. An operation gives `None` where its result would pass the limits, or be inexact.
 
-use super::coefficient::Coefficient;
-use super::draft::{Draft, Shape};
+use super::coefficient::{self, Coefficient};
 use crate::ir::{Op, Scalar, Value};
-use crate::rewrite::workspace::Workspace;
 use std::collections::BTreeMap;
 
 pub const MOST_UNKNOWNS: usize = 12;
-const MOST_TERMS: usize = 32;
-const HIGHEST_POWER: u8 = 24;
+const HIGHEST_POWER: u8 = 100;
+
+/// How much work a polynomial may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// The optimizer is looking for a gain, and gives up soon.
+    Speculative,
+    /// The user has asked for it, and accepts that coefficients round.
+    Requested,
+}
+
+impl Effort {
+    pub fn most_terms(self) -> usize {
+        match self {
+            Effort::Speculative => 32,
+            Effort::Requested => 500,
+        }
+    }
+
+    /// What lies beyond this many operations stays whole.
+    pub fn most_operations_read(self) -> usize {
+        match self {
+            Effort::Speculative => 48,
+            Effort::Requested => 2_000,
+        }
+    }
+}
 
 /// The exponent of each unknown.
 pub type Powers = [u8; MOST_UNKNOWNS];
 
 /// What polynomials need of their coefficients, beyond what sums do.
 pub trait Ring: Coefficient {
-    /// The operations that a draft looks into.
+    /// The operations that a draft looks into, besides whole powers.
     const OPERATIONS: &[Op];
 
     fn of_constant(value: Value) -> Option<Self>;
@@ -30,6 +53,36 @@ pub trait Ring: Coefficient {
     fn quotient(self, divisor: Self) -> Option<Self>;
     /// Whether the type holds the product of the two exactly.
     fn multiplies_exactly(self, other: Self, scalar: Scalar) -> bool;
+    fn of_whole(number: i64, scalar: Scalar) -> Self;
+    fn as_whole(self) -> Option<i64>;
+}
+
+impl Ring for i64 {
+    const OPERATIONS: &[Op] = &[Op::Add, Op::Sub, Op::Neg, Op::Mul];
+
+    fn of_constant(value: Value) -> Option<i64> {
+        Some(coefficient::wrapped(value.int(), value.scalar))
+    }
+
+    fn plus_product(self, a: i64, b: i64, scalar: Scalar) -> Option<i64> {
+        Some(self.plus(a.times(b, scalar), scalar))
+    }
+
+    fn quotient(self, divisor: i64) -> Option<i64> {
+        (self.checked_rem(divisor)? == 0).then(|| self / divisor)
+    }
+
+    fn multiplies_exactly(self, _: i64, _: Scalar) -> bool {
+        true
+    }
+
+    fn of_whole(number: i64, scalar: Scalar) -> i64 {
+        coefficient::wrapped(number.into(), scalar)
+    }
+
+    fn as_whole(self) -> Option<i64> {
+        Some(self)
+    }
 }
 
 impl Ring for f64 {
@@ -57,6 +110,15 @@ impl Ring for f64 {
         const HIDDEN_BIT: u64 = 1 << (f64::MANTISSA_DIGITS - 1);
         let digits = |x: f64| f64::MANTISSA_DIGITS - (x.to_bits() | HIDDEN_BIT).trailing_zeros();
         digits(self) + digits(other) <= scalar.precision()
+    }
+
+    fn of_whole(number: i64, _: Scalar) -> f64 {
+        number as f64
+    }
+
+    fn as_whole(self) -> Option<i64> {
+        let is_exact = self.abs() < f64::from(f64::MANTISSA_DIGITS).exp2();
+        (is_exact && self.fract() == 0.0).then_some(self as i64)
     }
 }
 
@@ -97,19 +159,26 @@ impl<C: Ring> Monomial<C> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polynomial<C> {
     pub scalar: Scalar,
+    effort: Effort,
     terms: BTreeMap<Powers, C>,
 }
 
 impl<C: Ring> Polynomial<C> {
-    pub fn zero(scalar: Scalar) -> Self {
-        let terms = BTreeMap::new();
-        Polynomial { scalar, terms }
+    pub fn zero(scalar: Scalar, effort: Effort) -> Self {
+        Polynomial {
+            scalar,
+            effort,
+            terms: BTreeMap::new(),
+        }
     }
 
-    pub fn of(term: Monomial<C>, scalar: Scalar) -> Self {
-        let mut polynomial = Polynomial::zero(scalar);
-        if term.coefficient != C::ZERO {
-            polynomial.terms.insert(term.powers, term.coefficient);
+    /// A polynomial over the same ring, of these terms. No two may have the same powers.
+    pub fn with_terms(&self, terms: impl IntoIterator<Item = Monomial<C>>) -> Self {
+        let mut polynomial = Polynomial::zero(self.scalar, self.effort);
+        for term in terms {
+            if term.coefficient != C::ZERO {
+                polynomial.terms.insert(term.powers, term.coefficient);
+            }
         }
         polynomial
     }
@@ -153,7 +222,7 @@ impl<C: Ring> Polynomial<C> {
                 self.terms.insert(powers, total);
             }
         }
-        if self.len() > MOST_TERMS {
+        if self.len() > self.effort.most_terms() {
             return None;
         }
         Some(())
@@ -162,11 +231,11 @@ impl<C: Ring> Polynomial<C> {
     /// Two sums are multiplied out only if no product of their coefficients rounds. The terms may nearly cancel, and
     /// an error in one would then be all that is left.
     pub fn times(&self, other: &Self) -> Option<Self> {
-        let are_sums = self.len() > 1 && other.len() > 1;
-        let mut product = Polynomial::zero(self.scalar);
+        let must_be_exact = self.len() > 1 && other.len() > 1 && self.effort == Effort::Speculative;
+        let mut product = self.with_terms([]);
         for factor in other.terms() {
             let is_exact = |own: &C| own.multiplies_exactly(factor.coefficient, self.scalar);
-            if are_sums && !self.terms.values().all(is_exact) {
+            if must_be_exact && !self.terms.values().all(is_exact) {
                 return None;
             }
             product.add_multiple(self, factor)?;
@@ -179,9 +248,9 @@ impl<C: Ring> Polynomial<C> {
         let mut lower_terms = divisor.clone();
         let leading = lower_terms.take_leading()?;
         let mut rest = self.clone();
-        let mut quotient = Polynomial::zero(self.scalar);
+        let mut quotient = self.with_terms([]);
         while let Some(highest) = rest.take_leading() {
-            if quotient.len() == MOST_TERMS {
+            if quotient.len() == self.effort.most_terms() {
                 return None;
             }
             let term = highest.over(leading)?;
@@ -192,7 +261,7 @@ impl<C: Ring> Polynomial<C> {
     }
 
     pub fn divided_by_number(&self, divisor: C) -> Option<Self> {
-        self.divided_by(&Polynomial::of(Monomial::number(divisor), self.scalar))
+        self.divided_by(&self.with_terms([Monomial::number(divisor)]))
     }
 
     /// The number and the sum whose square it multiplies, if the polynomial has that form.
@@ -209,7 +278,9 @@ impl<C: Ring> Polynomial<C> {
     pub fn square_root(mut self, first: C) -> Option<Self> {
         let scalar = self.scalar;
         let highest = self.take_leading()?;
-        if highest.powers.iter().any(|power| power % 2 == 1) {
+        if highest.powers.iter().any(|power| power % 2 == 1)
+            || highest.coefficient != first.times(first, scalar)
+        {
             return None;
         }
         let leading = Monomial {
@@ -221,114 +292,18 @@ impl<C: Ring> Polynomial<C> {
             term
         };
 
-        let mut root = Polynomial::of(leading, scalar);
+        let mut root = self.with_terms([leading]);
         // Each new term t of the root r accounts for 2rt + t² of what is left.
         while let Some(highest) = self.leading() {
-            if root.len() >= MOST_UNKNOWNS {
+            let term = highest.over(doubled(leading))?;
+            let is_new = root.terms().all(|earlier| term.powers < earlier.powers);
+            if !is_new || root.len() >= MOST_UNKNOWNS {
                 return None;
             }
-            let term = highest.over(doubled(leading))?;
             self.add_multiple(&root, doubled(term).negated(scalar))?;
-            self.add_multiple(&Polynomial::of(term, scalar), term.negated(scalar))?;
+            self.add_multiple(&self.with_terms([term]), term.negated(scalar))?;
             root.terms.insert(term.powers, term.coefficient);
         }
         Some(root)
-    }
-}
-
-/// The parts that the unknowns of some polynomials stand for.
-pub struct Unknowns<C> {
-    pub scalar: Scalar,
-    pub parts: Vec<Draft<C>>,
-    /// Whether one was met twice. Only then can anything merge or cancel.
-    pub has_repeat: bool,
-}
-
-impl<C: Ring> Unknowns<C> {
-    pub fn new(scalar: Scalar) -> Self {
-        Unknowns {
-            scalar,
-            parts: Vec::new(),
-            has_repeat: false,
-        }
-    }
-
-    /// `draft`, multiplied out.
-    pub fn expand(&mut self, draft: &Draft<C>) -> Option<Polynomial<C>> {
-        match &*draft.shape {
-            &Shape::Number(value) => Some(Polynomial::of(Monomial::number(value), self.scalar)),
-            Shape::Sum(terms) => {
-                let mut sum = Polynomial::zero(self.scalar);
-                for term in terms {
-                    let expanded = self.expand(&term.draft)?;
-                    sum.add_multiple(&expanded, Monomial::number(term.sign()))?;
-                }
-                Some(sum)
-            }
-            Shape::Product(a, b) if a.is(b) => {
-                self.has_repeat = true;
-                let base = self.expand(a)?;
-                base.times(&base)
-            }
-            Shape::Product(a, b) => self.expand(a)?.times(&self.expand(b)?),
-            Shape::Quotient(a, b) => match b.as_number() {
-                Some(divisor) => self.expand(a)?.divided_by_number(divisor),
-                None => self.unknown(draft),
-            },
-            Shape::Whole | Shape::Root(_) => self.unknown(draft),
-        }
-    }
-
-    fn unknown(&mut self, draft: &Draft<C>) -> Option<Polynomial<C>> {
-        let position = match self.parts.iter().position(|part| part.is(draft)) {
-            Some(position) => {
-                self.has_repeat = true;
-                position
-            }
-            None if self.parts.len() == MOST_UNKNOWNS => return None,
-            None => {
-                self.parts.push(draft.clone());
-                self.parts.len() - 1
-            }
-        };
-        let mut term = Monomial::number(C::ONE);
-        term.powers[position] = 1;
-        Some(Polynomial::of(term, self.scalar))
-    }
-
-    pub fn text(&self, work: &Workspace, polynomial: &Polynomial<C>) -> String {
-        const MOST_SHOWN: usize = 12;
-        if polynomial.len() == 0 {
-            return C::ZERO.text(self.scalar);
-        }
-        let mut text = String::new();
-        for term in polynomial.terms().rev().take(MOST_SHOWN) {
-            text += match (text.is_empty(), term.coefficient.is_negative(self.scalar)) {
-                (true, false) => "",
-                (true, true) => "-",
-                (false, false) => " + ",
-                (false, true) => " - ",
-            };
-            text += &self.magnitude_text(work, term);
-        }
-        if polynomial.len() > MOST_SHOWN {
-            text += " + …";
-        }
-        text
-    }
-
-    fn magnitude_text(&self, work: &Workspace, term: Monomial<C>) -> String {
-        let mut factors = Vec::new();
-        if !term.coefficient.is_unit() || term.is_number() {
-            factors.push(term.coefficient.magnitude(self.scalar).text(self.scalar));
-        }
-        for (part, power) in self.parts.iter().zip(term.powers) {
-            match power {
-                0 => {}
-                1 => factors.push(part.text_as_factor(work)),
-                _ => factors.push(format!("{} ** {power}", part.text_as_factor(work))),
-            }
-        }
-        factors.join(" * ")
     }
 }

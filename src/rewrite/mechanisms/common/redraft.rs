@@ -2,7 +2,7 @@
 
 use super::Shared;
 use super::draft::Draft;
-use super::polynomial::Ring;
+use super::polynomial::{Effort, Ring};
 use crate::ir::{Assumptions, Id, Op};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
@@ -37,7 +37,7 @@ pub fn best<C: Ring, Working>(
     // One operation cannot be reworked, and a reading that opens nothing more is not worth repeating.
     let mut operations_read = 1;
     for shared in Shared::BOTH {
-        let draft = Draft::read(work, site.node, shared);
+        let draft = Draft::read(work, site.node, shared, Effort::Speculative);
         if draft.operations <= operations_read {
             continue;
         }
@@ -49,7 +49,8 @@ pub fn best<C: Ring, Working>(
             && let Some(after) = redraft.draft.build(&mut work.arena, ty)
         {
             let gain = work.gain(site, after);
-            if gain > best_gain {
+            // In a tie the fuller reading wins, which takes Horner's scheme to its end.
+            if gain > 0 && gain >= best_gain {
                 best_gain = gain;
                 best = Some((Proposal::new(after), redraft.working));
             }

@@ -59,7 +59,7 @@ fn signed(number: f64, is_negated: bool) -> f64 {
 impl Scaled {
     fn of(source: &Draft) -> Scaled {
         let operands = match &*source.shape {
-            Shape::Whole | Shape::Number(_) => Vec::new(),
+            Shape::Whole | Shape::Number(_) | Shape::Power(..) => Vec::new(),
             Shape::Sum(terms) => terms.iter().map(|term| Scaled::of(&term.draft)).collect(),
             Shape::Product(a, b) if a.is(b) => vec![Scaled::of(a)],
             Shape::Product(a, b) | Shape::Quotient(a, b) => vec![Scaled::of(a), Scaled::of(b)],
