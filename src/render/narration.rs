@@ -46,9 +46,12 @@ pub fn is_conversion(findings: &Findings, id: Id) -> bool {
 /// Why typing put its conversions in, with no reason given twice.
 pub fn conversion_reasons(arena: &Arena, findings: &Findings) -> Vec<String> {
     let mut reasons = Vec::new();
-    for conversion in findings.conversions.iter().take(MOST_CONVERSIONS) {
+    let conversions = &findings.conversions;
+    for (position, conversion) in conversions.iter().enumerate().take(MOST_CONVERSIONS) {
         let reason = conversion.explain(arena);
-        if !reasons.contains(&reason) {
+        let mut earlier = conversions[..position].iter();
+        let is_told = earlier.any(|other| other.is_mirror_of(conversion, arena));
+        if !is_told && !reasons.contains(&reason) {
             reasons.push(reason);
         }
     }

@@ -224,7 +224,7 @@ impl Workspace {
             let Some(part) = pending.pop_front() else {
                 break;
             };
-            let known = self.knowledge.facts(&self.arena, part).describe();
+            let known = self.knowledge.facts(&self.arena, part).in_prose();
             if known.is_empty() {
                 pending.extend(self.arena.operands(part));
             } else if !self.arena.is_literal(part) {

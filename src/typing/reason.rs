@@ -24,6 +24,17 @@ pub(super) enum Cause {
 }
 
 impl Conversion {
+    /// Whether `self` and `other` bring two types to a common one, so that one reason does for both.
+    pub fn is_mirror_of(&self, other: &Conversion, arena: &Arena) -> bool {
+        let meets = |one: &Conversion, other: &Conversion| {
+            let from = arena.scalar(arena.arg(other.node, 0));
+            matches!(one.cause, Cause::Promotion(met) if met == from)
+        };
+        meets(self, other)
+            && meets(other, self)
+            && arena.scalar(self.node) == arena.scalar(other.node)
+    }
+
     /// Why the conversion is there.
     pub fn explain(&self, arena: &Arena) -> String {
         let from = arena.scalar(arena.arg(self.node, 0));

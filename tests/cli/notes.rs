@@ -156,6 +156,44 @@ fn solving_says_what_is_done_to_both_sides() {
 }
 
 #[test]
+fn a_fact_is_in_plain_words_and_names_the_guard_that_it_comes_from() {
+    assert_says(
+        "x, y: i32; b: u8",
+        &[
+            (
+                "x > 5 ? (x > 3 ? y : 1) : 0",
+                "matters only where x > 5 is true. Here x is at least 6,",
+            ),
+            (
+                "x > 5 ? y : (x > 9 ? 1 : x)",
+                "matters only where x > 5 is false. Here x is at most 5,",
+            ),
+            (
+                "y > 0 ? (x > 0 ? x % 8 : 9) : x",
+                "matters only where x > 0 is true. Here x >= 0.",
+            ),
+            (
+                "x < y ? (y < x ? 7 : y) : 1",
+                "Here y - x is at least 1, so this is false.",
+            ),
+            ("x * 4 == 1", "x * 4 is a multiple of 4"),
+            ("(x | 1) == 2", "x | 1 is odd"),
+            ("b < 256", "b has type u8, which holds 0 to 255"),
+        ],
+    );
+    let shared = said("x: i32; let t = (x & 255) / 8 in x > 0 ? t : -t");
+    assert!(
+        shared.contains("div-pow2") && !shared.contains("matters only"),
+        "{shared}"
+    );
+}
+
+#[test]
+fn two_operands_that_meet_have_one_reason_for_their_conversions() {
+    assert_eq!(said("x: i32; u: u32; x < u").matches("promotes").count(), 1);
+}
+
+#[test]
 fn wrapping_is_named_where_a_step_relies_on_it() {
     assert_says(
         "x: i32; b: u8",

@@ -119,6 +119,56 @@ impl Facts {
         phrases.join(", ")
     }
 
+    /// The same for a sentence: "at least 6" and "a multiple of 4", where a table has a range and bits.
+    pub fn in_prose(&self) -> String {
+        if self.constant().is_none()
+            && let Some(facts) = self.int()
+            && let Some(phrase) = self.plain_phrase(facts)
+        {
+            return phrase;
+        }
+        self.describe()
+    }
+
+    /// Everyday words for an integer's facts, if those say all that is known.
+    fn plain_phrase(&self, facts: IntFacts) -> Option<String> {
+        let of_type = Interval::of_type(self.scalar);
+        let Interval { low, high } = self.interval();
+        let mut bounds = match (low == of_type.low, high == of_type.high) {
+            (true, true) => None,
+            (true, false) if low < 0 => Some(format!("at most {high}")),
+            (false, true) => Some(format!("at least {low}")),
+            _ => self.bounds_phrase(),
+        };
+
+        let by_bounds = IntFacts::within(facts.width(), self.interval());
+        let other_bits = facts.known_bits() & !by_bounds.known_bits();
+        if other_bits == 0 {
+            let has_gap = by_bounds.allows(0) && !facts.allows(0);
+            return if has_gap { None } else { bounds };
+        }
+
+        let zeros = facts.trailing_zeros();
+        let low_bits = match zeros {
+            0 if other_bits == 1 => "odd".to_owned(),
+            _ if other_bits >> zeros != 0 => return None,
+            1 => "even".to_owned(),
+            _ => format!("a multiple of {}", 1u64 << zeros),
+        };
+        let by_bits = Facts::with_bits(
+            self.scalar,
+            facts.zeros & other_bits,
+            facts.ones & other_bits,
+        )?;
+        if by_bits.interval() == self.interval() {
+            bounds = None;
+        }
+        Some(match bounds {
+            Some(bounds) => format!("{low_bits} and {bounds}"),
+            None => low_bits,
+        })
+    }
+
     fn bounds_phrase(&self) -> Option<String> {
         let (low, high) = self.bounds_text()?;
         Some(format!("in {low}..{high}"))

@@ -12,7 +12,7 @@
 
 mod context;
 mod cycles;
-mod guards;
+pub mod guards;
 mod memo;
 pub mod moves;
 mod promises;
@@ -278,6 +278,11 @@ impl Engine {
     /// The operand positions that lead to the present site, as the expression is written.
     pub fn path(&self) -> Rc<[u32]> {
         self.walk.path(&self.work.arena)
+    }
+
+    /// The guards that the present site may rely on, innermost first.
+    pub fn guards(&self) -> Vec<guards::Guard> {
+        self.walk.guards()
     }
 
     /// The whole expression now.

@@ -43,8 +43,8 @@ pub(super) struct Frame {
     is_rebuilt: bool,
     /// Whether the frame opened a scope that hides the guards around it.
     has_own_scope: bool,
-    /// Whether the scope of the guard on the operand at `next` is open.
-    is_in_guard: bool,
+    /// The guard on the operand at `next`, while its scope is open.
+    guard: Option<Guard>,
 }
 
 /// Which uses of its node a frame stands for.
@@ -250,6 +250,18 @@ impl Walk {
         }
     }
 
+    /// The guards that the present site may rely on, innermost first.
+    pub fn guards(&self) -> Vec<Guard> {
+        let mut guards = Vec::new();
+        for frame in self.stack.iter().rev() {
+            guards.extend(frame.guard);
+            if frame.has_own_scope {
+                break;
+            }
+        }
+        guards
+    }
+
     /// The guard on the top frame's next operand.
     fn next_guard(&mut self, work: &Workspace) -> Option<Guard> {
         let frame = self.top();
@@ -266,8 +278,8 @@ impl Walk {
 
     fn enter_guard(&mut self, work: &mut Workspace, guard: Guard) {
         let frame = self.top_mut();
-        if !frame.is_in_guard {
-            frame.is_in_guard = true;
+        if frame.guard.is_none() {
+            frame.guard = Some(guard);
             work.knowledge.enter_guarded();
             work.knowledge
                 .assume(&work.arena, guard.condition, guard.truth);
@@ -321,7 +333,7 @@ impl Walk {
             origin,
             is_rebuilt: false,
             has_own_scope,
-            is_in_guard: false,
+            guard: None,
         });
     }
 
@@ -330,8 +342,8 @@ impl Walk {
         let frame = self.top_mut();
         frame.operands[frame.next] = result;
         frame.next += 1;
-        if frame.is_in_guard {
-            frame.is_in_guard = false;
+        if frame.guard.is_some() {
+            frame.guard = None;
             work.knowledge.leave();
         }
     }

@@ -5,6 +5,7 @@ pub mod held_back;
 mod reasons;
 pub mod sentence;
 pub mod steps;
+mod surroundings;
 pub mod why;
 mod witness;
 pub mod working;

@@ -1,6 +1,7 @@
 //! One step of a trace, and how many of them to keep. A step stores ids, and is printed only if someone looks.
 
 use super::abbreviating::{Abbreviator, Renaming};
+use super::surroundings;
 use crate::ir::{Arena, Assumptions, Id};
 use crate::rewrite::engine::Engine;
 use crate::rewrite::engine::moves::Move;
@@ -141,6 +142,7 @@ impl Recorder {
         }
         let after = made.proposal.after;
         let before = made.before;
+        let note = surroundings::note(engine, made);
         let path = engine.path();
         let is_whole = self.keeps_whole || path.len() <= CONTEXT_LEVELS;
         let levels = if is_whole { usize::MAX } else { CONTEXT_LEVELS };
@@ -169,7 +171,7 @@ impl Recorder {
             changed: (context.changed, context.place),
             assumes: made.proposal.assumes,
             sentence: made.proposal.sentence.clone(),
-            note: made.proposal.note.clone(),
+            note,
             renaming,
         });
         engine.work.explains = self.has_room();

@@ -8,9 +8,8 @@ use super::{Mechanism, Stage};
 use crate::analysis::Facts;
 use crate::eval::{self, Hazard};
 use crate::ir::Op::{self, *};
-use crate::ir::{Arena, Id, Value};
+use crate::ir::{Arena, Id, Scalar, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
-use crate::syntax::value_text;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "fold",
@@ -90,12 +89,27 @@ fn deciding_operand(work: &mut Workspace, site: Site) -> Option<Proposal> {
     if op.is_division() && position == 1 && constant.bits == 0 {
         proposal.hazard = Some(Hazard::DivisionByZero);
     }
-    Some(proposal.noting(work, |work| {
-        let value = work.text(after);
-        let constant = value_text(constant);
-        let other = work.text(other);
-        format!("With the operand {constant}, this is {value} for any value of {other}.")
-    }))
+    Some(proposal.noting(work, |work| deciding_note(work, site.node, other, after)))
+}
+
+/// Why `node` is `after`, whatever its operand `other` is.
+fn deciding_note(work: &Workspace, node: Id, other: Id, after: Id) -> String {
+    let op = work.arena.op(node);
+    let scalar = work.arena.scalar(other);
+    let name = work.text(other);
+    let value = work.text(after);
+    if scalar == Scalar::Bool && matches!(op, And | LogicAnd | Or | LogicOr) {
+        return format!("One operand is {value}, and that decides it, whatever {name} is.");
+    }
+    let is_by_order = op.is_comparison() || matches!(op, MixedCompare | Min | Max);
+    if is_by_order && scalar.is_machine_int() {
+        let least = scalar.least();
+        let greatest = scalar.greatest();
+        return format!(
+            "{name} has type {scalar}, which holds {least} to {greatest}, so this is always {value}."
+        );
+    }
+    format!("{} is {value}, whatever {name} is.", work.text(node))
 }
 
 /// The value of `node`, if its operand at `position`, which is `constant`, leaves it only one.

@@ -5,6 +5,7 @@
 
 use super::{Mechanism, Stage};
 use crate::ir::{Id, Op, Scalar, Value};
+use crate::rewrite::explain::sentence::operand_text;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub static MECHANISM: Mechanism = Mechanism::new(
@@ -43,7 +44,7 @@ fn decided_comparison(work: &mut Workspace, node: Id) -> Option<Proposal> {
     let lanes = arena.ty(node).lanes;
     let after = work.arena.constant(Value::from_bool(truth), lanes);
     let proposal = Proposal::new(after).assuming(rests_on);
-    Some(proposal.noting(work, |work| difference_note(work, op, [a, b])))
+    Some(proposal.noting(work, |work| difference_note(work, op, [a, b], truth)))
 }
 
 fn facts_note(work: &mut Workspace, node: Id, value: Id) -> String {
@@ -59,7 +60,7 @@ fn facts_note(work: &mut Workspace, node: Id, value: Id) -> String {
     format!("Here {} is known to be {value}.", work.text(node))
 }
 
-fn difference_note(work: &mut Workspace, op: Op, [a, b]: [Id; 2]) -> String {
+fn difference_note(work: &mut Workspace, op: Op, [a, b]: [Id; 2], truth: bool) -> String {
     let Some((difference, _)) = work.knowledge.difference(&work.arena, a, b) else {
         return String::new();
     };
@@ -80,5 +81,7 @@ fn difference_note(work: &mut Workspace, op: Op, [a, b]: [Id; 2]) -> String {
         return "Case by case through each min, max and division, the sides always compare the same way."
             .to_owned();
     };
-    format!("Here the left side minus the right side is {size}.")
+    let left = operand_text(work, a);
+    let right = operand_text(work, b);
+    format!("Here {left} - {right} is {size}, so this is {truth}.")
 }

@@ -8,6 +8,7 @@ use super::common::Shared;
 use super::common::coefficient::{self, Coefficient};
 use super::common::sum::Sum;
 use super::{Mechanism, Stage};
+use crate::diagnostic::listed;
 use crate::ir::{Id, Op, Scalar};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use rustc_hash::FxHashMap;
@@ -166,7 +167,27 @@ fn working<C: Coefficient>(work: &Workspace, node: Id, shared: Shared) -> String
     }
 
     if clauses.is_empty() {
-        return "The sum is multiplied out, and terms with equal factors share them.".to_owned();
+        let terms = sum.terms.iter().take(MOST_SHOWN);
+        let multiple = |&(term, total): &(Id, C)| {
+            format!(
+                "{} has the factor {}",
+                work.text(term),
+                total.text(sum.ty.scalar)
+            )
+        };
+        let mut parts: Vec<String> = terms.map(multiple).collect();
+        if sum.terms.len() > MOST_SHOWN {
+            parts.push("so on".to_owned());
+        } else if sum.constant != C::ZERO {
+            parts.push(format!(
+                "the constant is {}",
+                sum.constant.text(sum.ty.scalar)
+            ));
+        }
+        return format!(
+            "Multiplied out, both forms are the same sum: {}.",
+            listed(parts, "and")
+        );
     }
     format!("Here {}.", clauses.join("; "))
 }

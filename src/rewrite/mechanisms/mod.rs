@@ -23,7 +23,7 @@ mod factorize;
 mod factors;
 mod fold;
 mod fractions;
-mod known_value;
+pub mod known_value;
 mod lanes;
 mod like_terms;
 pub(super) mod multiply_out;

@@ -10,7 +10,7 @@ use crate::syntax::value_text;
 /// With more leaves than this, the rows are too many for a sentence.
 const MOST_LEAVES_LISTED: usize = 3;
 
-/// "With p and q at 00, 01, 10, 11, both forms give 0, 0, 1, 1." `values` has the value in each row.
+/// "Where p and q are FF, FT, TF, TT, both forms give F, F, T, T." `values` has the value in each row.
 pub fn describe(work: &Workspace, circuit: &Circuit, values: &[Value], possible: Rows) -> String {
     let leaves = &circuit.leaves;
     let names = listed(leaves.iter().map(|&leaf| work.text(leaf)), "and");
@@ -33,23 +33,28 @@ pub fn describe(work: &Workspace, circuit: &Circuit, values: &[Value], possible:
             outputs.push(output_text(circuit.inputs, values[row]));
         }
     }
-    let subject = match circuit.inputs {
-        Inputs::Conditions => names,
-        Inputs::Bits => format!("each bit of {names}"),
-    };
     let others = if inputs.len() < values.len() {
         " The other cases cannot occur."
     } else {
         ""
     };
-    let inputs = inputs.join(", ");
+    let mut inputs = inputs.join(", ");
     let outputs = outputs.join(", ");
-    format!("The truth table: with {subject} at {inputs}, both forms give {outputs}.{others}")
+    let subject = match circuit.inputs {
+        Inputs::Conditions => {
+            inputs = inputs.replace('0', "F").replace('1', "T");
+            format!("{names} are")
+        }
+        Inputs::Bits => format!("the bits of {names} are"),
+    };
+    format!("The truth table: where {subject} {inputs}, both forms give {outputs}.{others}")
 }
 
 fn output_text(inputs: Inputs, value: Value) -> String {
-    if inputs == Inputs::Bits || value.scalar == Scalar::Bool {
-        return u8::from(value.bits != 0).to_string();
+    match inputs {
+        Inputs::Bits => u8::from(value.bits != 0).to_string(),
+        Inputs::Conditions if value.scalar != Scalar::Bool => value_text(value),
+        Inputs::Conditions if value.is_true() => "T".to_owned(),
+        Inputs::Conditions => "F".to_owned(),
     }
-    value_text(value)
 }
