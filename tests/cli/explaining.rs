@@ -44,7 +44,7 @@ fn a_guard_is_known_at_the_step() {
         let found = answer(&format!("x, y: i32; {start}; :explain 1"));
         assert_eq!(found["rule"], "abs-nonpositive");
         let conditions = rows(&found, "conditions").to_string();
-        assert!(conditions.contains("-2147483648..-1"), "{conditions}");
+        assert!(conditions.contains("x is at most -1"), "{conditions}");
     }
 }
 
@@ -95,6 +95,39 @@ fn each_normal_form_shows_both_sides() {
         rows(&last_step("x * 2 + y + x * 3"), "terms")[0],
         json!(["x", "2 + 3 = 5", "5"])
     );
+}
+
+#[test]
+fn a_product_of_sums_is_multiplied_out() {
+    let found = answer("x: i32; :expand (x + 1) * (x - 3); :explain 1");
+    let terms = json!([["x ** 2", "1"], ["x", "-2"], ["(constant)", "-3"]]);
+    assert_eq!(rows(&found, "polynomial"), terms);
+}
+
+#[test]
+fn a_comparison_is_read_as_the_difference_of_its_sides() {
+    let found = answer("x, y: i32; x + y + 3 == y + 5; :explain");
+    let rows = rows(&found, "terms");
+    assert_eq!(rows[2], json!(["(constant)", "3 - 5 = -2", "-2"]));
+}
+
+#[test]
+fn a_step_with_no_normal_form_has_examples_that_meet_its_guard() {
+    let found = answer("x: i32; :cost cpu; x / 7; :explain 1");
+    let examples = rows(&found, "examples");
+    assert!(
+        examples
+            .as_array()
+            .unwrap()
+            .contains(&json!(["100", "14", "14"])),
+        "{examples}"
+    );
+
+    let guarded = answer("x, n: i32; x > 0 && x < n ? x % n : 1; :explain 1");
+    for row in rows(&guarded, "examples").as_array().unwrap() {
+        let x: i32 = row[0].as_str().unwrap().parse().unwrap();
+        assert!(x > 0, "{row}");
+    }
 }
 
 #[test]

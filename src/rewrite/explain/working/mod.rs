@@ -4,9 +4,12 @@
 //! brings back all that was known there. A rule is then matched once more, for its bindings and its conditions.
 //!
 //! The two forms are also set side by side in a normal form: a truth table, the wires of their bits, their terms, or
-//! their values on each range. Whichever shows them to be equal is used, whoever made the step.
+//! their values on each range. Whichever shows them to be equal is used, whoever made the step. If none does,
+//! a few examples take its place.
 
 mod bits;
+mod examples;
+mod polynomials;
 mod ranges;
 mod rule;
 mod terms;
@@ -14,7 +17,7 @@ mod truth_table;
 
 use super::steps::{Change, Step};
 use crate::diagnostic::{Cancel, Result};
-use crate::ir::Id;
+use crate::ir::Assumption;
 use crate::rewrite::engine::Engine;
 use crate::rewrite::rules::{RuleId, RuleSet};
 use crate::rewrite::simplify::Trace;
@@ -54,7 +57,12 @@ impl Section {
 type NormalForm = fn(&mut Workspace, Change) -> Option<Section>;
 
 /// These hold for all values of the operands.
-const PLAIN_FORMS: [NormalForm; 3] = [truth_table::exact, terms::compare, bits::compare];
+const PLAIN_FORMS: [NormalForm; 4] = [
+    truth_table::exact,
+    terms::compare,
+    bits::compare,
+    polynomials::compare,
+];
 /// These rest on what is known at the step. A truth table with rows that cannot occur proves the least.
 const INFORMED_FORMS: [NormalForm; 2] = [ranges::compare, truth_table::with_dont_cares];
 
@@ -81,11 +89,12 @@ pub fn working(
         sections.push(section);
         return Ok(sections);
     }
-    // A rule's conditions have named the facts that it needs.
-    if matches!(step.rule, RuleId::Mechanism(_)) {
-        sections.extend(known_facts(work, step.before));
+    // A rule's conditions have named the facts that it needs, and the laws of real numbers need none.
+    if matches!(step.rule, RuleId::Mechanism(_)) && !step.assumes.has(Assumption::RealMath) {
+        sections.extend(known_facts(work, change));
     }
-    sections.extend(side_by_side(&INFORMED_FORMS, work, change));
+    let table = side_by_side(&INFORMED_FORMS, work, change);
+    sections.extend(table.or_else(|| examples::compare(&engine, trace, change)));
     Ok(sections)
 }
 
@@ -142,12 +151,16 @@ fn revisit(trace: &Trace, position: usize, rules: &RuleSet, cancel: &Cancel) -> 
     (engine, Site::root(step.before))
 }
 
-/// What the analyses know of the parts nearest under `root`.
-fn known_facts(work: &mut Workspace, root: Id) -> Option<Section> {
+/// What the analyses know of the parts nearest under what `change` rewrites.
+fn known_facts(work: &mut Workspace, change: Change) -> Option<Section> {
     const MOST_PARTS: usize = 12;
     let caption = "What is known here. A range includes its ends, and ? is an unknown bit.";
     let mut section = Section::new("facts", caption, &["part", "is"]);
-    let mut pending = VecDeque::from([root]);
+    // The facts of the whole matter only if they leave it one value.
+    let mut pending = VecDeque::from([change.before]);
+    if !work.arena.is_literal(change.after) {
+        pending = work.arena.operands(change.before).into_iter().collect();
+    }
     let mut seen = Vec::new();
     while seen.len() < MOST_PARTS
         && let Some(part) = pending.pop_front()

@@ -18,18 +18,26 @@ struct Multiple<C> {
 }
 
 pub fn compare(work: &mut Workspace, change: Change) -> Option<Section> {
-    work.ring_laws(change.before)?;
-    if work.arena.scalar(change.before).is_int() {
-        compare_as::<i64>(work, change)
+    let mut sum = change.before;
+    let op = work.arena.op(change.before);
+    if op.is_comparison() {
+        if work.arena.op(change.after) != op {
+            return None;
+        }
+        sum = work.arena.arg(change.before, 0);
+    }
+    work.ring_laws(sum)?;
+    let scalar = work.arena.scalar(sum);
+    if scalar.is_int() {
+        compare_as::<i64>(work, change, scalar)
     } else {
-        compare_as::<f64>(work, change)
+        compare_as::<f64>(work, change, scalar)
     }
 }
 
-fn compare_as<C: Coefficient>(work: &Workspace, change: Change) -> Option<Section> {
-    let scalar = work.arena.scalar(change.before);
-    let before = multiples::<C>(work, change.before)?;
-    let after = multiples::<C>(work, change.after)?;
+fn compare_as<C: Coefficient>(work: &Workspace, change: Change, scalar: Scalar) -> Option<Section> {
+    let before = multiples::<C>(work, change.before, scalar)?;
+    let after = multiples::<C>(work, change.after, scalar)?;
     let mut terms = Vec::new();
     for multiple in before.iter().chain(&after) {
         if !terms.contains(&multiple.term) {
@@ -42,7 +50,11 @@ fn compare_as<C: Coefficient>(work: &Workspace, change: Change) -> Option<Sectio
         return None;
     }
 
-    let caption = "Multiplied out, both forms have each term with the same factor.";
+    let caption = if work.arena.op(change.before).is_comparison() {
+        "With the right side taken from the left, both comparisons have each term with the same factor."
+    } else {
+        "Multiplied out, both forms have each term with the same factor."
+    };
     let mut section = Section::new("terms", caption, &["term", "before", "after"]);
     for term in terms {
         let old = Tally::of(&before, term, scalar);
@@ -56,12 +68,29 @@ fn compare_as<C: Coefficient>(work: &Workspace, change: Change) -> Option<Sectio
     Some(section)
 }
 
-fn multiples<C: Coefficient>(work: &Workspace, root: Id) -> Option<Vec<Multiple<C>>> {
+/// The multiples in a sum of type `scalar`, or in the left side of a comparison minus its right side.
+fn multiples<C: Coefficient>(
+    work: &Workspace,
+    root: Id,
+    scalar: Scalar,
+) -> Option<Vec<Multiple<C>>> {
+    let arena = &work.arena;
+    let sides = match arena.args(root) {
+        &[left, right] if arena.op(root).is_comparison() => {
+            vec![(left, C::ONE), (right, C::MINUS_ONE)]
+        }
+        _ => vec![(root, C::ONE)],
+    };
     let mut multiples = Vec::new();
-    let mut sum = Sum::<C>::new(work.arena.ty(root));
-    sum.read_aloud(work, root, C::ONE, Shared::Opened, |term, factor| {
-        multiples.push(Multiple { term, factor });
-    });
+    for (side, sign) in sides {
+        if arena.scalar(side) != scalar {
+            return None;
+        }
+        let mut sum = Sum::<C>::new(arena.ty(side));
+        sum.read_aloud(work, side, sign, Shared::Opened, |term, factor| {
+            multiples.push(Multiple { term, factor });
+        });
+    }
     if multiples.len() > MOST_MULTIPLES {
         return None;
     }

@@ -100,9 +100,19 @@ impl Table {
         })
     }
 
+    /// Whether some case gives more than one bit.
+    fn has_carries(&self) -> bool {
+        self.rows
+            .iter()
+            .any(|row| row.before != "0" && row.before != "1")
+    }
+
     fn section(&self, work: &Workspace) -> Section {
         let caption = match self.inputs {
             Inputs::Conditions => "The truth table: both forms in each case of the conditions.",
+            Inputs::Bits if !self.has_carries() => {
+                "The truth table: both forms on one bit of each operand. It is the same at every position."
+            }
             Inputs::Bits => {
                 "The truth table: what one bit of each operand adds to both forms. It is the same at every position."
             }
