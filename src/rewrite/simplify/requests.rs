@@ -56,6 +56,8 @@ pub fn differentiate(
     rest.root = first.result;
     rest.assumptions = Assumption::RealMath.into();
     let mut left = detail;
+    // A second run would give the names of the first to other parts.
+    left.abbreviates = false;
     left.steps = match first.steps.omitted {
         0 => detail.steps - first.steps.kept.len(),
         _ => 0,
