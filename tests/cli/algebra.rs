@@ -76,3 +76,15 @@ fn no_step_of_a_derivative_is_called_refuted() {
         assert_eq!(opened["verdict"], expected, "{opened}");
     }
 }
+
+#[test]
+fn the_expansions_are_listed_after_the_moves_and_numbered_on() {
+    let text = super::run(&[], ":step (x + 1) * (y + 2) ^ 0").stdout;
+    let (moves, expansions) = text.split_once("but you can:\n").expect("an offer");
+    let number = moves.matches("\n  [").count() + 1;
+    assert!(number > 1, "{text}");
+    assert!(
+        expansions.starts_with(&format!("  [{number}] multiply-out")),
+        "{text}"
+    );
+}

@@ -116,6 +116,7 @@ pub fn state<'a>(state: &'a State, context: Context<'a>) -> Object<'a> {
         };
         object = object.with_steps("expansions", expansions);
     }
+    let object = object.with_any("expansions_omitted", state.expansions.omitted);
 
     let progress = &state.progress;
     let breakpoint = progress.stopped_before.map(|rule| context.rules.name(rule));
