@@ -3,10 +3,10 @@
 //! A state is a copy of the engine, stopped between two steps. Taking a move back is returning to an earlier copy.
 
 use super::engine::Engine;
-use super::engine::moves::Move;
+use super::engine::moves::{self, Move};
 use super::explain::steps::{Detail, Recorder, Step, Steps};
 use super::mechanisms::{Stage, multiply_out};
-use super::rules::{RuleId, RuleSet};
+use super::rules::{MAIN, RuleId, RuleSet};
 use super::simplify::{Problem, Trace};
 use crate::analysis::Knowledge;
 use crate::diagnostic::{Cancel, Result};
@@ -272,6 +272,7 @@ impl Stepper {
         let taken = with_arena(&mut self.arena, &mut survey, |engine| {
             while let Some(site) = engine.next_site(rules) {
                 if multiply_out::has_brackets(&engine.work, site.node)
+                    && moves::first(&mut engine.work, rules, site, MAIN).is_none()
                     && let Some(found) = engine.move_of_stage(rules, site, Stage::Expanding)
                 {
                     take(engine, &found.in_steps())?;

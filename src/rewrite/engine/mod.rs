@@ -16,6 +16,7 @@ pub mod guards;
 mod memo;
 pub mod moves;
 mod promises;
+pub mod tidying;
 mod walk;
 
 pub use context::Context;
@@ -31,6 +32,7 @@ use cycles::{Cycles, Form};
 use memo::Memo;
 use moves::Move;
 use std::rc::Rc;
+use tidying::{JointMoves, Tidying};
 use walk::Walk;
 
 const MOST_HAZARDS: usize = 10;
@@ -56,15 +58,6 @@ pub struct Engine {
     pub is_out_of_room: bool,
     /// The first operations whose folding met something that C leaves undefined.
     pub hazards: Vec<(Id, Hazard)>,
-}
-
-/// Whether moves that only put operands in order are made yet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Tidying {
-    NotNeeded,
-    /// The present sweep has passed one by.
-    Waiting,
-    Begun,
 }
 
 impl Engine {
@@ -147,6 +140,14 @@ impl Engine {
         }
 
         let surroundings = self.memo.surroundings(&self.work, site);
+        if let Tidying::Begun(joint_moves) = &mut self.tidying {
+            if let Some(joint) = joint_moves.take(site.node) {
+                return Some(joint);
+            }
+            if joint_moves.covers(site.node) {
+                return None;
+            }
+        }
         if self.memo.was_fruitless(site, surroundings) {
             return None;
         }
@@ -156,7 +157,7 @@ impl Engine {
         if self.pass == MAIN
             && let Some(found) = self.move_of_stage(rules, site, Stage::Tidying)
         {
-            if self.tidying == Tidying::Begun {
+            if matches!(self.tidying, Tidying::Begun(_)) {
                 return Some(found);
             }
             self.tidying = Tidying::Waiting;
@@ -199,15 +200,15 @@ impl Engine {
         let is_cycle = self.cycles.end_sweep(self.form(root));
         // A promise that the first sweep met late may help a part that it had passed by then.
         let has_learnt = self.walk.is_first_sweep() && self.work.knowledge.has_statements();
-        let mut is_fixed_point = !self.walk.needs_another_sweep() && !has_learnt;
-        if self.tidying == Tidying::Waiting {
-            self.tidying = if is_fixed_point {
-                Tidying::Begun
-            } else {
-                Tidying::NotNeeded
-            };
-            is_fixed_point = false;
-        }
+        let is_settled = !self.walk.needs_another_sweep() && !has_learnt;
+        let is_fixed_point = is_settled && !matches!(self.tidying, Tidying::Waiting);
+        self.tidying = match self.tidying {
+            Tidying::Waiting if is_settled => {
+                Tidying::Begun(JointMoves::of(&mut self.work, rules, root))
+            }
+            Tidying::Waiting | Tidying::NotNeeded => Tidying::NotNeeded,
+            Tidying::Begun(_) => Tidying::Begun(JointMoves::default()),
+        };
 
         if is_fixed_point || is_cycle {
             self.cycles.start_pass();

@@ -10,8 +10,9 @@ use super::node::ENode;
 use super::{Goal, polished_cost};
 use crate::ir::{Arena, Id, Ids, Op};
 use crate::rewrite::engine::moves::Move;
+use crate::rewrite::engine::tidying;
 use crate::rewrite::explain::steps::Change;
-use crate::rewrite::mechanisms::{constant_last, order_terms, regroup};
+use crate::rewrite::mechanisms::regroup;
 use crate::rewrite::rules::{EXPLORING_PASS, RuleId, RuleSet};
 use crate::rewrite::simplify::Run;
 use crate::rule::{Instance, Part, Payload};
@@ -136,9 +137,7 @@ fn merged(group: &[Link]) -> Move {
 fn only_regroups(rules: &RuleSet, rule: RuleId) -> bool {
     match rule {
         RuleId::User(_) => false,
-        RuleId::Mechanism(_) => {
-            rule == order_terms::MECHANISM.id() || rule == constant_last::MECHANISM.id()
-        }
+        RuleId::Mechanism(_) => tidying::only_reorders(rule),
         RuleId::BuiltIn(_) => {
             rules.info(rule).pass == EXPLORING_PASS
                 && rules
