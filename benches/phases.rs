@@ -129,7 +129,8 @@ mod growth {
     #[divan::bench(args = SIZES, sample_count = 3)]
     fn given_on_a_long_sum(bencher: Bencher, size: usize) {
         let terms: Vec<String> = (0..size).map(|at| format!("v{at}")).collect();
-        run(bencher, size, &format!("given {} < 0", terms.join(" + ")));
+        let script = format!("given {} < 0; v0 < v1", terms.join(" + "));
+        run(bencher, size, &script);
     }
 
     #[divan::bench(args = [100, 1_000, 10_000], sample_count = 3)]

@@ -188,7 +188,9 @@ impl Scope {
             let newest_first = self.serials_about(queue[visited]).iter().rev();
             for serial in newest_first.take(most) {
                 let given = &self.givens[serial];
-                found.insert(*serial, given);
+                if found.insert(*serial, given).is_some() {
+                    continue;
+                }
                 for variable in &given.variables {
                     if is_queued.insert(variable) {
                         queue.push(variable);
