@@ -96,6 +96,19 @@ fn an_opened_step_says_what_its_names_stand_for() {
 }
 
 #[test]
+fn a_derivative_keeps_its_names_while_it_is_simplified() {
+    let trace = text(
+        &[],
+        "f, g: f64; :diff let s = sin(g * g + g * 3.0 + 1.0) in s * f * f + s * f / s wrt f",
+    );
+    let (steps, _) = trace.split_once("\n  = ").unwrap();
+    assert_eq!(steps.matches("where t =").count(), 1, "{trace}");
+    for line in steps.lines().filter(|line| line.contains("sin(")) {
+        assert!(line.contains(" t = "), "{trace}");
+    }
+}
+
+#[test]
 fn deep_sharing_gives_a_short_trace() {
     let mut script = "let s0 = x + 0 in ".to_owned();
     for level in 1..60 {

@@ -115,12 +115,24 @@ impl Recorder {
         }
     }
 
+    /// An empty recorder for a run that goes on from this one's last step, with its names and what is left of its room.
+    pub fn continued(&self) -> Recorder {
+        Recorder {
+            steps: Steps::default(),
+            most_steps: self.most_steps - self.steps.kept.len(),
+            abbreviator: self.abbreviator.clone(),
+            ..*self
+        }
+    }
+
     /// Gets ready for steps that follow one another, from where `engine` stands.
     pub fn begin(&mut self, engine: &mut Engine) {
         engine.work.explains = self.has_room();
         if self.abbreviates {
             let whole = engine.whole();
-            let abbreviator = Abbreviator::new(&engine.work.arena, whole);
+            let earlier = self.abbreviator.take();
+            let abbreviator =
+                earlier.unwrap_or_else(|| Abbreviator::new(&engine.work.arena, whole));
             engine.work.abbreviations = abbreviator.names().clone();
             self.abbreviator = Some(abbreviator);
         }

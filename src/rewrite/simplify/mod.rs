@@ -123,10 +123,14 @@ impl Problem {
 
 /// Simplifies `problem`, and keeps the steps that `detail` asks for.
 pub fn simplify(problem: Problem, rules: &RuleSet, detail: Detail) -> Result<Trace> {
+    let recorder = Recorder::new(detail, &problem.arena);
+    simplify_with(problem, rules, recorder)
+}
+
+fn simplify_with(problem: Problem, rules: &RuleSet, empty_recorder: Recorder) -> Result<Trace> {
     let input = problem.root;
     let cancel = problem.cancel.clone();
     let budget = problem.budget();
-    let empty_recorder = Recorder::new(detail, &problem.arena);
     let mut again = problem.without_arena();
 
     let mut run = Run::new(problem, empty_recorder.clone(), budget);

@@ -2,7 +2,7 @@
 //!
 //! It uses the engine's walk and its record of steps, with one mechanism in place of the search for the best move.
 
-use super::{Problem, Run, Trace, simplify};
+use super::{Problem, Run, Trace, simplify_with};
 use crate::diagnostic::{Result, Span};
 use crate::ir::{Assumption, Assumptions, Id};
 use crate::rewrite::engine::Engine;
@@ -50,19 +50,13 @@ pub fn differentiate(
             sequel: None,
         })
     })?;
+    let recorder = run.recorder.continued();
     let mut first = run.into_trace();
 
     rest.arena = std::mem::take(&mut first.arena);
     rest.root = first.result;
     rest.assumptions = Assumption::RealMath.into();
-    let mut left = detail;
-    // A second run would give the names of the first to other parts.
-    left.abbreviates = false;
-    left.steps = match first.steps.omitted {
-        0 => detail.steps - first.steps.kept.len(),
-        _ => 0,
-    };
-    Ok(first.followed_by(simplify(rest, rules, left)?))
+    Ok(first.followed_by(simplify_with(rest, rules, recorder)?))
 }
 
 /// Folds constants, and makes the moves of one stage. Floats count as real numbers, and each step on them says so.
