@@ -205,6 +205,8 @@ pub struct Explanation {
     /// Counted from 1.
     pub number: usize,
     pub step: Step,
+    /// The expression that its trace starts from.
+    pub input: String,
     /// The part that the step rewrote, and what it became.
     pub before: String,
     pub after: String,

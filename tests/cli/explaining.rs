@@ -131,6 +131,11 @@ fn a_step_with_no_normal_form_has_examples_that_meet_its_guard() {
 }
 
 #[test]
+fn an_opened_step_names_its_trace() {
+    assert_eq!(answer("x + 0; :type y; :explain")["input"], "x + 0");
+}
+
+#[test]
 fn a_wrong_rule_is_refuted() {
     let finished = run(&["--json"], "rule r: a / 2 => a >> 1\nx / 2\n:explain 1");
     assert_eq!(finished.objects().last().unwrap()["verdict"], "refuted");

@@ -11,6 +11,7 @@ pub fn object(found: &Explanation, rules: &RuleSet) -> Object<'static> {
     let step = &found.step;
     let info = rules.info(step.rule);
     Object::new("explain")
+        .with("input", &*found.input)
         .with("step", found.number)
         .with("rule", &*info.name)
         .with_any("text", &*info.text)

@@ -1,7 +1,7 @@
 //! One step opened: what it did, the tables of its working, and the prover's verdict.
 
 use super::table;
-use crate::diagnostic::listed;
+use crate::diagnostic::{excerpt, listed};
 use crate::render::narration;
 use crate::render::page::{MARGIN, Page};
 use crate::render::proof::text::style;
@@ -16,6 +16,7 @@ pub fn write(page: &mut Page, found: &Explanation, rules: &RuleSet) {
     let step = &found.step;
     let info = rules.info(step.rule);
     let heading = format!("{}, {}", found.number, info.name);
+    field(page, "trace", Style::Faint, &excerpt(&found.input));
     field(page, "step", Style::Name, &heading);
     field(page, "rule", Style::Plain, &info.text);
     field(page, "before", Style::Plain, &found.before);

@@ -33,7 +33,12 @@ pub fn position(page: &mut Page, state: &State, rules: &RuleSet) {
     let text = print(&state.arena, state.whole);
     let ty = state.arena.ty(state.whole).to_string();
     if !has_moves(state) {
-        let remark = format!("no move is left, after {}", counted(state.depth, "step"));
+        let steps = counted(state.depth, "step");
+        let remark = if state.expansions.kept.is_empty() {
+            format!("no move is left, after {steps}")
+        } else {
+            format!("the optimizer stops here, after {steps}")
+        };
         result(page, &text, &ty, &remark);
         return;
     }

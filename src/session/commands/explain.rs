@@ -7,7 +7,7 @@ use crate::session::answer::{Captioned, Explanation, Layout, Table};
 use crate::session::arguments::Arguments;
 use crate::session::last_result::LastResult;
 use crate::session::{Answer, Session};
-use crate::syntax::{print_abbreviated, print_definition};
+use crate::syntax::{print, print_abbreviated, print_definition};
 use std::rc::Rc;
 
 pub const COMMANDS: &[Command] = &[Command {
@@ -55,6 +55,7 @@ fn explain(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     }
     Ok(Answer::Explanation(Box::new(Explanation {
         number,
+        input: print(arena, trace.input),
         before: text(step.before),
         after: text(step.after),
         definitions,

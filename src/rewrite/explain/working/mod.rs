@@ -89,6 +89,9 @@ pub fn working(
         sections.push(section);
         return Ok(sections);
     }
+    if step.differentiates() {
+        return Ok(sections);
+    }
     // A rule's conditions have named the facts that it needs, and the laws of real numbers need none.
     if matches!(step.rule, RuleId::Mechanism(_)) && !step.assumes.has(Assumption::RealMath) {
         sections.extend(known_facts(work, change));

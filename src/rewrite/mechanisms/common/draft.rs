@@ -6,6 +6,7 @@ use super::Shared;
 use super::polynomial::{Effort, Ring};
 use crate::algebra::chain::{self, Summand, Summands};
 use crate::ir::{Arena, Id, Ids, Op, Type};
+use crate::rewrite::explain::sentence::operand_text;
 use crate::rewrite::workspace::Workspace;
 use std::rc::Rc;
 
@@ -133,12 +134,9 @@ impl<C: Ring> Draft<C> {
 
     /// The text of a draft that was read from the arena, in brackets if a product needs them.
     pub fn text_as_factor(&self, work: &Workspace) -> String {
-        let text = self.origin.map(|id| work.text(id)).unwrap_or_default();
-        if text.contains(' ') && !matches!(*self.shape, Shape::Root(_)) {
-            format!("({text})")
-        } else {
-            text
-        }
+        self.origin
+            .map(|id| operand_text(work, id))
+            .unwrap_or_default()
     }
 
     pub fn read(work: &Workspace, root: Id, shared: Shared, effort: Effort) -> Self {

@@ -97,7 +97,7 @@ impl Writer<'_> {
 
     fn of_arithmetic(&mut self, id: Id, args: &[Id], slopes: &[Option<Id>]) -> Derived {
         const CONSTANT_TERM: &str = "A term that does not change adds nothing to the derivative.";
-        const CONSTANT_FACTOR: &str = "A factor that does not change stays a factor.";
+        const CONSTANT_FACTOR: &str = "A factor that does not change stays, times the derivative of the other, which is 1 for the variable itself.";
         const SUM_RULE: &str = "The sum rule: each term has its own derivative.";
 
         let op = self.arena.op(id);
