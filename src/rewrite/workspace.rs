@@ -69,6 +69,8 @@ pub struct Proposal {
     pub hazard: Option<Hazard>,
     /// The forms on the way to `after`, where going there at once would be too much to follow.
     pub waypoints: Vec<Waypoint>,
+    /// Whether it should wait until nothing else applies, since a step further up may make it needless.
+    pub can_wait: bool,
 }
 
 /// A form that equals the site, and what leads to it from the form before.
@@ -87,6 +89,7 @@ impl Proposal {
             note: String::new(),
             hazard: None,
             waypoints: Vec::new(),
+            can_wait: false,
         }
     }
 
@@ -106,6 +109,13 @@ impl Proposal {
 
     pub fn assuming(mut self, assumptions: impl Into<Assumptions>) -> Proposal {
         self.assumes |= assumptions.into();
+        self
+    }
+
+    /// Lets the site's user go first, if both are links of a chain of these operations.
+    pub fn after_rest_of_chain(mut self, arena: &Arena, site: Site, links: &[Op]) -> Proposal {
+        let is_link = |id: Id| links.contains(&arena.op(id));
+        self.can_wait = is_link(site.node) && site.user.is_some_and(is_link);
         self
     }
 

@@ -24,7 +24,12 @@ pub(super) fn are_written(user: Op, position: usize, inner: Precedence) -> bool 
     }
     // In `a ? b ? x : y : z` it is hard to see which `:` goes with which `?`.
     let is_inner_choice = user == Op::Select && position == 1 && inner == Precedence::Choice;
-    is_inner_choice || are_needed(user, position, inner) || are_helpful(precedence(user), inner)
+    // In C, `--x` is a decrement.
+    let is_second_sign = user == Op::Neg && inner == Precedence::Prefix;
+    is_inner_choice
+        || is_second_sign
+        || are_needed(user, position, inner)
+        || are_helpful(precedence(user), inner)
 }
 
 /// Whether the text would read back as another expression without them.

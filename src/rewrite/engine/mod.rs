@@ -151,20 +151,20 @@ impl Engine {
         if self.memo.was_fruitless(site, surroundings) {
             return None;
         }
-        if let Some(found) = moves::first(&mut self.work, rules, site, self.pass) {
-            return Some(found);
+        let mut found = moves::first(&mut self.work, rules, site, self.pass);
+        if found.as_ref().is_some_and(|found| !found.proposal.can_wait) {
+            return found;
         }
-        if self.pass == MAIN
-            && let Some(found) = self.move_of_stage(rules, site, Stage::Tidying)
-        {
-            if matches!(self.tidying, Tidying::Begun(_)) {
-                return Some(found);
-            }
+        if found.is_none() && self.pass == MAIN {
+            found = self.move_of_stage(rules, site, Stage::Tidying);
+        }
+        if found.is_none() {
+            self.memo.note_fruitless(site, surroundings);
+        } else if !matches!(self.tidying, Tidying::Begun(_)) {
             self.tidying = Tidying::Waiting;
             return None;
         }
-        self.memo.note_fruitless(site, surroundings);
-        None
+        found
     }
 
     /// The first move of this stage at `site`, which is the present one.

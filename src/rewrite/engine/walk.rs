@@ -292,8 +292,12 @@ impl Walk {
             Promises::state_of_leaf(work, variable);
         }
         let knowledge = &mut work.knowledge;
-        if knowledge.has_statements() && knowledge.facts(&work.arena, variable).constant().is_some()
-        {
+        let is_known = knowledge.has_statements()
+            && knowledge.facts(&work.arena, variable).constant().is_some();
+        // Under a guard, the first sweep lets a law go first: `p && !p` needs no step to `p && !true`.
+        let waits = is_known && self.is_first_sweep && knowledge.has_scoped_statements();
+        self.needs_another_sweep |= waits;
+        if is_known && !waits {
             self.push(work, variable, Role::Single, origin);
         } else {
             self.finish_operand(work, variable);

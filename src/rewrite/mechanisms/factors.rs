@@ -168,10 +168,20 @@ fn merge(work: &mut Workspace, site: Site) -> Option<Proposal> {
         if let Some(after) = after
             && let Some(proposal) = work.if_smaller(site, after)
         {
-            return Some(proposal.assuming(needs));
+            let note = merging_note(work, after);
+            return Some(proposal.assuming(needs).saying(work, note));
         }
     }
     None
+}
+
+fn merging_note(work: &Workspace, product: Id) -> &'static str {
+    let is_square = |id: Id| work.arena.as_op(id, Op::Mul).is_some_and(|[a, b]| a == b);
+    if is_square(product) || work.arena.args(product).iter().any(|&arg| is_square(arg)) {
+        "Equal factors are paired into a square, so that their product is computed only once."
+    } else {
+        "Factors can meet in any order: constants merge, and a factor cancels an equal divisor."
+    }
 }
 
 fn merged<C: Coefficient>(work: &mut Workspace, node: Id, shared: Shared) -> Option<Id> {

@@ -4,7 +4,7 @@
 //! known, so `((x << 4) | 3) & 15` is `3`. In `x > 5 ? x > 0 : c`, the guard decides the inner comparison.
 
 use super::{Mechanism, Stage};
-use crate::ir::{Id, Op, Scalar, Value};
+use crate::ir::{Arena, Id, Op, Scalar, Value};
 use crate::rewrite::explain::sentence::operand_text;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
@@ -28,8 +28,19 @@ fn known_value(work: &mut Workspace, site: Site) -> Option<Proposal> {
         return decided_comparison(work, node);
     };
     let after = work.arena.constant(value, lanes);
-    let proposal = Proposal::new(after).assuming(facts.rests_on);
+    let mut proposal = Proposal::new(after).assuming(facts.rests_on);
+    proposal.can_wait = is_plain_logic(&work.arena, site);
     Some(proposal.noting(work, |work| facts_note(work, node, after)))
+}
+
+/// Whether `site` is logic on variables inside other logic, as in `p || (p && q)`. A law with a name may cover both.
+fn is_plain_logic(arena: &Arena, site: Site) -> bool {
+    let is_logic = |id: Id| matches!(arena.op(id), Op::LogicAnd | Op::LogicOr | Op::Not);
+    let is_variable = |&id: &Id| arena.op(id) == Op::Var;
+    arena.scalar(site.node) == Scalar::Bool
+        && is_logic(site.node)
+        && site.user.is_some_and(is_logic)
+        && arena.args(site.node).iter().all(is_variable)
 }
 
 /// A comparison that the difference of its sides decides, such as `x + 1 > x` where nothing wraps.

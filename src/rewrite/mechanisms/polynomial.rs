@@ -50,11 +50,14 @@ pub fn finds_square(work: &mut Workspace, site: Site) -> bool {
     factors.is_some_and(|[first, second]| first == second)
 }
 
-/// Whether the integer sum at `site` has a product of two variable parts. A linear one is the business of `like-terms`.
+/// Whether the integers at `site` have a product of two variable parts. A linear sum is the business of `like-terms`.
 fn is_nonlinear(arena: &Arena, site: Site) -> bool {
     let is_sum = |id: Id| matches!(arena.op(id), Op::Add | Op::Sub);
-    if !is_sum(site.node) || site.user.is_some_and(is_sum) {
+    if site.user.is_some_and(is_sum) {
         return false;
+    }
+    if let Some([first, second]) = arena.as_op(site.node, Op::Mul) {
+        return is_sum(first) && is_sum(second);
     }
     let mut reader = ChainReader::new(site.node, ());
     for _ in 0..Effort::Speculative.most_operations_read() {
@@ -117,7 +120,7 @@ impl<C: Ring> Working<C> {
 
         let gathering = "The like terms add up, or cancel.";
         let gathered = self.unknowns.write(&mut work.arena, ty, &self.expanded)?;
-        let is_factored = work.arena.count_operations(end) < work.arena.count_operations(gathered);
+        let is_factored = self.has_unknown_in_several_terms();
         if has_like_terms && is_factored {
             forms.push(Waypoint {
                 form: gathered,
@@ -137,10 +140,21 @@ impl<C: Ring> Working<C> {
                 };
                 format!("The binomial formula: {whole} is {multiple}the square of {root}.")
             }
+            None if !is_factored => "A power is a product of equal factors.".to_owned(),
             None => "Horner's scheme: what several terms have is taken out of them.".to_owned(),
         };
         forms.push(Waypoint { form: end, note });
         Proposal::through(start, forms)
+    }
+
+    fn has_unknown_in_several_terms(&self) -> bool {
+        (0..self.unknowns.parts.len()).any(|unknown| {
+            let users = self
+                .expanded
+                .terms()
+                .filter(|term| term.powers[unknown] > 0);
+            users.count() > 1
+        })
     }
 
     /// Each term of the sum multiplied out on its own, and a clause for each that is a product of sums.

@@ -55,7 +55,9 @@ fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }
     let found = best_form(work, site.node, |work, after| work.gain(site, after));
     let found = found.or_else(|| merge_in_chain(work, site))?;
-    let proposal = Proposal::new(found.after).assuming(found.known.rests_on);
+    let proposal = Proposal::new(found.after)
+        .assuming(found.known.rests_on)
+        .after_rest_of_chain(&work.arena, site, &[Add, Sub]);
     Some(proposal.noting(work, |work| found.explain(work)))
 }
 

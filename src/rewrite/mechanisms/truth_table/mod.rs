@@ -78,6 +78,7 @@ fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     };
 
     let proposal = work.if_smaller(site, after)?.assuming(rests_on);
+    let proposal = proposal.after_rest_of_chain(&work.arena, site, &[Op::And, Op::Or, Op::Xor]);
     Some(proposal.noting(work, |work| {
         note::describe(work, &circuit, &values, possible)
     }))
