@@ -25,6 +25,7 @@ mod emit;
 mod eval;
 mod ir;
 mod mesa;
+mod program;
 mod prove;
 mod render;
 mod rewrite;

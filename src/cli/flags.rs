@@ -1,6 +1,6 @@
 //! The command line. The crate clap reads it, and makes `--help` from the comments on these fields.
 
-use super::{check, grade, learn, solver};
+use super::{check, grade, learn, opt, solver};
 use crate::diagnostic::{Span, listed};
 use crate::ir::{Assumption, Assumptions};
 use crate::prove::Budget;
@@ -107,6 +107,8 @@ pub enum Task {
     /// Proves or refutes each rule of some rule files, of Mesa's nir_opt_algebraic.py (which it executes), or of the
     /// built-in rules
     Check(check::Flags),
+    /// Optimizes a program in pleat's language or in Bril, and writes it in the same form
+    Opt(opt::Flags),
     /// Runs a lesson
     Learn(learn::Flags),
     /// Scores answers to exercises

@@ -1,7 +1,7 @@
 //! The `pleat` command: flags, files, the terminal and signals. Nothing else in the crate touches those.
 //!
-//! [`main`] reads the flags, builds a session from them, and hands it to one of five front ends:
-//! `script`, `repl`, `check`, `learn` or `grade`. All of them write through `output`.
+//! [`main`] reads the flags, builds a session from them, and hands it to one of six front ends:
+//! `script`, `repl`, `check`, `opt`, `learn` or `grade`. All of them write through `output`.
 
 mod check;
 mod child;
@@ -13,6 +13,7 @@ mod grade;
 mod learn;
 mod lesson_file;
 mod lines;
+mod opt;
 mod output;
 mod paint;
 mod prompt;
@@ -83,10 +84,13 @@ pub fn main() -> ExitCode {
 fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop> {
     let mut session = session(flags, output)?;
     match &flags.task {
-        Some(Task::Check(_) | Task::Grade(_)) if output.is_handout() => Err(Stop::refused(
-            "--format is for traces and lessons; here there is --json, and for grades --csv",
-        )),
+        Some(Task::Check(_) | Task::Opt(_) | Task::Grade(_)) if output.is_handout() => {
+            Err(Stop::refused(
+                "--format is for traces and lessons; here there is --json, and for grades --csv",
+            ))
+        }
         Some(Task::Check(own)) => check::run(own, session, output),
+        Some(Task::Opt(own)) => opt::run(own, session, output),
         Some(Task::Learn(own)) => learn::run(own, &session, output),
         Some(Task::Grade(own)) => grade::run(own, output),
         None if !inputs.is_empty() => script::run(&mut session, inputs, output),

@@ -4,6 +4,7 @@
 //! languages have, `schedule` puts those in order, and `c` and `llvm` each spell the result.
 
 mod c;
+mod fragment;
 mod function;
 mod guards;
 mod llvm;
@@ -13,7 +14,10 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
+pub use c::type_name as c_type_name;
+pub use fragment::Fragments;
 pub use guards::{has_guarded_read, reads_no_more};
+pub use llvm::{extension as llvm_extension, type_name as llvm_type_name};
 pub use names::objection_to_name;
 
 use crate::ir::{Arena, Id};

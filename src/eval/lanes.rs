@@ -34,7 +34,7 @@ pub fn lanes_to_node(arena: &mut Arena, lanes: &[Value]) -> Id {
 
 /// What the operation at `id` gives for these operand values. Variables, opaque reads and
 /// recurrences need more than their operands, and give `None`.
-pub(super) fn apply_node(arena: &Arena, id: Id, args: &[&[Value]]) -> Option<Lanes> {
+pub fn apply_node(arena: &Arena, id: Id, args: &[&[Value]]) -> Option<Lanes> {
     let node = arena[id];
     let count = usize::from(node.ty.lanes);
     let lanes = match node.op {

@@ -31,7 +31,7 @@ pub use exact::exact;
 pub use expression::{Environment, Evaluation, Stopped};
 pub use fold::{fold, fold_all, folded, rebuild, substitute};
 pub use hazard::Hazard;
-pub use lanes::{Lanes, lanes_to_node, literal_lanes};
+pub use lanes::{Lanes, apply_node, lanes_to_node, literal_lanes};
 pub use recurrence::{FLOAT_ITERATION_LIMIT, binomial, binomials, inverse};
 pub use scalar::{apply, convert};
 pub use trials::Trials;

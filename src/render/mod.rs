@@ -10,6 +10,7 @@ pub mod handout;
 pub mod json;
 mod narration;
 pub mod page;
+pub mod program;
 pub mod proof;
 mod snapshot;
 pub mod styled;

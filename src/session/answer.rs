@@ -3,6 +3,7 @@
 use super::ValueStyle;
 use super::checking::{Proof, failing_inputs};
 use super::commands::pictures::Picture;
+use super::programs::findings::Finding;
 use crate::analysis::Facts;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Arena, Id, Scalar, Type, Value};
@@ -30,6 +31,7 @@ impl Report {
             Ok(Answer::Proof(proof)) => proof.outcome.verdict == Verdict::Refuted,
             Ok(Answer::Explanation(found)) => found.outcome.verdict == Verdict::Refuted,
             Ok(Answer::Simplified(found)) => found.verdicts.contains(&Verdict::Refuted),
+            Ok(Answer::Program(found)) => found.is_failure(),
             answer => answer.is_err(),
         }
     }
@@ -65,6 +67,8 @@ pub enum Answer {
         kind: &'static str,
         programs: Vec<Program>,
     },
+    /// An answer about a function of statements.
+    Program(Box<Finding>),
     Loop(Box<LoopAnalysis>),
     State(Box<State>),
     Explanation(Box<Explanation>),

@@ -4,7 +4,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
 use crate::syntax::{self, Claim, Ref, Tree};
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag, take_till, take_while1};
-use nom::character::complete::{alpha1, char};
+use nom::character::complete::{alpha1, anychar, char};
 use nom::combinator::{opt, recognize, verify};
 use nom::multi::many0_count;
 use nom::sequence::delimited;
@@ -236,6 +236,36 @@ impl<'a> Arguments<'a> {
         let (root, next) = syntax::parse_argument(self.text, self.position, tree)?;
         self.position = next;
         Ok(root)
+    }
+
+    /// Reads an expression that is one of a list, and so ends at a comma or a bracket that is not its own.
+    pub fn element(&mut self, tree: &mut Tree) -> Result<Ref> {
+        let start = self.position();
+        let mut depth = 0;
+        let mut end = self.text.len();
+        for (offset, byte) in self.text[start..].bytes().enumerate() {
+            match byte {
+                b',' | b')' | b']' if depth == 0 => {
+                    end = start + offset;
+                    break;
+                }
+                b'(' | b'[' => depth += 1,
+                b')' | b']' => depth -= 1,
+                _ => {}
+            }
+        }
+        if end == start {
+            return Err(self.expected("a value"));
+        }
+        let (root, next) = syntax::parse_argument(&self.text[..end], start, tree)?;
+        self.position = next;
+        Ok(root)
+    }
+
+    /// Reads a character in single quotes, if one comes next.
+    pub fn character(&mut self) -> Option<char> {
+        let (character, _) = self.take(delimited(char('\''), anychar, char('\'')))?;
+        Some(character)
     }
 
     /// Reads an expression that ends the command.

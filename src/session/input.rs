@@ -24,6 +24,8 @@ pub struct Input {
     pub roots: SmallVec<[Ref; 4]>,
     /// The conditions of the facts that bear on the roots.
     pub givens: Vec<Ref>,
+    /// The definition of each function of one expression that was expanded.
+    pub expanded: Vec<String>,
 }
 
 /// A statement's expressions as nodes.
@@ -107,13 +109,27 @@ impl Session {
             tree,
             roots: SmallVec::from_slice(roots),
             givens: Vec::new(),
+            expanded: Vec::new(),
         };
+        // A function of one expression may use named expressions, and they may call such functions.
+        self.expand_formulas(&mut input)?;
         if !self.scope.named.is_empty() || input.tree.has_name(LAST) {
             self.check_use_of_last_result(&input.tree)?;
             let uses = input.tree.uses(|name| self.scope.lookup(name));
             input.tree.inline(&uses, &mut input.roots);
+            self.expand_formulas(&mut input)?;
         }
+        self.check_calls_no_program(&input.tree)?;
         Ok(input)
+    }
+
+    fn expand_formulas(&self, input: &mut Input) -> Result<()> {
+        let expanded = self
+            .library
+            .formulas
+            .expand(&mut input.tree, &mut input.roots)?;
+        input.expanded.extend(expanded);
+        Ok(())
     }
 
     /// An error if `tree` uses `_` before it has a meaning.
@@ -158,6 +174,7 @@ impl Session {
             givens.push(typer.root_condition(given)?);
         }
 
+        typer.findings.expanded.clone_from(&input.expanded);
         // A warning with no place in this statement is about a fact, and came when that was given.
         let warnings = &mut typer.findings.warnings;
         warnings.retain(|warning| warning.span != Span::default());

@@ -4,6 +4,7 @@ use super::rule_files::is_python;
 use super::{Answer, Report, Session, Sink, Source};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::mesa;
+use crate::program::bril;
 use crate::syntax::RawStatement;
 use std::io;
 
@@ -34,6 +35,10 @@ impl Session {
             return Err(file_error(message));
         }
 
+        if let Some(notation) = bril::Notation::of_file(path, &file.text) {
+            self.library.loaded.push(file.identity);
+            return Ok(self.load_bril(path, &file.text, notation, sink));
+        }
         if is_python(path) || path.ends_with(".rules") {
             return self.load_rules(path, &file.text, sink);
         }

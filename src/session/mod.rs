@@ -12,6 +12,7 @@ mod host;
 mod input;
 mod last_result;
 mod loading;
+pub mod programs;
 mod replay;
 mod rule_files;
 mod scope;
@@ -29,6 +30,7 @@ pub use input::Typed;
 pub use settings::{BUDGETS, Settings, ValueStyle};
 
 use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
+use crate::program;
 use crate::prove::OutsideSolver;
 use crate::rewrite::{RuleId, RuleSet};
 use crate::rule::MAIN_PASS;
@@ -77,8 +79,11 @@ pub struct Session {
     pub cancel: Cancel,
     pub solver: Option<Arc<dyn OutsideSolver + Send>>,
     scope: Scope,
+    library: programs::Library,
     last_expression: Option<LastExpression>,
     stepping: Option<Stepping>,
+    /// At most one of the two steppers is running.
+    program_stepper: Option<program::stepper::Stepper>,
     breakpoints: FxHashSet<RuleId>,
     /// How often each rule has fired.
     fired: FxHashMap<RuleId, usize>,
@@ -108,8 +113,10 @@ impl Session {
             cancel: Cancel::default(),
             solver: None,
             scope: Scope::default(),
+            library: programs::Library::default(),
             last_expression: None,
             stepping: None,
+            program_stepper: None,
             breakpoints: FxHashSet::default(),
             fired: FxHashMap::default(),
             warnings: Vec::new(),

@@ -1,6 +1,7 @@
 //! What flags, `:assume` and `:set` change.
 
 use crate::ir::Assumptions;
+use crate::program::interpret::Limits;
 use crate::prove::Budget;
 use crate::rewrite::Detail;
 use crate::rule::Dialect;
@@ -56,6 +57,8 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     /// The version of NIR that a tuple is read for, where no `nir_opcodes.py` tells.
     pub mesa: Dialect,
+    /// How far `:call` may go.
+    pub limits: Limits,
 }
 
 impl Default for Settings {
@@ -72,6 +75,7 @@ impl Default for Settings {
             budget: Budget::STANDARD,
             timeout: None,
             mesa: Dialect::default(),
+            limits: Limits::default(),
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::last_result::{LAST, LastResult};
 use super::{Answer, Session, Source, commands};
 use crate::diagnostic::Result;
+use crate::ir::Declared;
 use crate::rewrite::RuleId;
 use crate::rule::{self, Rule, RuleInfo};
 use crate::syntax::{self, Claim, Named, Origin, RawStatement, Ref, Statement, Tree};
@@ -34,11 +35,18 @@ impl Session {
         }
 
         let mut tree = Tree::default();
-        match syntax::parse_statement(text, &mut tree)? {
+        let parsed = match syntax::parse_statement(text, &mut tree) {
+            Ok(parsed) => parsed,
+            Err(error) => return self.program_statement(text, error),
+        };
+        match parsed {
             Statement::Expression(root) => self.run_expression(statement, tree, root),
             Statement::Declaration { names, declared } => {
                 for (name, _) in names {
                     self.scope.declare(name, declared.clone());
+                    if let Declared::Function(_) = declared {
+                        self.library.formulas.0.remove(name);
+                    }
                 }
                 Ok(Answer::Nothing)
             }
@@ -77,6 +85,7 @@ impl Session {
             None
         };
         let typed = self.expression(tree, root)?;
+        self.library.is_latest = false;
         self.last_expression = Some(LastExpression {
             statement: statement.clone(),
             earlier_result,
@@ -85,8 +94,9 @@ impl Session {
         if self.settings.starts_stepper {
             return self.start_stepper(typed);
         }
-        if self.stepping.is_some() && !self.has_moves() {
+        if self.stepping_depth().is_some() && !self.has_moves() {
             self.stepping = None;
+            self.program_stepper = None;
         }
         let simplified = self.simplify(typed, statement.span())?;
         Ok(Answer::simplified(simplified))

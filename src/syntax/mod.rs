@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `splitter.rs` | Cuts lines into statements. |
+//! | `splitter.rs`, `opening.rs` | Cuts lines into statements. |
 //! | `grammar.rs` | Runs `grammar/pleat.pest`, which gives tokens. |
 //! | `parser.rs`, `builder/`, `types.rs`, `literal.rs` | Read statements, expressions, types and numbers out of the tokens. |
 //! | `mistakes/` | Says why text did not parse. |
@@ -15,6 +15,7 @@ mod grammar;
 mod literal;
 mod mistakes;
 mod named;
+mod opening;
 mod parser;
 mod printer;
 mod splitter;
@@ -23,13 +24,15 @@ mod types;
 
 pub use literal::{Literal, Number, complex_sum_text, value_text};
 pub use named::{Declaration, Named, Origin};
+pub use opening::{Opening, opening};
 pub use parser::{
-    Claim, Statement, assumption, parse_argument, parse_claim, parse_definition, parse_statement,
+    Claim, Statement, assumption, is_reserved, parse_argument, parse_claim, parse_definition,
+    parse_statement,
 };
 pub use printer::{
     Abbreviation, Place, Printed, Width, integer_literal, print, print_abbreviated,
     print_definition, print_marked, print_untyped, swizzle_text,
 };
-pub use splitter::{RawStatement, Splitter};
+pub use splitter::{RawStatement, Splitter, is_space};
 pub use tree::{Annotation, Form, Ref, Symbol, Tree};
 pub use types::unknown_type;

@@ -130,10 +130,7 @@ impl Tree {
                 continue;
             }
             let args: Vec<Ref> = node.args.iter().map(|arg| moved[arg.index()]).collect();
-            let form = self.adopt(&node.form, from);
-            let copy = self.push(form, &args, span);
-            self.node_mut(copy).is_verbatim = false;
-            moved.push(copy);
+            moved.push(self.push_foreign(&node.form, from, &args, span));
         }
 
         for (symbol, annotation, _) in &from.annotations {
@@ -143,6 +140,35 @@ impl Tree {
             }
         }
         moved[named.root.index()]
+    }
+
+    /// Adds a node whose form is one of the tree `from`.
+    pub fn push_foreign(&mut self, form: &Form, from: &Tree, args: &[Ref], span: Span) -> Ref {
+        let form = self.adopt(form, from);
+        let copy = self.push(form, args, span);
+        self.node_mut(copy).is_verbatim = false;
+        copy
+    }
+
+    /// Lets `replace` put other nodes in the place of any, from the leaves up, and moves `roots` along.
+    pub fn rebuild<E>(
+        &mut self,
+        roots: &mut [Ref],
+        mut replace: impl FnMut(&mut Tree, &Form, &[Ref], Span) -> Result<Option<Ref>, E>,
+    ) -> Result<(), E> {
+        let mut moved: Vec<Ref> = Vec::with_capacity(self.size());
+        for mut node in self.take_nodes() {
+            for arg in &mut node.args {
+                *arg = moved[arg.index()];
+                node.is_verbatim &= self[*arg].is_verbatim;
+            }
+            let replacement = replace(self, &node.form, &node.args, node.span)?;
+            moved.push(replacement.unwrap_or_else(|| self.add(node)));
+        }
+        for root in roots {
+            *root = moved[root.index()];
+        }
+        Ok(())
     }
 
     /// A form of the tree `from`, with this tree's symbol for its name.

@@ -67,6 +67,11 @@ pub fn parse_definition<'a>(text: &'a str, tree: &mut Tree) -> Result<FunctionDe
     Parser::start(Rule::definition, &source, tree)?.definition()
 }
 
+/// Whether `word` is one that cannot be a name.
+pub fn is_reserved(word: &str) -> bool {
+    Source::new(word, 0).run(Rule::name).is_err()
+}
+
 /// The assumption called `name`, or an error that helps to find it.
 pub fn assumption(name: &str, span: Span) -> Result<Assumption> {
     if let Some(assumption) = Assumption::from_name(name) {

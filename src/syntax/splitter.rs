@@ -2,7 +2,9 @@
 //!
 //! A statement ends at a `;` or with its line, unless a bracket is open or the line ends in an
 //! operator. That is decided without parsing, so that a prompt knows at once whether to ask for more.
+//! Between the braces of a program, a `;` or a blank line ends nothing.
 
+use super::opening::{Opening, opening};
 use crate::diagnostic::{Diagnostic, Span};
 use std::ops::Range;
 use std::rc::Rc;
@@ -62,8 +64,18 @@ struct OpenStatement {
     start: usize,
     line: usize,
     brackets: usize,
+    /// Whether it starts as a program does, or as one of a program's statements.
+    is_program: bool,
+    /// Whether it is a function whose `{` is still to come.
+    awaits_body: bool,
     may_continue: bool,
     ends_in_operator: bool,
+}
+
+impl OpenStatement {
+    fn is_in_braces(&self) -> bool {
+        self.is_program && self.brackets > 0
+    }
 }
 
 impl Splitter {
@@ -102,7 +114,8 @@ impl Splitter {
     pub fn push_line(&mut self, line: &str, ended: &mut Vec<RawStatement>) {
         self.lines_read += 1;
         let content = line.trim_start_matches(is_space);
-        if content.is_empty() || command_name(content).is_some() {
+        let is_in_program = self.open.as_ref().is_some_and(OpenStatement::is_in_braces);
+        if (content.is_empty() && !is_in_program) || command_name(content).is_some() {
             ended.extend(self.finish());
         }
         if self.open.is_none() {
@@ -121,13 +134,14 @@ impl Splitter {
         loop {
             at = line.len() - line[at..].trim_start_matches(is_space).len();
             let mut open = self.open.take().unwrap_or_else(|| self.begin(line, at));
-            let end = scan(line, at, &mut open.brackets);
+            let end = scan(line, at, &mut open);
             let code = line[at..end].trim_end_matches(is_space);
             if !code.is_empty() {
                 open.ends_in_operator = ends_in_operator(code);
             }
             let at_semicolon = line[end..].starts_with(';');
-            if !at_semicolon && open.may_continue && (open.brackets > 0 || open.ends_in_operator) {
+            let is_unfinished = open.brackets > 0 || open.ends_in_operator || open.awaits_body;
+            if !at_semicolon && open.may_continue && is_unfinished {
                 // Past the limit the text is no longer needed, only where it ends.
                 if open.earlier.len() <= open.start + STATEMENT_LIMIT {
                     open.earlier.extend([line, "\n"]);
@@ -166,11 +180,14 @@ impl Splitter {
 
     fn begin(&self, line: &str, start: usize) -> OpenStatement {
         let may_continue = command_name(&line[start..]).is_none_or(self.takes_expression);
+        let opening = opening(&line[start..]);
         OpenStatement {
             earlier: String::new(),
             start,
             line: self.lines_read,
             brackets: 0,
+            is_program: opening.is_some(),
+            awaits_body: opening == Some(Opening::Function),
             may_continue,
             ends_in_operator: false,
         }
@@ -204,7 +221,7 @@ impl Splitter {
     }
 }
 
-pub(super) fn is_space(c: char) -> bool {
+pub fn is_space(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}'
 }
 
@@ -230,14 +247,19 @@ fn after_copied_prompt(line: &str) -> usize {
 }
 
 /// Counts brackets from `start` up to a `;`, a comment or the end of the line, and returns that position.
-fn scan(line: &str, start: usize, brackets: &mut usize) -> usize {
+fn scan(line: &str, start: usize, open: &mut OpenStatement) -> usize {
     let bytes = line.as_bytes();
     let mut at = start;
     while at < bytes.len() {
         match bytes[at] {
+            b';' if open.is_in_braces() => {}
             b';' | b'#' => break,
-            b'(' | b'[' | b'{' => *brackets += 1,
-            b')' | b']' | b'}' => *brackets = brackets.saturating_sub(1),
+            b'(' | b'[' => open.brackets += 1,
+            b'{' => {
+                open.brackets += 1;
+                open.awaits_body = false;
+            }
+            b')' | b']' | b'}' => open.brackets = open.brackets.saturating_sub(1),
             quote @ (b'"' | b'\'') => {
                 if let Some(length) = bytes[at + 1..].iter().position(|&byte| byte == quote) {
                     at += length + 1;
@@ -350,6 +372,15 @@ mod tests {
     #[test]
     fn a_blank_line_or_a_command_ends_an_unfinished_statement() {
         assert_eq!(split("(a\n\nb +\n:eval c"), ["(a", "b +", ":eval c"]);
+    }
+
+    #[test]
+    fn a_program_is_one_statement_whatever_is_between_its_braces() {
+        let function = "fn f(x: i32)\n{ a; b\n\n c }";
+        assert_eq!(split(&format!("{function}; d")), [function, "d"]);
+        assert_eq!(split("block { a; b } live a"), ["block { a; b } live a"]);
+        assert_eq!(split("fn f() {\n:eval 1"), ["fn f() {", ":eval 1"]);
+        assert_eq!(split("fn + 1; block; for"), ["fn + 1", "block", "for"]);
     }
 
     #[test]

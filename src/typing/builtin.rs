@@ -64,6 +64,11 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
         .chain(defined::names())
 }
 
+/// Whether `name(…)` means something without a declaration.
+pub fn is_built_in(name: &str) -> bool {
+    Builtin::find(name).is_some()
+}
+
 /// What a built-in name means before a `(`.
 #[derive(Clone, Copy)]
 pub(super) enum Builtin {

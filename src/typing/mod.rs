@@ -32,7 +32,7 @@ mod undeclared;
 mod warnings;
 mod weak;
 
-pub use builtin::{HELPERS, function_names, is_rule_term};
+pub use builtin::{HELPERS, function_names, is_built_in, is_rule_term};
 pub use reason::{Conversion, explain_type};
 pub use typer::Typer;
 
@@ -76,6 +76,8 @@ pub struct Findings {
     /// The conversions that nobody wrote.
     pub conversions: Vec<Conversion>,
     pub warnings: Vec<Diagnostic>,
+    /// The definition of each function of one expression that was expanded before typing.
+    pub expanded: Vec<String>,
     /// Whether a rule's `int(…)` or `float(…)` was given the type that its operand has already.
     pub has_idle_conversion: bool,
 }

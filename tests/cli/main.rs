@@ -2,6 +2,7 @@
 
 mod abbreviating;
 mod algebra;
+mod bril;
 mod checking;
 mod emitting;
 mod explaining;
@@ -12,6 +13,8 @@ mod limits;
 mod manual;
 mod mechanisms;
 mod notes;
+mod passes;
+mod programs;
 #[cfg(unix)]
 mod prompt;
 mod saving;

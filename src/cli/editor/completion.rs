@@ -55,6 +55,7 @@ fn expected(session: &Session, statement: &str) -> Expected {
     let labels = match command.takes {
         Takes::Path => return Expected::Path,
         Takes::Nothing => Vec::new(),
+        Takes::Function => session.function_and_pass_names(),
         Takes::Rules => [rule_names(session), owned(session.rules.groups())].concat(),
         Takes::RuleThenExpression if is_first_argument => rule_names(session),
         Takes::Assumptions => or_off(assumption_names()),

@@ -61,18 +61,18 @@ const HELPERS: [Helper; 5] = [
 ];
 
 /// The helpers that `function` calls.
-pub fn definitions(function: &Function) -> String {
+pub fn definitions(function: &Function) -> Vec<String> {
     let arena = &function.arena;
     // C has a type that holds the whole product of narrower operands.
     let needs_helper = |&id: &Id| arena.op(id) != Op::MulHi || arena.scalar(id).bits() == 64;
-    let mut text = String::new();
+    let mut texts = Vec::new();
     for helper in &HELPERS {
         let mut calls = function.computed().filter(needs_helper);
         if calls.any(|id| arena.op(id) == helper.op) {
-            text += &helper.definition();
+            texts.push(helper.definition());
         }
     }
-    text
+    texts
 }
 
 impl Helper {

@@ -5,6 +5,7 @@ mod helpers;
 
 pub use expression::type_name;
 
+use super::fragment::Fragment;
 use super::function::{Function, Parameter};
 use super::schedule::Statement;
 use crate::ir::{Arena, Id, Op};
@@ -17,7 +18,7 @@ const HEADERS: &str = "#include <math.h>\n#include <stdbool.h>\n#include <stdint
 pub fn write(function: &Function) -> String {
     let arena = &function.arena;
     let mut text = HEADERS.to_owned();
-    text += &helpers::definitions(function);
+    text.extend(helpers::definitions(function));
     text.extend(prototypes(function));
     for comment in &function.comments {
         text += &format!("// {comment}\n");
@@ -26,6 +27,30 @@ pub fn write(function: &Function) -> String {
         text += "// Compile with -ffp-contract=off, so that nothing is fused.\n";
     }
     text + &format!("{} {{\n{}}}\n", signature(function), Body::of(function))
+}
+
+/// The body alone, with its last operation left as the value. `operands` has the text of each parameter, and `needs`
+/// gets what has to be defined.
+pub fn fragment(
+    function: &Function,
+    operands: FxHashMap<Id, String>,
+    needs: &mut BTreeSet<String>,
+) -> Fragment {
+    needs.extend(helpers::definitions(function));
+    let mut body = Body::new(function);
+    body.temporaries = operands;
+    let result = function.results[0];
+    let mut value = None;
+    for &statement in &function.body {
+        match statement {
+            Statement::Compute(id) if id == result => value = Some(body.expression(id)),
+            _ => body.statement(statement),
+        }
+    }
+    Fragment {
+        lines: body.text.lines().map(str::to_owned).collect(),
+        value: value.unwrap_or_else(|| body.value(result)),
+    }
 }
 
 /// Those of the user's functions that the code calls.
@@ -88,16 +113,20 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
-    /// The lines between the function's braces.
-    fn of(function: &Function) -> String {
-        let mut body = Body {
+    fn new(function: &Function) -> Body<'_> {
+        Body {
             arena: &function.arena,
             prefix: &function.prefix,
             temporaries: FxHashMap::default(),
             declared: 0,
             depth: 1,
             text: String::new(),
-        };
+        }
+    }
+
+    /// The lines between the function's braces.
+    fn of(function: &Function) -> String {
+        let mut body = Body::new(function);
         for &statement in &function.body {
             body.statement(statement);
         }
@@ -115,8 +144,7 @@ impl Body<'_> {
         let arena = self.arena;
         match statement {
             Statement::Compute(id) => {
-                let args: Vec<String> = arena.args(id).iter().map(|&arg| self.value(arg)).collect();
-                let value = Expression::of(arena, id, &args);
+                let value = self.expression(id);
                 let declaration = self.declare(id);
                 self.line(&format!("{declaration} = {value};"));
             }
@@ -136,6 +164,16 @@ impl Body<'_> {
                 self.line("}");
             }
         }
+    }
+
+    fn expression(&self, id: Id) -> String {
+        let args: Vec<String> = self
+            .arena
+            .args(id)
+            .iter()
+            .map(|&arg| self.value(arg))
+            .collect();
+        Expression::of(self.arena, id, &args)
     }
 
     fn end_arm(&mut self, choice: Id, arm: Id) {

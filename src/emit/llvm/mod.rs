@@ -5,6 +5,7 @@
 
 mod instructions;
 
+use super::fragment::Fragment;
 use super::function::{Function, Parameter};
 use super::schedule::Statement;
 use crate::ir::{Arena, Id, Scalar, Value};
@@ -40,6 +41,29 @@ pub fn write(function: &Function) -> String {
     text
 }
 
+/// The body alone. `operands` has the text of each parameter, and `needs` gets what has to be declared.
+pub fn fragment(
+    function: &Function,
+    operands: FxHashMap<Id, String>,
+    needs: &mut BTreeSet<String>,
+) -> Fragment {
+    let mut writer = Writer::new(function);
+    writer.values = operands;
+    for &statement in &function.body {
+        writer.statement(statement);
+    }
+    needs.extend(
+        writer
+            .declarations
+            .iter()
+            .map(|declaration| format!("declare {declaration}\n")),
+    );
+    Fragment {
+        value: writer.value(function.results[0]),
+        lines: writer.lines,
+    }
+}
+
 fn signature(function: &Function) -> String {
     let mut parameters = Vec::new();
     for &one in &function.parameters {
@@ -63,7 +87,7 @@ fn parameter(arena: &Arena, Parameter { variable, element }: Parameter) -> Strin
     format!("{} {}%{name}", type_name(scalar), extension(scalar))
 }
 
-fn type_name(scalar: Scalar) -> String {
+pub fn type_name(scalar: Scalar) -> String {
     match scalar {
         Scalar::F16 => "half".to_owned(),
         Scalar::F32 => "float".to_owned(),
@@ -73,7 +97,7 @@ fn type_name(scalar: Scalar) -> String {
 }
 
 /// What C's calling convention asks of a narrow integer.
-fn extension(scalar: Scalar) -> &'static str {
+pub fn extension(scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::I8 | Scalar::I16 => "signext ",
         Scalar::Bool | Scalar::U8 | Scalar::U16 => "zeroext ",

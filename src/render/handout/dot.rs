@@ -1,4 +1,5 @@
-//! Graphviz: one graph, with a box (a "cluster") for each step of each trace and for each `:tree`.
+//! Graphviz: one graph, with a box (a "cluster") for each step of each trace, for each `:tree`, and for each
+//! answer about a function.
 
 use super::Markup;
 use super::derivation::Derivation;
@@ -7,6 +8,7 @@ use super::section::{Body, Section};
 use crate::diagnostic::excerpt;
 use crate::render::controls::harmless;
 use crate::render::page::Page;
+use crate::render::program::drawing::FlowGraph;
 use crate::render::styled::Style;
 
 const OPENING: &str = r#"digraph pleat {
@@ -37,6 +39,7 @@ impl Markup for Dot {
                 let caption = [&*section.comment, &excerpt(&section.statement), caption];
                 cluster(out, &number.to_string(), &caption, graph.as_ref());
             }
+            Body::Flow { graph, .. } => flow(out, &number.to_string(), section, graph),
             Body::Nothing | Body::Title(_) | Body::Text(_) => {}
         }
     }
@@ -80,6 +83,40 @@ fn cluster(out: &mut String, name: &str, caption: &[&str], graph: Option<&Graph>
         edges(out, name, graph);
     } else {
         *out += &format!("    n{name} [label=\"too large to draw\", shape=plaintext];\n");
+    }
+    *out += "  }\n";
+}
+
+fn flow(out: &mut String, name: &str, section: &Section, graph: &FlowGraph) {
+    /// Graphviz refuses a string of more than 16 KiB.
+    const MOST_LINES: usize = 40;
+    *out += &format!("  subgraph cluster_{name} {{\n");
+    *out += &format!(
+        "    label={};\n",
+        caption_label(&[&section.comment, &excerpt(&section.statement)])
+    );
+    for (position, own) in graph.boxes.iter().enumerate() {
+        let title = format!("{}:", own.title);
+        let mut lines: Vec<&str> = [&title]
+            .into_iter()
+            .chain(&own.lines)
+            .map(String::as_str)
+            .collect();
+        if lines.len() > MOST_LINES {
+            lines.splice(MOST_LINES - 2..lines.len() - 1, ["…"]);
+        }
+        *out += &format!(
+            "    n{name}_{position} [label={}];\n",
+            label(lines.into_iter(), FLUSH_LEFT)
+        );
+        for (successor, side) in own.successors.iter().zip(["true", "false"]) {
+            let attributes = if own.successors.len() > 1 {
+                format!(" [label=\" {side}\"]")
+            } else {
+                String::new()
+            };
+            *out += &format!("    n{name}_{position} -> n{name}_{successor}{attributes};\n");
+        }
     }
     *out += "  }\n";
 }

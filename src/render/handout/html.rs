@@ -2,7 +2,7 @@
 
 use super::derivation::{Change, Derivation, Frame, pieces};
 use super::section::{Body, Section};
-use super::{Markup, svg};
+use super::{Markup, flow, svg};
 use crate::diagnostic::excerpt;
 use crate::render::code_spans::{self, Stretch};
 use crate::render::controls::harmless;
@@ -59,7 +59,14 @@ impl Markup for Html {
                 element(out, "figcaption", "remark", &escaped(caption));
                 *out += "</figure>\n";
             }
-            Body::Text(text) | Body::Drawing { text, .. } => {
+            Body::Flow {
+                graph,
+                replaces_text: true,
+                ..
+            } if let Some(drawn) = flow::draw(graph, &excerpt(&section.statement)) => {
+                *out += &format!("<figure>{drawn}</figure>\n");
+            }
+            Body::Text(text) | Body::Drawing { text, .. } | Body::Flow { text, .. } => {
                 element(out, "pre", "answer", &painted(text));
             }
         }

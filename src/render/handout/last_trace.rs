@@ -40,6 +40,7 @@ impl LastTrace {
                 found.sides.iter().any(|(_, trace)| has_users_rule(trace))
             }
             Ok(Answer::Picture(Picture::Tree(_))) => false,
+            Ok(Answer::Program(_)) => context.rules.ids().next().is_some_and(is_users),
             Ok(Answer::State(state)) => {
                 self.stepped.follow(&report, state, context.rules);
                 self.latest = Latest::Stepped;

@@ -46,7 +46,7 @@ impl Markup for Latex {
                     derivation(out, one);
                 }
             }
-            Body::Nothing | Body::Text(_) | Body::Drawing { .. } => {}
+            Body::Nothing | Body::Text(_) | Body::Drawing { .. } | Body::Flow { .. } => {}
         }
     }
 

@@ -28,7 +28,7 @@ impl Markup for Markdown {
                     derivation(out, one);
                 }
             }
-            Body::Nothing | Body::Text(_) | Body::Drawing { .. } => {}
+            Body::Nothing | Body::Text(_) | Body::Drawing { .. } | Body::Flow { .. } => {}
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod derivation;
 mod dot;
+mod flow;
 mod graph;
 mod html;
 mod last_trace;

@@ -3,11 +3,13 @@
 use super::derivation::Derivation;
 use super::graph::Graph;
 use crate::render::page::Page;
+use crate::render::program::drawing::FlowGraph;
 use crate::render::styled::StyledText;
 use crate::render::{Context, text, tree};
 use crate::rewrite::RuleSet;
 use crate::session::answer::Comparison;
 use crate::session::commands::pictures::Picture;
+use crate::session::programs::findings::Finding;
 use crate::session::{Answer, Report};
 use crate::typing::Findings;
 
@@ -34,6 +36,13 @@ pub enum Body {
     Drawing {
         graph: Option<Graph>,
         caption: String,
+        text: StyledText,
+    },
+    /// The graph of the function that an answer is about, and the answer as text.
+    Flow {
+        graph: FlowGraph,
+        /// Whether the graph says all that the text does.
+        replaces_text: bool,
         text: StyledText,
     },
     /// An answer as the terminal shows it.
@@ -75,7 +84,8 @@ impl Section {
         if !self.statement.is_empty() {
             transcript += &format!("» {}\n", self.statement);
         }
-        if let Body::Text(text) | Body::Drawing { text, .. } = &self.body {
+        if let Body::Text(text) | Body::Drawing { text, .. } | Body::Flow { text, .. } = &self.body
+        {
             transcript += text.as_str();
         }
         transcript
@@ -93,6 +103,11 @@ impl Body {
                 graph: Graph::of_drawing(drawing),
                 caption: tree::summary(drawing),
                 text: written(|page| tree::text::draw(page, drawing)),
+            },
+            Answer::Program(found) if let Some(function) = found.function() => Body::Flow {
+                graph: FlowGraph::of(function),
+                replaces_text: matches!(**found, Finding::Graph(_)),
+                text: written(|page| text::write(page, answer, context)),
             },
             _ => Body::of_page(|page| text::write(page, answer, context)),
         }

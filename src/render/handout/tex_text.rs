@@ -6,7 +6,7 @@ use crate::render::controls::harmless;
 /// Characters that mathematics has, each followed by its command.
 const SYMBOLS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu ξxi \
     πpi ρrho σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega \
-    →to ←gets ⇒Rightarrow ≤le ≥ge ≠ne ≈approx ×times ÷div ·cdot ⋅cdot ∗ast ∞infty ∧land ∨lor ¬lnot ±pm …ldots »gg «ll";
+    →to ←gets ⇒Rightarrow ≤le ≥ge ≠ne ≈approx ×times ÷div ·cdot ⋅cdot ∗ast ∞infty ∧land ∨lor ∪cup ¬lnot ±pm …ldots »gg «ll";
 /// The letters that LaTeX builds from accents in its default encoding.
 const ACCENTED: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĎďĚěĞğŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž";
 
@@ -68,7 +68,10 @@ pub fn code(text: &str) -> String {
         '‾' => "{\\char22}".to_owned(),
         '─' | '−' | '–' | '—' => "-".to_owned(),
         '│' => "|".to_owned(),
-        '┌' | '┐' | '└' | '├' | '┬' | '┴' | '┼' => "+".to_owned(),
+        '▼' => "v".to_owned(),
+        '►' => ">".to_owned(),
+        '◄' => "<".to_owned(),
+        '┌' | '┐' | '└' | '┘' | '├' | '┤' | '┬' | '┴' | '┼' => "+".to_owned(),
         _ if c.is_ascii() => c.to_string(),
         _ => beyond_ascii(c),
     };

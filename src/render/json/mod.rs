@@ -73,6 +73,7 @@ fn answer<'a>(answer: &'a Answer, context: Context<'a>) -> Option<Object<'a>> {
         }
         Answer::Facts(parts) => listings::with_outline(Object::new("facts"), parts, "facts"),
         Answer::Programs { kind, programs } => listings::programs(kind, programs),
+        Answer::Program(found) => super::program::object(found, context),
         Answer::Loop(found) => trace::loop_analysis(found, context),
         Answer::State(found) => trace::state(found, context),
         Answer::Explanation(found) => explanation::object(found, context.rules),

@@ -22,6 +22,7 @@ pub fn simplified<'a>(
     let object = with_outcome(object, trace, &found.result, context.rules.costs);
     with_steps(object, &trace.arena, &trace.steps, &found.verdicts, context)
         .with_any("assumed", assumed_types(&found.findings.assumed))
+        .with_any("expanded", &found.findings.expanded[..])
         .with_any("held_back", notes)
 }
 

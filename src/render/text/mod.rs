@@ -51,6 +51,7 @@ pub fn write(page: &mut Page, answer: &Answer, context: Context) {
                 program(page, found);
             }
         }
+        Answer::Program(found) => super::program::write(page, found, context),
         Answer::Loop(found) => loops::write(page, found, rules),
         Answer::State(state) => stepper::state(page, state, rules),
         Answer::Explanation(found) => explanation::write(page, found, rules),

@@ -14,7 +14,7 @@ use crate::prove::Verdict;
 use crate::render::page::{MARGIN, Page, Piece, widest};
 use crate::render::snapshot::{self, Definition, Snapshot};
 use crate::render::styled::Style;
-use crate::render::{narration, proof};
+use crate::render::{narration, program, proof};
 use crate::rewrite::{Costs, HeldBack, RuleSet, Step, Trace};
 use crate::session::answer::Simplified;
 use crate::typing::Findings;
@@ -198,7 +198,13 @@ pub fn simplified(page: &mut Page, found: &Simplified, rules: &RuleSet) {
     let writer = StepWriter::of(trace, rules);
 
     assumed_types(page, &found.findings.assumed);
-    if !steps.kept.is_empty() || !found.findings.conversions.is_empty() {
+    let expansions = program::expansions(&found.findings.expanded);
+    if let Some(sentence) = &expansions {
+        page.tab(MARGIN).put(Style::Name, "expand");
+        let column = writer.columns.expression.max(page.column() + GAP);
+        page.tab(column).wrap(column, &[(Style::Faint, sentence)]);
+    }
+    if !steps.kept.is_empty() || !found.findings.conversions.is_empty() || expansions.is_some() {
         writer.typed(page, trace, &found.findings);
     }
     for (index, step) in steps.kept.iter().enumerate() {

@@ -124,7 +124,7 @@ impl Prover {
     }
 
     /// Starts the timeout, if there is one, and runs `work`.
-    fn with_settings<T>(&self, work: impl FnOnce(prove::Settings) -> T) -> T {
+    pub fn with_settings<T>(&self, work: impl FnOnce(prove::Settings) -> T) -> T {
         let mut solver: Option<&dyn OutsideSolver> = None;
         if let Some(own) = &self.solver {
             solver = Some(&**own);

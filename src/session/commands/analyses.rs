@@ -9,6 +9,7 @@ use crate::rewrite::{self, Detail};
 use crate::session::answer::{Definition, Program};
 use crate::session::arguments::Arguments;
 use crate::session::input::Input;
+use crate::session::programs::shared;
 use crate::session::{Answer, Session};
 use crate::syntax::{Printed, Ref, Tree, print, print_marked};
 use crate::typing::{Setting, Typer};
@@ -46,8 +47,8 @@ pub const COMMANDS: &[Command] = &[
         run: name_shared,
     },
     Command {
-        usage: ":ssa EXPR",
-        help: "Prints typed three-address code, before and after simplifying.",
+        usage: ":ssa EXPR|F",
+        help: "Prints typed three-address code, before and after simplifying. For a function, it shows SSA form, and why each phi stands where it does.",
         example: ":ssa (a + b) * (b + a) + 0",
         takes: Takes::Expression,
         run: three_address_code,
@@ -253,6 +254,9 @@ pub(super) fn unshared_operations(arena: &Arena, root: Id) -> Option<u64> {
 }
 
 fn three_address_code(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    if session.is_function_next(*arguments) {
+        return shared::ssa(session, arguments);
+    }
     let typed = typed_argument(session, arguments)?;
     let trace = rewrite::simplify(session.problem_of(typed), &session.rules, Detail::NONE)?;
     session.take_note_of(&trace, arguments.span());

@@ -4,17 +4,20 @@ use super::{Command, Switch, Takes, rules, state};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval;
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op};
+use crate::program::passes::{self, Options, Pass};
 use crate::rewrite::{self, Problem, RuleSet, Step, Trace};
 use crate::session::answer::{Comparison, Expectation};
 use crate::session::arguments::{Arguments, Word};
+use crate::session::programs::shared;
 use crate::session::{Answer, Session};
 use crate::syntax::{self, Tree, print};
 use crate::typing::Setting;
+use std::collections::BTreeSet;
 
 pub const COMMANDS: &[Command] = &[
     Command {
         usage: ":compare EXPR with SETTING [vs SETTING]",
-        help: "Runs an expression under two settings, and shows where the traces part. A setting is a list of changes: an assumption, `disable RULE`, `enable RULE`, `option NAME`, or `without` an assumption or option. With one setting, the other is the session's.",
+        help: "Runs an expression or a function under two settings, and shows where the traces part. A setting is a list of changes: an assumption, `disable RULE`, `enable RULE`, `option NAME`, or `without` an assumption or option. With one setting, the other is the session's.",
         example: "x: f32; :compare x * 1.0 + 0.0 with no-signed-zero",
         takes: Takes::Expression,
         run: compare,
@@ -33,21 +36,36 @@ struct Variant {
     name: String,
     assumptions: Assumptions,
     rules: RuleSet,
+    disabled_passes: BTreeSet<Pass>,
 }
 
-fn compare(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let mut tree = Tree::default();
-    let root = arguments.expression(&mut tree)?;
+/// Reads `with SETTING [vs SETTING]`, which ends the command.
+fn read_variants(session: &Session, arguments: &mut Arguments) -> Result<[Variant; 2]> {
     if !arguments.keyword("with") && !arguments.keyword("vs") {
         return Err(arguments.expected("`with` and a setting"));
     }
     let written_first = Variant::read(session, arguments)?;
-    let [left, right] = if arguments.keyword("vs") {
+    let variants = if arguments.keyword("vs") {
         [written_first, Variant::read(session, arguments)?]
     } else {
         [Variant::unchanged(session), written_first]
     };
     arguments.end()?;
+    Ok(variants)
+}
+
+fn compare(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    if session.is_function_next(*arguments) {
+        let linked = session.function_argument(arguments)?;
+        let variants = read_variants(session, arguments)?;
+        let sides = variants
+            .each_ref()
+            .map(|own| (own.name.clone(), own.pass_options(session)));
+        return shared::compare(&linked, sides);
+    }
+    let mut tree = Tree::default();
+    let root = arguments.expression(&mut tree)?;
+    let [left, right] = read_variants(session, arguments)?;
 
     let typed = session.expression(tree, root)?;
     let problem = session.problem_of(typed);
@@ -79,6 +97,7 @@ impl Variant {
             name: "unchanged".to_owned(),
             assumptions: session.settings.assumptions,
             rules: session.rules.clone(),
+            disabled_passes: session.library.disabled.clone(),
         }
     }
 
@@ -110,6 +129,7 @@ impl Variant {
             "option" => self.switch_option(name, Switch::On)?,
             "without" => match Assumption::from_name(name.text) {
                 Some(assumption) => self.assumptions = self.assumptions.without(assumption),
+                None if Pass::find(name.text).is_some() => self.switch_rules(name, Switch::Off)?,
                 None => self.switch_option(name, Switch::Off)?,
             },
             "nothing" => self.assumptions = Assumptions::NONE,
@@ -129,7 +149,14 @@ impl Variant {
     }
 
     fn switch_rules(&mut self, name: Word, switch: Switch) -> Result<()> {
-        for rule in rules::select(&self.rules, &[name])? {
+        let mut words = vec![name];
+        for pass in rules::take_passes(&self.rules, &mut words) {
+            match switch {
+                Switch::On => self.disabled_passes.remove(&pass),
+                Switch::Off => self.disabled_passes.insert(pass),
+            };
+        }
+        for rule in rules::select(&self.rules, &words)? {
             self.rules.set_enabled(rule, switch.is_on());
         }
         Ok(())
@@ -139,6 +166,15 @@ impl Variant {
         state::check_option(&self.rules, name)?;
         self.rules.set_option(name.text, switch.is_on());
         Ok(())
+    }
+
+    fn pass_options<'a>(&'a self, session: &'a Session) -> Options<'a> {
+        Options {
+            passes: passes::all_but(&self.disabled_passes),
+            rules: &self.rules,
+            assumptions: self.assumptions,
+            ..session.pass_options()
+        }
     }
 
     fn run(&self, session: &Session, mut problem: Problem) -> Result<Trace> {

@@ -39,6 +39,7 @@ pub enum Takes {
     Assumptions,
     Options,
     Path,
+    Function,
     HelpTopic,
     Words(&'static [&'static str]),
 }
@@ -52,7 +53,7 @@ pub struct Command {
     /// Statements that show it at work. The tests run them.
     pub example: &'static str,
     pub takes: Takes,
-    run: fn(&mut Session, &mut Arguments) -> Result<Answer>,
+    pub(super) run: fn(&mut Session, &mut Arguments) -> Result<Answer>,
 }
 
 /// The commands, under the headings that `:help` shows.
@@ -68,6 +69,7 @@ pub const GROUPS: &[(&str, &[&[Command]])] = &[
         ],
     ),
     ("Do algebra", &[algebra::COMMANDS]),
+    ("Work on a program", &[super::programs::COMMANDS]),
     ("Step by hand", &[stepping::COMMANDS, explain::COMMANDS]),
     (
         "Work on rules",

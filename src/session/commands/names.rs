@@ -12,7 +12,7 @@ use crate::syntax::{self, Tree};
 pub const COMMANDS: &[Command] = &[
     Command {
         usage: ":forget NAME, …",
-        help: "Takes back a declaration or a named expression, with the facts about it. Names and rules that were defined with it keep their meaning. `:forget _` drops the last result.",
+        help: "Takes back a declaration, a function or a named expression, with the facts about it. Names and rules that were defined with it keep their meaning. `:forget _` drops the last result.",
         example: "x: f32; :forget x; :type x",
         takes: Takes::Expression,
         run: forget,
@@ -31,7 +31,9 @@ fn forget(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     while names.is_empty() || !arguments.is_at_end() {
         let name = arguments.name("a name")?;
         let is_last_result = name.text == LAST && session.scope.last.is_some();
-        if !session.scope.has(name.text) && !is_last_result {
+        let is_function =
+            session.library.has(name.text) || session.library.formulas.0.contains_key(name.text);
+        if !session.scope.has(name.text) && !is_last_result && !is_function {
             let message = format!("`{}` is neither declared nor named", excerpt(name.text));
             return Err(Diagnostic::new(name.span, message).suggest(name.text, session.names()));
         }
@@ -43,6 +45,9 @@ fn forget(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         if *name == LAST && !session.scope.has(LAST) {
             session.scope.last = None;
         } else {
+            if !session.scope.has(name) {
+                session.library.forget(name);
+            }
             session.scope.forget(name);
         }
     }

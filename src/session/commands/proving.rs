@@ -8,6 +8,7 @@ use crate::rule::{RuleInfo, TypedClaim, typed_claims};
 use crate::session::arguments::Arguments;
 use crate::session::checking::rule_typings;
 use crate::session::input::Typed;
+use crate::session::programs::shared;
 use crate::session::{Answer, Session, moved_to};
 use crate::syntax::{Claim, Form, Tree};
 use crate::{mesa, prove};
@@ -15,7 +16,7 @@ use crate::{mesa, prove};
 pub const COMMANDS: &[Command] = &[
     Command {
         usage: ":prove LHS => RHS [if COND] [assuming A, B]",
-        help: "Proves a claim, or finds an input that breaks it. An undeclared variable is tried at every type of its kind. It also takes the name of a rule, or one of Mesa's tuples. `:set budget thorough` lets it work longer.",
+        help: "Proves a claim, or finds an input that breaks it. An undeclared variable is tried at every type of its kind. It also takes the name of a rule, one of Mesa's tuples, or two functions. `:set budget thorough` lets it work longer.",
         example: ":prove (x: f32) + 0.0 => x",
         takes: Takes::Expression,
         run: prove_claim,
@@ -29,7 +30,7 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         usage: ":verify [EXPR|on|off]",
-        help: "Simplifies an expression, and marks each step proved or tested. Alone, it does so for the last one; `on` does so for all that follow.",
+        help: "Simplifies an expression or a function, and marks each step proved or tested. Alone, it does so for the last one; `on` does so for all that follow.",
         example: "x: u8; :verify (x << 4 | 3) & 15",
         takes: Takes::Expression,
         run: verify,
@@ -129,6 +130,9 @@ fn type_claim(session: &mut Session, tree: Tree, claim: Claim) -> Result<Claimed
 }
 
 fn prove_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    if session.is_function_next(*arguments) && session.rules.find(arguments.rest()).is_none() {
+        return shared::prove(session, arguments);
+    }
     let prover = session.prover();
     let proof = match tuple_argument(session, arguments)? {
         Some(info) => prover.check_tuple(&info, session.settings.assumptions, &[]),
@@ -166,6 +170,7 @@ fn verify(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
             session.settings.verifies = word == "on";
             return Ok(Answer::Done(format!("verify is {word}")));
         }
+        _ if session.is_function_next(*arguments) => return shared::verify(session, arguments),
         "" => last_expression_again(session, arguments.span())?,
         _ => typed_argument(session, arguments)?,
     };

@@ -2,10 +2,12 @@
 
 use super::{Command, Switch, Takes};
 use crate::diagnostic::{Diagnostic, Result, counted, excerpt, listed};
+use crate::program::passes::Pass;
 use crate::rewrite::{self, RuleId, RuleSet};
 use crate::rule::RuleInfo;
 use crate::session::answer::{Cell, Layout, Table};
 use crate::session::arguments::{Arguments, Word};
+use crate::session::programs::shared;
 use crate::session::{Answer, Session, last_result};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -13,7 +15,7 @@ use std::collections::BTreeSet;
 pub const COMMANDS: &[Command] = &[
     Command {
         usage: ":why RULE EXPR",
-        help: "Says whether a rule fires, or what stopped it at the place that came closest. With * for the rule, lists the nearest misses among all rules.",
+        help: "Says whether a rule fires, or what stopped it at the place that came closest. With * for the rule, lists the nearest misses among all rules. `:why PASS F` says what a pass does to a function, and what holds it back.",
         example: "x: f32; :why fadd-zero x + 0.0",
         takes: Takes::RuleThenExpression,
         run: why,
@@ -34,7 +36,7 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         usage: ":disable RULE…",
-        help: "Turns rules off, by name, topic or pass, or `all`. Folding and the other mechanisms have names too.",
+        help: "Turns rules off, by name, topic or pass, or `all`. Folding, the other mechanisms and the passes on programs have names too.",
         example: ":disable fold; 1 + 2",
         takes: Takes::Rules,
         run: |session, arguments| switch_rules(session, arguments, Switch::Off),
@@ -75,6 +77,16 @@ pub(super) fn select(rules: &RuleSet, words: &[Word]) -> Result<Vec<RuleId>> {
     Ok(chosen)
 }
 
+/// Takes the names of passes on programs out of `words`. One that also names rules stays there too.
+pub(super) fn take_passes(rules: &RuleSet, words: &mut Vec<Word>) -> Vec<Pass> {
+    let passes = words
+        .iter()
+        .filter_map(|word| Pass::find(word.text))
+        .collect();
+    words.retain(|word| Pass::find(word.text).is_none() || !rules.select(word.text).is_empty());
+    passes
+}
+
 /// The error for a `word` that is neither the name of a rule nor one of `other_names`.
 fn unknown(rules: &RuleSet, word: Word, what: &str, other_names: BTreeSet<String>) -> Diagnostic {
     let message = format!("unknown {what} `{}`", excerpt(word.text));
@@ -86,6 +98,9 @@ fn unknown(rules: &RuleSet, word: Word, what: &str, other_names: BTreeSet<String
 
 fn why(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     const MISSES_SHOWN: usize = 8;
+    if let Some(pass) = shared::read_pass(session, arguments) {
+        return shared::why(session, pass, arguments);
+    }
     let rule = if arguments.symbol("*") {
         None
     } else {
@@ -237,7 +252,22 @@ fn switch_rules(
     if arguments.is_at_end() {
         return Err(arguments.expected("a rule, a topic or a pass"));
     }
-    let chosen = select(&session.rules, &arguments.labels()?)?;
+    let mut words = arguments.labels()?;
+    let passes = take_passes(&session.rules, &mut words);
+    let chosen = select(&session.rules, &words)?;
+    for pass in &passes {
+        match switch {
+            Switch::On => session.library.disabled.remove(pass),
+            Switch::Off => session.library.disabled.insert(*pass),
+        };
+    }
+    if switch.is_on() && words.iter().any(|word| word.text == "all") {
+        session.library.disabled.clear();
+    }
+    if chosen.is_empty() {
+        let names = listed(passes.iter().map(|pass| pass.name()), "and");
+        return Ok(Answer::Done(format!("turned {} {names}", switch.name())));
+    }
     let rules = session.rules_mut();
     for &rule in &chosen {
         rules.set_enabled(rule, switch.is_on());

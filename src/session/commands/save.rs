@@ -17,7 +17,7 @@ use std::io::ErrorKind;
 
 pub const COMMANDS: &[Command] = &[Command {
     usage: ":save [--force] FILE",
-    help: "Writes a script that restores the declarations, names, facts, rules, settings and `_`. It replaces a file only with --force.",
+    help: "Writes a script that restores the declarations, names, facts, functions, rules, settings and `_`. It replaces a file only with --force.",
     example: "x: u8; :assume no-nan; :save saved-session.pleat",
     takes: Takes::Path,
     run: save,
@@ -66,6 +66,7 @@ fn script(session: &Session) -> Result<String> {
     };
     script.add_rules();
     script.lines.push(String::new());
+    script.add_functions();
     script.lines.extend(replay::statements(&session.scope)?);
     script.lines.push(String::new());
     script.add_switches();
@@ -136,6 +137,17 @@ impl Script<'_> {
         self.add_list(":forget", functions.into_keys());
     }
 
+    fn add_functions(&mut self) {
+        let library = &self.session.library;
+        self.lines.extend(
+            library
+                .loaded
+                .iter()
+                .map(|path| format!(":load \"{path}\"")),
+        );
+        self.lines.extend(library.definitions());
+    }
+
     /// Adds the costs, the assumptions, the options, the rules that are off, and the breakpoints.
     fn add_switches(&mut self) {
         let session = self.session;
@@ -159,6 +171,8 @@ impl Script<'_> {
                 breakpoints.push(rules.name(rule));
             }
         }
+        disabled.extend(session.library.disabled.iter().map(|pass| pass.name()));
+        breakpoints.extend(session.library.breakpoints.iter().map(|pass| pass.name()));
         self.add_list(":disable", disabled);
         self.add_list(":break", breakpoints);
     }

@@ -16,9 +16,11 @@ enum Key {
     Budget,
     Engine,
     Mesa,
+    Instructions,
+    Depth,
 }
 
-const KEYS: [(&str, Key); 7] = [
+const KEYS: [(&str, Key); 9] = [
     ("step", Key::Step),
     ("steps", Key::Steps),
     ("values", Key::Values),
@@ -26,6 +28,8 @@ const KEYS: [(&str, Key); 7] = [
     ("budget", Key::Budget),
     ("engine", Key::Engine),
     ("mesa", Key::Mesa),
+    ("instructions", Key::Instructions),
+    ("depth", Key::Depth),
 ];
 
 const ON_OR_OFF: [(&str, bool); 2] = [("on", true), ("off", false)];
@@ -94,6 +98,8 @@ impl Settable {
             Key::Budget => name_in(&BUDGETS, &settings.budget),
             Key::Engine => name_in(&ENGINES, &self.saturates),
             Key::Mesa => settings.mesa.version(),
+            Key::Instructions => return settings.limits.instructions.to_string(),
+            Key::Depth => return settings.limits.call_depth.to_string(),
         };
         word.to_owned()
     }
@@ -108,6 +114,10 @@ impl Settable {
             Key::Budget => settings.budget = arguments.choice(&BUDGETS)?,
             Key::Engine => self.saturates = arguments.choice(&ENGINES)?,
             Key::Mesa => settings.mesa = arguments.choice(&Dialect::VERSIONS)?,
+            Key::Instructions => {
+                settings.limits.instructions = arguments.number("a number")?.0 as u64
+            }
+            Key::Depth => settings.limits.call_depth = arguments.number("a number")?.0,
         }
         Ok(())
     }

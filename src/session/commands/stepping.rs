@@ -8,12 +8,13 @@ use crate::session::answer::{Assumed, State, Table};
 use crate::session::arguments::Arguments;
 use crate::session::input::Typed;
 use crate::session::last_result::LastResult;
+use crate::session::programs::stepping::{self as in_function, Request};
 use crate::session::warnings::Endless;
 use crate::session::{Answer, Session};
 
 pub const COMMANDS: &[Command] = &[
     Command {
-        usage: ":step [EXPR]",
+        usage: ":step [EXPR|F]",
         help: "Shows every rewrite that is possible now, the optimizer's own choice first. Without an expression, shows them again.",
         example: ":step (x + 0) * (3 - 2)",
         takes: Takes::Expression,
@@ -76,6 +77,7 @@ impl Session {
         let assumed = typed.findings.assumed.clone();
         let stepper = self.separate_stepper(typed);
         self.cancel.check()?;
+        self.program_stepper = None;
         self.stepping = Some(Stepping {
             stepper,
             assumed: assumed.clone(),
@@ -88,12 +90,18 @@ impl Session {
 
     /// How many steps in the stepper is, if it is running.
     pub fn stepping_depth(&self) -> Option<usize> {
+        if let Some(stepper) = &self.program_stepper {
+            return Some(stepper.depth());
+        }
         let stepping = self.stepping.as_ref()?;
         Some(stepping.stepper.depth())
     }
 
     /// Whether the stepper is running, and has a move left.
     pub fn has_moves(&mut self) -> bool {
+        if let Some(stepper) = &self.program_stepper {
+            return stepper.next_step().is_some();
+        }
         let Some(stepping) = &mut self.stepping else {
             return false;
         };
@@ -148,6 +156,16 @@ fn step(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     if arguments.is_at_end() && session.stepping.is_some() {
         return state_after(session, Progress::default(), arguments.span()).map(Answer::State);
     }
+    if let Some(stepper) = session
+        .program_stepper
+        .clone()
+        .filter(|_| arguments.is_at_end())
+    {
+        return in_function::go(session, stepper, Request::Show, arguments.span());
+    }
+    if session.is_function_next(*arguments) {
+        return in_function::start(session, arguments);
+    }
     let typed = typed_argument(session, arguments)?;
     session.start_stepper(typed)
 }
@@ -155,6 +173,9 @@ fn step(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 fn next(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
     let span = arguments.span();
+    if let Some(stepper) = session.program_stepper.clone() {
+        return in_function::go(session, stepper, Request::Next, span);
+    }
     let stepper = &mut running(&mut session.stepping, span)?.stepper;
     let progress = stepper.apply(&session.rules, 0, session.settings.detail())?;
     state_after(session, progress, span).map(Answer::State)
@@ -163,6 +184,9 @@ fn next(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 fn apply(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let (number, span) = arguments.number("the number of a move")?;
     arguments.end()?;
+    if let Some(stepper) = session.program_stepper.clone() {
+        return in_function::go(session, stepper, Request::Apply(number), span);
+    }
     let stepper = &mut running(&mut session.stepping, arguments.span())?.stepper;
 
     let rules = &session.rules;
@@ -188,6 +212,9 @@ fn apply(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 fn back(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
     let span = arguments.span();
+    if let Some(stepper) = session.program_stepper.clone() {
+        return in_function::go(session, stepper, Request::Back, span);
+    }
     let stepper = &mut running(&mut session.stepping, span)?.stepper;
     if !stepper.back() {
         return Err(Diagnostic::new(span, "there is no step to take back"));
@@ -198,6 +225,9 @@ fn back(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 fn run(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
     let span = arguments.span();
+    if let Some(stepper) = session.program_stepper.clone() {
+        return in_function::go(session, stepper, Request::Run, span);
+    }
     let stepper = &mut running(&mut session.stepping, span)?.stepper;
     let detail = session.settings.optional_detail();
     let is_breakpoint = |rule| session.breakpoints.contains(&rule);
@@ -207,7 +237,9 @@ fn run(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 
 fn stop(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     arguments.end()?;
-    running(&mut session.stepping, arguments.span())?;
+    if session.program_stepper.take().is_none() {
+        running(&mut session.stepping, arguments.span())?;
+    }
     session.stepping = None;
     Ok(Answer::Done("left the stepper".to_owned()))
 }
@@ -218,7 +250,15 @@ fn set_breakpoints(session: &mut Session, arguments: &mut Arguments) -> Result<A
         return Ok(Answer::Table(breakpoint_table(session)));
     }
     let is_off = words.pop_if(|word| word.text == "off").is_some();
-    let chosen = rules::select(&session.rules, &words)?;
+    let mut rule_words = words.clone();
+    let passes = rules::take_passes(&session.rules, &mut rule_words);
+    let chosen = rules::select(&session.rules, &rule_words)?;
+    let of_passes = &mut session.library.breakpoints;
+    if is_off {
+        of_passes.retain(|pass| !words.is_empty() && !passes.contains(pass));
+    } else {
+        of_passes.extend(passes);
+    }
 
     let breakpoints = &mut session.breakpoints;
     if !is_off {
@@ -232,7 +272,7 @@ fn set_breakpoints(session: &mut Session, arguments: &mut Arguments) -> Result<A
     for rule in chosen {
         breakpoints.remove(&rule);
     }
-    let left = counted(breakpoints.len(), "breakpoint");
+    let left = counted(breakpoints.len() + of_passes.len(), "breakpoint");
     Ok(Answer::Done(format!("{left} left")))
 }
 
@@ -242,6 +282,9 @@ fn breakpoint_table(session: &Session) -> Table {
         if session.breakpoints.contains(&rule) {
             table.add_row([session.rules.name(rule)]);
         }
+    }
+    for pass in &session.library.breakpoints {
+        table.add_row([pass.name()]);
     }
     table
 }

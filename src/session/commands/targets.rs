@@ -11,6 +11,7 @@ use crate::session::arguments::{Arguments, Word};
 use crate::session::checking::conjunction;
 use crate::session::input::{Input, MOST_GIVENS, Typed, name_at};
 use crate::session::last_result::{self, LAST};
+use crate::session::programs::shared;
 use crate::session::{Answer, Session};
 use crate::typing::Setting;
 
@@ -30,8 +31,8 @@ pub const COMMANDS: &[Command] = &[
         run: cost,
     },
     Command {
-        usage: ":emit c|llvm [--name=NAME] [EXPR]",
-        help: "Writes a function with pleat's exact meaning: wrapping, shifts and division by zero. Without an expression, it is the last result.",
+        usage: ":emit c|llvm|bril [--name=NAME] [EXPR|F]",
+        help: "Writes a function with pleat's exact meaning: wrapping, shifts and division by zero. Without an expression, it is the last result. Bril is for functions alone.",
         example: "x, y: i32; :emit c x / y + (x << y)",
         takes: Takes::Expression,
         run: emit,
@@ -154,7 +155,17 @@ pub(super) fn describe(costs: Costs) -> String {
 
 fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let span = arguments.span();
-    let target = arguments.choice(&[("c", Target::C), ("llvm", Target::Llvm)])?;
+    let languages = [
+        ("c", Some(Target::C)),
+        ("llvm", Some(Target::Llvm)),
+        ("bril", None),
+    ];
+    let Some(target) = arguments.choice(&languages)? else {
+        return shared::emit_bril(session, arguments);
+    };
+    if session.is_function_next(*arguments) {
+        return shared::emit(session, target, arguments);
+    }
     let name = read_function_name(arguments, target)?;
     let (tree, root) = if arguments.is_at_end() {
         last_result::reference()
