@@ -21,6 +21,7 @@ mod aggregate;
 mod bases;
 mod builtin;
 mod call;
+mod carets;
 pub mod defined;
 mod domain;
 mod operation;

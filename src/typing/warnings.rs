@@ -25,7 +25,7 @@ impl Typer<'_> {
                 let message = "this is an imaginary number, not a multiple of the variable `j`";
                 self.warn(Diagnostic::new(node.span, message).help("write `* j` to multiply"));
             }
-            Form::Operator(Op::Xor) if self.looks_like_power(node.args[0], node.args[1]) => {
+            Form::Operator(Op::Xor) if self.looks_like_power(at) => {
                 let message = "`^` is xor, not a power";
                 self.warn(Diagnostic::new(node.span, message).help("write `**` for a power"));
             }
@@ -36,30 +36,6 @@ impl Typer<'_> {
     fn looks_like_multiple_of_j(&self, literal: &Literal) -> bool {
         let ends_in_j = matches!(literal.number, Number::Imaginary(_) | Number::Complex(_));
         ends_in_j && (self.declarations.contains_key("j") || self.tree.has_name("j"))
-    }
-
-    /// Whether `left ^ right` has an undeclared variable just before the `^`, and 2 or more after.
-    fn looks_like_power(&self, left: Ref, right: Ref) -> bool {
-        let tree = self.tree;
-        if self.setting.is_generic || !tree.annotations.is_empty() {
-            return false;
-        }
-        let Form::Literal(exponent) = &tree[right].form else {
-            return false;
-        };
-        if exponent.suffix.is_some() || !matches!(exponent.number, Number::Int(2..)) {
-            return false;
-        }
-
-        // `^` binds loosely, so in `3 * x ^ 2` the intended base is the last operand of the left side.
-        let base = match (&tree[left].form, tree[left].args.last()) {
-            (Form::Operator(_), Some(&last)) => last,
-            _ => left,
-        };
-        match tree[base].form {
-            Form::Name(symbol) => !self.declarations.contains_key(tree.name(symbol)),
-            _ => false,
-        }
     }
 
     /// Warns where a signed integer is raised to a negative constant, as in `i ** -2`.

@@ -244,3 +244,16 @@ fn a_witness_shows_what_its_cure_rules_out() {
         assert!(number.is_finite() && number != 0.0, "{rounding}");
     }
 }
+
+#[test]
+fn a_caret_draws_a_warning_just_where_a_power_was_likely_meant() {
+    let warns = |text: &str| said(&format!("i, j: i32; {text}")).contains("not a power");
+    let powers = "x^2 + 2*x + 1; 2^10; 10 ^ 6; 3^4; 2^i; 2^(n + 1); (x + 1) ^ 2; (i + j)^2; i^3; 3 * i ^ 2 + 1";
+    for text in powers.split("; ") {
+        assert!(warns(text), "{text}");
+    }
+    let xors = "i ^ 2; i^255; i^j; x ^ y; x^1; x ^ 0x2; 0b10^0b11; 12 ^ 5; (i + 1) ^ 2; i ^ (2 + j); 2 ^ i";
+    for text in xors.split("; ") {
+        assert!(!warns(text), "{text}");
+    }
+}
