@@ -4,4 +4,5 @@
 //! this folder: it has algebra of its own, so that a mistake here cannot also hide itself.
 
 pub mod chain;
+pub mod digit;
 pub mod linear;

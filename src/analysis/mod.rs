@@ -29,4 +29,5 @@ mod tests;
 pub mod wiring;
 
 pub use facts::Facts;
+pub use interval::Interval;
 pub use knowledge::{Knowledge, needs_each};

@@ -23,6 +23,8 @@ pub struct Workspace {
     pub costs: Costs,
     /// The rules with which the mechanism `cases` simplifies each case.
     pub case_rules: Option<Rc<CaseRules>>,
+    /// Whether a mechanism is trying what the other rewrites would make of a form.
+    pub is_looking_ahead: bool,
     /// Whether anyone will read the notes on steps.
     pub explains: bool,
     /// The names by which notes mention long parts.
@@ -147,6 +149,7 @@ impl Workspace {
             costs: Costs::OPERATIONS,
             case_rules: None,
             abbreviations: Rc::default(),
+            is_looking_ahead: false,
             explains: false,
             settled_in: Table::default(),
             sweep: 0,

@@ -26,6 +26,16 @@ impl View {
         }
     }
 
+    /// How logic spells a bitwise operation on conditions: `&&`, `||`, and `!=` for `^`.
+    pub fn as_logic(op: Op) -> Op {
+        match op {
+            Op::And => Op::LogicAnd,
+            Op::Or => Op::LogicOr,
+            Op::Xor => Op::Ne,
+            _ => op,
+        }
+    }
+
     /// Where the operand that the view has at `position` stands in the node.
     pub fn position(self, position: usize) -> usize {
         if self.is_mirrored {

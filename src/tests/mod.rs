@@ -4,6 +4,9 @@
 //! A test gathers all its faults, each as a script that repeats it, and then fails with the shortest.
 
 mod algebra;
+mod exhaustive;
+mod idioms;
+mod logic;
 mod mutation;
 pub mod random;
 mod real_math;

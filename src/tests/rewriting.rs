@@ -12,7 +12,7 @@ use crate::syntax::print;
 use std::collections::BTreeMap;
 
 /// What is wrong with a trace of `problem`, if anything.
-fn trace_fault(problem: &Problem, trace: &Trace, rules: &RuleSet) -> Option<String> {
+pub fn trace_fault(problem: &Problem, trace: &Trace, rules: &RuleSet) -> Option<String> {
     const INPUTS: usize = 200;
     let arena = &trace.arena;
     let mut forms = forms_after_steps(trace);

@@ -31,7 +31,7 @@ fn typed(tree: &Tree, root: Ref, declarations: &Declarations) -> Result<Expressi
     Ok(Expression { arena, root })
 }
 
-fn parsed(text: &str, declarations: &Declarations) -> Result<Expression> {
+pub fn parsed(text: &str, declarations: &Declarations) -> Result<Expression> {
     let mut tree = Tree::default();
     let (root, _) = syntax::parse_argument(text, 0, &mut tree)?;
     typed(&tree, root, declarations)

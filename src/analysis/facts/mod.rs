@@ -91,7 +91,7 @@ impl Facts {
     }
 
     /// The whole numbers in `interval`, wrapped into the integer type `scalar`.
-    pub(super) fn within(scalar: Scalar, interval: Interval) -> Facts {
+    pub fn within(scalar: Scalar, interval: Interval) -> Facts {
         Facts::of_int(scalar, IntFacts::within(scalar.bits(), interval))
     }
 
@@ -133,7 +133,7 @@ impl Facts {
     }
 
     /// The bounds of an integer, read with its type's sign.
-    pub(super) fn interval(&self) -> Interval {
+    pub fn interval(&self) -> Interval {
         match &self.domain {
             Domain::Int(facts) => facts.interval(self.scalar.is_signed()),
             _ => Interval::of_type(self.scalar),

@@ -1,7 +1,8 @@
 //! Backward propagation: from what is known of a result to what must hold of its operand.
 //!
 //! If `x + 3` is in `10..=20`, then `x` is in `7..=17`. If `x & 15` is 5, then the low bits of `x` are `0101`.
-//! This is done for operations with one operand that is no constant.
+//! This is done for operations with one operand that is no constant, and for those that bound both operands alike:
+//! where `a | b` is 0, so are `a` and `b`.
 //!
 //! Invariant: the operand's facts allow every value for which the operation gives a result that is allowed.
 
@@ -33,6 +34,14 @@ impl Knowledge {
         }
 
         let known = self.facts(arena, id);
+        if let Some(implied) = implied_for_both(arena, id, known) {
+            let implied = implied.resting_on(known.rests_on);
+            let mut is_consistent = true;
+            for &operand in arena.args(id) {
+                is_consistent &= self.state_backward(arena, operand, implied, depth - 1);
+            }
+            return is_consistent;
+        }
         match implied_for_operand(arena, id, known) {
             Some((operand, implied)) => self.state_backward(
                 arena,
@@ -42,6 +51,24 @@ impl Knowledge {
             ),
             None => true,
         }
+    }
+}
+
+/// What `result` says about each operand of an integer `&`, `|`, `min` or `max`.
+fn implied_for_both(arena: &Arena, id: Id, result: Facts) -> Option<Facts> {
+    let scalar = result.scalar;
+    let has_constant = arena.args(id).iter().any(|&arg| arena.op(arg) == Op::Const);
+    if !scalar.is_machine_int() || has_constant {
+        return None;
+    }
+    let bits = result.int()?;
+    let Interval { low, high } = result.interval();
+    match arena.op(id) {
+        Op::And => Facts::with_bits(scalar, 0, bits.ones),
+        Op::Or => Facts::with_bits(scalar, bits.zeros, 0),
+        Op::Min => Some(Facts::within(scalar, Interval::new(low, scalar.greatest()))),
+        Op::Max => Some(Facts::within(scalar, Interval::new(scalar.least(), high))),
+        _ => None,
     }
 }
 

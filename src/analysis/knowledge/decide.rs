@@ -91,12 +91,40 @@ impl Knowledge {
         if let Some(stated) = self.stated_in_other_words(arena, op, a, b) {
             return Some(stated);
         }
+        if arena.scalar(a).is_float() && !self.stated_facts.is_empty() {
+            let of_a = self.is_nan(arena, a, DEEPEST);
+            let rests_on = of_a.or_else(|| self.is_nan(arena, b, DEEPEST))?;
+            return Some((op == Op::Ne, rests_on));
+        }
         if !arena.scalar(a).is_machine_int() || self.is_seen_both_ways(arena, op, a, b) {
             return None;
         }
         let (difference, form_rests_on) = self.difference(arena, a, b)?;
         let (truth, rests_on) = self.compare_with_zero(arena, op, &difference)?;
         Some((truth, rests_on | form_rests_on))
+    }
+
+    /// Whether `id` is NaN here, which the facts of a float cannot say: that is stated of it, or of an operand that
+    /// passes a NaN on.
+    fn is_nan(&self, arena: &Arena, id: Id, depth: u32) -> Option<Assumptions> {
+        use Op::*;
+        for (op, operands, truth) in [(IsNan, &[id][..], true), (Eq, &[id, id], false)] {
+            if let Some(test) = arena.find(op, Type::BOOL, operands)
+                && let Some(facts) = self.stated_facts.get(&test, self.here()).next()
+                && facts.truth() == Some(truth)
+            {
+                return Some(facts.rests_on);
+            }
+        }
+        let passes_nan_on = matches!(
+            arena.op(id),
+            Neg | Abs | Add | Sub | Mul | Div | Fma | Sqrt | Floor | Ceil | Trunc | Round
+        );
+        if depth == 0 || !passes_nan_on {
+            return None;
+        }
+        let mut operands = arena.args(id).iter();
+        operands.find_map(|&operand| self.is_nan(arena, operand, depth - 1))
     }
 
     /// Decides `sum op 0`.
@@ -171,8 +199,8 @@ fn has_terms_to_open(arena: &Arena, sum: &Linear) -> bool {
     let can_be_opened = |&(term, _): &(Id, i128)| {
         matches!(
             arena.op(term),
-            Op::Min | Op::Max | Op::Div | Op::FloorDiv | Op::Shr | Op::And
+            Op::Min | Op::Max | Op::Div | Op::FloorDiv | Op::Shr | Op::And | Op::Mul
         )
     };
-    sum.terms.len() > 1 && sum.terms.iter().any(can_be_opened)
+    sum.terms.iter().any(can_be_opened)
 }

@@ -4,12 +4,15 @@
 //!   holds with `x` in the place of the `min`, which can only be smaller.
 //! - A quotient by a constant is *linearized*: `4 · (x / 4)` is `x` less a remainder, for which the worst case is
 //!   taken. So `x - 4 · (x / 4) >= 0` for an `x` that is not negative.
+//! - A product that does not wrap is bounded by a plane, its *McCormick envelope*: if `a >= 0` and `b >= 1`, then
+//!   `a · (b - 1) >= 0`, so `a · b` is at least `a`.
 //!
 //! This is a depth-first search with a budget. It is sound but not complete, and it is no Fourier-Motzkin
 //! elimination: it opens the terms of one inequality, and never adds two inequalities together.
 
 use super::Knowledge;
-use crate::algebra::linear::Linear;
+use crate::algebra::digit::{Digit, Rounding};
+use crate::algebra::linear::{Linear, decompose};
 use crate::analysis::interval::Interval;
 use crate::ir::{Arena, Assumptions, Id, Op};
 use num_integer::div_ceil;
@@ -71,10 +74,11 @@ impl Search<'_> {
         if bounds.low >= least {
             return Some(bounds.rests_on);
         }
-        // A lone term has nothing to cancel against, so its bounds say all.
-        let is_hopeless = bounds.high < least || sum.terms.len() < 2;
-        if is_hopeless || self.knowledge.is_seen_below(arena, sum, least) {
+        if bounds.high < least || self.knowledge.is_seen_below(arena, sum, least) {
             return None;
+        }
+        if let Some(rests_on) = self.prove_by_envelope(sum, least) {
+            return Some(rests_on);
         }
 
         // A split that needs each case loses nothing, so it goes first.
@@ -91,10 +95,11 @@ impl Search<'_> {
             .clone()
             .find(|&term| needs_each(arena, term) == Some(false))
         {
-            if let Some(first) = self.prove_case(sum, least, term, 0) {
-                return Some(first);
+            for position in 0..2 {
+                if let Some(rests_on) = self.prove_case(sum, least, term, position) {
+                    return Some(rests_on);
+                }
             }
-            return self.prove_case(sum, least, term, 1);
         }
 
         let quotient = terms.find_map(|term| Quotient::of(arena, term))?;
@@ -117,6 +122,44 @@ impl Search<'_> {
             self.knowledge
                 .with_term(self.arena, sum, (extreme, factor), operand)?;
         Some(self.prove(&case, least)? | rests_on)
+    }
+
+    /// Proves the claim with a plane in the place of a product: `a · b - (a - p) · (b - q)`, where `p` and `q` are
+    /// bounds of `a` and `b` that give the subtracted part the sign of the product's factor.
+    fn prove_by_envelope(&mut self, sum: &Linear, least: i128) -> Option<Assumptions> {
+        let arena = self.arena;
+        let is_product = |&&(term, _): &&(Id, i128)| {
+            arena.op(term) == Op::Mul && decompose(arena, term).is_none()
+        };
+        let &(product, factor) = sum.terms.iter().find(is_product)?;
+        let [a, b] = arena.as_op(product, Op::Mul)?;
+        let mut rests_on = self.knowledge.is_exact(arena, product)?;
+        let of_a = self.knowledge.facts(arena, a);
+        let of_b = self.knowledge.facts(arena, b);
+        let (a_form, a_rests_on) = self.knowledge.exact_form(arena, a);
+        let (b_form, b_rests_on) = self.knowledge.exact_form(arena, b);
+        rests_on |= of_a.rests_on | of_b.rests_on | a_rests_on | b_rests_on;
+
+        let of_a = of_a.interval();
+        let of_b = of_b.interval();
+        let corners = if factor > 0 {
+            [(of_a.low, of_b.low), (of_a.high, of_b.high)]
+        } else {
+            [(of_a.low, of_b.high), (of_a.high, of_b.low)]
+        };
+        let case_at = |p: i128, q: i128| {
+            let corner = Linear::constant(p.checked_mul(-q)?);
+            let plane = corner.plus(q, &a_form)?.plus(p, &b_form)?;
+            sum.without(product).plus(factor, &plane)
+        };
+        for (p, q) in corners {
+            if let Some(case) = case_at(p, q)
+                && let Some(shown) = self.prove(&case, least)
+            {
+                return Some(rests_on | shown);
+            }
+        }
+        None
     }
 
     /// Multiplies the claim through, so that the quotient becomes its dividend less the worst remainder.
@@ -216,34 +259,23 @@ enum Kind {
 
 impl Quotient {
     fn of(arena: &Arena, (term, factor): (Id, i128)) -> Option<Quotient> {
-        let &[dividend, constant] = arena.args(term) else {
-            return None;
-        };
-        let constant = arena.int_value(constant)?;
-        let scalar = arena.scalar(term);
-        let by = |divisor: i128, kind: Kind| {
-            Some(Quotient {
-                term,
-                factor,
-                dividend,
-                divisor,
-                kind,
-            })
-        };
-
+        let digit = Digit::of(arena, term)?;
         // Divisors stay small, so that the claim can be multiplied by them.
-        match (arena.op(term), constant) {
-            (Op::Div, 2..0x1_0000_0000) => by(constant, Kind::Truncated),
-            (Op::FloorDiv, 2..0x1_0000_0000) => by(constant, Kind::Floored),
-            (Op::Shr, 1..32) if constant < scalar.bits().into() => by(1 << constant, Kind::Floored),
-            (Op::And, _) => match -scalar.signed().wrap(constant) {
-                divisor @ 2..0x4000_0000 if divisor.count_ones() == 1 => {
-                    by(divisor, Kind::RoundedDown)
-                }
-                _ => None,
-            },
-            _ => None,
+        if digit.high.is_some() || digit.low > u32::MAX.into() {
+            return None;
         }
+        let kind = match digit.rounding {
+            _ if digit.scale != 1 => Kind::RoundedDown,
+            Rounding::Down => Kind::Floored,
+            Rounding::TowardZero => Kind::Truncated,
+        };
+        Some(Quotient {
+            term,
+            factor,
+            dividend: digit.number,
+            divisor: digit.low,
+            kind,
+        })
     }
 }
 

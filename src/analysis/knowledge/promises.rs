@@ -77,7 +77,7 @@ impl Knowledge {
 
         let first = self.facts(arena, args[0]);
         let last = self.facts(arena, args[args.len() - 1]);
-        if let Some(exact) = without_overflow(op, &first, &last) {
+        if let Some(exact) = without_overflow(arena, id, &first, &last) {
             self.state(arena, id, exact);
         }
 

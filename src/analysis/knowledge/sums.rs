@@ -8,7 +8,9 @@
 //! combined with each other: from `i < j` and `j < k`, nothing follows for `i - k`.
 
 use super::Knowledge;
-use crate::algebra::linear::{Direction, Linear};
+use super::exact_forms::ExactForm;
+use crate::algebra::digit::Digit;
+use crate::algebra::linear::{Direction, Linear, decompose};
 use crate::analysis::facts::Facts;
 use crate::analysis::interval::Interval;
 use crate::ir::{Arena, Assumption, Assumptions, Id, Op, Scalar};
@@ -36,7 +38,7 @@ impl Bounds {
         }
     }
 
-    pub(super) fn interval(&self) -> Interval {
+    pub fn interval(&self) -> Interval {
         Interval::new(self.low, self.high)
     }
 
@@ -105,8 +107,46 @@ impl Knowledge {
     /// Whether every value that `sum` can have here is one that `scalar` holds.
     pub fn fits_in(&mut self, arena: &Arena, sum: &Linear, scalar: Scalar) -> Option<Assumptions> {
         let bounds = self.bounds(arena, sum);
+        if bounds.interval().is_within(Interval::of_type(scalar)) {
+            return Some(bounds.rests_on);
+        }
+        if self.stated_bounds.is_empty() {
+            return None;
+        }
+
+        // What was promised of `n / 8 * 8` holds for the `n - n % 8` that it has become.
+        let (with_quotient, form_rests_on) = self.without_remainder(arena, sum)?;
+        let bounds = self.bounds(arena, &with_quotient);
         let fits = bounds.interval().is_within(Interval::of_type(scalar));
-        fits.then_some(bounds.rests_on)
+        fits.then_some(bounds.rests_on | form_rests_on)
+    }
+
+    /// `sum` with its first remainder `n % c` written as `n - c · (n / c)`, if that quotient is a node.
+    fn without_remainder(&mut self, arena: &Arena, sum: &Linear) -> Option<ExactForm> {
+        let is_remainder = |&&(term, _): &&(Id, i128)| arena.op(term) == Op::Rem;
+        let &(remainder, factor) = sum.terms.iter().find(is_remainder)?;
+        let digit = Digit::of(arena, remainder)?;
+        let quotient = arena.find(Op::Div, arena.ty(remainder), arena.args(remainder))?;
+        let (dividend, rests_on) = self.exact_form(arena, digit.number);
+        let expanded = dividend.plus(-digit.top(), &Linear::term(quotient))?;
+        Some((sum.without(remainder).plus(factor, &expanded)?, rests_on))
+    }
+
+    /// The facts of `id`, narrowed by what is stated of it as a sum.
+    pub fn facts_as_sum(&mut self, arena: &Arena, id: Id) -> Facts {
+        let facts = self.facts(arena, id);
+        if self.stated_bounds.is_empty() || decompose(arena, id).is_none() {
+            return facts;
+        }
+        let (sum, form_rests_on) = self.exact_form(arena, id);
+        let bounds = self.bounds(arena, &sum);
+        let narrowed = bounds.interval().meet(facts.interval());
+        if narrowed.is_empty() || narrowed == facts.interval() {
+            return facts;
+        }
+        let stated =
+            Facts::within(facts.scalar, narrowed).resting_on(bounds.rests_on | form_rests_on);
+        facts.meet(stated).unwrap_or(facts)
     }
 
     /// States that the comparison `a op b` of two integers holds. Returns false if it cannot.

@@ -5,6 +5,7 @@ use super::statements::Reach;
 use crate::analysis::facts::{Facts, Operands};
 use crate::analysis::integer::low_bits;
 use crate::analysis::interval::{self, Interval};
+use crate::analysis::piecewise::{Stretch, subjects};
 use crate::eval::Hazard;
 use crate::ir::{Arena, Assumption, Id, Op, Scalar};
 
@@ -15,6 +16,9 @@ impl Knowledge {
             return Facts::exactly(value);
         }
         let mut facts = by_operation(arena, id, args);
+        if let Some(related) = self.of_related_extremes(arena, id) {
+            facts = facts.meet(related).unwrap_or(facts);
+        }
         if !self.has_statements() {
             return facts;
         }
@@ -23,7 +27,7 @@ impl Knowledge {
         let op = arena.op(id);
         if Hazard::can_overflow(op, facts.scalar)
             && self.stated_exact.contains(&id, reach)
-            && let Some(exact) = without_overflow(op, &args[0], &args[args.len() - 1])
+            && let Some(exact) = without_overflow(arena, id, &args[0], &args[args.len() - 1])
         {
             facts = facts.meet(exact).unwrap_or(facts);
         }
@@ -32,11 +36,33 @@ impl Knowledge {
         }
         facts
     }
+
+    /// The exact range of a difference of two extremes of one integer. Intervals would let `min(x, 4) - min(x, 9)` be
+    /// almost anything, since they forget that both sides move together. It is in `-5..=0`.
+    fn of_related_extremes(&self, arena: &Arena, id: Id) -> Option<Facts> {
+        let sides: [Id; 2] = arena.as_op(id, Op::Sub)?;
+        let is_extreme = |side: Id| matches!(arena.op(side), Op::Min | Op::Max);
+        if !sides.into_iter().all(is_extreme) {
+            return None;
+        }
+        let subject = subjects(arena, id).into_iter().next()?;
+        let known = self.global_facts[subject.id]?;
+        let function = subject.function(arena, &known)?;
+        let values = function
+            .iter()
+            .map(Stretch::values)
+            .reduce(Interval::join)?;
+        Some(Facts::within(arena.scalar(id), values).resting_on(known.rests_on))
+    }
 }
 
 /// The facts of an operation that is promised not to overflow: its exact results, as far as its type holds them.
-pub fn without_overflow(op: Op, first: &Facts, last: &Facts) -> Option<Facts> {
-    let exact = interval::apply(op, first.interval(), last.interval())?;
+pub fn without_overflow(arena: &Arena, id: Id, first: &Facts, last: &Facts) -> Option<Facts> {
+    let mut exact = interval::apply(arena.op(id), first.interval(), last.interval())?;
+    let is_square = arena.as_op(id, Op::Mul).is_some_and(|[a, b]| a == b);
+    if is_square {
+        exact.low = exact.low.max(0);
+    }
     let facts = Facts::within(first.scalar, exact.meet(Interval::of_type(first.scalar)));
     Some(facts.resting_on(first.rests_on | last.rests_on | Assumption::NoOverflow))
 }

@@ -86,6 +86,13 @@ impl Line {
         self.plus(other.negated())
     }
 
+    /// `other - self` before either is rounded, times both divisors.
+    pub(super) fn unrounded_gap_to(self, other: Line) -> Result<Line, Obstacle> {
+        let numerator = |line: Line| Line { divisor: 1, ..line };
+        let subtracted = numerator(self).times(other.divisor)?;
+        numerator(other).times(self.divisor)?.minus(subtracted)
+    }
+
     pub(super) fn plus_constant(self, constant: i128) -> Result<Line, Obstacle> {
         self.plus_unrounded(Line::constant(constant))
     }

@@ -38,6 +38,13 @@ pub struct Stretch {
     pub line: Line,
 }
 
+impl Stretch {
+    /// The bounds of its values. A line is monotonic, so they are at the ends.
+    pub fn values(&self) -> Interval {
+        Interval::spanning(self.line.at(self.from), self.line.at(self.to))
+    }
+}
+
 /// A part that all of an expression depends on, and nothing else.
 #[derive(Clone, Debug)]
 pub struct Subject {

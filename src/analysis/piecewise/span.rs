@@ -136,24 +136,29 @@ impl Span {
             return self.is_at_least(difference, 1);
         }
 
-        // Two rounded lines have no line for their difference. But they may be parallel, or far apart.
-        if a.slope == b.slope && a.divisor == b.divisor {
-            if a.offset >= b.offset {
-                return Ok(false);
-            }
-            if a.offset + a.divisor <= b.offset {
-                return Ok(true);
-            }
+        // Two rounded lines have no line for their difference. But rounding moves each by less than 1, so it only
+        // matters where they are close.
+        let gap = a.unrounded_gap_to(b)?;
+        if self.is_at_least(gap, a.divisor * (b.divisor - 1) + 1)? {
+            return Ok(true);
         }
-        let of_a = self.values(a);
-        let of_b = self.values(b);
-        if of_a.high < of_b.low {
-            Ok(true)
-        } else if of_a.low >= of_b.high {
-            Ok(false)
-        } else {
-            Err(Obstacle::NoLine)
+        if !self.is_at_least(gap, b.divisor)? {
+            return Ok(false);
         }
+        // Parallel lines stay close for ever. Others soon part, and until then are taken step by step.
+        if gap.is_constant() {
+            return Err(Obstacle::NoLine);
+        }
+        Ok(self.level(a)? < self.level(b)?)
+    }
+
+    /// The one value that `line` has on the span.
+    fn level(self, line: Line) -> Result<i128, Obstacle> {
+        let first = line.at(self.from);
+        // One of these fails with the place of the next step, if there is one.
+        self.is_at_least(line, first)?;
+        self.is_at_least(line, first + 1)?;
+        Ok(first)
     }
 
     fn differ(self, a: Line, b: Line) -> Result<bool, Obstacle> {

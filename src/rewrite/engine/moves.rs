@@ -148,6 +148,7 @@ impl Search<'_> {
         let user_rules = candidates.partition_point(|candidate| candidate.rule.is_users());
         self.rules(&candidates[..user_rules])?;
         self.mechanisms(Stage::DecidingOperand)?;
+        self.mechanisms(Stage::BeforeRules)?;
         self.rules(&candidates[user_rules..])?;
         self.mechanisms(Stage::Facts)?;
 

@@ -417,7 +417,10 @@ impl<'a> Matcher<'a> {
 
     /// The rule's right side, in the type of the node that it replaces.
     pub(super) fn right_side(&mut self) -> Id {
-        let built = self.build(self.instance.right);
+        let mut built = self.build(self.instance.right);
+        if self.is_at_logic() && !self.candidate.rule.is_users() {
+            built = self.spelt_as_logic(built);
+        }
         let arena = &mut self.work.arena;
         let before = self.site.node;
         match self.instance.language {

@@ -7,6 +7,7 @@ mod assumptions;
 mod conditions;
 mod features;
 mod index;
+mod logic;
 mod matcher;
 mod miss;
 mod nir;

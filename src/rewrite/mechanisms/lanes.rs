@@ -3,6 +3,7 @@
 //! `vec(a, b, c).zyx.x` is `c`. A swizzle also moves into a lane-wise operation, so that lanes which nothing reads are
 //! not computed: `(vec(a, b) + vec(c, d)).x` is `a + c`.
 
+use super::common::lookahead;
 use super::{Mechanism, Stage};
 use crate::eval;
 use crate::ir::{Arena, Id, Ids, Op, Scalar, Swizzle, Type, Value};
@@ -58,8 +59,17 @@ fn swizzle_operands(work: &mut Workspace, site: Site, operation: Id) -> Option<P
     }
     let model = arena[operation];
     let after = arena.detailed(model.op, ty, model.detail, &args);
-    let proposal = work.if_smaller(site, after)?;
-    Some(proposal.saying(work, "Only these lanes of the operands are needed."))
+    let note = "Only these lanes of the operands are needed.";
+    if let Some(proposal) = work.if_smaller(site, after) {
+        return Some(proposal.saying(work, note));
+    }
+
+    // A constant that differs from lane to lane may be a 0 or a 1 in these.
+    let is_constant = |&arg: &Id| work.arena.op(arg) == Op::Const;
+    if !args.iter().any(is_constant) {
+        return None;
+    }
+    lookahead::paying_off(work, site, after, |_| note.to_owned())
 }
 
 /// A swizzle or a `vec`, straight from the sources of its lanes.

@@ -5,7 +5,7 @@
 //! Invariant: only the laws of a ring are used. Integers that wrap obey them exactly; floats need `real-math`.
 
 use super::common::Shared;
-use super::common::coefficient::{self, Coefficient};
+use super::common::coefficient::Coefficient;
 use super::common::sum::Sum;
 use super::{Mechanism, Stage};
 use crate::diagnostic::listed;
@@ -34,18 +34,14 @@ struct Gathered {
 fn gather(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let needs = work.ring_laws(site.node)?;
     let proposal = if work.arena.scalar(site.node).is_int() {
-        gather_as::<i64>(work, site, through_remainder)?
+        gather_as::<i64>(work, site)?
     } else {
-        gather_as::<f64>(work, site, |_, _| None)?
+        gather_as::<f64>(work, site)?
     };
     Some(proposal.assuming(needs))
 }
 
-fn gather_as<C: Coefficient>(
-    work: &mut Workspace,
-    site: Site,
-    through_remainder: fn(&mut Workspace, &Sum<C>) -> Option<Id>,
-) -> Option<Proposal> {
+fn gather_as<C: Coefficient>(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let arena = &work.arena;
     let is_sum = |id: Id| arena.ty(id) == arena.ty(site.node) && C::split(arena, id).is_some();
     // A part of a larger sum is gathered with it.
@@ -75,12 +71,6 @@ fn gather_as<C: Coefficient>(
             }
         }
 
-        if let Some(after) = through_remainder(work, &sum)
-            && work.gain(site, after) > best.as_ref().map_or(0, |best| best.gain)
-        {
-            let note = "A dividend is its quotient times the divisor, plus its remainder.";
-            return Some(Proposal::new(after).saying(work, note));
-        }
         if !sum.has_shared_sum {
             break;
         }
@@ -105,37 +95,6 @@ fn is_better_multiplied_out<C: Coefficient>(work: &Workspace, node: Id, sum: &Su
     let is_subtracted = |factor: C| factor == C::ZERO || factor.is_negative(scalar);
     let reads_as_flip = sum.constant == C::MINUS_ONE && sum.coefficients().all(is_subtracted);
     work.arena.op(node) != Op::Not && !reads_as_flip
-}
-
-/// The sum with a multiple of `n / c * c` written as one of `n - n % c`, where that lets another term cancel.
-fn through_remainder(work: &mut Workspace, sum: &Sum<i64>) -> Option<Id> {
-    if sum.terms.len() < 2 {
-        return None;
-    }
-    for (position, &(term, factor)) in sum.terms.iter().enumerate() {
-        let Some([dividend, divisor]) = work.arena.as_op(term, Op::Div) else {
-            continue;
-        };
-        let factor = i128::from(factor);
-        let times = match work.arena.int_value(divisor) {
-            Some(size) if size > 1 && factor != 0 && factor % size == 0 => factor / size,
-            _ => continue,
-        };
-        let times = coefficient::wrapped(times, sum.ty.scalar);
-
-        let mut rewritten = sum.clone();
-        rewritten.terms[position] = (term, 0);
-        rewritten.read(work, dividend, times, Shared::KeptWhole);
-        let remainder = work.arena.apply(Op::Rem, &[dividend, divisor]);
-        rewritten.add(remainder, times.negated(sum.ty.scalar));
-
-        let cancelled = rewritten.coefficients().filter(|&own| own == 0).count();
-        if cancelled < 2 {
-            return None;
-        }
-        return rewritten.write(work);
-    }
-    None
 }
 
 const MOST_SHOWN: usize = 6;

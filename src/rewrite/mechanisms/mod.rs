@@ -11,6 +11,7 @@ mod absorb_sign;
 mod arms;
 mod bit_moves;
 mod bit_tests;
+mod bitwise_sums;
 mod bounds;
 mod cancel_terms;
 pub(super) mod cases;
@@ -30,6 +31,7 @@ pub(super) mod multiply_out;
 mod narrow;
 pub(super) mod order_terms;
 mod polynomial;
+mod quotients;
 mod ranges;
 mod recurrence;
 mod reduce_div;
@@ -58,6 +60,8 @@ pub static MECHANISMS: &[&Mechanism] = &[
     &lanes::MECHANISM,
     &recurrence::MECHANISM,
     &like_terms::MECHANISM,
+    &quotients::MECHANISM,
+    &bitwise_sums::MECHANISM,
     &order_terms::MECHANISM,
     &regroup::MECHANISM,
     &factors::MECHANISM,
@@ -110,6 +114,8 @@ pub enum Stage {
     Constants,
     /// After the user's rules, before the built-in ones.
     DecidingOperand,
+    /// Next, for what a built-in rule would rewrite in a way that is harder to read.
+    BeforeRules,
     /// Right after the rules.
     Facts,
     AfterRules,
@@ -124,7 +130,7 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub const COUNT: usize = 8;
+    pub const COUNT: usize = 9;
 
     pub fn is_folding(self) -> bool {
         matches!(self, Stage::Constants | Stage::DecidingOperand)

@@ -65,7 +65,7 @@ impl Plan {
     pub fn attempts(&self, stage: Stage, op: Op, pass: usize) -> &[(RuleId, Run)] {
         let is_due = match stage {
             Stage::Constants | Stage::DecidingOperand => true,
-            Stage::Facts | Stage::AfterRules | Stage::Tidying => pass == MAIN,
+            Stage::BeforeRules | Stage::Facts | Stage::AfterRules | Stage::Tidying => pass == MAIN,
             Stage::Expanding | Stage::Factoring => true,
             Stage::Late => Some(pass) == self.late_pass,
         };

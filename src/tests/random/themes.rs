@@ -82,6 +82,14 @@ pub const THEMES: &[Theme] = &[
         constants: 3,
         decimals: &[],
     },
+    // Quotients and remainders of one number.
+    Theme {
+        scalars: INTEGERS,
+        operations: &[Add, Sub, Mul, Div, Rem, FloorDiv, Mod, Shr, And],
+        variables: 1,
+        constants: 7,
+        decimals: &[],
+    },
     // Changes of width.
     Theme {
         scalars: INTEGERS,

@@ -52,10 +52,6 @@ impl Inequality {
 
         let sign = if matches!(op, Op::Gt | Op::Ge) { 1 } else { -1 };
         let gap = left.times(sign)?.plus(-sign, &right)?;
-        // Against a constant alone, the rules and `ranges` do better.
-        if gap.terms.len() < 2 {
-            return None;
-        }
         Some(Inequality {
             site,
             sides: [left, right],

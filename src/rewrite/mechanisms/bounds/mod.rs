@@ -1,11 +1,14 @@
 //! Reasoning about `min` and `max` with linear forms, as loop bounds need it.
 //!
 //! An operand that another always beats can go: `min(x, y, x + 1)` is `min(x, y)`. What both operands have can be done
-//! afterwards: `min(x + 3, y + 3)` is `min(x, y) + 3`. `comparisons` drops an operand that never decides a comparison.
+//! afterwards: `min(x + 3, y + 3)` is `min(x, y) + 3`. `comparisons` drops an operand that never decides a comparison,
+//! `operands` compares operand by operand, and `monotonic` divides afterwards.
 //!
 //! Invariant: these are laws of the whole numbers, so each is used only where the analyses show that nothing wraps.
 
 mod comparisons;
+mod monotonic;
+mod operands;
 
 use super::common::Shared;
 use super::common::chains::Chain;
@@ -24,6 +27,9 @@ pub static MECHANISM: Mechanism = Mechanism::new(
         Stage::AfterRules.on(&[Lt, Le, Gt, Ge], comparisons::prune),
         Stage::AfterRules.on(&[Min, Max], drop_beaten),
         Stage::AfterRules.on(&[Min, Max], take_out_common),
+        Stage::AfterRules.on(&[Min, Max], monotonic::divide_once),
+        Stage::AfterRules.on(&[Eq, Ne], operands::by_winner),
+        Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], operands::split_comparison),
     ],
 );
 
@@ -93,14 +99,21 @@ fn take_out_common(work: &mut Workspace, site: Site) -> Option<Proposal> {
     // A negative factor reverses the order.
     let inner_op = if (scale > 0) == (op == Min) { Min } else { Max };
     let inner = work.arena.apply(inner_op, &[left, right]);
-    let after = write_linear(work, &common.plus(scale, &Linear::term(inner))?, ty)?;
+    let after = write_linear(work, &common.clone().plus(scale, &Linear::term(inner))?, ty)?;
 
     // `min(x + 3, 9)` as `min(x, 6) + 3` saves nothing yet, but lets the 3 meet the constants outside.
     let takes_constants = |user: Id| {
         let op = work.arena.op(user);
         matches!(op, Add | Sub | Min | Max) || op.is_comparison()
     };
-    let proposal = if has_lone_constant && site.user.is_some_and(takes_constants) {
+    // Likewise, the `a` of `min(a, a + b) - a` can then cancel.
+    let has_common_term = |user: Id| {
+        let operands = work.arena.args(user);
+        common.terms.iter().any(|(term, _)| operands.contains(term))
+    };
+    let meets_its_like =
+        |user: Id| takes_constants(user) && (has_lone_constant || has_common_term(user));
+    let proposal = if site.user.is_some_and(meets_its_like) {
         work.if_no_larger(site, after)?
     } else {
         work.if_smaller(site, after)?

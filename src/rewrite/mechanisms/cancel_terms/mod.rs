@@ -8,7 +8,7 @@ mod note;
 
 use super::common::coefficient::Coefficient;
 use super::common::sum::{Sum, write_linear};
-use super::common::{Best, Shared};
+use super::common::{Best, Shared, build};
 use super::{Mechanism, Stage};
 use crate::algebra::linear::{Linear, decompose};
 use crate::eval::inverse;
@@ -20,7 +20,10 @@ use note::Arithmetic;
 pub static MECHANISM: Mechanism = Mechanism::new(
     "cancel-terms",
     "In an equation, or an inequality whose sides do not wrap, terms can cancel or change sides.",
-    &[Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], cancel)],
+    &[
+        Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], cancel),
+        Stage::AfterRules.on(&[Eq, Ne], solve_low_bits),
+    ],
 );
 
 fn cancel(work: &mut Workspace, site: Site) -> Option<Proposal> {
@@ -87,6 +90,33 @@ fn solve_modulo(work: &mut Workspace, best: &mut Best, op: Op, [a, b]: [Id; 2]) 
             return;
         }
     }
+}
+
+/// `((5 - x) & 3) == 0` as `(x & 3) == 1`: an equation of low bits holds modulo a smaller power of two.
+fn solve_low_bits(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let op = arena.op(site.node);
+    let [masked, wanted] = arena.as_op(site.node, op)?;
+    let [sum, mask] = arena.as_op(masked, Op::And)?;
+    decompose(arena, sum)?;
+    let wanted = arena.int_value(wanted)?;
+    let modulus = arena.int_value(mask)? + 1;
+    if modulus.count_ones() != 1 || !(0..modulus).contains(&wanted) {
+        return None;
+    }
+
+    let mut left = Sum::<i64>::of(work, sum, Shared::KeptWhole);
+    left.terms
+        .retain(|(_, factor)| i128::from(*factor) % modulus != 0);
+    left.constant = left.constant.wrapping_sub(wanted as i64);
+    left.scale(simplifying_scale(&left)?);
+    let right = (-i128::from(std::mem::take(&mut left.constant))).rem_euclid(modulus);
+    let left = left.write(work)?;
+    let masked = work.arena.apply(Op::And, &[left, mask]);
+    let after = build::with_constant(work, op, masked, right);
+    Some(work.if_smaller(site, after)?.noting(work, |_| {
+        format!("The mask takes the remainder by {modulus}, and modulo {modulus} the same can be done to both sides.")
+    }))
 }
 
 /// What to multiply both sides by. It is odd, so it loses nothing. `None` if no term is left.

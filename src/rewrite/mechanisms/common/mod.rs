@@ -6,10 +6,12 @@ pub mod chains;
 pub mod coefficient;
 pub mod draft;
 pub mod horner;
+pub mod lookahead;
 pub mod order;
 pub mod polynomial;
 pub mod redraft;
 pub mod scaling;
+pub mod signed_chain;
 pub mod sum;
 pub mod unknowns;
 

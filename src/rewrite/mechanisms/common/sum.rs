@@ -9,7 +9,7 @@ use super::coefficient::{self, Coefficient};
 use super::{Shared, order};
 use crate::algebra::chain::{ChainReader, Summand, Summands};
 use crate::algebra::linear::Linear;
-use crate::ir::{Id, Op, Type, Value};
+use crate::ir::{Arena, Id, Op, Type, Value};
 use crate::rewrite::workspace::Workspace;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -18,6 +18,8 @@ use smallvec::SmallVec;
 const MOST_SHARED_OPERATIONS: usize = 48;
 /// Past this many terms, a term is looked up in a hash table.
 const MOST_SEARCHED_IN_ORDER: usize = 16;
+/// How deep `has_term` looks, before it answers "maybe".
+const DEEPEST_GLANCE: u32 = 7;
 
 #[derive(Clone, Debug)]
 pub struct Sum<C> {
@@ -252,4 +254,20 @@ pub fn write_linear(work: &mut Workspace, linear: &Linear, ty: Type) -> Option<I
     }
     sum.constant = coefficient::wrapped(linear.constant, ty.scalar);
     sum.write(work)
+}
+
+/// Whether a term of the integer sum `root` may pass `test`. It is far quicker than reading the sum.
+pub fn has_term(arena: &Arena, root: Id, test: fn(&Arena, Id) -> bool) -> bool {
+    arena.scalar(root).is_machine_int() && has_term_within(arena, root, test, DEEPEST_GLANCE)
+}
+
+fn has_term_within(arena: &Arena, id: Id, test: fn(&Arena, Id) -> bool, depth: u32) -> bool {
+    match arena.op(id) {
+        Op::Const | Op::Var => false,
+        Op::Add | Op::Sub | Op::Neg | Op::Not | Op::Mul | Op::Shl | Op::Cast => {
+            let is_under = |&operand: &Id| has_term_within(arena, operand, test, depth - 1);
+            depth == 0 || arena.args(id).iter().any(is_under)
+        }
+        _ => test(arena, id),
+    }
 }

@@ -6,7 +6,7 @@
 use super::{fits, floats};
 use crate::eval;
 use crate::ir::Op::*;
-use crate::ir::{Assumptions, Id, Scalar};
+use crate::ir::{Assumption, Assumptions, Id, Scalar};
 use crate::rewrite::mechanisms::common::build;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
@@ -73,12 +73,30 @@ fn can_skip(
         return Some((Assumptions::NONE, note));
     }
 
-    let mut rests_on = fits(work, id, middle)?;
+    let is_exact = fits(work, id, middle);
+    let mut rests_on = is_exact.or_else(|| without_rounding(work, from, middle, target))?;
     // A float saturates where an integer wraps, so through a float the value has to fit the target too.
     if !from.is_float() && middle.is_float() && target.is_int() {
         rests_on |= fits(work, id, target)?;
     }
-    Some((rests_on, "The first conversion changes no value."))
+    let note = match is_exact {
+        Some(_) => "The first conversion changes no value.",
+        None => "Among the real numbers, the first conversion would not round.",
+    };
+    Some((rests_on, note))
+}
+
+/// Whether `real-math` lets a conversion from `from` to the float `middle` count as exact.
+fn without_rounding(
+    work: &Workspace,
+    from: Scalar,
+    middle: Scalar,
+    target: Scalar,
+) -> Option<Assumptions> {
+    // Rounding a fraction up to a whole number would change the integer that it truncates to.
+    let keeps_result = from.is_machine_int() || (from.is_float() && target.is_float());
+    let is_allowed = middle.is_float() && work.assumptions.has(Assumption::RealMath);
+    (keeps_result && is_allowed).then_some(Assumption::RealMath.into())
 }
 
 struct Truncation<'a> {

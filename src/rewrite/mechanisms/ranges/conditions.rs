@@ -1,4 +1,4 @@
-//! Writes a set of an integer's values as one comparison, or one under a mask.
+//! Writes a set of an integer's values as one comparison, perhaps under a mask or with one exception.
 //!
 //! A run with two ends needs only one comparison, by the *range check* idiom: subtracting its start makes all that lies
 //! below wrap around to the top, so `x >= 5 && x <= 10` is `x - 5 <= 5` on an unsigned type.
@@ -51,8 +51,17 @@ pub fn runs(function: &[Stretch], is_wanted: impl Fn(i128) -> bool) -> Runs {
 pub fn test(work: &mut Workspace, subject: Id, function: &[Stretch], wanted: i128) -> Option<Id> {
     let inside = runs(function, |value| value == wanted);
     let outside = runs(function, |value| value != wanted);
+    if inside.len() + outside.len() <= 3 {
+        return simple_test(work, subject, &inside, &outside);
+    }
+    masked_test(work, subject, function, wanted)
+        .or_else(|| double_test(work, subject, inside, outside))
+}
+
+/// The one comparison that holds on the runs `inside`, and fails on those `outside`, which lie between them.
+fn simple_test(work: &mut Workspace, subject: Id, inside: &[Run], outside: &[Run]) -> Option<Id> {
     let mut compare = |op: Op, bound: i128| Some(build::with_constant(work, op, subject, bound));
-    match (&inside[..], &outside[..]) {
+    match (inside, outside) {
         ([], _) | (_, []) => Some(work.arena.int(Type::BOOL, outside.is_empty().into())),
         ([point], _) if point.from == point.to => compare(Op::Eq, point.from),
         (_, [point]) if point.from == point.to => compare(Op::Ne, point.from),
@@ -60,8 +69,43 @@ pub fn test(work: &mut Workspace, subject: Id, function: &[Stretch], wanted: i12
         ([run], [_]) => compare(Op::Ge, run.from),
         (&[middle], &[below, above]) => range_check(work, subject, [below, middle, above], true),
         (&[below, above], &[middle]) => range_check(work, subject, [below, middle, above], false),
-        _ => masked_test(work, subject, function, wanted),
+        _ => None,
     }
+}
+
+/// A comparison with one exception, such as `x < 9 && x != 4`.
+fn double_test(
+    work: &mut Workspace,
+    subject: Id,
+    mut inside: Runs,
+    mut outside: Runs,
+) -> Option<Id> {
+    let (exception, op, joiner) = if let Some(hole) = take_point(&mut outside, &mut inside) {
+        (hole, Op::Ne, Op::LogicAnd)
+    } else {
+        (take_point(&mut inside, &mut outside)?, Op::Eq, Op::LogicOr)
+    };
+    let rule = simple_test(work, subject, &inside, &outside)?;
+    let exception = build::with_constant(work, op, subject, exception);
+    Some(work.arena.apply(joiner, &[rule, exception]))
+}
+
+/// Takes a single value out of `runs` that lies between two of `others`, and joins those two.
+fn take_point(runs: &mut Runs, others: &mut Runs) -> Option<i128> {
+    for position in 0..runs.len() {
+        let Run { from, to } = runs[position];
+        let before = others
+            .windows(2)
+            .position(|pair| pair[0].to < from && to < pair[1].from);
+        if from == to
+            && let Some(before) = before
+        {
+            others[before].to = others.remove(before + 1).to;
+            runs.remove(position);
+            return Some(from);
+        }
+    }
+    None
 }
 
 /// The condition that has the value `truth` just on the middle one of three runs.

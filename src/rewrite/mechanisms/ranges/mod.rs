@@ -102,7 +102,7 @@ fn best_form(
     let mut best = None;
     let mut best_gain = 0;
     for subject in subjects.iter().take(MOST_SUBJECTS) {
-        let known = work.knowledge.facts(&work.arena, subject.id);
+        let known = work.knowledge.facts_as_sum(&work.arena, subject.id);
         let Some(function) = subject.function(&work.arena, &known) else {
             continue;
         };

@@ -39,7 +39,7 @@ impl Circuit {
             matches!(arena.op(id), Op::And | Op::Or | Op::Xor | Op::Not)
                 || (arena.is_sign_cast(id) && id != root)
         };
-        let is_decided = |id: Id| is_decided_by_conditions(arena, id, DEEPEST);
+        let is_decided = |id: Id| is_decided_by_conditions(arena, id);
 
         let circuit = if is_decided(root) {
             let is_inside = |id: Id| arena.op(id) == Op::Const || is_decided(id);
@@ -180,11 +180,15 @@ fn leaf_value(position: usize, row: usize) -> i64 {
 }
 
 /// Whether constants and conditions alone decide `id`.
-fn is_decided_by_conditions(arena: &Arena, id: Id, depth: u32) -> bool {
+pub fn is_decided_by_conditions(arena: &Arena, id: Id) -> bool {
+    is_decided_within(arena, id, DEEPEST)
+}
+
+fn is_decided_within(arena: &Arena, id: Id, depth: u32) -> bool {
     let is_decided = |&arg: &Id| {
         arena.scalar(arg) == Scalar::Bool
             || arena.op(arg) == Op::Const
-            || (depth > 0 && is_decided_by_conditions(arena, arg, depth - 1))
+            || (depth > 0 && is_decided_within(arena, arg, depth - 1))
     };
     let op = arena.op(id);
     op.needs_only_operands()

@@ -11,7 +11,7 @@
 
 mod circuit;
 mod note;
-mod recipes;
+pub mod recipes;
 mod synthesis;
 
 use super::common::build;
@@ -22,6 +22,8 @@ use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use circuit::{Circuit, Inputs};
 use smallvec::SmallVec;
 use synthesis::Specification;
+
+pub use circuit::is_decided_by_conditions;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "truth-table",

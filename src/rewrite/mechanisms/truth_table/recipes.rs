@@ -6,6 +6,7 @@
 use super::rows_where;
 use crate::ir::{Id, Op, Type};
 use crate::rewrite::workspace::Workspace;
+use crate::rule::View;
 use smallvec::SmallVec;
 use std::sync::OnceLock;
 
@@ -144,13 +145,10 @@ impl Recipes {
     }
 }
 
-/// `op` on `operands`, spelt `&&` and `||` on conditions.
+/// `op` on `operands`, spelt as logic on conditions.
 pub fn gate(work: &mut Workspace, op: Op, operands: &[Id]) -> Id {
-    let is_condition = work.arena.ty(operands[0]) == Type::BOOL;
-    let op = match op {
-        Op::And if is_condition => Op::LogicAnd,
-        Op::Or if is_condition => Op::LogicOr,
-        _ => op,
-    };
+    if work.arena.ty(operands[0]) == Type::BOOL {
+        return work.build(View::as_logic(op), operands);
+    }
     work.build(op, operands)
 }

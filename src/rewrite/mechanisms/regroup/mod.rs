@@ -2,9 +2,12 @@
 //!
 //! A rule sees only neighbours, so `a & a => a` misses `a & b & a`. These operations are associative and commutative,
 //! so the chain is a bag of operands: one that repeats counts once or cancels, and the constants fold into one.
+//! For any other rule, and in sums too, `pairs` puts the two operands side by side.
+
+mod pairs;
 
 use super::common::Shared;
-use super::common::chains::{Chain, MOST_PAIRED};
+use super::common::chains::Chain;
 use super::{Mechanism, Stage};
 use crate::algebra::chain::{self, Operands};
 use crate::eval;
@@ -14,6 +17,8 @@ use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::rule::View;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+pub use pairs::bring_together;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "regroup",
@@ -130,53 +135,4 @@ fn has_left_the_reals(product: Value) -> bool {
     let magnitude = product.bits & !Value::sign_bit(scalar);
     let least_normal = 1 << (scalar.precision() - 1);
     !product.float().is_finite() || magnitude < least_normal
-}
-
-/// The chain with two like operands side by side, where `rewrite` makes something smaller of that pair.
-pub fn bring_together(
-    work: &mut Workspace,
-    site: Site,
-    mut rewrite: impl FnMut(&mut Workspace, Site) -> Option<Id>,
-) -> Option<Proposal> {
-    let op = work.arena.op(site.node);
-    if op == Mul || !OPERATIONS.contains(&op) || !has_link_below(&work.arena, site.node) {
-        return None;
-    }
-    let chain = Chain::at(work, site, Shared::KeptWhole)?;
-    if !(3..=MOST_PAIRED).contains(&chain.len()) {
-        return None;
-    }
-
-    for pair in chain.pairs() {
-        let [first, second] = chain.get(pair);
-        if !are_alike(&work.arena, first, second) {
-            continue;
-        }
-        let joined = work.arena.apply(op, &[first, second]);
-        let regrouped = chain.with_merged(work, pair, joined);
-        if regrouped == site.node {
-            continue;
-        }
-
-        // The pair is tried as it would stand, with the use counts that it would have.
-        let saves = work.as_if(site, regrouped, |work| {
-            let place = Site::root(joined);
-            rewrite(work, place).is_some_and(|rewritten| work.gain(place, rewritten) > 0)
-        });
-        if saves && work.gain(site, regrouped) >= 0 {
-            return Some(Proposal::new(regrouped).noting(work, |work| {
-                let first = work.text(first);
-                format!("This brings {first} and {} together.", work.text(second))
-            }));
-        }
-    }
-    None
-}
-
-/// Whether the two are the same operation, with an operand in common.
-fn are_alike(arena: &Arena, a: Id, b: Id) -> bool {
-    let a = arena.under_sign_casts(a);
-    let b = arena.under_sign_casts(b);
-    let is_common = |part: &Id| arena.args(b).contains(part);
-    View::of(arena.op(a)).op == View::of(arena.op(b)).op && arena.args(a).iter().any(is_common)
 }

@@ -6,8 +6,14 @@
 //! | pull out | `c ? a * x : a * y` | `a * (c ? x : y)` |
 //! | choose the operand | `(x & 4) != 0 ? a \| 4 : a` | `a \| (x & 4)` |
 //! | drop a special case | `x == 0 ? y : x + y` | `x + y` |
+//! | drop an inner choice | `(s < k ? s : b)` where `s` is `isnan(a) ? b : a` | `a < k ? a : b` |
+//! | solve for each arm | `a * 3 == (c ? 6 : 9)` | `a == (c ? 2 : 3)` |
+//! | find an extreme | `p < n ? p : n - 1`, for a positive `n` | `min(p, n - 1)` |
 //!
 //! The first two undo each other, so each is made only where it saves an operation.
+
+mod comparisons;
+mod extremes;
 
 use super::common::build;
 use super::{Mechanism, Stage, bit_moves};
@@ -22,8 +28,13 @@ pub static MECHANISM: Mechanism = Mechanism::new(
         Stage::AfterRules.on(&[Op::Select], pull_out),
         Stage::AfterRules.on(&[Op::Select], choose_operand),
         Stage::AfterRules.on(&[Op::Select], drop_special_case),
+        Stage::AfterRules.on(&[Op::Select], drop_inner_choice),
+        Stage::AfterRules.on(COMPARISONS, comparisons::solve_for_each_arm),
+        Stage::AfterRules.on(&[Op::Select], extremes::as_extreme),
     ],
 );
+
+const COMPARISONS: &[Op] = &[Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge];
 
 fn is_movable(work: &Workspace, id: Id) -> bool {
     let op = work.arena.op(id);
@@ -163,6 +174,48 @@ fn drop_special_case(work: &mut Workspace, site: Site) -> Option<Proposal> {
                 let old = work.text(old);
                 let new = work.text(new);
                 format!("When {old} is {new}, both arms give the same, so the test is not needed.")
+            }));
+        }
+    }
+    None
+}
+
+/// A choice without the choice that it tests and returns, where the outer one covers that case anyway.
+fn drop_inner_choice(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    const DEEPEST: u32 = 5;
+    let arena = &work.arena;
+    let is_shared_choice = |&&arm: &&Id| arena.op(arm) == Op::Select && work.uses.count(arm) > 1;
+    let &inner = arena.args(site.node)[1..].iter().find(is_shared_choice)?;
+    let condition = arena.arg(inner, 0);
+    if arena.ty(condition) != Type::BOOL {
+        return None;
+    }
+    let cases = [true, false].map(|truth| {
+        let known = Substitution {
+            old: condition,
+            new: work.arena.int(Type::BOOL, truth.into()),
+        };
+        known.apply(work, site.node, DEEPEST)
+    });
+
+    for truth in [true, false] {
+        let [special, general] = own_arm_first(truth, cases);
+        let Some([test, if_true, if_false]) = work.arena.as_op(general, Op::Select) else {
+            continue;
+        };
+        work.knowledge.enter_guarded();
+        work.knowledge.assume(&work.arena, condition, truth);
+        let decision = work.knowledge.decide(&work.arena, test);
+        work.knowledge.leave();
+        let Some((outcome, rests_on)) = decision else {
+            continue;
+        };
+        let [chosen, _] = own_arm_first(outcome, [if_true, if_false]);
+        if chosen == special {
+            let proposal = work.if_smaller(site, general)?.assuming(rests_on);
+            return Some(proposal.noting(work, |work| {
+                let [condition, test, special] = [condition, test, special].map(|part| work.text(part));
+                format!("Where {condition} is {truth}, {test} is {outcome}, so both forms give {special}.")
             }));
         }
     }
