@@ -62,7 +62,6 @@ fn each_rule_holds_on_edge_values_at_each_type() {
 /// For the rules whose simplest example is not found, or is rewritten by something else first.
 const HARDER_EXAMPLES: &str = "
     p: bool; p & !p; p | !p
-    k: i8; i8(k < 3) ^ 1; 1.0 - f16(k < 3)
     u: u8; (u >> 3) / 3; rotl(u, 3) == 5; rotl(u, 3) != 5
     t: u8; (u & 15) * (t & 15) + ((u >> 4) * (t & 15) + (u & 15) * (t >> 4) << 4)
     i: i8; i % 3 < 0 ? i % 3 + 3 : i % 3; i % 3 >= 0 ? i % 3 : i % 3 + 3; (i8(u8(i) >> 2) ^ 32) - 32
@@ -70,7 +69,8 @@ const HARDER_EXAMPLES: &str = "
     m: boolx2; v, w, z: f32x2; m ? (m ? v : w) : z; m ? v : m ? w : z
     a, b, c: f32; :assume no-nan; (a < b) & (a < c); (a <= b) & (a <= c); (a > b) & (a > c); (a >= b) & (a >= c)
     given b * c < 0.0; copysign(a, b * c)
-    :assume real-math; a ** 5.0 * a; a ** 5.0 / a";
+    :assume real-math; a ** 5.0 * a; a ** 5.0 / a
+    :disable truth-table; i8(p) ^ 1; 1.0 - f16(p)";
 
 /// The rules in the steps and the notes that the harder examples give.
 fn shown_by_harder_examples() -> BTreeSet<String> {

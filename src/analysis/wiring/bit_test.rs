@@ -83,7 +83,16 @@ impl Equation {
 impl BitTest {
     /// `condition` in the normal form, if it is a comparison that only tests bits.
     pub fn of(arena: &Arena, condition: Id) -> Option<BitTest> {
-        BitTest::within(arena, condition, DEEPEST)
+        let mut test = BitTest::within(arena, condition, DEEPEST)?;
+        // `(a ^ b) & mask == 0` is the same test as `a & mask == b & mask`.
+        if let (None, Some(operands)) = (test.other, arena.as_op(test.subject, Op::Xor)) {
+            let [a, b] = operands.map(|operand| arena.under_sign_casts(operand));
+            if arena.ty(a) == arena.ty(b) {
+                test.subject = a;
+                test.other = Some(b);
+            }
+        }
+        Some(test)
     }
 
     pub(super) fn within(arena: &Arena, condition: Id, depth: u32) -> Option<BitTest> {
@@ -180,7 +189,7 @@ impl BitTest {
     }
 
     /// The same test with `==`, if it is of one bit: `x & 4 != 0` is `x & 4 == 4`.
-    fn as_equation(mut self) -> BitTest {
+    pub fn as_equation(mut self) -> BitTest {
         if self.mask.is_power_of_two() && !self.holds_if_equal {
             self.value ^= self.mask;
             self.holds_if_equal = true;
@@ -204,6 +213,14 @@ impl BitTest {
             (false, true) => b.and_unequal(a),
             (false, false) => b.both_unequal(a),
         }
+    }
+
+    /// The one test that holds where just one of the two does, if there is one.
+    pub fn xor(self, other: BitTest) -> Option<BitTest> {
+        let only_first = self.and(other.negated())?;
+        let only_second = other.and(self.negated())?;
+        let neither = only_first.negated().and(only_second.negated())?;
+        Some(neither.negated())
     }
 
     /// The bits that both test, and compare with different values.

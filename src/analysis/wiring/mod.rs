@@ -21,7 +21,7 @@ const DEEPEST: u32 = 7;
 /// So `wire ^ 1` is always the opposite of `wire`.
 pub type Wire = u8;
 
-const ZERO: Wire = 0;
+pub const ZERO: Wire = 0;
 pub const ONE: Wire = 1;
 
 /// The wire that carries this bit of the source.
@@ -99,6 +99,17 @@ impl Wiring {
         Wiring::new(None, width, |position| (bits >> position & 1) as Wire)
     }
 
+    /// The wiring that gives `at_zero` for a source of 0, and in which each listed bit of the source flips some bits.
+    pub fn of_flips(source: Id, scalar: Scalar, at_zero: u64, flips: &[(usize, u64)]) -> Wiring {
+        Wiring::new(Some(source), scalar.bits() as usize, |position| {
+            let cause = flips
+                .iter()
+                .find(|(_, flipped)| flipped >> position & 1 == 1);
+            let wire = cause.map_or(ZERO, |&(bit, _)| wire_from(bit));
+            wire ^ (at_zero >> position & 1) as Wire
+        })
+    }
+
     /// The wiring of `id`, followed as far down as it goes.
     pub fn of(arena: &Arena, id: Id) -> Wiring {
         Wiring::within(arena, id, DEEPEST)
@@ -111,7 +122,7 @@ impl Wiring {
         let may_have_zero_bits = |&arg: &Id| {
             matches!(
                 arena.op(arg),
-                Op::And | Op::Shl | Op::Shr | Op::Cast | Op::Const
+                Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Cast | Op::Const
             )
         };
 
@@ -121,10 +132,10 @@ impl Wiring {
             Op::Shl | Op::Shr | Op::Rotl | Op::Rotr => has_constant(),
             Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => has_constant(),
             Op::Select => arena.op(args[0]).is_comparison() && Wiring::may_open(arena, args[0]),
-            Op::Mul => arena
-                .value(args[1])
-                .is_some_and(|factor| factor.bits.is_power_of_two()),
-            Op::Neg | Op::Add => args.iter().all(may_have_zero_bits),
+            Op::Mul => arena.value(args[1]).is_some_and(|factor| {
+                factor.bits.is_power_of_two() || matches!(arena.op(args[0]), Op::And | Op::Cast)
+            }),
+            Op::Neg | Op::Add | Op::Sub => args.iter().all(may_have_zero_bits),
             _ => false,
         }
     }
@@ -173,7 +184,7 @@ impl Wiring {
                 Some(lowered.moved(resize))
             }
             Op::Shl => moved(Motion::Left(count()?)),
-            Op::Mul => moved(Motion::Left(constant()?.trailing_zeros() as usize)),
+            Op::Mul => operand(0).times(constant()? as u64),
             Op::Shr => moved(Motion::Right {
                 count: count()?,
                 is_signed,
@@ -182,11 +193,12 @@ impl Wiring {
             Op::Rotr => moved(Motion::Rotate((width - count()?) % width)),
             Op::Not => Some(operand(0).inverted()),
             Op::BitReverse => Some(operand(0).reversed()),
-            Op::Neg => operand(0).negated(),
+            Op::Neg => Wiring::of_constant(0, width).plus(&operand(0).inverted(), ONE),
             Op::And => operand(0).combined(&operand(1), and_gate),
             Op::Or => operand(0).combined(&operand(1), or_gate),
             Op::Xor => operand(0).combined(&operand(1), xor_gate),
-            Op::Add => operand(0).combined(&operand(1), sum_without_carry),
+            Op::Add => operand(0).plus(&operand(1), ZERO),
+            Op::Sub => operand(0).plus(&operand(1).inverted(), ONE),
             Op::Select => Wiring::chosen(&operand(0), operand(1), operand(2)),
             _ => BitTest::within(arena, id, depth)?.as_wiring(),
         }
@@ -242,16 +254,31 @@ impl Wiring {
         self
     }
 
-    /// Negating a number that has just one bit copies that bit into all above it: `-(x & 4)` is 0 or `…11100`.
-    fn negated(mut self) -> Option<Wiring> {
-        let position = self.bits().iter().position(|&wire| wire != ZERO)?;
-        let only_bit = self.wires[position];
-        let above = &mut self.wires[position + 1..self.width];
-        if above.iter().any(|&wire| wire != ZERO) {
-            return None;
+    /// A ripple-carry adder, as long as each sum and each carry is one wire: `(x & 4) - 4` is 0 or `…11100`.
+    fn plus(self, other: &Wiring, carry: Wire) -> Option<Wiring> {
+        let mut carry_out = Some(carry);
+        self.combined(other, |a, b| {
+            let carry = carry_out?;
+            carry_out = majority_gate(a, b, carry);
+            let mut wires = [a, b, carry];
+            // In order, two wires from one bit are side by side, and can cancel.
+            wires.sort_unstable();
+            let [low, middle, high] = wires;
+            match xor_gate(low, middle) {
+                Some(sum) => xor_gate(sum, high),
+                None => xor_gate(low, xor_gate(middle, high)?),
+            }
+        })
+    }
+
+    /// A product is the sum of a shifted copy for each bit of the factor.
+    fn times(self, factor: u64) -> Option<Wiring> {
+        let mut product = Wiring::of_constant(0, self.width);
+        for position in (0..self.width).filter(|position| factor >> position & 1 == 1) {
+            product = product.plus(&self.moved(Motion::Left(position)), ZERO)?;
         }
-        above.fill(only_bit);
-        Some(self)
+        product.operations = self.operations;
+        Some(product)
     }
 
     /// The wiring of a `select`. Each bit has to be the same in both arms, or a constant in each.
@@ -293,7 +320,7 @@ impl Wiring {
     fn combined(
         mut self,
         other: &Wiring,
-        gate: impl Fn(Wire, Wire) -> Option<Wire>,
+        mut gate: impl FnMut(Wire, Wire) -> Option<Wire>,
     ) -> Option<Wiring> {
         if let (Some(own), Some(other)) = (self.source, other.source)
             && own != other
@@ -341,10 +368,15 @@ fn xor_gate(a: Wire, b: Wire) -> Option<Wire> {
     }
 }
 
-/// One bit of a sum in which nothing carries, because each position is 0 in one of the operands.
-fn sum_without_carry(a: Wire, b: Wire) -> Option<Wire> {
-    match (a, b) {
-        (ZERO, other) | (other, ZERO) => Some(other),
-        _ => None,
+/// What at least two of three wires are: the carry of their sum.
+fn majority_gate(a: Wire, b: Wire, c: Wire) -> Option<Wire> {
+    for [first, second, third] in [[a, b, c], [a, c, b], [b, c, a]] {
+        if first == second {
+            return Some(first);
+        }
+        if first == flipped(second) {
+            return Some(third);
+        }
     }
+    None
 }

@@ -12,8 +12,8 @@ use super::{Mechanism, Stage};
 use crate::analysis::wiring::{Motion, ONE, Wire, Wiring, is_flipped, source_bit};
 use crate::diagnostic::listed;
 use crate::ir::Op::{
-    self, Add, And, Bitcast, Cast, Lt, Mul, Neg, Not, Or, Rotl, Rotr, Select, Shl, Shr, UnpackHigh,
-    UnpackLow, Xor,
+    self, Add, And, Bitcast, Cast, Lt, Mul, Neg, Not, Or, Rotl, Rotr, Select, Shl, Shr, Sub,
+    UnpackHigh, UnpackLow, Xor,
 };
 use crate::ir::{Id, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
@@ -25,7 +25,7 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     &[
         Stage::AfterRules.on(&[And, Or, Xor, Not, Shl, Shr, Rotl, Rotr], rewire),
         Stage::AfterRules.on(&[Cast, Bitcast, UnpackLow, UnpackHigh], rewire),
-        Stage::AfterRules.on(&[Mul, Neg, Add, Select], rewire),
+        Stage::AfterRules.on(&[Mul, Neg, Add, Sub, Select], rewire),
     ],
 );
 
@@ -78,7 +78,8 @@ pub fn rewired(work: &mut Workspace, id: Id) -> Option<Rewired> {
     })
 }
 
-fn shortest(work: &mut Workspace, source: Id, target: &Wiring, ty: Type) -> Option<Id> {
+/// The shortest expression that wires `source` as `target` says, if there is a short one.
+pub fn shortest(work: &mut Workspace, source: Id, target: &Wiring, ty: Type) -> Option<Id> {
     /// A comparison and a choice.
     const COST_BY_SIGN: usize = 2;
 

@@ -11,11 +11,11 @@
 //! Invariant: tables are added and multiplied modulo the width, as the sums are.
 
 use super::common::Shared;
+use super::common::bitwise::{Inputs, is_bitwise};
 use super::common::coefficient::{Coefficient, wrapped};
 use super::common::sum::{Sum, has_term};
-use super::truth_table::recipes::{Function, Recipes};
+use super::truth_table::recipes::{COLUMNS, Function, INPUTS, Recipes, depends_on};
 use super::{Mechanism, Stage};
-use crate::diagnostic::listed;
 use crate::ir::{Arena, Id, Op, Scalar};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use smallvec::SmallVec;
@@ -26,18 +26,11 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     &[Stage::AfterRules.on(&[Op::Add, Op::Sub], simplify)],
 );
 
-const MOST_INPUTS: usize = 3;
-const ROWS: usize = 1 << MOST_INPUTS;
+const ROWS: usize = 1 << INPUTS;
 const MOST_TERMS: usize = 24;
-/// How many operations of one term are read.
-const MOST_OPERATIONS: u32 = 24;
-
-/// Each input as a function. In row `r`, input `i` has the value of bit `i` of `r`.
-const COLUMNS: [Function; MOST_INPUTS] = [0xaa, 0xcc, 0xf0];
 
 /// A number for each row, or for each conjunction, which has the inputs that are 1 in that row.
 type Table = [i64; ROWS];
-type Inputs = SmallVec<[Id; MOST_INPUTS]>;
 
 fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let arena = &work.arena;
@@ -69,10 +62,6 @@ fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     None
 }
 
-fn is_bitwise(arena: &Arena, id: Id) -> bool {
-    matches!(arena.op(id), Op::And | Op::Or | Op::Xor)
-}
-
 /// Some terms of a sum that have inputs in common, with the sum's constant.
 struct Cluster {
     scalar: Scalar,
@@ -88,13 +77,13 @@ impl Cluster {
         let scalar = sum.ty.scalar;
         let mut cluster = Cluster {
             scalar,
-            inputs: Inputs::new(),
+            inputs: Inputs::default(),
             members: SmallVec::new(),
             table: [sum.constant.negated(scalar); ROWS],
         };
         cluster.admit(arena, sum, seed)?;
         // A term may bring in the input that links an earlier one.
-        for _ in 1..MOST_INPUTS {
+        for _ in 1..INPUTS {
             for position in 0..sum.terms.len() {
                 if !cluster.members.contains(&position) {
                     cluster.admit(arena, sum, position);
@@ -110,18 +99,15 @@ impl Cluster {
     /// Adds a term, if it shares an input with the others and does not bring too many.
     fn admit(&mut self, arena: &Arena, sum: &Sum<i64>, position: usize) -> Option<()> {
         let (term, factor) = sum.terms[position];
-        let mut reader = TermReader {
-            arena,
-            inputs: self.inputs.clone(),
-            known_inputs: self.inputs.len(),
-            is_linked: self.members.is_empty(),
-            operations_left: MOST_OPERATIONS,
+        let mut inputs = self.inputs.clone();
+        let function = inputs.read(arena, term)?;
+        let is_link = |(position, &input): (usize, &Id)| {
+            arena.op(input) != Op::Const && depends_on(function, position)
         };
-        let function = reader.function(term)?;
-        if !reader.is_linked {
+        if !self.members.is_empty() && !self.inputs.nodes.iter().enumerate().any(is_link) {
             return None;
         }
-        self.inputs = reader.inputs;
+        self.inputs = inputs;
         self.members.push(position);
         self.table = plus_multiple(self.table, factor, table_of(function), self.scalar);
         Some(())
@@ -134,12 +120,8 @@ impl Cluster {
         for &position in &self.members {
             sum.terms[position].1 = 0;
         }
-        let mut inputs = self.inputs.clone();
-        for input in &mut inputs {
-            *input = work.arena.reinterpret(*input, ty.scalar);
-        }
         for (function, factor) in form.terms() {
-            let term = Recipes::for_bits().build(work, function, &inputs, ty);
+            let term = self.inputs.write(work, function, ty);
             match work.arena.int_value(term) {
                 Some(value) => {
                     let multiple = factor.times(wrapped(value, ty.scalar), ty.scalar);
@@ -160,7 +142,7 @@ impl Cluster {
             conjunctions,
         };
         let mut least_cost = self.cost(arena, &best);
-        let rows = 1 << self.inputs.len();
+        let rows = 1 << self.inputs.nodes.len();
 
         for function in 0..=Function::MAX {
             let own = moebius(table_of(function), self.scalar);
@@ -222,22 +204,19 @@ impl Cluster {
             return Some(-1);
         }
         let position = COLUMNS.iter().position(|&column| column == function)?;
-        let value = arena.int_value(self.inputs[position])?;
+        let value = arena.int_value(self.inputs.nodes[position])?;
         Some(wrapped(value, self.scalar))
     }
 
     /// The table, with the rows in the order of counting.
     fn working(&self, work: &Workspace) -> String {
-        let width = self.inputs.len();
         let mut settings = Vec::new();
         let mut counts = Vec::new();
-        for number in 0..1_usize << width {
-            // The first input is written first, and is the lowest bit of a row.
-            let row = number.reverse_bits() >> (usize::BITS as usize - width);
-            settings.push(format!("{number:0width$b}"));
+        for (row, setting) in self.inputs.rows() {
+            settings.push(setting);
             counts.push(self.table[row].to_string());
         }
-        let names = listed(self.inputs.iter().map(|&input| work.text(input)), "and");
+        let names = self.inputs.names(work);
         format!(
             "Where the bits of {names} are {}, their terms count {} in both forms.",
             settings.join(", "),
@@ -283,55 +262,11 @@ fn plus_multiple(table: Table, factor: i64, other: Table, scalar: Scalar) -> Tab
 
 /// The factors of the conjunctions whose sum has this table. Each input in turn keeps only the difference that it makes.
 fn moebius(mut table: Table, scalar: Scalar) -> Table {
-    for input in 0..MOST_INPUTS {
+    for input in 0..INPUTS {
         let bit = 1 << input;
         for row in (0..ROWS).filter(|row| row & bit != 0) {
             table[row] = table[row].plus(table[row ^ bit].negated(scalar), scalar);
         }
     }
     table
-}
-
-/// Reads a term as a function of the inputs, and adds those that are new.
-struct TermReader<'a> {
-    arena: &'a Arena,
-    inputs: Inputs,
-    known_inputs: usize,
-    /// Whether the term has one of the known inputs, other than a constant.
-    is_linked: bool,
-    operations_left: u32,
-}
-
-impl TermReader<'_> {
-    fn function(&mut self, id: Id) -> Option<Function> {
-        let id = self.arena.under_sign_casts(id);
-        self.operations_left = self.operations_left.checked_sub(1)?;
-        match (self.arena.op(id), self.arena.args(id)) {
-            (Op::And, &[a, b]) => Some(self.function(a)? & self.function(b)?),
-            (Op::Or, &[a, b]) => Some(self.function(a)? | self.function(b)?),
-            (Op::Xor, &[a, b]) => Some(self.function(a)? ^ self.function(b)?),
-            (Op::Not, &[a]) => Some(!self.function(a)?),
-            _ => self.input(id),
-        }
-    }
-
-    /// A constant is an input like any other, but one whose bits are all flipped is the `~` of that input.
-    fn input(&mut self, id: Id) -> Option<Function> {
-        let value = self.arena.value(id);
-        for (position, &input) in self.inputs.iter().enumerate() {
-            if input == id {
-                self.is_linked |= position < self.known_inputs && value.is_none();
-                return Some(COLUMNS[position]);
-            }
-            if let Some(value) = value
-                && let Some(other) = self.arena.value(input)
-                && value.bits ^ other.bits == value.scalar.mask()
-            {
-                return Some(!COLUMNS[position]);
-            }
-        }
-        let column = *COLUMNS.get(self.inputs.len())?;
-        self.inputs.push(id);
-        Some(column)
-    }
 }

@@ -9,6 +9,7 @@
 
 mod absorb_sign;
 mod arms;
+mod bit_equations;
 mod bit_moves;
 mod bit_tests;
 mod bitwise_sums;
@@ -22,6 +23,7 @@ mod demanded_bits;
 pub(super) mod differentiate;
 mod factorize;
 mod factors;
+mod few_bits;
 mod fold;
 mod fractions;
 pub mod known_value;
@@ -38,6 +40,7 @@ mod reduce_div;
 mod reduce_mul;
 mod reduce_pow;
 pub(super) mod regroup;
+mod shifts;
 mod sign_casts;
 mod truth_table;
 mod value_number;
@@ -74,7 +77,10 @@ pub static MECHANISMS: &[&Mechanism] = &[
     &bit_moves::MECHANISM,
     &demanded_bits::MECHANISM,
     &bit_tests::MECHANISM,
+    &bit_equations::MECHANISM,
     &ranges::MECHANISM,
+    &few_bits::MECHANISM,
+    &shifts::MECHANISM,
     &absorb_sign::MECHANISM,
     &arms::MECHANISM,
     &cases::MECHANISM,

@@ -22,7 +22,8 @@ pub fn absorb(work: &mut Workspace, site: Site) -> Option<Proposal> {
     match op {
         Not => {
             note = law_of_flip(arena.op(args[0]));
-            after = flipped(work, args[0], DEEPEST)?;
+            after =
+                flipped(work, args[0], DEEPEST).or_else(|| with_flipped_operands(work, args[0]))?;
         }
         Neg => {
             after = negated(work, args[0], DEEPEST)?;
@@ -52,6 +53,48 @@ pub fn absorb(work: &mut Workspace, site: Site) -> Option<Proposal> {
         }
     }
     Some(work.if_smaller(site, after)?.saying(work, note))
+}
+
+/// `a - b` as `a + -b`, where that minus sign cancels with one inside `b`.
+pub fn add_the_negation(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let [left, right] = arena.as_op(site.node, Sub)?;
+    let has_negation = arena.args(right).iter().any(|&arg| arena.op(arg) == Neg);
+    if !has_negation || !arena.scalar(right).is_machine_int() {
+        return None;
+    }
+    let negation = negated(work, right, DEEPEST)?;
+    let after = work.arena.apply(Add, &[left, negation]);
+    Some(
+        work.if_smaller(site, after)?
+            .saying(work, NEGATION_GOES_INSIDE),
+    )
+}
+
+/// `~id`, if that costs no more than `id`: for a constant, a comparison, or some operations with a constant.
+pub fn flipped_for_free(work: &mut Workspace, id: Id) -> Option<Id> {
+    let flipped = flipped(work, id, 1)?;
+    let operands = work.arena.operands(flipped);
+    match (work.arena.op(flipped), &operands[..]) {
+        (Sub, &[zero, operand]) if work.arena.int_value(zero) == Some(0) => {
+            Some(work.arena.apply(Neg, &[operand]))
+        }
+        _ => Some(flipped),
+    }
+}
+
+/// `~min(~a, b)` as `max(a, ~b)`, and likewise for a choice: two flips become one.
+fn with_flipped_operands(work: &mut Workspace, id: Id) -> Option<Id> {
+    let mut operands = work.arena.operands(id);
+    let (op, values) = match work.arena.op(id) {
+        _ if !has_flipped_operand(&work.arena, id) => return None,
+        Select => (Select, &mut operands[1..]),
+        op => (dual(op)?, &mut operands[..]),
+    };
+    for value in values {
+        *value = build::not(work, *value);
+    }
+    Some(work.arena.apply(op, &operands))
 }
 
 /// The law by which a flip enters `op`.
@@ -94,6 +137,7 @@ fn flipped(work: &mut Workspace, id: Id, depth: u32) -> Option<Id> {
     let (op, operands) = match (op, &args[..]) {
         (Const, _) => return Some(work.build(Not, &[id])),
         (Not, &[a]) => return Some(a),
+        (Neg, &[a]) => return Some(build::offset(work, a, -1)),
         _ if op.is_comparison() => return build::opposite(work, id),
         (Cast, &[a]) => {
             // The zeros that widen an unsigned value would not flip.
@@ -159,6 +203,11 @@ fn negated(work: &mut Workspace, id: Id, depth: u32) -> Option<Id> {
         (Select, &[condition, a, b]) => {
             let operands = [condition, negate(work, a)?, negate(work, b)?];
             return Some(work.arena.apply(Select, &operands));
+        }
+        (Not, &[a]) => return Some(build::offset(work, a, 1)),
+        (Xor, _) if has_flipped_operand(&work.arena, id) => {
+            let opposite = flipped(work, id, depth)?;
+            return Some(build::offset(work, opposite, 1));
         }
         (Sub, &[a, b]) => (Sub, [b, a]),
         (Add, &[a, b]) => match negate(work, b) {

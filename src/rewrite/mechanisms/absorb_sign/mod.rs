@@ -10,12 +10,15 @@ mod integers;
 use super::{Mechanism, Stage};
 use crate::ir::Op::*;
 
+pub use integers::flipped_for_free;
+
 pub static MECHANISM: Mechanism = Mechanism::new(
     "absorb-sign",
     "A flip or a minus sign moves inward, until it cancels with another or merges with a constant.",
     &[
         Stage::AfterRules.on(&[Not, Neg, Select, Sub], integers::absorb),
         Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], integers::absorb),
+        Stage::AfterRules.on(&[Sub], integers::add_the_negation),
         Stage::AfterRules.on(&[Neg, Add, Sub, Mul, Div, Abs], floats::absorb),
         Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], floats::absorb),
     ],

@@ -9,11 +9,13 @@
 //! | drop an inner choice | `(s < k ? s : b)` where `s` is `isnan(a) ? b : a` | `a < k ? a : b` |
 //! | solve for each arm | `a * 3 == (c ? 6 : 9)` | `a == (c ? 2 : 3)` |
 //! | find an extreme | `p < n ? p : n - 1`, for a positive `n` | `min(p, n - 1)` |
+//! | split in two | `((x >> 31) \| 1) * x` | `abs(x)` |
 //!
 //! The first two undo each other, so each is made only where it saves an operation.
 
 mod comparisons;
 mod extremes;
+mod splitting;
 
 use super::common::build;
 use super::{Mechanism, Stage, bit_moves};
@@ -31,6 +33,11 @@ pub static MECHANISM: Mechanism = Mechanism::new(
         Stage::AfterRules.on(&[Op::Select], drop_inner_choice),
         Stage::AfterRules.on(COMPARISONS, comparisons::solve_for_each_arm),
         Stage::AfterRules.on(&[Op::Select], extremes::as_extreme),
+        Stage::AfterRules.on(COMPARISONS, splitting::split_in_two),
+        Stage::AfterRules.on(
+            &[Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor],
+            splitting::split_in_two,
+        ),
     ],
 );
 
@@ -77,13 +84,14 @@ fn pull_out(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let op = arena.op(if_true);
     let is_same_operation =
         op == arena.op(if_false) && arena[if_true].detail == arena[if_false].detail;
-    if !is_same_operation || !is_movable(work, if_true) {
+    let is_mirrored = op.mirrored() == Some(arena.op(if_false));
+    if !(is_same_operation || is_mirrored) || !is_movable(work, if_true) {
         return None;
     }
 
     let mut args = arena.operands(if_true);
     let mut others = arena.operands(if_false);
-    if op.is_commutative() && (args[0] == others[1] || args[1] == others[0]) {
+    if is_mirrored && (!is_same_operation || args[0] == others[1] || args[1] == others[0]) {
         others.swap(0, 1);
     }
     let mut differing = (0..args.len()).filter(|&position| args[position] != others[position]);
@@ -114,15 +122,19 @@ fn choose_operand_of_arm(work: &mut Workspace, site: Site, truth: bool) -> Optio
     let &[operand, constant] = arena.args(changed) else {
         return None;
     };
-    let has_zero_identity = matches!(arena.op(changed), Or | Xor | Add | Sub | Shl | Shr)
-        && arena.scalar(changed).is_machine_int();
+    let identity = match arena.op(changed) {
+        _ if !arena.scalar(changed).is_machine_int() => return None,
+        Or | Xor | Add | Sub | Shl | Shr => 0,
+        And => -1,
+        _ => return None,
+    };
     let changes_other_arm = arena.under_sign_casts(operand) == arena.under_sign_casts(plain);
-    if !has_zero_identity || !changes_other_arm || arena.op(constant) != Const {
+    if !changes_other_arm || arena.op(constant) != Const {
         return None;
     }
 
-    let zero = work.arena.int(arena.ty(constant), 0);
-    let [if_true, if_false] = own_arm_first(truth, [constant, zero]);
+    let identity = work.arena.int(arena.ty(constant), identity);
+    let [if_true, if_false] = own_arm_first(truth, [constant, identity]);
     let choice = work.arena.apply(Select, &[condition, if_true, if_false]);
     let moved = bit_moves::rewired(work, choice)?.after;
     let applied = work.arena.with_args(changed, &[operand, moved]);
@@ -131,7 +143,8 @@ fn choose_operand_of_arm(work: &mut Workspace, site: Site, truth: bool) -> Optio
     Some(work.if_smaller(site, after)?.noting(work, |work| {
         let moved = work.text(moved);
         let constant = work.text(constant);
-        format!("{moved} is {constant} when that arm is taken, and else 0, which changes nothing.")
+        let identity = work.text(identity);
+        format!("{moved} is {constant} when that arm is taken, and else {identity}, which changes nothing.")
     }))
 }
 
@@ -169,11 +182,24 @@ fn drop_special_case(work: &mut Workspace, site: Site) -> Option<Proposal> {
             old,
             new: work.arena.reinterpret(new, work.arena.scalar(old)),
         };
-        if equality.apply(work, general, DEEPEST) == equality.apply(work, special, DEEPEST) {
+        let when_equal = equality.apply(work, special, DEEPEST);
+        if equality.apply(work, general, DEEPEST) == when_equal {
             return Some(Proposal::new(general).noting(work, |work| {
                 let old = work.text(old);
                 let new = work.text(new);
                 format!("When {old} is {new}, both arms give the same, so the test is not needed.")
+            }));
+        }
+
+        let [if_true, if_false] = own_arm_first(op == Op::Eq, [when_equal, general]);
+        let after = work
+            .arena
+            .apply(Op::Select, &[condition, if_true, if_false]);
+        if let Some(proposal) = work.if_smaller(site, after) {
+            return Some(proposal.noting(work, |work| {
+                let [old, new, special, when_equal] =
+                    [old, new, special, when_equal].map(|part| work.text(part));
+                format!("When {old} is {new}, {special} is {when_equal}.")
             }));
         }
     }

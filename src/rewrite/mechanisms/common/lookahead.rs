@@ -7,7 +7,7 @@
 
 use crate::ir::{Assumptions, Id, Ids};
 use crate::rewrite::engine::moves::{self, Move};
-use crate::rewrite::rules::{MAIN, RuleSet};
+use crate::rewrite::rules::{MAIN, RuleId, RuleSet};
 use crate::rewrite::workspace::{Proposal, Site, Waypoint, Workspace};
 use smallvec::SmallVec;
 
@@ -17,7 +17,7 @@ const MOST_VISITS: usize = 24;
 
 /// What a few steps would make of `form`, if it stood at `site`. `None` if there is no step.
 pub fn simplified(work: &mut Workspace, site: Site, form: Id) -> Option<Proposal> {
-    let steps = steps_from(work, site, form)?;
+    let steps = quiet_steps_from(work, site, form)?;
     Some(Proposal::new(steps.last()?.form).assuming(assumed_by(&steps)))
 }
 
@@ -28,25 +28,24 @@ pub fn paying_off(
     form: Id,
     note: impl FnOnce(&mut Workspace) -> String,
 ) -> Option<Proposal> {
-    let steps = steps_from(work, site, form)?;
+    let mut steps = quiet_steps_from(work, site, form)?;
     let end = steps.last().map_or(form, |step| step.form);
     if work.gain(site, end) <= 0 {
         return None;
     }
 
-    let rules = work.case_rules.clone()?;
+    // Most lookaheads lead nowhere, so the notes on the steps are only written in a second run.
+    if work.explains {
+        steps = steps_from(work, site, form)?;
+    }
     let note = Proposal::new(form).noting(work, note).note;
     let mut waypoints = vec![Waypoint { form, note }];
     for step in &steps {
-        let mut note = String::new();
-        if work.explains {
-            let name = rules.get().name(step.made.rule);
-            let after = work.text(step.made.proposal.after);
-            note = format!("By {name}, {} is {after}.", work.text(step.made.before));
-        }
         waypoints.push(Waypoint {
             form: step.form,
-            note,
+            note: Proposal::new(form)
+                .noting(work, |work| step.describe(work))
+                .note,
         });
     }
     Some(Proposal::through(site.node, waypoints)?.assuming(assumed_by(&steps)))
@@ -58,12 +57,53 @@ struct Step {
     form: Id,
 }
 
+impl Step {
+    fn describe(&self, work: &Workspace) -> String {
+        let Move {
+            rule,
+            before,
+            proposal,
+            ..
+        } = &self.made;
+        let Some(rules) = &work.case_rules else {
+            return String::new();
+        };
+        let info = rules.get().info(*rule);
+        let mut sentences = vec![format!(
+            "By {}, {} is {}.",
+            info.name,
+            work.text(*before),
+            work.text(proposal.after)
+        )];
+        if matches!(rule, RuleId::BuiltIn(_)) {
+            sentences.push(
+                proposal
+                    .sentence
+                    .as_deref()
+                    .unwrap_or(&info.description)
+                    .to_owned(),
+            );
+        }
+        if !proposal.note.is_empty() {
+            sentences.push(proposal.note.clone());
+        }
+        sentences.join(" ")
+    }
+}
+
 fn assumed_by(steps: &[Step]) -> Assumptions {
     let mut assumes = Assumptions::NONE;
     for step in steps {
         assumes |= step.made.proposal.assumes;
     }
     assumes
+}
+
+fn quiet_steps_from(work: &mut Workspace, site: Site, form: Id) -> Option<Vec<Step>> {
+    let explains = std::mem::replace(&mut work.explains, false);
+    let steps = steps_from(work, site, form);
+    work.explains = explains;
+    steps
 }
 
 /// The steps on the parts of `form` that are not in use yet. `None` within another lookahead.
@@ -74,7 +114,6 @@ fn steps_from(work: &mut Workspace, site: Site, mut form: Id) -> Option<Vec<Step
     // Trying other rules makes the workspace adopt them.
     let case_rules = work.case_rules.clone()?;
     let costs = work.costs;
-    let explains = std::mem::replace(&mut work.explains, false);
     work.is_looking_ahead = true;
 
     let mut search = Search {
@@ -91,7 +130,6 @@ fn steps_from(work: &mut Workspace, site: Site, mut form: Id) -> Option<Vec<Step
     }
 
     work.is_looking_ahead = false;
-    work.explains = explains;
     work.costs = costs;
     work.case_rules = Some(case_rules);
     Some(steps)

@@ -1,10 +1,12 @@
 //! The normal forms that several mechanisms read an expression into, and the ways to write one back.
 
 pub mod bits;
+pub mod bitwise;
 pub mod build;
 pub mod chains;
 pub mod coefficient;
 pub mod draft;
+pub mod equation;
 pub mod horner;
 pub mod lookahead;
 pub mod order;

@@ -243,13 +243,11 @@ fn multiple(work: &mut Workspace, term: Id, factor: Value) -> Id {
     work.arena.node(Op::Mul, ty, &[term, factor])
 }
 
-/// `linear` modulo the width of `ty`, as an expression. It is `None` if a term has another type.
+/// `linear` modulo the width of `ty`, as an expression. A term of another integer type is converted.
 pub fn write_linear(work: &mut Workspace, linear: &Linear, ty: Type) -> Option<Id> {
     let mut sum = Sum::new(ty);
     for &(term, factor) in &linear.terms {
-        if work.arena.ty(term) != ty {
-            return None;
-        }
+        let term = work.arena.cast(term, ty.scalar);
         sum.add(term, coefficient::wrapped(factor, ty.scalar));
     }
     sum.constant = coefficient::wrapped(linear.constant, ty.scalar);

@@ -4,6 +4,7 @@
 //! moves down through those, until it meets a constant, or cancels with a widening.
 
 use super::{fits, floats};
+use crate::analysis::Interval;
 use crate::eval;
 use crate::ir::Op::*;
 use crate::ir::{Assumption, Assumptions, Id, Scalar};
@@ -148,10 +149,12 @@ impl Truncation<'_> {
         let op = arena.op(id);
         let args = arena.operands(id);
         if matches!(op, Shl | Shr) {
-            let count = arena.int_value(args[1])?;
-            if !(0..target.bits().into()).contains(&count) {
+            let count = self.work.knowledge.facts(arena, args[1]);
+            let plain_counts = Interval::new(0, i128::from(target.bits()) - 1);
+            if !count.interval().is_within(plain_counts) {
                 return None;
             }
+            self.rests_on |= count.rests_on;
         }
         match op {
             Add | Sub | Mul | Neg | Not | And | Or | Xor | Select | Shl => Some(target),

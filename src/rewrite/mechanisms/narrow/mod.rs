@@ -2,10 +2,11 @@
 //!
 //! Promotion widens operands that had no need of it. With `n: u8`, `i32(n) < 17` is `n < 17`, and `u8(i32(n) + 1)` is
 //! `n + 1`. `conversions` starts from a conversion of a result, `widened` from an operation on widened operands, and
-//! `floats` has the cases that involve rounding.
+//! `round_trips` from one on truncated operands. `floats` has the cases that involve rounding.
 
 mod conversions;
 mod floats;
+mod round_trips;
 mod widened;
 
 use super::{Mechanism, Stage};
@@ -23,6 +24,8 @@ pub static MECHANISM: Mechanism = Mechanism::new(
         Stage::AfterRules.on(&[And, Or, Xor, Shr, Min, Max], widened::before_widening),
         Stage::AfterRules.on(&[Add, Sub, Mul, Div, Rem], widened::before_widening),
         Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], widened::before_widening),
+        Stage::AfterRules.on(&[Add, Sub, Mul, And, Or, Xor], round_trips::truncate_once),
+        Stage::AfterRules.on(&[Cast], round_trips::mask_in_place),
         Stage::AfterRules.on(&[Floor, Ceil, Trunc, Round], floats::round_whole),
     ],
 );
@@ -66,6 +69,13 @@ fn unwidened(work: &mut Workspace, id: Id, narrow: Scalar) -> Option<Id> {
             return None;
         }
         return Some(work.arena.constant(narrowed, work.arena.ty(id).lanes));
+    }
+    // A mask of all the narrow type's bits is a conversion there and back.
+    if let Some([masked, mask]) = work.arena.as_op(work.arena.under_sign_casts(id), And)
+        && narrow.is_unsigned()
+        && work.arena.int_value(mask) == Some(narrow.greatest())
+    {
+        return Some(work.arena.cast(masked, narrow));
     }
     converted_from(work, id).filter(|&inner| work.arena.scalar(inner) == narrow)
 }

@@ -55,6 +55,8 @@ pub fn test(work: &mut Workspace, subject: Id, function: &[Stretch], wanted: i12
         return simple_test(work, subject, &inside, &outside);
     }
     masked_test(work, subject, function, wanted)
+        .or_else(|| twin_test(work, subject, &inside, Op::Le))
+        .or_else(|| twin_test(work, subject, &outside, Op::Gt))
         .or_else(|| double_test(work, subject, inside, outside))
 }
 
@@ -71,6 +73,23 @@ fn simple_test(work: &mut Workspace, subject: Id, inside: &[Run], outside: &[Run
         (&[below, above], &[middle]) => range_check(work, subject, [below, middle, above], false),
         _ => None,
     }
+}
+
+/// A range check by `op` on two runs that differ in one bit, which a mask clears: capital and small letters, in ASCII.
+fn twin_test(work: &mut Workspace, subject: Id, runs: &[Run], op: Op) -> Option<Id> {
+    let &[first, second] = runs else {
+        return None;
+    };
+    let bit = second.from - first.from;
+    let length = first.to - first.from;
+    let are_twins = bit.count_ones() == 1 && second.to - first.to == bit && first.from & bit == 0;
+    if !are_twins || !(0..bit).contains(&(first.from ^ first.to)) {
+        return None;
+    }
+    let masked = build::with_constant(work, Op::And, subject, !bit);
+    let moved = build::offset(work, masked, -first.from);
+    let unsigned = work.arena.scalar(subject).unsigned();
+    Some(build::compare(work, op, moved, unsigned, length))
 }
 
 /// A comparison with one exception, such as `x < 9 && x != 4`.
@@ -143,6 +162,11 @@ pub fn range_check_note(arena: &Arena, subject: Id, test: Id) -> Option<String> 
     let scalar = arena.scalar(subject);
     let trick = if compared == subject {
         return None;
+    } else if let Some(mask) = mask_under(arena, bare, subject) {
+        let bit = (!mask).trailing_zeros();
+        return Some(format!(
+            "The two ranges differ only in bit {bit}, which the mask clears."
+        ));
     } else if bare != arena.under_sign_casts(subject) {
         let amount = arena.int_value(*arena.args(bare).get(1)?)?;
         let (verb, start) = match arena.op(bare) {
@@ -159,6 +183,15 @@ pub fn range_check_note(arena: &Arena, subject: Id, test: Id) -> Option<String> 
         "Read as signed, the upper half of the numbers wraps around to below 0".to_owned()
     };
     Some(format!("{trick}, so one comparison checks both ends."))
+}
+
+/// The mask in `id`, if that is `subject & mask`, perhaps with an offset.
+fn mask_under(arena: &Arena, id: Id, subject: Id) -> Option<i128> {
+    match (arena.op(id), arena.args(id)) {
+        (Op::And, &[masked, mask]) if masked == subject => arena.int_value(mask),
+        (Op::Add | Op::Sub, &[moved, _]) => mask_under(arena, moved, subject),
+        _ => None,
+    }
 }
 
 /// `subject & mask == value`, or its opposite, if one side of the function is few values with some bits in common.

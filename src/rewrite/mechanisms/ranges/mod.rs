@@ -8,6 +8,7 @@
 
 mod conditions;
 mod formulas;
+mod signs;
 
 use super::common::chains::{Chain, MOST_PAIRED};
 use super::common::{Shared, build};
@@ -33,6 +34,7 @@ pub static MECHANISM: Mechanism = Mechanism::new(
         Stage::AfterRules.on(&[And, Or, Xor, Not, Shl, Shr], simplify),
         Stage::AfterRules.on(&[Add, Sub, Min, Max, Cast, Select], simplify),
         Stage::AfterRules.on(&[Select], sort_choices),
+        Stage::AfterRules.on(&[Lt, Ge, Shr], signs::of_bitwise),
     ],
 );
 

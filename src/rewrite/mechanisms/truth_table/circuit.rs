@@ -3,6 +3,7 @@
 use super::{Leaves, MOST_LEAVES};
 use crate::eval::{self, batch};
 use crate::ir::{Arena, Id, Op, Scalar, Value};
+use crate::rewrite::mechanisms::common::chains::pairs;
 use crate::rule::View;
 use smallvec::{SmallVec, smallvec};
 
@@ -117,7 +118,21 @@ impl Circuit {
             && self.leaves.len() == 2
             && arena.args(root).len() == 2;
         let fewest = if joins_two_conditions { 1 } else { 2 };
-        self.is_promising && count >= fewest
+        (self.is_promising && count >= fewest) || self.compares_a_pair_twice(arena)
+    }
+
+    /// Whether two of its leaves compare the same two values.
+    fn compares_a_pair_twice(&self, arena: &Arena) -> bool {
+        let sides = |leaf: Id| {
+            let op = arena.op(leaf);
+            let sides: [Id; 2] = arena.as_op(leaf, op).filter(|_| op.is_comparison())?;
+            let [a, b] = sides.map(|side| arena.under_sign_casts(side));
+            Some([a.min(b), a.max(b)])
+        };
+        pairs(self.leaves.len()).any(|pair| {
+            let first = sides(self.leaves[pair.first]);
+            first.is_some() && first == sides(self.leaves[pair.second])
+        })
     }
 
     /// The root's value in each row. A leaf that is 1 in a row has all its bits set.

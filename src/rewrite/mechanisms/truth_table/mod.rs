@@ -11,15 +11,17 @@
 
 mod circuit;
 mod note;
+mod orderings;
+mod possible;
 pub mod recipes;
 mod synthesis;
 
 use super::common::build;
-use super::common::chains::{Pair, pairs};
 use super::{Mechanism, Stage};
-use crate::ir::{Arena, Assumptions, Id, Op, Scalar, Type, Value};
+use crate::ir::{Id, Op, Scalar, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use circuit::{Circuit, Inputs};
+use possible::possible_rows;
 use smallvec::SmallVec;
 use synthesis::Specification;
 
@@ -50,9 +52,12 @@ fn rows_where(position: usize, truth: bool) -> Rows {
 fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let circuit = Circuit::of(&work.arena, site.node)?;
     let values = circuit.table(&work.arena);
+    if let Some(proposal) = orderings::one_comparison(work, site, &circuit, &values) {
+        return Some(proposal);
+    }
     let ty = work.arena.ty(site.node);
     let output = Output::of(circuit.inputs, &values, ty.scalar)?;
-    let (possible, rests_on) = possible_rows(work, &circuit);
+    let (possible, rests_on) = possible_rows(work, &circuit.leaves);
 
     let is_possible = |row: &usize| possible >> row & 1 == 1;
     let mut occurring = (0..values.len()).filter(is_possible).map(|row| values[row]);
@@ -119,75 +124,21 @@ impl Output {
         [low, high]: [Value; 2],
     ) -> Option<Id> {
         match self {
-            Output::Itself => specification.smallest(work, leaves),
+            Output::Itself => specification.smallest(work, site, leaves),
             Output::Negated => {
-                let function = specification.smallest(work, leaves)?;
+                let function = specification.smallest(work, site, leaves)?;
                 Some(work.arena.apply(Op::Neg, &[function]))
             }
             Output::Choice => {
                 let mut forms = SmallVec::<[Id; 2]>::new();
-                if let Some(is_high) = specification.smallest(work, leaves) {
+                if let Some(is_high) = specification.smallest(work, site, leaves) {
                     forms.push(build::choose(work, is_high, high, low));
                 }
-                if let Some(is_low) = specification.opposite().smallest(work, leaves) {
+                if let Some(is_low) = specification.opposite().smallest(work, site, leaves) {
                     forms.push(build::choose(work, is_low, low, high));
                 }
                 forms.into_iter().min_by_key(|&form| -work.gain(site, form))
             }
         }
     }
-}
-
-/// The rows that can occur, where one leaf says something of another, and what that rests on.
-fn possible_rows(work: &mut Workspace, circuit: &Circuit) -> (Rows, Assumptions) {
-    let arena = &work.arena;
-    let mut possible = Rows::MAX;
-    let mut rests_on = Assumptions::NONE;
-    for pair in pairs(circuit.leaves.len()) {
-        let first = circuit.leaves[pair.first];
-        let second = circuit.leaves[pair.second];
-        if let Some(first) = arena.value(first)
-            && let Some(second) = arena.value(second)
-        {
-            possible &= rows_of_constants(pair, first, second);
-        }
-        if arena.ty(first) != Type::BOOL || !share_an_operand(arena, first, second) {
-            continue;
-        }
-
-        for truth in [true, false] {
-            work.knowledge.enter_guarded();
-            work.knowledge.assume(arena, first, truth);
-            if let Some((implied, needs)) = work.knowledge.decide(arena, second) {
-                possible &= !(rows_where(pair.first, truth) & rows_where(pair.second, !implied));
-                rests_on |= needs;
-            }
-            work.knowledge.leave();
-        }
-    }
-    (possible, rests_on)
-}
-
-/// The rows that some bit position of two constants is in.
-fn rows_of_constants(pair: Pair, first: Value, second: Value) -> Rows {
-    let positions = |value: Value, truth: bool| if truth { value.bits } else { !value.bits };
-    let mut rows = 0;
-    for own in [false, true] {
-        for other in [false, true] {
-            if positions(first, own) & positions(second, other) & first.scalar.mask() != 0 {
-                rows |= rows_where(pair.first, own) & rows_where(pair.second, other);
-            }
-        }
-    }
-    rows
-}
-
-fn share_an_operand(arena: &Arena, a: Id, b: Id) -> bool {
-    let operands = |id: Id| {
-        arena
-            .args(id)
-            .iter()
-            .map(|&arg| arena.under_sign_casts(arg))
-    };
-    operands(a).any(|own| arena.op(own) != Op::Const && operands(b).any(|other| other == own))
 }

@@ -3,7 +3,6 @@
 //! A function is its truth table, one byte. The inputs cost nothing. Each round joins the functions found so far by one
 //! more operation, so the first formula that gives a function is a smallest one.
 
-use super::rows_where;
 use crate::ir::{Id, Op, Type};
 use crate::rewrite::workspace::Workspace;
 use crate::rule::View;
@@ -13,7 +12,19 @@ use std::sync::OnceLock;
 /// A truth table of three inputs.
 pub type Function = u8;
 
-const INPUTS: usize = 3;
+pub const INPUTS: usize = 3;
+/// Each input as a function. In row `r`, input `i` has the value of bit `i` of `r`.
+pub const COLUMNS: [Function; INPUTS] = [0xaa, 0xcc, 0xf0];
+
+pub fn depends_on(function: Function, input: usize) -> bool {
+    let with_input_set = function >> (1 << input);
+    (function ^ with_input_set) & !COLUMNS[input] != 0
+}
+
+/// Whether `function` depends on none but its first `count` inputs.
+pub fn uses_only(function: Function, count: usize) -> bool {
+    (count..INPUTS).all(|input| !depends_on(function, input))
+}
 
 #[derive(Clone, Copy, Debug)]
 enum Recipe {
@@ -50,8 +61,8 @@ impl Recipes {
         };
         recipes.best[0] = Some((0, Recipe::Constant(false)));
         recipes.best[0xff] = Some((0, Recipe::Constant(true)));
-        for input in 0..INPUTS {
-            recipes.offer(rows_where(input, true) as Function, Recipe::Input(input));
+        for (input, column) in COLUMNS.into_iter().enumerate() {
+            recipes.offer(column, Recipe::Input(input));
         }
         loop {
             recipes.levels.push(Vec::new());

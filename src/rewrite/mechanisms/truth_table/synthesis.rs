@@ -4,11 +4,11 @@
 //! gives two tables of three leaves, its *cofactors*. If the first is all zeros, the function is `leaf & second`, and
 //! `|` and `^` have their like. Each filling of the don't-cares is tried, and each comparison the other way round.
 
-use super::recipes::{Function, Recipes, gate};
+use super::recipes::{Function, INPUTS, Recipes, depends_on, gate, uses_only};
 use super::{Leaves, MOST_LEAVES, Rows};
 use crate::ir::{Id, Op, Scalar};
-use crate::rewrite::mechanisms::common::build;
-use crate::rewrite::workspace::Workspace;
+use crate::rewrite::mechanisms::absorb_sign::flipped_for_free;
+use crate::rewrite::workspace::{Site, Workspace};
 use smallvec::SmallVec;
 
 /// A truth table that counts only in the `possible` rows.
@@ -37,6 +37,25 @@ struct Plan {
     join: Option<Op>,
 }
 
+/// What the leaves add to the cost of a plan.
+#[derive(Clone, Copy, Default)]
+struct Prices {
+    /// A leaf that nothing else uses is saved by a plan that does without it.
+    of_leaves: [u8; MOST_LEAVES],
+    /// A bit for each leaf whose opposite costs no more.
+    free_to_flip: usize,
+}
+
+impl Prices {
+    /// The price of the leaves that `function` needs, whose inputs are all leaves but the one `apart`.
+    fn of_inputs(self, function: Function, apart: usize) -> u8 {
+        let needed = (0..INPUTS).filter(|&input| depends_on(function, input));
+        needed
+            .map(|input| self.of_leaves[input + usize::from(input >= apart)])
+            .sum()
+    }
+}
+
 impl Specification {
     pub fn opposite(self) -> Specification {
         Specification {
@@ -45,24 +64,33 @@ impl Specification {
         }
     }
 
-    pub fn smallest(self, work: &mut Workspace, leaves: &[Id]) -> Option<Id> {
+    /// The smallest expression for it, in the place of `site`.
+    pub fn smallest(self, work: &mut Workspace, site: Site, leaves: &[Id]) -> Option<Id> {
         let ty = work.arena.ty(leaves[0]);
         let recipes = match ty.scalar {
             Scalar::Bool => Recipes::for_conditions(),
             _ => Recipes::for_bits(),
         };
-        let mut free_to_flip = 0;
-        for (position, &leaf) in leaves.iter().enumerate() {
-            if work.is_unshared(leaf) && build::opposite(work, leaf).is_some() {
-                free_to_flip |= 1 << position;
+        let nothing = work.arena.int(ty, 0);
+        let mut prices = Prices::default();
+        let mut opposites = [None; MOST_LEAVES];
+        work.as_if(site, nothing, |work| {
+            for (position, &leaf) in leaves.iter().enumerate() {
+                let bare = work.arena.under_sign_casts(leaf);
+                let dies_with_site = work.uses.count(bare) == 0 && work.arena.is_operation(bare);
+                if dies_with_site || work.arena.op(leaf) == Op::Const {
+                    opposites[position] = flipped_for_free(work, leaf);
+                }
+                prices.free_to_flip |= usize::from(opposites[position].is_some()) << position;
+                prices.of_leaves[position] = dies_with_site.into();
             }
-        }
-        let plan = self.cheapest_plan(recipes, leaves.len(), free_to_flip)?;
+        });
+        let plan = self.cheapest_plan(recipes, leaves.len(), prices)?;
 
         let mut inputs = Leaves::from_slice(leaves);
         for (position, input) in inputs.iter_mut().enumerate() {
             if plan.flips >> position & 1 == 1 {
-                *input = build::not(work, *input);
+                *input = opposites[position]?;
             }
         }
         if plan.apart >= inputs.len() {
@@ -76,7 +104,7 @@ impl Specification {
         }
     }
 
-    fn cheapest_plan(self, recipes: &Recipes, leaves: usize, free_to_flip: usize) -> Option<Plan> {
+    fn cheapest_plan(self, recipes: &Recipes, leaves: usize, prices: Prices) -> Option<Plan> {
         // With fewer leaves, the one that is set apart is the fourth, which does not exist.
         let first_apart = if leaves == MOST_LEAVES {
             0
@@ -84,7 +112,7 @@ impl Specification {
             MOST_LEAVES - 1
         };
         let mut best: Option<Plan> = None;
-        for flips in (0..1 << MOST_LEAVES).filter(|flips| flips & !free_to_flip == 0) {
+        for flips in (0..1 << MOST_LEAVES).filter(|flips| flips & !prices.free_to_flip == 0) {
             let flipped = self.with_flipped(flips);
             for apart in (first_apart..MOST_LEAVES).rev() {
                 for (join, rest) in flipped.decompositions(apart) {
@@ -92,7 +120,10 @@ impl Specification {
                         continue;
                     }
                     for function in rest.fillings() {
-                        let cost = recipes.cost(function) + u8::from(join.is_some());
+                        let mut cost = recipes.cost(function) + prices.of_inputs(function, apart);
+                        if join.is_some() {
+                            cost += 1 + prices.of_leaves[apart];
+                        }
                         if best.is_none_or(|best| cost < best.cost) && uses_only(function, leaves) {
                             best = Some(Plan {
                                 cost,
@@ -198,10 +229,4 @@ fn cofactor(table: Rows, leaf: usize, value: bool) -> Function {
         cofactor |= ((table >> full_row & 1) as Function) << row;
     }
     cofactor
-}
-
-/// Whether `function` depends on none but its first `count` inputs.
-fn uses_only(function: Function, count: usize) -> bool {
-    let table = Rows::from(function);
-    (count..MOST_LEAVES - 1).all(|leaf| cofactor(table, leaf, false) == cofactor(table, leaf, true))
 }

@@ -5,15 +5,19 @@
 //!
 //! Each case runs an engine of its own in a scratch arena, with no assumption, so it cannot disturb the main run.
 
+mod wires;
+
 use super::arms::own_arm_first;
 use super::{Mechanism, Stage};
 use crate::analysis::Knowledge;
 use crate::diagnostic::Cancel;
+use crate::eval;
 use crate::ir::{Arena, Assumptions, Id, Ids, Op, Scalar, Type, Value};
 use crate::rewrite::engine::Engine;
 use crate::rewrite::rules::RuleSet;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use smallvec::SmallVec;
+use wires::Wires;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "cases",
@@ -77,21 +81,27 @@ fn by_count(work: &mut Workspace, site: Site) -> Option<Proposal> {
         .filter(|&value| known.allows(value));
 
     let rules = work.case_rules.clone()?;
-    let result_at = |value: Value, arena: &Arena, scratch: &mut Arena| {
-        let case = copy(arena, site.node, scratch, Some((source, value)));
-        simplified(rules.get(), scratch, case, Knowledge::default())
-    };
     let mut scratch = Arena::default();
-    let result = result_at(values.next()?, &work.arena, &mut scratch);
+    let first = copy(
+        &work.arena,
+        site.node,
+        &mut scratch,
+        Some((source, values.next()?)),
+    );
+    let first_wires = Wires::of(&scratch, first);
+    let result = simplified(rules.get(), &mut scratch, first, Knowledge::default());
     parts(&scratch, result)?;
     let after = copy(&scratch, result, &mut work.arena, None);
 
     // The cheap tests come before the other cases.
     let proposal = work.if_smaller(site, after)?;
     let arena = &work.arena;
-    if work.knowledge.are_seen_to_differ(arena, site.node, after)
-        || !values.all(|value| result_at(value, arena, &mut scratch) == result)
-    {
+    let ends_alike = |value: Value| {
+        let case = copy(arena, site.node, &mut scratch, Some((source, value)));
+        (first_wires.is_some() && Wires::of(&scratch, case) == first_wires)
+            || simplified(rules.get(), &mut scratch, case, Knowledge::default()) == result
+    };
+    if work.knowledge.are_seen_to_differ(arena, site.node, after) || !values.all(ends_alike) {
         return None;
     }
     Some(proposal.assuming(known.rests_on).noting(work, |work| {
@@ -100,31 +110,39 @@ fn by_count(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }))
 }
 
-/// The number from which two different shift counts under `root` are computed.
+/// The nearest number from which a shift count under `root` is computed, and another count or a condition too.
 fn source_of_counts(arena: &Arena, root: Id) -> Option<Id> {
     if arena.args(arena.arg(root, 0)).is_empty() {
         return None;
     }
     let mut counts = Ids::new();
+    let mut conditions = Ids::new();
     for id in parts(arena, root)? {
         if matches!(arena.op(id), Op::Shl | Op::Shr) && arena.op(arena.arg(id, 1)) != Op::Const {
             counts.push(arena.arg(id, 1));
+        } else if id != root && arena.op(id).is_comparison() {
+            conditions.push(id);
         }
     }
     let (&first, others) = counts.split_first()?;
-    let source = source_of(arena, first);
-    let is_related = |&other: &Id| other != first && source_of(arena, other) == source;
-    others.iter().any(is_related).then_some(source)
+    let others = others
+        .iter()
+        .chain(&conditions)
+        .filter(|&&other| other != first);
+    let feeds = |source: Id, other: Id| sources(arena, other).any(|own| own == source);
+    sources(arena, first).find(|&source| others.clone().any(|&other| feeds(source, other)))
 }
 
-/// What `id` is computed from, by conversions and by operations with constants.
-fn source_of(arena: &Arena, id: Id) -> Id {
-    let operands = arena.args(id).iter();
-    let mut varying = operands.filter(|&&arg| arena.op(arg) != Op::Const);
-    match (varying.next(), varying.next()) {
-        (Some(&only), None) if arena.scalar(only) != Scalar::Bool => source_of(arena, only),
-        _ => id,
-    }
+/// `id`, and then what it is computed from, by conversions and by operations with constants.
+fn sources(arena: &Arena, id: Id) -> impl Iterator<Item = Id> {
+    std::iter::successors(Some(id), |&id| {
+        let operands = arena.args(id).iter();
+        let mut varying = operands.filter(|&&arg| arena.op(arg) != Op::Const);
+        match (varying.next(), varying.next()) {
+            (Some(&only), None) if arena.scalar(only) != Scalar::Bool => Some(only),
+            _ => None,
+        }
+    })
 }
 
 /// The parts of `root`, level by level, if it is small and has only integers and conditions.
@@ -163,7 +181,8 @@ fn copy(from: &Arena, id: Id, to: &mut Arena, fixed: Option<(Id, Value)>) -> Id 
     for arg in &mut args {
         *arg = copy(from, *arg, to, fixed);
     }
-    to.node(from.op(id), from.ty(id), &args)
+    let copied = to.node(from.op(id), from.ty(id), &args);
+    eval::folded(to, copied)
 }
 
 /// What the exact ones of `rules` make of `root`.

@@ -4,6 +4,9 @@
 //! with the masks and the values joined: `(x & 7) == 7 && (x & 48) == 48` is `(x & 55) == 55`. A lone comparison may
 //! be shorter in that form too, as `(x >> 4) == 0` is `x < 16` on an unsigned type.
 
+mod sign_copies;
+mod two_subjects;
+
 use super::common::chains::{Chain, MOST_PAIRED};
 use super::common::{Shared, bits, build};
 use super::{Mechanism, Stage};
@@ -20,6 +23,8 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     &[
         Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], rewrite_test),
         Stage::AfterRules.on(&[And, Or, LogicAnd, LogicOr], merge_tests),
+        Stage::AfterRules.on(&[Xor, Eq, Ne], compare_tests),
+        Stage::AfterRules.on(&[Eq, Ne], sign_copies::as_range_check),
     ],
 );
 
@@ -57,7 +62,7 @@ fn merge_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
     }
 
     for pair in chain.pairs() {
-        let Some(test) = merged(chain.op, tests[pair.first], tests[pair.second]) else {
+        let Some(test) = merged(work, chain.op, tests[pair.first], tests[pair.second]) else {
             continue;
         };
         let written = write(work, test);
@@ -69,17 +74,48 @@ fn merge_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
     None
 }
 
-fn merged(op: Op, first: Option<BitTest>, second: Option<BitTest>) -> Option<BitTest> {
+fn merged(
+    work: &mut Workspace,
+    op: Op,
+    first: Option<BitTest>,
+    second: Option<BitTest>,
+) -> Option<BitTest> {
+    let mut both = |first: BitTest, second: BitTest| {
+        first
+            .and(second)
+            .or_else(|| two_subjects::both(work, first, second))
+    };
     if View::of(op).op == And {
-        return first?.and(second?);
+        return both(first?, second?);
     }
     // By De Morgan's law.
-    let neither = first?.negated().and(second?.negated())?;
+    let neither = both(first?.negated(), second?.negated())?;
     Some(neither.negated())
 }
 
+/// Whether two tests differ, or agree, as one test.
+fn compare_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let op = arena.op(site.node);
+    let [first, second] = arena.as_op(site.node, op)?;
+    if !arena.op(first).is_comparison() || !arena.op(second).is_comparison() {
+        return None;
+    }
+    let first = BitTest::of(arena, first)?;
+    let second = BitTest::of(arena, second)?;
+    let differ = first
+        .xor(second)
+        .or_else(|| two_subjects::just_one(work, first, second))?;
+    let test = if op == Eq { differ.negated() } else { differ };
+    let after = write(work, test);
+    Some(
+        work.if_smaller(site, after)?
+            .noting(work, |work| describe(work, test)),
+    )
+}
+
 /// The shortest comparison for `test`.
-fn write(work: &mut Workspace, test: BitTest) -> Id {
+pub fn write(work: &mut Workspace, test: BitTest) -> Id {
     let subject = match test.other {
         Some(other) => work.arena.apply(Xor, &[test.subject, other]),
         None => test.subject,

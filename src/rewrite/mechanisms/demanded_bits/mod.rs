@@ -6,16 +6,25 @@
 //!
 //! Invariant: a pruned part agrees with the old one in the demanded bits, and perhaps in no other.
 
+pub mod demand;
+
+use super::common::bitwise::is_bitwise;
 use super::common::{bits, build};
 use super::{Mechanism, Stage};
 use crate::ir::Op::{self, *};
-use crate::ir::{Assumptions, Id, Scalar, Value};
+use crate::ir::{Assumptions, Id};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
+use demand::{
+    KnownBits, all_bits, and_below, bits_compared, demand, is_subset, lowest_bit, sign_bit,
+};
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "demanded-bits",
     "Work on bits that nothing reads can go.",
-    &[Stage::AfterRules.on(&[And, Or, Shl, Shr, Cast, Mul, Lt, Ge], simplify)],
+    &[Stage::AfterRules.on(
+        &[And, Or, Shl, Shr, Cast, Mul, Rem, Lt, Le, Gt, Ge],
+        simplify,
+    )],
 );
 
 const DEEPEST: u32 = 5;
@@ -59,39 +68,6 @@ fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
     None
 }
 
-fn all_bits(scalar: Scalar) -> u64 {
-    scalar.mask() as u64
-}
-
-fn sign_bit(scalar: Scalar) -> u64 {
-    Value::sign_bit(scalar) as u64
-}
-
-fn lowest_bit(mask: u64) -> u64 {
-    mask & mask.wrapping_neg()
-}
-
-/// All bits up to the highest of `mask`: those that can carry into it.
-fn and_below(mask: u64) -> u64 {
-    u64::MAX.checked_shr(mask.leading_zeros()).unwrap_or(0)
-}
-
-/// All bits from the lowest of `mask` up: those that a right shift can move into it.
-fn and_above(mask: u64) -> u64 {
-    !and_below(lowest_bit(mask)) | mask
-}
-
-fn is_subset(bits: u64, of: u64) -> bool {
-    bits & !of == 0
-}
-
-/// The bits of a value that are known to be 0, and those known to be 1.
-#[derive(Clone, Copy, Default)]
-struct KnownBits {
-    zeros: u64,
-    ones: u64,
-}
-
 struct Pruner<'a> {
     work: &'a mut Workspace,
     /// What the known bits that were used rest on.
@@ -116,9 +92,11 @@ impl Pruner<'_> {
         let arena = &self.work.arena;
         let args = arena.operands(root);
         if arena.op(root).is_comparison() {
-            let own = arena.scalar(args[0]);
-            let is_sign_test = own.is_signed() && arena.int_value(args[1]) == Some(0);
-            return (is_sign_test && position == 0).then_some(sign_bit(own));
+            let read = bits_compared(arena, root).filter(|_| position == 0)?;
+            // A carry brings the low bits of a sum in again, unless it is only the sign that is read.
+            let is_promising =
+                read.is_power_of_two() || is_bitwise(arena, arena.under_sign_casts(args[0]));
+            return is_promising.then_some(read);
         }
         let scalar = arena.scalar(root);
         if !scalar.is_machine_int() {
@@ -127,44 +105,14 @@ impl Pruner<'_> {
         self.demand(root, &args, position, all_bits(scalar))
     }
 
-    /// The transfer function: the bits of `args[position]` that can reach the bits `mask` of `id`.
+    /// The bits of `args[position]` that can reach the bits `mask` of `id`, by what is known of the other operand.
     fn demand(&mut self, id: Id, args: &[Id], position: usize, mask: u64) -> Option<u64> {
-        let arena = &self.work.arena;
-        let own = arena.scalar(args[position]);
-        if !own.is_machine_int() {
-            return None;
-        }
-        let all = all_bits(own);
-        let count_bits = arena.scalar(id).bits() - 1;
-        let last = arena.value(args[args.len() - 1]);
-        let count = last.map(|count| count.bits as u32 & count_bits);
-        // The bits past `kept` are copies of the sign.
-        let sign_if_past = |kept: u64| {
-            if own.is_signed() && !is_subset(mask, kept) {
-                sign_bit(own)
-            } else {
-                0
-            }
+        let other = match self.work.arena.op(id) {
+            And | Or | Mul => self.known(args[1 - position]),
+            Add | Sub if mask & 1 == 0 => self.known(args[1 - position]),
+            _ => KnownBits::default(),
         };
-
-        let demanded = match (arena.op(id), count) {
-            (And, _) => mask & !self.known(args[1 - position]).zeros,
-            (Or, _) => mask & !self.known(args[1 - position]).ones,
-            (Xor | Not | Select, _) => mask,
-            (Add | Sub | Neg, _) => and_below(mask),
-            (Mul, _) => {
-                let low_zeros = self.known(args[1 - position]).zeros.trailing_ones();
-                and_below(mask).checked_shr(low_zeros).unwrap_or(0)
-            }
-            (Shl | Shr | Rotl | Rotr, _) if position == 1 => count_bits.into(),
-            (Shl, Some(count)) => mask >> count,
-            (Shl, None) => and_below(mask),
-            (Shr, Some(count)) => (mask << count) | sign_if_past(all >> count),
-            (Shr, None) => and_above(mask),
-            (Cast, _) => mask | sign_if_past(all),
-            _ => return None,
-        };
-        Some(demanded & all)
+        demand(&self.work.arena, id, args, position, mask, other)
     }
 
     /// An expression that has the bits `mask` of `id`.
