@@ -3,9 +3,10 @@
 use super::{assert_none, built_in, difference, problem_of, script, untraced};
 use crate::Workbench;
 use crate::diagnostic::Cancel;
-use crate::ir::{Arena, Assumption, Assumptions, Id, Notation};
+use crate::ir::{Arena, Assumption, Assumptions, Id, Notation, Op};
 use crate::rewrite::{self, Problem, Reason, RuleId, RuleSet, example};
 use crate::rule::{Instance, sentence};
+use crate::syntax::{self, Form, Ref, Tree};
 use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -179,6 +180,49 @@ fn no_sentence_has_a_letter_that_is_not_filled_in() {
         });
         if filled.contains(['{', '}']) || bare_letter(&filled).is_some() {
             faults.push(format!("{}: {filled}", info.name));
+        }
+    }
+    assert_none(faults);
+}
+
+/// The binary operator at `node`, and the number of brackets around it in `text`.
+fn operator_and_depth(tree: &Tree, node: Ref, text: &str) -> Option<(Op, usize)> {
+    let (Form::Operator(op), &[_, right]) = (&tree[node].form, &tree[node].args[..]) else {
+        return None;
+    };
+    let before = text[..tree[right].span.start].trim_end_matches(['(', ' ']);
+    Some((
+        *op,
+        before.matches('(').count() - before.matches(')').count(),
+    ))
+}
+
+/// `:explain` and `:why` show a rule as it is written, and to a C programmer `a & b == b` is `a & (b == b)`.
+#[test]
+fn no_rule_mixes_a_bitwise_operator_with_another_without_brackets() {
+    let is_bitwise = |op| matches!(op, Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr);
+    let rules = RuleSet::new(true);
+    let mut faults = Vec::new();
+    for rule in rules
+        .ids()
+        .filter(|rule| matches!(rule, RuleId::BuiltIn(_)))
+    {
+        let text = &*rules.info(rule).text;
+        let mut tree = Tree::default();
+        syntax::parse_claim(text, 0, &mut tree).unwrap();
+        for node in tree.refs() {
+            let Some((outer, depth)) = operator_and_depth(&tree, node, text) else {
+                continue;
+            };
+            for &operand in &tree[node].args {
+                if let Some((inner, inner_depth)) = operator_and_depth(&tree, operand, text)
+                    && inner_depth == depth
+                    && inner != outer
+                    && (is_bitwise(inner) || is_bitwise(outer))
+                {
+                    faults.push(text.to_owned());
+                }
+            }
         }
     }
     assert_none(faults);
