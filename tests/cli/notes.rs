@@ -189,6 +189,18 @@ fn a_fact_is_in_plain_words_and_names_the_guard_that_it_comes_from() {
 }
 
 #[test]
+fn a_note_names_the_law_that_its_step_leans_on() {
+    assert_says(
+        "x, y: i32",
+        &[
+            ("123 - ~x", "~x is -x - 1."),
+            ("x * y / (y * x)", "The commutative law"),
+            ("(x & 4) == x", "x has 0 in all but bit 2"),
+        ],
+    );
+}
+
+#[test]
 fn two_operands_that_meet_have_one_reason_for_their_conversions() {
     assert_eq!(said("x: i32; u: u32; x < u").matches("promotes").count(), 1);
 }

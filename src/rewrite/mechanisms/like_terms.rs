@@ -10,6 +10,7 @@ use super::common::sum::Sum;
 use super::{Mechanism, Stage};
 use crate::diagnostic::listed;
 use crate::ir::{Id, Op, Scalar};
+use crate::rewrite::explain::sentence::operand_text;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use rustc_hash::FxHashMap;
 
@@ -78,7 +79,13 @@ fn gather_as<C: Coefficient>(work: &mut Workspace, site: Site) -> Option<Proposa
 
     let best = best?;
     let proposal = Proposal::new(best.after);
-    Some(proposal.noting(work, |work| working::<C>(work, site.node, best.shared)))
+    Some(proposal.noting(work, |work| {
+        let working = working::<C>(work, site.node, best.shared);
+        match flipped_operand(work, site.node) {
+            Some(flipped) => format!("~{flipped} is -{flipped} - 1. {working}"),
+            None => working,
+        }
+    }))
 }
 
 fn may_save<C: Coefficient>(sum: &Sum<C>) -> bool {
@@ -95,6 +102,13 @@ fn is_better_multiplied_out<C: Coefficient>(work: &Workspace, node: Id, sum: &Su
     let is_subtracted = |factor: C| factor == C::ZERO || factor.is_negative(scalar);
     let reads_as_flip = sum.constant == C::MINUS_ONE && sum.coefficients().all(is_subtracted);
     work.arena.op(node) != Op::Not && !reads_as_flip
+}
+
+/// The text of `a`, if the sum `node` is `~a` or has that for an operand. Reading a flip as a sum needs a word.
+fn flipped_operand(work: &Workspace, node: Id) -> Option<String> {
+    let mut parts = [&node].into_iter().chain(work.arena.args(node));
+    let [flipped] = parts.find_map(|&part| work.arena.as_op(part, Op::Not))?;
+    Some(operand_text(work, flipped))
 }
 
 const MOST_SHOWN: usize = 6;

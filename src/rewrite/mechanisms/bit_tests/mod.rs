@@ -160,11 +160,18 @@ fn describe(work: &Workspace, test: BitTest) -> String {
     let BitTest { mask, value, .. } = test;
     let mut subject = work.text(test.subject);
     if mask == 0 {
-        return format!("The bits of {subject} cannot change the answer.");
+        return format!(
+            "Followed bit by bit, the answer is the same whatever the bits of {subject} are."
+        );
     }
+    let truth = test.holds_if_equal;
     let mut wanted = format!("{value:#x}");
+    let mut is_against_constant = true;
     match test.other {
-        Some(other) if value == 0 => wanted = work.text(other),
+        Some(other) if value == 0 => {
+            wanted = work.text(other);
+            is_against_constant = false;
+        }
         Some(other) => subject = format!("the xor of {subject} and {}", work.text(other)),
         None => {}
     }
@@ -177,6 +184,9 @@ fn describe(work: &Workspace, test: BitTest) -> String {
     } else {
         bits::mask_text(mask)
     };
-    let truth = test.holds_if_equal;
+    if is_against_constant && (value == 0 || value == mask) {
+        let digit = u8::from(value != 0);
+        return format!("This is {truth} just when {subject} has {digit} in {place}.");
+    }
     format!("This is {truth} just when {subject} agrees with {wanted} in {place}.")
 }

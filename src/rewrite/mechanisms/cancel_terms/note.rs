@@ -116,7 +116,9 @@ fn moved_terms(work: &Workspace, old: &Sides, new: &Sides) -> Vec<String> {
                 net.abs()
             ));
         } else if (on_left != 0 && is_now_right) || (on_right != 0 && is_now_left) {
-            sentences.push(format!("{text} changes sides, and so its sign."));
+            sentences.push(format!(
+                "{text} moves to the other side, with the opposite sign."
+            ));
         }
     }
     sentences

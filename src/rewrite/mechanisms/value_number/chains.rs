@@ -34,7 +34,13 @@ pub fn reuse_pair(work: &mut Workspace, site: Site) -> Option<Proposal> {
                 continue;
             };
             let after = chain.with_merged(&mut work.arena, pair, joint, twin)?;
-            if let Some(proposal) = reusing(work, site, after, twin) {
+            if let Some(proposal) = reusing(
+                work,
+                site,
+                after,
+                twin,
+                "The operands can be grouped in any way",
+            ) {
                 return Some(proposal.assuming(chain.needs));
             }
         }
@@ -66,7 +72,13 @@ pub fn reuse_opposite_multiple(work: &mut Workspace, site: Site) -> Option<Propo
             is_subtracted: !summand.is_subtracted,
         };
         let after = chain::join_summands(&mut work.arena, changed)?;
-        if let Some(proposal) = reusing(work, site, after, twin) {
+        if let Some(proposal) = reusing(
+            work,
+            site,
+            after,
+            twin,
+            "A sign can move from a factor to its term",
+        ) {
             return Some(proposal);
         }
     }
@@ -94,5 +106,11 @@ pub fn reuse_multiple(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let amount = (sign * arena.int_value(constant)?).wrapping_mul(arena.int_value(factor)?);
     let twin = in_use(work, Op::Mul, [term, factor])?;
     let after = build::offset(work, twin, amount);
-    reusing(work, site, after, twin)
+    reusing(
+        work,
+        site,
+        after,
+        twin,
+        "The distributive law multiplies the bracket out",
+    )
 }

@@ -38,7 +38,12 @@ fn reuse_mirrored(work: &mut Workspace, site: Site) -> Option<Proposal> {
     if work.uses.count(twin) == 0 || !work.is_settled(twin) {
         return None;
     }
-    reusing(work, site, twin, twin)
+    let law = if mirrored == arena.op(site.node) {
+        "The commutative law lets the operands swap"
+    } else {
+        "A comparison can be read from right to left"
+    };
+    reusing(work, site, twin, twin, law)
 }
 
 fn reuse_opposite(work: &mut Workspace, site: Site) -> Option<Proposal> {
@@ -48,7 +53,13 @@ fn reuse_opposite(work: &mut Workspace, site: Site) -> Option<Proposal> {
         return None;
     }
     let after = work.arena.apply(Select, &[opposite, if_false, if_true]);
-    reusing(work, site, after, opposite)
+    reusing(
+        work,
+        site,
+        after,
+        opposite,
+        "The opposite condition swaps the arms",
+    )
 }
 
 /// `f(-x)` as `-g(x)`, where `g` is `f` reflected through the origin.
@@ -64,12 +75,22 @@ fn reuse_reflection(work: &mut Workspace, site: Site) -> Option<Proposal> {
     };
     let twin = arena.find(reflected, arena.ty(site.node), &[operand])?;
     let after = work.arena.apply(Neg, &[twin]);
-    Some(reusing(work, site, after, twin)?.assuming(needs))
+    Some(
+        reusing(
+            work,
+            site,
+            after,
+            twin,
+            "The minus sign can move out of the function",
+        )?
+        .assuming(needs),
+    )
 }
 
-fn reusing(work: &mut Workspace, site: Site, after: Id, reused: Id) -> Option<Proposal> {
+fn reusing(work: &mut Workspace, site: Site, after: Id, reused: Id, law: &str) -> Option<Proposal> {
     let proposal = work.if_smaller(site, after)?;
     Some(proposal.noting(work, |work| {
-        format!("{} is computed already.", work.text(reused))
+        let reused = work.text(reused);
+        format!("{law}, and {reused} is computed already.")
     }))
 }
