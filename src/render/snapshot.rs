@@ -74,7 +74,7 @@ impl Snapshot {
             snapshot = Snapshot::marking(arena, step.context, names, |_, id| id == node);
         }
         if let Some(renaming) = &step.renaming {
-            snapshot.compare_with(arena, &renaming.before);
+            snapshot.compare_with(arena, names, &renaming.before);
         }
         if !step.is_whole {
             add_ellipses(&mut snapshot.expression);
@@ -112,21 +112,30 @@ impl Snapshot {
         all.filter(|one| one.news != News::Unchanged)
     }
 
-    /// Finds out which lines read as they did in `earlier`.
-    fn compare_with(&mut self, arena: &Arena, earlier: &Abbreviated) {
-        let old = Snapshot::marking(arena, earlier.root, &earlier.names, |_, _| false);
+    /// Finds out which lines read as they did in `earlier`. `names` are those of this snapshot.
+    fn compare_with(&mut self, arena: &Arena, names: &[Abbreviation], earlier: &Abbreviated) {
+        let unmarked = |_, _| false;
+        let has_same_names = *names == *earlier.names;
         for definition in &mut self.definitions {
-            let mut namesakes = old.definitions.iter();
+            let reads_alike = |old: &Abbreviation| {
+                let old_value = print_definition(arena, old.part, &earlier.names, unmarked);
+                old_value.text == definition.value.text
+            };
+            let mut namesakes = earlier.names.iter();
             definition.news = match namesakes.find(|one| one.name == definition.name) {
                 None => News::Introduced,
-                Some(one) if one.value.text == definition.value.text => News::Unchanged,
+                Some(old) if has_same_names || reads_alike(old) => News::Unchanged,
                 Some(_) => News::Rewritten,
             };
             if definition.news == News::Unchanged {
                 definition.value.marks.clear();
             }
         }
-        if old.expression.text == self.expression.text && self.news().next().is_some() {
+        if self.news().next().is_none() {
+            return;
+        }
+        let old_expression = print_abbreviated(arena, earlier.root, &earlier.names, unmarked);
+        if old_expression.text == self.expression.text {
             self.is_expression_new = false;
             self.expression.marks.clear();
         }

@@ -90,7 +90,8 @@ impl Walk {
             operands[frame.next] = in_progress;
             first_unreached += 1;
         }
-        if frame.origin != Origin::Rewritten {
+        let may_be_stale = self.has_changed_shared_part || !updated.is_empty();
+        if may_be_stale && frame.origin != Origin::Rewritten {
             for operand in &mut operands[first_unreached..] {
                 *operand = self.update(arena, *operand, updated);
             }

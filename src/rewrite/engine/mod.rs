@@ -206,8 +206,7 @@ impl Engine {
             Tidying::Waiting if is_settled => {
                 Tidying::Begun(JointMoves::of(&mut self.work, rules, root))
             }
-            Tidying::Waiting | Tidying::NotNeeded => Tidying::NotNeeded,
-            Tidying::Begun(_) => Tidying::Begun(JointMoves::default()),
+            _ => Tidying::NotNeeded,
         };
 
         if is_fixed_point || is_cycle {

@@ -24,6 +24,8 @@ pub struct Walk {
     input_uses: Table<u32>,
     /// What each shared part of the sweep's input has become.
     pub(super) shared_results: Table<Option<Id>>,
+    /// Whether any of those differs from what it was.
+    pub(super) has_changed_shared_part: bool,
     promises: Promises,
     is_first_sweep: bool,
     needs_another_sweep: bool,
@@ -77,6 +79,7 @@ impl Walk {
             stack: Vec::with_capacity(16),
             input_uses: Table::default(),
             shared_results: Table::default(),
+            has_changed_shared_part: false,
             promises: Promises::default(),
             is_first_sweep: true,
             needs_another_sweep: false,
@@ -105,6 +108,7 @@ impl Walk {
 
         self.input_uses.clone_from(work.uses.counts());
         self.shared_results.clear();
+        self.has_changed_shared_part = false;
         self.stack.clear();
         self.needs_another_sweep = false;
         self.push(work, self.root, Role::Single, origin);
@@ -206,6 +210,7 @@ impl Walk {
         if let Role::Shared(input) = frame.role {
             // The user takes up this operand again, and finds the result.
             self.shared_results[input] = Some(frame.node);
+            self.has_changed_shared_part |= frame.node != input;
         } else if self.stack.is_empty() {
             self.root = frame.node;
         } else {

@@ -78,7 +78,8 @@ fn gather_as<C: Coefficient>(work: &mut Workspace, site: Site) -> Option<Proposa
     }
 
     let best = best?;
-    let proposal = Proposal::new(best.after);
+    let mut proposal = Proposal::new(best.after);
+    proposal.can_wait = best.gain == 0;
     Some(proposal.noting(work, |work| {
         let working = working::<C>(work, site.node, best.shared);
         match flipped_operand(work, site.node) {

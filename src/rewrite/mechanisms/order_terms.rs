@@ -14,7 +14,7 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     &[Stage::Tidying.on(&[Op::Add, Op::Sub], sort_terms)],
 );
 
-fn sort_terms(work: &mut Workspace, site: Site) -> Option<Proposal> {
+pub(super) fn sort_terms(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let arena = &work.arena;
     let ty = arena.ty(site.node);
     let is_sum = |id: Id| matches!(arena.op(id), Op::Add | Op::Sub) && arena.ty(id) == ty;

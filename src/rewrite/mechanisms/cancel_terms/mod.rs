@@ -13,7 +13,7 @@ use super::{Mechanism, Stage};
 use crate::algebra::linear::{Linear, decompose};
 use crate::eval::inverse;
 use crate::ir::Op::{self, Cast, Const, Eq, Ge, Gt, Le, Lt, Ne};
-use crate::ir::{Assumptions, Id, Type};
+use crate::ir::{Assumptions, Id, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use note::Arithmetic;
 
@@ -22,6 +22,7 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     "In an equation, or an inequality whose sides do not wrap, terms can cancel or change sides.",
     &[
         Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], cancel),
+        Stage::AfterRules.on(&[Lt, Le, Gt, Ge], compare_equal_sums),
         Stage::AfterRules.on(&[Eq, Ne], solve_low_bits),
     ],
 );
@@ -63,6 +64,30 @@ fn cancel(work: &mut Workspace, site: Site) -> Option<Proposal> {
     Some(proposal.noting(work, |work| {
         note::describe(work, site.node, after, arithmetic)
     }))
+}
+
+/// An inequality of two sums with the same terms. They may wrap, but then they do so alike.
+fn compare_equal_sums(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    let arena = &work.arena;
+    let op = arena.op(site.node);
+    let [a, b] = arena.as_op(site.node, op)?;
+    let is_sum = |id: Id| matches!(arena.op(id), Op::Add | Op::Sub);
+    if !arena.scalar(a).is_machine_int() || !is_sum(a) || !is_sum(b) {
+        return None;
+    }
+    if work.knowledge.are_seen_to_differ(arena, a, b) {
+        return None;
+    }
+
+    let mut difference = Sum::<i64>::of(work, a, Shared::Opened);
+    difference.read(work, b, -1, Shared::Opened);
+    if difference.constant != 0 || difference.coefficients().any(|factor| factor != 0) {
+        return None;
+    }
+    let truth = Value::from_bool(matches!(op, Le | Ge));
+    let after = work.arena.constant(truth, work.arena.ty(a).lanes);
+    let note = "Both sides add up the same terms, so they are equal, even where they wrap.";
+    Some(Proposal::new(after).saying(work, note))
 }
 
 /// Offers the ways to write an equation with its constant on the right.

@@ -5,9 +5,11 @@
 
 use super::reusing;
 use crate::algebra::chain::{self, Summand};
-use crate::ir::{Id, Op};
+use crate::diagnostic::listed;
+use crate::ir::{Assumptions, Id, Op};
 use crate::rewrite::mechanisms::common::build;
 use crate::rewrite::mechanisms::common::signed_chain::SignedChain;
+use crate::rewrite::mechanisms::order_terms;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use smallvec::smallvec;
 
@@ -17,16 +19,56 @@ fn in_use(work: &Workspace, op: Op, operands: [Id; 2]) -> Option<Id> {
     (work.uses.count(node) > 0).then_some(node)
 }
 
-pub fn reuse_pair(work: &mut Workspace, site: Site) -> Option<Proposal> {
+/// Regroups a chain around the pairs that are computed already. It is one step, since each pair may lead to the next.
+pub fn reuse_pairs(work: &mut Workspace, site: Site) -> Option<Proposal> {
+    const MOST_PAIRS: usize = 4;
+    let first = with_pair_reused(work, site)?;
+    let mut after = first.after;
+    let mut twins = vec![first.twin];
+    while twins.len() < MOST_PAIRS {
+        let later = Site {
+            node: after,
+            ..site
+        };
+        let Some(next) = work.as_if(site, after, |work| with_pair_reused(work, later)) else {
+            break;
+        };
+        after = next.after;
+        twins.retain(|twin| !work.arena.args(next.twin).contains(twin));
+        twins.push(next.twin);
+    }
+    if matches!(work.arena.op(after), Op::Add | Op::Sub) {
+        let later = Site {
+            node: after,
+            ..site
+        };
+        let sorted = work.as_if(site, after, |work| order_terms::sort_terms(work, later));
+        after = sorted.map_or(after, |sorted| sorted.after);
+    }
+
+    let mut proposal = Proposal::new(after).assuming(first.needs);
+    proposal.can_wait = true;
+    Some(proposal.noting(work, |work| {
+        let verb = if twins.len() == 1 { "is" } else { "are" };
+        let twins = listed(twins.iter().map(|&twin| work.text(twin)), "and");
+        format!("The operands can be grouped in any way, and {twins} {verb} computed already.")
+    }))
+}
+
+/// A chain in which `twin` stands for two operands.
+struct Reuse {
+    after: Id,
+    twin: Id,
+    needs: Assumptions,
+}
+
+fn with_pair_reused(work: &mut Workspace, site: Site) -> Option<Reuse> {
     let chain = SignedChain::at(work, site)?;
     for pair in chain.pairs() {
         let joint = chain.joint(pair);
         // An operand of a node elsewhere has that use too.
-        if joint
-            .operands
-            .iter()
-            .any(|&operand| work.uses.count(operand) < 2)
-        {
+        let has_one_use = |&operand: &Id| work.uses.count(operand) < 2;
+        if joint.operands.iter().any(has_one_use) {
             continue;
         }
         for joint in [joint, joint.reversed()] {
@@ -34,14 +76,9 @@ pub fn reuse_pair(work: &mut Workspace, site: Site) -> Option<Proposal> {
                 continue;
             };
             let after = chain.with_merged(&mut work.arena, pair, joint, twin)?;
-            if let Some(proposal) = reusing(
-                work,
-                site,
-                after,
-                twin,
-                "The operands can be grouped in any way",
-            ) {
-                return Some(proposal.assuming(chain.needs));
+            if work.gain(site, after) > 0 {
+                let needs = chain.needs;
+                return Some(Reuse { after, twin, needs });
             }
         }
     }

@@ -22,7 +22,10 @@ pub static MECHANISM: Mechanism = Mechanism::new(
             &[Floor, Ceil, Trunc, Round, Sin, Tan, Atan],
             reuse_reflection,
         ),
-        Stage::AfterRules.on(&[Add, Sub, Mul, And, Or, Xor, Min, Max], chains::reuse_pair),
+        Stage::AfterRules.on(
+            &[Add, Sub, Mul, And, Or, Xor, Min, Max],
+            chains::reuse_pairs,
+        ),
         Stage::AfterRules.on(&[Add, Sub], chains::reuse_opposite_multiple),
         Stage::AfterRules.on(&[Mul], chains::reuse_multiple),
     ],
