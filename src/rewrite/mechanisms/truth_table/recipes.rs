@@ -103,14 +103,18 @@ impl Recipes {
         pairs
     }
 
+    /// The first formula for a function stays, so the plainest gates come first: `~b & a` before `(a & b) ^ a`.
     fn add_bitwise(&mut self) {
-        for [a, b] in self.operand_pairs() {
-            self.offer(a & b, Recipe::Gate(Op::And, [a, b, 0]));
-            self.offer(a | b, Recipe::Gate(Op::Or, [a, b, 0]));
-            self.offer(a ^ b, Recipe::Gate(Op::Xor, [a, b, 0]));
-        }
         for a in self.levels[self.round() - 1].clone() {
             self.offer(!a, Recipe::Gate(Op::Not, [a, 0, 0]));
+        }
+        let pairs = self.operand_pairs();
+        for &[a, b] in &pairs {
+            self.offer(a & b, Recipe::Gate(Op::And, [a, b, 0]));
+            self.offer(a | b, Recipe::Gate(Op::Or, [a, b, 0]));
+        }
+        for &[a, b] in &pairs {
+            self.offer(a ^ b, Recipe::Gate(Op::Xor, [a, b, 0]));
         }
     }
 
