@@ -29,7 +29,7 @@ use std::{env, fs};
 use syntax::{RawStatement, Splitter, Statement, Tree};
 
 /// The rule files, in the order in which their rules are tried.
-const TOPICS: [&str; 16] = [
+const TOPICS: &[&str] = &[
     "arithmetic",
     "division",
     "bits",
@@ -40,6 +40,7 @@ const TOPICS: [&str; 16] = [
     "minmax",
     "floats",
     "reals",
+    "functions",
     "conversions",
     "pack",
     "complex",

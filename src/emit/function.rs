@@ -55,8 +55,6 @@ pub enum Instruction {
     Call,
     Bitcast,
     Convert,
-    /// The modulus of a complex number, from its two parts.
-    Hypot,
     Int(IntOp),
     Float(FloatOp),
 }
@@ -71,7 +69,6 @@ impl Instruction {
             Op::Call => Some(Instruction::Call),
             Op::Bitcast => Some(Instruction::Bitcast),
             Op::Cast => Some(Instruction::Convert),
-            Op::Abs if args.len() == 2 => Some(Instruction::Hypot),
             op if arena.scalar(args[0]).is_float() => FloatOp::of(op).map(Instruction::Float),
             op => IntOp::of(op).map(Instruction::Int),
         }

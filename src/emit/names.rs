@@ -1,7 +1,7 @@
 //! Name mangling: gives the user's names spellings that clash with nothing in C or in LLVM's IR. Both get the same, so they link alike.
 
 use super::Target;
-use crate::ir::{Op, Scalar};
+use crate::ir::{Kinds, Op, Scalar};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const KEYWORDS: &str = "alignas alignof asm auto bool break case char const constexpr continue default do double else enum \
@@ -152,8 +152,8 @@ pub struct Names {
 }
 
 impl Names {
-    /// For the function `name`, which has these operations on floats.
-    pub fn new(name: &str, float_operations: impl Iterator<Item = Op>) -> Names {
+    /// For the function `name`, which has these operations, each on floats or complex numbers of a type.
+    pub fn new(name: &str, float_operations: impl Iterator<Item = (Op, Scalar)>) -> Names {
         let mut library_calls: Vec<&str> = float_operations.flat_map(library_calls).collect();
         library_calls.sort_unstable();
         library_calls.dedup();
@@ -231,8 +231,13 @@ impl Names {
 }
 
 /// The library's functions that code for this operation on floats may call.
-fn library_calls(op: Op) -> Vec<&'static str> {
+fn library_calls((op, operand): (Op, Scalar)) -> Vec<&'static str> {
+    const FOR_COMPLEX_FUNCTIONS: &str =
+        "atan2 copysign cos cosh exp fabs hypot log log1p sin sinh sqrt tanh";
     match op {
+        _ if operand.is_complex() && (op == Op::Pow || op.domain() == Kinds::INEXACT) => {
+            FOR_COMPLEX_FUNCTIONS.split(' ').collect()
+        }
         Op::Abs | Op::IsInf | Op::Div => vec!["fabs", "hypot"],
         Op::Rem => vec!["fmod"],
         Op::Pow => vec!["pow"],

@@ -61,10 +61,10 @@ fn compiles_f16(compiler: &str, folder: &Path) -> bool {
 /// Whether a C library may round `id` otherwise than pleat's does.
 fn is_inexact(arena: &Arena, id: Id) -> bool {
     match arena.op(id) {
-        Op::Exp | Op::Exp2 | Op::Log | Op::Log2 | Op::Sin | Op::Cos | Op::Tan | Op::Atan => true,
+        Op::Sqrt => arena.scalar(id).is_complex(),
         Op::Pow => !arena.scalar(id).is_int(),
         Op::Abs => arena.scalar(arena.arg(id, 0)).is_complex(),
-        _ => false,
+        op => op.cost_class(arena.scalar(id)) == crate::ir::CostClass::Library,
     }
 }
 

@@ -69,6 +69,23 @@ pub(super) fn apply(op: FloatOp, result: Scalar, args: &[Value]) -> Value {
         FloatOp::Cos => library(libm::cosf, libm::cos),
         FloatOp::Tan => library(libm::tanf, libm::tan),
         FloatOp::Atan => library(libm::atanf, libm::atan),
+        FloatOp::Asin => library(libm::asinf, libm::asin),
+        FloatOp::Acos => library(libm::acosf, libm::acos),
+        FloatOp::Sinh => library(libm::sinhf, libm::sinh),
+        FloatOp::Cosh => library(libm::coshf, libm::cosh),
+        FloatOp::Tanh => library(libm::tanhf, libm::tanh),
+        FloatOp::Asinh => library(libm::asinhf, libm::asinh),
+        FloatOp::Acosh => library(libm::acoshf, libm::acosh),
+        FloatOp::Atanh => library(libm::atanhf, libm::atanh),
+        FloatOp::Log10 => library(libm::log10f, libm::log10),
+        FloatOp::Log1p => library(libm::log1pf, libm::log1p),
+        FloatOp::Expm1 => library(libm::expm1f, libm::expm1),
+        FloatOp::Cbrt => library(libm::cbrtf, libm::cbrt),
+        FloatOp::Erf => library(libm::erff, libm::erf),
+        FloatOp::Atan2 if result.bits() == 64 => libm::atan2(a, b),
+        FloatOp::Atan2 => libm::atan2f(a as f32, b as f32).into(),
+        FloatOp::Hypot if result.bits() == 64 => libm::hypot(a, b),
+        FloatOp::Hypot => libm::hypotf(a as f32, b as f32).into(),
     };
     Value::from_float(result, unrounded)
 }

@@ -58,8 +58,10 @@ impl Evaluation {
         id: Id,
         mut operands: Vec<ValueSet>,
     ) -> Option<ValueSet> {
-        if let Some(position) = arena.op(id).shows_zero_sign() {
-            operands[position] = with_both_zeros(&operands[position])?;
+        for (position, &arg) in arena.args(id).iter().enumerate() {
+            if arena.op(id).shows_zero_sign(position, arena.scalar(arg)) {
+                operands[position] = with_both_zeros(&operands[position])?;
+            }
         }
         let mut results = vec![without_zero_signs(self.value(id))];
         if operands.iter().all(|set| set.len() == 1) {

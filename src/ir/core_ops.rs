@@ -58,6 +58,7 @@ subset! {
     FloatOp {
         Add, Sub, Mul, Div, Rem, Pow, Neg, Fma, Sqrt, Floor, Ceil, Trunc, Round, Copysign,
         Eq, Ne, Lt, Le, Gt, Ge, Abs, Min, Max, Sign, IsNan, IsInf,
-        Exp, Exp2, Log, Log2, Sin, Cos, Tan, Atan,
+        Exp, Exp2, Log, Log2, Sin, Cos, Tan, Atan, Asin, Acos, Atan2, Sinh, Cosh, Tanh,
+        Asinh, Acosh, Atanh, Log10, Log1p, Expm1, Cbrt, Hypot, Erf,
     }
 }

@@ -19,6 +19,7 @@ impl Kinds {
     pub const INT: Kinds = Kinds::SIGNED.union(Kinds::UNSIGNED);
     pub const BITS: Kinds = Kinds::INT.union(Kinds::BOOL);
     pub const REAL: Kinds = Kinds::INT.union(Kinds::FLOAT);
+    pub const INEXACT: Kinds = Kinds::FLOAT.union(Kinds::COMPLEX);
     pub const ORDERED: Kinds = Kinds::REAL.union(Kinds::BOOL);
     pub const NUMBER: Kinds = Kinds::REAL.union(Kinds::COMPLEX);
     pub const ANY: Kinds = Kinds::NUMBER.union(Kinds::BOOL);
@@ -71,6 +72,7 @@ impl Kinds {
             Kinds::INT => "integers",
             Kinds::FLOAT => "floats",
             Kinds::COMPLEX => "complex numbers",
+            Kinds::INEXACT => "floats and complex numbers",
             Kinds::BITS => "integers and bools",
             Kinds::REAL | Kinds::ORDERED => "integers and floats",
             Kinds::ANY => "all types",

@@ -149,8 +149,9 @@ operations! {
         "`a * (1 - t) + b * t`." "lerp(2.0, 4.0, 0.25)";
     Sat "sat" Function(1), Floating FLOAT, Select, []
         "`min(max(x, 0.0), 1.0)`." "sat(1.5)";
-    Sqrt "sqrt" Function(1), Floating FLOAT, FloatDiv, []
-        "The square root." "sqrt(2.0f32)";
+    Sqrt "sqrt" Function(1), Floating INEXACT, FloatDiv, []
+        "The square root. On a complex number's cut, the negative reals, the sign of zero picks the side."
+        "sqrt(2.0f32)";
     Rsqrt "rsqrt" Function(1), Floating FLOAT, FloatDiv, []
         "`1.0 / sqrt(x)`." "rsqrt(4.0)";
     Rcp "rcp" Function(1), Floating FLOAT, FloatDiv, []
@@ -171,22 +172,53 @@ operations! {
         "Whether a float is NaN." "isnan(inf - inf)";
     IsInf "isinf" Function(1), FloatTest FLOAT, Compare, []
         "Whether a float is infinite." "isinf(65504.0f16 * 2)";
-    Exp "exp" Function(1), Floating FLOAT, Library, []
+    Exp "exp" Function(1), Floating INEXACT, Library, []
         "e to the power of x." "exp(0.0)";
     Exp2 "exp2" Function(1), Floating FLOAT, Library, []
         "2 to the power of x." "exp2(10.0)";
-    Log "log" Function(1), Floating FLOAT, Library, []
-        "The natural logarithm." "log(1.0)";
+    Log "log" Function(1), Floating INEXACT, Library, []
+        "The natural logarithm. That of a complex number has an imaginary part from -pi to pi."
+        "log(1.0)";
     Log2 "log2" Function(1), Floating FLOAT, Library, []
         "The logarithm to base 2." "log2(1024.0)";
-    Sin "sin" Function(1), Floating FLOAT, Library, []
+    Sin "sin" Function(1), Floating INEXACT, Library, []
         "The sine of an angle in radians." "sin(pi / 2)";
-    Cos "cos" Function(1), Floating FLOAT, Library, []
+    Cos "cos" Function(1), Floating INEXACT, Library, []
         "The cosine of an angle in radians." "cos(pi)";
-    Tan "tan" Function(1), Floating FLOAT, Library, []
+    Tan "tan" Function(1), Floating INEXACT, Library, []
         "The tangent of an angle in radians." "tan(0.0)";
     Atan "atan" Function(1), Floating FLOAT, Library, []
         "The angle whose tangent is x." "atan(inf)";
+    Asin "asin" Function(1), Floating FLOAT, Library, []
+        "The angle from -pi/2 to pi/2 whose sine is x." "asin(1.0)";
+    Acos "acos" Function(1), Floating FLOAT, Library, []
+        "The angle from 0 to pi whose cosine is x." "acos(-1.0)";
+    Atan2 "atan2" Function(2), Floating FLOAT, Library, []
+        "`atan2(y, x)` is the angle of the point (x, y), from -pi to pi." "atan2(-0.0, -1.0)";
+    Sinh "sinh" Function(1), Floating INEXACT, Library, []
+        "The hyperbolic sine, `(exp(x) - exp(-x)) / 2`." "sinh(1.0)";
+    Cosh "cosh" Function(1), Floating INEXACT, Library, []
+        "The hyperbolic cosine, `(exp(x) + exp(-x)) / 2`." "cosh(0.0)";
+    Tanh "tanh" Function(1), Floating INEXACT, Library, []
+        "The hyperbolic tangent, `sinh(x) / cosh(x)`." "tanh(inf)";
+    Asinh "asinh" Function(1), Floating FLOAT, Library, []
+        "The number whose sinh is x." "asinh(1.0)";
+    Acosh "acosh" Function(1), Floating FLOAT, Library, []
+        "The number from 0 up whose cosh is x." "acosh(1.0)";
+    Atanh "atanh" Function(1), Floating FLOAT, Library, []
+        "The number whose tanh is x." "atanh(1.0)";
+    Log10 "log10" Function(1), Floating FLOAT, Library, []
+        "The logarithm to base 10." "log10(1000.0)";
+    Log1p "log1p" Function(1), Floating FLOAT, Library, []
+        "`log(1 + x)`, without losing a small x in the sum." "log1p(1e-20)";
+    Expm1 "expm1" Function(1), Floating FLOAT, Library, []
+        "`exp(x) - 1`, without losing a small result in the difference." "expm1(1e-20)";
+    Cbrt "cbrt" Function(1), Floating FLOAT, Library, []
+        "The cube root, which has the sign of x." "cbrt(-8.0)";
+    Hypot "hypot" Function(2), Floating FLOAT, Library, [Commutative]
+        "`sqrt(x * x + y * y)`, without overflow in the squares." "hypot(3e200, 4e200)";
+    Erf "erf" Function(1), Floating FLOAT, Library, []
+        "The error function: the integral of `2 / sqrt(pi) * exp(-t * t)` from 0 to x." "erf(1.0)";
 
     // Functions of integers.
     FloorDiv "floordiv" Function(2), Same INT, Div, [Division]

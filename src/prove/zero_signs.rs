@@ -106,7 +106,7 @@ fn shows_sign(arena: &Arena, user: Id, position: usize, assuming: Assumptions) -
         Op::Call => !assuming.has(Assumption::RealMath),
         // Here the sign shows only as that of an infinity.
         Op::Div | Op::Rcp | Op::Rsqrt | Op::Pow if assuming.has(Assumption::NoInf) => false,
-        op => op.shows_zero_sign() == Some(position),
+        op => op.shows_zero_sign(position, arena.scalar(operand)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The names that can be called without being declared.
 
 use super::defined;
+use super::shorthand::{SHORTHANDS, Shorthand};
 use crate::ir::{Op, Predicate, Scalar, Type};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -35,7 +36,14 @@ pub const HELPERS: [(&str, &str, &str); 5] = [
 ];
 
 /// Names from NumPy, C and shading languages, and pleat's name for the same function.
-const SYNONYMS: [(&str, &str); 16] = [
+const SYNONYMS: [(&str, &str); 23] = [
+    ("arcsin", "asin"),
+    ("arccos", "acos"),
+    ("arctan2", "atan2"),
+    ("arcsinh", "asinh"),
+    ("arccosh", "acosh"),
+    ("arctanh", "atanh"),
+    ("angle", "arg"),
     ("absolute", "abs"),
     ("fabsf", "abs"),
     ("where", "select"),
@@ -61,6 +69,7 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
     operations
         .chain(["pow", "dble", "cse", "bitcast"])
         .chain(helpers)
+        .chain(SHORTHANDS.iter().map(|shorthand| shorthand.name))
         .chain(defined::names())
 }
 
@@ -76,6 +85,7 @@ pub(super) enum Builtin {
     /// A type's name, as in `u8(x)`.
     Conversion(Type),
     Helper(Helper),
+    Shorthand(&'static Shorthand),
     /// A test that only a rule's condition may make, such as `const(a)`.
     Condition(Op),
     /// The same, from Mesa's rules.
@@ -133,6 +143,9 @@ impl Builtin {
         }
         for op in [Op::IsConst, Op::UsedOnce, Op::OptionIsOn] {
             table.insert(op.spelling(), Builtin::Condition(op));
+        }
+        for shorthand in &SHORTHANDS {
+            table.insert(shorthand.name, Builtin::Shorthand(shorthand));
         }
         for predicate in Predicate::ALL {
             table.insert(predicate.name(), Builtin::Predicate(predicate));

@@ -18,11 +18,8 @@ pub(super) fn check_arity(
         return Ok(());
     }
     let wanted = counted(arity, "argument");
-    let error = Diagnostic::new(span, format!("`{name}` takes {wanted}, not {given}"));
-    if matches!(name, "min" | "max") && given > 2 {
-        return Err(error.help(format!("nest them, as in `{name}({name}(a, b), c)`")));
-    }
-    Err(error)
+    let message = format!("`{name}` takes {wanted}, not {given}");
+    Err(Diagnostic::new(span, message))
 }
 
 impl Typer<'_> {
@@ -65,6 +62,11 @@ impl Typer<'_> {
     /// A call of a built-in name.
     pub(super) fn call(&mut self, name: &str, operands: &[Operand], span: Span) -> Result<Term> {
         match Builtin::find(name) {
+            Some(Builtin::Operation(op @ (Op::Min | Op::Max))) if operands.len() > 2 => self
+                .fold_left(operands, span, |typer, pair| {
+                    typer.operation(op, pair, span)
+                }),
+            Some(Builtin::Shorthand(shorthand)) => self.call_shorthand(shorthand, operands, span),
             Some(Builtin::Operation(op)) => {
                 if let Some(arity) = op.arity() {
                     check_arity(name, arity, operands, span)?;
@@ -90,6 +92,21 @@ impl Typer<'_> {
             Some(Builtin::Defined(text)) => self.call_defined(name, text, operands, span),
             None => Err(self.unknown_function(name, span)),
         }
+    }
+
+    /// Joins one or more `operands` in pairs, from the left.
+    pub(super) fn fold_left(
+        &mut self,
+        operands: &[Operand],
+        span: Span,
+        mut join: impl FnMut(&mut Self, &[Operand]) -> Result<Term>,
+    ) -> Result<Term> {
+        let mut joined = operands[0];
+        for &operand in &operands[1..] {
+            let term = join(self, &[joined, operand])?;
+            joined = Operand { term, span };
+        }
+        Ok(joined.term)
     }
 
     fn helper(

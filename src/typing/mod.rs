@@ -12,7 +12,7 @@
 //! | `promotion.rs` | The common type of operands, and the conversions to it. |
 //! | `weak.rs`, `settling.rs` | Weak literals: how they combine, and how they get a type. |
 //! | `operation.rs`, `aggregate.rs` | The typing rule of each operation. |
-//! | `builtin.rs`, `call.rs`, `defined.rs` | What `name(…)` means. |
+//! | `builtin.rs`, `call.rs`, `defined.rs`, `shorthand.rs` | What `name(…)` means. |
 //! | `undeclared/` | Type inference for undeclared variables. |
 //! | `bases.rs` | The base that each literal was written in. |
 //! | `domain.rs`, `warnings.rs`, `reason.rs` | Errors, warnings and explanations. |
@@ -28,6 +28,7 @@ mod operation;
 mod promotion;
 mod reason;
 mod settling;
+mod shorthand;
 mod typer;
 mod undeclared;
 mod warnings;
@@ -35,6 +36,7 @@ mod weak;
 
 pub use builtin::{HELPERS, function_names, is_built_in, is_rule_term};
 pub use reason::{Conversion, explain_type};
+pub use shorthand::SHORTHANDS;
 pub use typer::Typer;
 
 use crate::diagnostic::{Diagnostic, Span};

@@ -282,7 +282,7 @@ impl Typer<'_> {
 }
 
 /// The type in which a function of floats computes on a `scalar`: `sqrt` of an `i16` is an `f32`.
-fn at_least_float(scalar: Scalar) -> Scalar {
+pub(super) fn at_least_float(scalar: Scalar) -> Scalar {
     if weak_kind(scalar) != Scalar::WeakInt {
         scalar
     } else if scalar.is_weak() {

@@ -48,7 +48,9 @@ impl Conversion {
                 let name = op.spelling();
                 format!("{from} promotes to {to}, so {name} gives {}", to.complex())
             }
-            Cause::NeedsFloat(op) if op.domain() == Kinds::FLOAT => {
+            Cause::NeedsFloat(op)
+                if op.signature() == Signature::Floating || op.domain() == Kinds::FLOAT =>
+            {
                 let name = op.spelling();
                 format!("{name} needs a float, and {from} promotes to {to}")
             }

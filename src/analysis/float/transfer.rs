@@ -66,7 +66,19 @@ pub fn apply(op: Op, operand: Scalar, result: Scalar, a: FloatFacts, b: FloatFac
         Op::Exp | Op::Exp2 => not_negative().or_nan(takes_nan),
         Op::Sin | Op::Cos => FloatFacts::between(-1.0, 1.0).or_nan(!a.is_finite()),
         Op::Atan => FloatFacts::between(-2.0, 2.0).or_nan(takes_nan),
-        Op::Log | Op::Log2 => FloatFacts::NUMBER.or_nan(takes_nan || a.low < 0.0),
+        Op::Log | Op::Log2 | Op::Log10 => FloatFacts::NUMBER.or_nan(takes_nan || a.low < 0.0),
+        Op::Log1p => FloatFacts::NUMBER.or_nan(takes_nan || a.low < -1.0),
+        Op::Expm1 => FloatFacts::between(-1.0, INFINITY).or_nan(takes_nan),
+        Op::Sinh | Op::Asinh | Op::Cbrt => same_sign(a, INFINITY).or_nan(takes_nan),
+        Op::Tanh | Op::Erf => same_sign(a, 1.0).or_nan(takes_nan),
+        Op::Cosh => FloatFacts::between(1.0, INFINITY).or_nan(takes_nan),
+        Op::Acosh => not_negative().or_nan(takes_nan || a.low < 1.0),
+        Op::Asin => same_sign(a, 2.0).or_nan(takes_nan || a.absolute().high > 1.0),
+        Op::Acos => FloatFacts::between(0.0, 4.0).or_nan(takes_nan || a.absolute().high > 1.0),
+        Op::Atanh => same_sign(a, INFINITY).or_nan(takes_nan || a.absolute().high > 1.0),
+        Op::Atan2 => same_sign(a, 4.0).or_nan(takes_nan),
+        // With an infinite operand it is infinite, whatever the other is.
+        Op::Hypot => not_negative().or_nan(takes_nan),
         _ => FloatFacts::UNKNOWN,
     }
 }
@@ -113,6 +125,15 @@ impl Operation {
 
 fn not_negative() -> FloatFacts {
     FloatFacts::between(0.0, INFINITY)
+}
+
+/// The numbers up to `bound` in size that have the sign of `a`, where that is known.
+fn same_sign(a: FloatFacts, bound: f64) -> FloatFacts {
+    match sign_of(a) {
+        Some(Sign::Positive) => FloatFacts::between(0.0, bound),
+        Some(Sign::Negative) => FloatFacts::between(-bound, -0.0),
+        None => FloatFacts::between(-bound, bound),
+    }
 }
 
 /// The facts of `a + b` or `a - b`.

@@ -69,7 +69,6 @@ impl Expression<'_> {
             Instruction::Call => format!("{}({})", args[0], args[1..].join(", ")),
             Instruction::Bitcast => expression.bitcast(),
             Instruction::Convert => expression.conversion(),
-            Instruction::Hypot => expression.library_call("hypot"),
             Instruction::Int(op) => expression.on_integers(op),
             Instruction::Float(op) => expression.on_floats(op),
         }
@@ -155,6 +154,8 @@ impl Expression<'_> {
             Round => self.library_call("nearbyint"),
             Fma | Sqrt | Floor | Ceil | Trunc | Copysign => self.library_call(self.symbol),
             Exp | Exp2 | Log | Log2 | Sin | Cos | Tan | Atan => self.library_call(self.symbol),
+            Asin | Acos | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh | Log10 | Log1p
+            | Expm1 | Cbrt | Hypot | Erf => self.library_call(self.symbol),
             Min | Max | Sign | IsNan | IsInf => unreachable!("lowering writes {op:?} out"),
         }
     }

@@ -32,7 +32,6 @@ impl Writer<'_> {
             }
             Instruction::Bitcast => self.cast("bitcast", args[0], arena.scalar(id)),
             Instruction::Convert => self.convert(args[0], arena.scalar(id)),
-            Instruction::Hypot => self.library_call("hypot", id),
             Instruction::Int(op) => self.on_integers(op, id),
             Instruction::Float(op) => self.on_floats(op, id),
         }
@@ -98,7 +97,10 @@ impl Writer<'_> {
             Round => self.intrinsic("nearbyint", id),
             Fma | Sqrt | Floor | Ceil | Trunc | Copysign => self.intrinsic(name, id),
             Exp | Exp2 | Log | Log2 | Sin | Cos => self.intrinsic(name, id),
-            Tan | Atan => self.library_call(name, id),
+            Tan | Atan | Asin | Acos | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => {
+                self.library_call(name, id)
+            }
+            Log10 | Log1p | Expm1 | Cbrt | Hypot | Erf => self.library_call(name, id),
             Min | Max | Sign | IsNan | IsInf => unreachable!("lowering writes {op:?} out"),
         }
     }

@@ -22,6 +22,8 @@ impl Lowering {
             Add | Sub | Mul | Div | Rem | Pow | Neg | Fma | Sqrt | Abs | Copysign => return None,
             Floor | Ceil | Trunc | Round | Eq | Ne | Lt | Le | Gt | Ge => return None,
             Exp | Exp2 | Log | Log2 | Sin | Cos | Tan | Atan => return None,
+            Asin | Acos | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => return None,
+            Log10 | Log1p | Expm1 | Cbrt | Hypot | Erf => return None,
         };
         Some(written_out)
     }

@@ -34,11 +34,8 @@ impl Machine for Lowering {
             Op::Complex => self.complex(result, first, args[1]),
             Op::Real if operand.is_complex() => self.parts(first)[0],
             Op::Imag if operand.is_complex() => self.parts(first)[1],
-            Op::Abs if operand.is_complex() => self.raw(op, result, &self.parts(first)),
-            Op::Pow if operand.is_complex() => {
-                self.refusal = Some("complex powers are not supported");
-                first
-            }
+            Op::Abs if operand.is_complex() => self.raw(Op::Hypot, result, &self.parts(first)),
+            Op::Pow if operand.is_complex() => self.complex_power(first, args[1]),
             _ => self.compute(op, result, args),
         }
     }
@@ -89,7 +86,7 @@ impl Lowering {
     }
 
     /// The parts of a complex number. After a refusal there may be none, and anything will do.
-    fn parts(&self, id: Id) -> [Id; 2] {
+    pub(super) fn parts(&self, id: Id) -> [Id; 2] {
         self.arena.as_op(id, Op::Complex).unwrap_or([id; 2])
     }
 

@@ -5,6 +5,7 @@
 //!
 //! Invariant: no vector or complex number is left, every shift count is in range, and no division can trap.
 
+mod complex;
 mod float;
 mod integer;
 mod lanes;
@@ -102,12 +103,15 @@ fn without_weak_constants(arena: &mut Arena, root: Id) -> Id {
 
 /// The names to start with. Called functions get theirs first, since what links to the code knows them by those.
 fn first_names(source: &Arena, nodes: &[Id], function_name: &str) -> Names {
-    let is_on_floats = |&&id: &&Id| {
-        let first = source.args(id).first();
-        first.is_some_and(|&operand| source.scalar(operand).part().is_float())
-    };
-    let float_operations = nodes.iter().filter(is_on_floats).map(|&id| source.op(id));
-    let mut names = Names::new(function_name, float_operations);
+    let mut float_operations = Vec::new();
+    for &id in nodes {
+        if let Some(&first) = source.args(id).first()
+            && source.scalar(first).part().is_float()
+        {
+            float_operations.push((source.op(id), source.scalar(first)));
+        }
+    }
+    let mut names = Names::new(function_name, float_operations.into_iter());
 
     for &id in nodes {
         if source.op(id) == Op::Call

@@ -2,11 +2,11 @@
 //!
 //! `abs`, `**` and taking a part are core operations.
 
-use super::{Builder, Machine};
+use super::{Builder, Machine, complex_functions};
 use crate::ir::{Op, Scalar};
 
 /// The real and the imaginary part of a number.
-type Parts<M> = [<M as Machine>::Word; 2];
+pub(super) type Parts<M> = [<M as Machine>::Word; 2];
 
 pub(super) fn expand<M: Machine>(
     builder: &mut Builder<M>,
@@ -15,6 +15,11 @@ pub(super) fn expand<M: Machine>(
     args: &[M::Word],
 ) -> Option<M::Word> {
     use Op::*;
+    if let Some(function) = complex_functions::definition(op) {
+        let operand = split(builder, args[0]);
+        let parts = function(builder, operand);
+        return Some(builder.machine.apply(Complex, result, &parts));
+    }
     if !matches!(op, Add | Sub | Mul | Div | Neg | Conj | Eq | Ne | Cast) {
         return None;
     }

@@ -7,6 +7,7 @@
 //! A definition may use other derived operations, but never itself at the same types.
 
 mod complex;
+mod complex_functions;
 
 use super::{Op, Scalar, Value};
 

@@ -167,13 +167,16 @@ impl Op {
         matches!(self, Op::Settle | Op::Splat)
     }
 
-    /// The operand for which -0.0 and 0.0 give results that differ by more than a zero's sign.
-    /// For `/` it is the divisor: `1.0 / 0.0` is `inf`, and `1.0 / -0.0` is `-inf`.
-    pub fn shows_zero_sign(self) -> Option<usize> {
+    /// Whether -0.0 and 0.0, in the operand at `position` of type `operand`, give results that differ
+    /// by more than a zero's sign. A divisor's do: `1.0 / 0.0` is `inf`, and `1.0 / -0.0` is `-inf`.
+    pub fn shows_zero_sign(self, position: usize, operand: Scalar) -> bool {
         match self {
-            Op::Div | Op::Copysign => Some(1),
-            Op::Rcp | Op::Rsqrt | Op::Pow | Op::Bitcast => Some(0),
-            _ => None,
+            Op::Div | Op::Copysign => position == 1,
+            Op::Rcp | Op::Rsqrt | Op::Pow | Op::Bitcast => position == 0,
+            Op::Atan2 => true,
+            // The sign picks the side of the branch cut.
+            Op::Sqrt | Op::Log => operand.is_complex(),
+            _ => false,
         }
     }
 

@@ -113,13 +113,13 @@ impl Builder<'_> {
             .arena
             .walk_until(&[self.values[at]], |id| operands.contains(&id));
         for id in definition {
-            let Some(shown_position) = self.arena.op(id).shows_zero_sign() else {
-                continue;
-            };
-            // A value from inside the definition may have its sign from any source.
-            let shown = self.arena.arg(id, shown_position);
-            if shown == operands[position] || !operands.contains(&shown) {
-                return true;
+            let op = self.arena.op(id);
+            for (place, &arg) in self.arena.args(id).iter().enumerate() {
+                // A value from inside the definition may have its sign from any source.
+                let may_be_source = arg == operands[position] || !operands.contains(&arg);
+                if may_be_source && op.shows_zero_sign(place, self.arena.scalar(arg)) {
+                    return true;
+                }
             }
         }
         false

@@ -199,8 +199,10 @@ impl Path<'_, '_> {
     fn library_function(&mut self, function: Kind, operands: &[Fraction]) -> Step<Polynomial> {
         let result = self.call(function, operands)?;
         match function {
-            Kind::Library(Op::Exp | Op::Exp2) => self.facts.add(Fact::positive(result.clone())),
-            Kind::Library(Op::Sin | Op::Cos) => {
+            Kind::Library(Op::Exp | Op::Exp2 | Op::Cosh) => {
+                self.facts.add(Fact::positive(result.clone()))
+            }
+            Kind::Library(Op::Sin | Op::Cos | Op::Tanh | Op::Erf) => {
                 for fact in Bounds::new(-1, 1).facts_of(&result) {
                     self.facts.add(fact);
                 }

@@ -171,7 +171,7 @@ impl Interval {
         self.through_increasing(f64::sqrt)
     }
 
-    /// `op` of this number. Only `pow` has a second operand.
+    /// `op` of this number. Only `pow` and `atan2` have a second operand.
     pub fn library_function(&self, op: Op, second: &Interval) -> Option<Interval> {
         if let Some(value) = self.exact()
             && let Some(result) = rational_result(op, value)
@@ -184,6 +184,18 @@ impl Interval {
             Op::Log => self.through_increasing(libm::log),
             Op::Log2 => self.through_increasing(libm::log2),
             Op::Atan => self.through_increasing(libm::atan),
+            Op::Log10 => self.through_increasing(libm::log10),
+            Op::Asin => self.through_increasing(libm::asin),
+            Op::Sinh => self.through_increasing(libm::sinh),
+            Op::Tanh => self.through_increasing(libm::tanh),
+            Op::Asinh => self.through_increasing(libm::asinh),
+            Op::Acosh => self.through_increasing(libm::acosh),
+            Op::Atanh => self.through_increasing(libm::atanh),
+            Op::Cbrt => self.through_increasing(libm::cbrt),
+            Op::Erf => self.through_increasing(libm::erf),
+            Op::Acos => self.negated().through_increasing(|x| libm::acos(-x)),
+            Op::Cosh => self.absolute().through_increasing(libm::cosh),
+            Op::Atan2 => self.angle(second),
             Op::Sin => self.through_wave(libm::sin),
             Op::Cos => self.through_wave(libm::cos),
             Op::Tan => {
@@ -194,6 +206,21 @@ impl Interval {
             Op::Pow => self.power(second),
             _ => None,
         }
+    }
+
+    /// The angle of the point (`x`, this number). `None` on the cut, where the sign of a zero would decide.
+    fn angle(&self, x: &Interval) -> Option<Interval> {
+        if x.low.is_positive() {
+            return self.over(x)?.library_function(Op::Atan, x);
+        }
+        let from_axis = x.over(self)?.through_increasing(libm::atan)?;
+        let quarter = std::f64::consts::FRAC_PI_2;
+        let axis = if self.low.is_positive() {
+            quarter
+        } else {
+            -quarter
+        };
+        Some(Interval::widened(axis, axis)?.plus(&from_axis.negated()))
     }
 
     fn power(&self, exponent: &Interval) -> Option<Interval> {
@@ -291,8 +318,10 @@ fn rational_result(op: Op, value: &BigRational) -> Option<Interval> {
     let is_power_of_two = |n: &BigInt| n.is_positive() && n.magnitude().count_ones() == 1;
     match op {
         Op::Sin | Op::Tan | Op::Atan if value.is_zero() => Some(Interval::whole(0)),
-        Op::Exp | Op::Cos if value.is_zero() => Some(Interval::whole(1)),
-        Op::Log if value.is_one() => Some(Interval::whole(0)),
+        Op::Asin | Op::Sinh | Op::Tanh if value.is_zero() => Some(Interval::whole(0)),
+        Op::Asinh | Op::Atanh | Op::Cbrt | Op::Erf if value.is_zero() => Some(Interval::whole(0)),
+        Op::Exp | Op::Cos | Op::Cosh if value.is_zero() => Some(Interval::whole(1)),
+        Op::Log | Op::Log10 | Op::Acos | Op::Acosh if value.is_one() => Some(Interval::whole(0)),
         Op::Exp2 => {
             let two = BigRational::from(BigInt::from(2));
             Some(two.pow(small_integer(value)?).into())

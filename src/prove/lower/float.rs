@@ -56,7 +56,13 @@ impl Lowering<'_> {
             FloatOp::IsNan => self.terms.test(Kind::IsNan, &[a]),
             FloatOp::IsInf => self.terms.test(Kind::IsInf, &[a]),
 
-            FloatOp::Pow => self.terms.op(Kind::Library(op), &[a, b]),
+            FloatOp::Pow | FloatOp::Atan2 => self.terms.op(Kind::Library(op), &[a, b]),
+            FloatOp::Hypot => {
+                // The library starts by dropping the signs, and by putting the operands in order.
+                let a = self.terms.op(Kind::FAbs, &[a]);
+                let b = self.terms.op(Kind::FAbs, &[b]);
+                self.terms.op(Kind::Library(op), &[a.min(b), a.max(b)])
+            }
             FloatOp::Exp
             | FloatOp::Exp2
             | FloatOp::Log
@@ -64,7 +70,20 @@ impl Lowering<'_> {
             | FloatOp::Sin
             | FloatOp::Cos
             | FloatOp::Tan
-            | FloatOp::Atan => self.terms.op(Kind::Library(op), &[a]),
+            | FloatOp::Atan
+            | FloatOp::Asin
+            | FloatOp::Acos
+            | FloatOp::Sinh
+            | FloatOp::Cosh
+            | FloatOp::Tanh
+            | FloatOp::Asinh
+            | FloatOp::Acosh
+            | FloatOp::Atanh
+            | FloatOp::Log10
+            | FloatOp::Log1p
+            | FloatOp::Expm1
+            | FloatOp::Cbrt
+            | FloatOp::Erf => self.terms.op(Kind::Library(op), &[a]),
         }
     }
 

@@ -25,7 +25,13 @@ impl Lowering<'_> {
         match op {
             Op::Div | Op::Rem => self.undefined_where_compares(last, Op::Eq),
             Op::Sqrt => self.undefined_where_compares(first, Op::Lt),
-            Op::Log | Op::Log2 => self.undefined_where_compares(first, Op::Le),
+            Op::Log | Op::Log2 | Op::Log10 => self.undefined_where_compares(first, Op::Le),
+            Op::Asin | Op::Acos => self.undefined_where_size_is(first, Op::Gt, 1.0),
+            Op::Atanh => self.undefined_where_size_is(first, Op::Ge, 1.0),
+            Op::Acosh => {
+                let is_below_one = self.compare_with(Op::Lt, first, 1.0);
+                self.undefined_where(is_below_one);
+            }
             _ => {}
         }
 
@@ -40,6 +46,22 @@ impl Lowering<'_> {
                 let whole = self.apply(Op::Trunc, result, &[quotient]);
                 let multiple = self.apply(Op::Mul, result, &[whole, last]);
                 self.apply(Op::Sub, result, &[first, multiple])
+            }
+            Op::Hypot => {
+                let first_square = self.apply(Op::Mul, result, &[first, first]);
+                let last_square = self.apply(Op::Mul, result, &[last, last]);
+                let sum = self.apply(Op::Add, result, &[first_square, last_square]);
+                self.apply(Op::Sqrt, result, &[sum])
+            }
+            Op::Log1p => {
+                let one = self.constant(Value::whole(result, 1));
+                let sum = self.apply(Op::Add, result, &[first, one]);
+                self.apply(Op::Log, result, &[sum])
+            }
+            Op::Expm1 => {
+                let one = self.constant(Value::whole(result, 1));
+                let power = self.apply(Op::Exp, result, &[first]);
+                self.apply(Op::Sub, result, &[power, one])
             }
             Op::Pow => self.real_power(first, last)?,
             // Every real number compares with an infinity or a NaN as zero does.
@@ -62,6 +84,13 @@ impl Lowering<'_> {
     /// The operation has no value where `operand` compares in this way with zero.
     fn undefined_where_compares(&mut self, operand: Word, comparison: Op) {
         let condition = self.compare_with(comparison, operand, 0.0);
+        self.undefined_where(condition);
+    }
+
+    /// The operation has no value where the size of `operand` compares in this way with `bound`.
+    fn undefined_where_size_is(&mut self, operand: Word, comparison: Op, bound: f64) {
+        let size = self.apply(Op::Abs, operand.scalar, &[operand]);
+        let condition = self.compare_with(comparison, size, bound);
         self.undefined_where(condition);
     }
 

@@ -61,9 +61,10 @@ impl Matcher<'_> {
     /// A rule that is right but for the sign of a zero result is exact where neither side can be -0.0.
     fn keeps_zero_sign(&mut self) -> Option<Assumptions> {
         let before = self.site.node;
-        let mut operations = self.instance.pattern.nodes.iter().map(|node| node.op);
+        let mut nodes = self.instance.pattern.nodes.iter();
         // Such as `1.0 / a`, where the sign of a zero changes more than the sign of a zero.
-        let shows_zero_sign = operations.any(|op| op.shows_zero_sign().is_some());
+        let shows_zero_sign = nodes
+            .any(|node| (0..2).any(|position| node.op.shows_zero_sign(position, node.ty.scalar)));
         if shows_zero_sign || !self.work.arena.scalar(before).is_float() {
             return None;
         }

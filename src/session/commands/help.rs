@@ -7,7 +7,7 @@ use crate::session::answer::Paragraph::{self, Example, Heading, Terms, Text};
 use crate::session::arguments::Arguments;
 use crate::session::{Answer, Session};
 use crate::syntax::value_text;
-use crate::typing::{HELPERS, defined, function_names};
+use crate::typing::{HELPERS, SHORTHANDS, defined, function_names};
 use std::cmp::Reverse;
 
 pub const COMMANDS: &[Command] = &[Command {
@@ -52,7 +52,10 @@ fn overview_names() -> impl Iterator<Item = &'static str> {
 
 /// The name, help and example of each function that is no operation.
 fn helper_functions() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
-    HELPERS.into_iter().chain([CSE])
+    let shorthands = SHORTHANDS
+        .iter()
+        .map(|one| (one.name, one.help, one.example));
+    HELPERS.into_iter().chain([CSE]).chain(shorthands)
 }
 
 fn help(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {

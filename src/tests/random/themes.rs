@@ -188,7 +188,8 @@ pub const SMOOTH: Theme = Theme {
     scalars: &[F64],
     operations: &[
         Add, Sub, Mul, Mul, Div, Neg, Pow, Sqrt, Rsqrt, Rcp, Exp, Exp2, Log, Log2, Sin, Cos, Tan,
-        Atan, Abs, Min, Max, Clamp, Sat, Fma, Fract,
+        Atan, Abs, Min, Max, Clamp, Sat, Fma, Fract, Asin, Acos, Atan2, Sinh, Cosh, Tanh, Asinh,
+        Acosh, Atanh, Log10, Log1p, Expm1, Cbrt, Hypot, Erf,
     ],
     variables: 2,
     constants: 3,

@@ -143,7 +143,9 @@ impl Inference<'_> {
             }
             Signature::Same => self.unify(args, op.domain()),
             Signature::Floating => match self.floats(args) {
-                Guess::Scalar(scalar) if scalar.is_weak() => Guess::Scalar(Scalar::WeakFloat),
+                Guess::Scalar(scalar) if scalar.is_weak() => {
+                    Guess::Scalar(scalar.max(Scalar::WeakFloat))
+                }
                 Guess::Scalar(scalar) => Guess::Scalar(scalar.promote(Scalar::F16)),
                 guess => guess,
             },
@@ -233,7 +235,13 @@ impl Inference<'_> {
             return self.generic_conversion(at, callee, kinds);
         }
         match Builtin::find(self.typer.tree.name(callee)) {
+            Some(Builtin::Operation(op @ (Op::Min | Op::Max))) => self.unify(args, op.domain()),
             Some(Builtin::Operation(op)) => self.operation(op, args),
+            Some(Builtin::Shorthand(_)) => match args {
+                // `arg` alone has one operand, and is about complex numbers.
+                &[arg] => self.part(Op::Real, arg),
+                _ => self.floats(args),
+            },
             Some(Builtin::Conversion(ty)) => Guess::Scalar(ty.scalar),
             Some(Builtin::Helper(helper)) => self.helper(helper, args),
             Some(Builtin::Condition(Op::IsConst | Op::UsedOnce)) => Guess::BOOL,

@@ -5,7 +5,7 @@
 use crate::eval;
 use crate::ir::Op::{self, *};
 use crate::ir::{Arena, Id, Scalar, Type, Value};
-use std::f64::consts::LN_2;
+use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10};
 
 pub struct Law {
     pub derivative: Id,
@@ -144,9 +144,28 @@ impl Writer<'_> {
                 self.power_rule(base, exponent, slope)?,
                 "The power rule: the exponent becomes a factor, and goes down by 1.",
             ),
-            (Pow, &[base, exponent], &[of_base, Some(of_exponent)])
-                if self.ty.scalar.is_float() =>
-            {
+            (Hypot, &[a, b], &[da, db]) => {
+                let first = da.map(|slope| self.times(a, slope));
+                let second = db.map(|slope| self.times(b, slope));
+                let above = self.sum(first, second)?;
+                (
+                    self.op(Div, &[above, id]),
+                    "The derivative of hypot(u, v) is (u u′ + v v′) / hypot(u, v).",
+                )
+            }
+            (Atan2, &[y, x], &[dy, dx]) => {
+                let first = dy.map(|slope| self.times(x, slope));
+                let minus_y = self.op(Neg, &[y]);
+                let second = dx.map(|slope| self.times(minus_y, slope));
+                let above = self.sum(first, second)?;
+                let squares = [self.op(Mul, &[x, x]), self.op(Mul, &[y, y])];
+                let below = self.op(Add, &squares);
+                (
+                    self.op(Div, &[above, below]),
+                    "The derivative of atan2(v, u) is (u v′ - v u′) / (u² + v²).",
+                )
+            }
+            (Pow, &[base, exponent], &[of_base, Some(of_exponent)]) if !is_int => {
                 let logarithm = self.op(Log, &[base]);
                 let growth = self.times(id, logarithm);
                 let by_exponent = self.times(growth, of_exponent);
@@ -236,12 +255,14 @@ impl Writer<'_> {
         self.op(Select, &[condition, if_true, if_false])
     }
 
-    /// The chain rule, for a function of one real `x` whose own derivative is `slope`.
+    /// The chain rule, for a function of one `x` whose own derivative is `slope`.
     fn of_function(&mut self, id: Id, x: Id, slope: Id) -> Derived {
-        if !self.arena.scalar(x).is_float() {
+        let op = self.arena.op(id);
+        // The modulus is the one function of a complex number here that has no complex derivative.
+        let is_analytic = self.arena.scalar(x).is_complex() && op != Abs;
+        if !self.arena.scalar(x).is_float() && !is_analytic {
             return None;
         }
-        let op = self.arena.op(id);
         let (factor, sentence) = match op {
             Sin => (
                 self.op(Cos, &[x]),
@@ -255,6 +276,28 @@ impl Writer<'_> {
                 )
             }
             Exp => (id, "exp is its own derivative, times that of the argument."),
+            Expm1 => (
+                self.op(Exp, &[x]),
+                "The derivative of expm1 is exp, times that of the argument.",
+            ),
+            Sinh => (
+                self.op(Cosh, &[x]),
+                "The derivative of sinh is cosh, times that of the argument.",
+            ),
+            Cosh => (
+                self.op(Sinh, &[x]),
+                "The derivative of cosh is sinh, times that of the argument.",
+            ),
+            Erf => {
+                let square = self.op(Mul, &[x, x]);
+                let exponent = self.op(Neg, &[square]);
+                let bell = self.op(Exp, &[exponent]);
+                let height = self.number(FRAC_2_SQRT_PI);
+                (
+                    self.times(bell, height),
+                    "The derivative of erf(u) is 2 / sqrt(pi) exp(-u²) u′.",
+                )
+            }
             Exp2 => {
                 let logarithm = self.number(LN_2);
                 (
@@ -294,6 +337,35 @@ impl Writer<'_> {
                     "The derivative of log2(u) is u′ / (u log(2)).",
                 )
             }
+            Log10 => {
+                let logarithm = self.number(LN_10);
+                (
+                    self.times(x, logarithm),
+                    "The derivative of log10(u) is u′ / (u log(10)).",
+                )
+            }
+            Log1p => {
+                let one = self.number(1.0);
+                (
+                    self.op(Add, &[x, one]),
+                    "The derivative of log1p(u) is u′ / (u + 1).",
+                )
+            }
+            Cbrt => {
+                let three = self.number(3.0);
+                let square = self.op(Mul, &[id, id]);
+                (
+                    self.times(three, square),
+                    "The derivative of cbrt(u) is u′ / (3 cbrt(u)²).",
+                )
+            }
+            Tanh => {
+                let cosh = self.op(Cosh, &[x]);
+                (
+                    self.op(Mul, &[cosh, cosh]),
+                    "The derivative of tanh(u) is u′ / cosh(u)².",
+                )
+            }
             Sqrt => {
                 let two = self.number(2.0);
                 (
@@ -315,16 +387,49 @@ impl Writer<'_> {
                     "The derivative of tan(u) is u′ / cos(u)².",
                 )
             }
-            Atan => {
-                let one = self.number(1.0);
-                let square = self.op(Mul, &[x, x]);
-                (
-                    self.op(Add, &[one, square]),
-                    "The derivative of atan(u) is u′ / (1 + u²).",
-                )
-            }
-            _ => return None,
+            op => self.divisor_of_inverse(op, x)?,
         };
         Some((self.op(Div, &[slope, divisor]), sentence))
+    }
+
+    /// What the derivative of an inverse trigonometric or hyperbolic function divides by.
+    fn divisor_of_inverse(&mut self, op: Op, x: Id) -> Derived {
+        let one = self.number(1.0);
+        let square = self.op(Mul, &[x, x]);
+        Some(match op {
+            Atan => (
+                self.op(Add, &[one, square]),
+                "The derivative of atan(u) is u′ / (1 + u²).",
+            ),
+            Atanh => (
+                self.op(Sub, &[one, square]),
+                "The derivative of atanh(u) is u′ / (1 - u²).",
+            ),
+            Asin => (
+                self.root_of(Sub, [one, square]),
+                "The derivative of asin(u) is u′ / sqrt(1 - u²).",
+            ),
+            Acos => {
+                let root = self.root_of(Sub, [one, square]);
+                (
+                    self.op(Neg, &[root]),
+                    "The derivative of acos(u) is -u′ / sqrt(1 - u²).",
+                )
+            }
+            Asinh => (
+                self.root_of(Add, [square, one]),
+                "The derivative of asinh(u) is u′ / sqrt(u² + 1).",
+            ),
+            Acosh => (
+                self.root_of(Sub, [square, one]),
+                "The derivative of acosh(u) is u′ / sqrt(u² - 1).",
+            ),
+            _ => return None,
+        })
+    }
+
+    fn root_of(&mut self, op: Op, operands: [Id; 2]) -> Id {
+        let radicand = self.op(op, &operands);
+        self.op(Sqrt, &[radicand])
     }
 }
