@@ -93,7 +93,7 @@ impl Workbench {
     /// This is how to declare variables, define rules, make assumptions and use any command.
     pub fn run(&mut self, statements: &str) -> Result<Vec<String>, Error> {
         let mut lines = Vec::new();
-        for statement in Session::splitter().split(statements) {
+        for statement in self.session.own_splitter().split(statements) {
             let mut failure = None;
             let mut take = |session: &Session, report: Report| match &report.answer {
                 Ok(_) => {

@@ -57,7 +57,8 @@ pub fn dependencies(
 ) -> Vec<Dependency> {
     let mut found = Vec::new();
     visit_from_root(tree, root, |part| {
-        let depth = match tree[part].form {
+        let form = &tree[part].form;
+        let depth = match form.callee().map_or(form.clone(), Form::Call) {
             Form::Name(symbol) if is_variable(symbol) => Depth::Whole,
             Form::Call(callee) if tree.name(callee) == "cse" => choices.cses,
             Form::Call(callee) if is_variable(callee) || !is_operator(tree.name(callee)) => {
@@ -112,10 +113,10 @@ fn varying_parts(tree: &Tree, varying: &[&str]) -> Vec<bool> {
     let mut varies = Vec::with_capacity(tree.size());
     for part in tree.refs() {
         let has_varying_name = match tree[part].form {
-            Form::Name(name) | Form::Call(name) | Form::Recurrence(name) => {
-                varying.contains(&tree.name(name))
-            }
-            _ => false,
+            Form::Name(name) | Form::Recurrence(name) => varying.contains(&tree.name(name)),
+            ref form => form
+                .callee()
+                .is_some_and(|name| varying.contains(&tree.name(name))),
         };
         let has_varying_operand = tree[part].args.iter().any(|arg| varies[arg.index()]);
         varies.push(has_varying_name || has_varying_operand);

@@ -12,19 +12,24 @@ use crate::algebra::chain::{self, Summand, Summands};
 use crate::ir::{Arena, Id, Op, Table};
 use rustc_hash::FxHashMap;
 
-/// Names the largest parts of `root` in which no name of `varying` occurs, after regrouping it. Also returns the
-/// regrouped expression. `may_round` allows regrouping that changes how floats round.
-pub fn hoist(arena: &mut Arena, root: Id, varying: &[&str], may_round: bool) -> (Program, Id) {
-    let regrouped = Reassociation::new(arena, root, varying, may_round).run(arena, root);
-    let is_hoisted = largest_invariants(arena, regrouped, varying);
-    let program = name_parts(arena, regrouped, "k", |id| is_hoisted[id]);
+/// Names the largest parts of `roots` in which no name of `varying` occurs, after regrouping them. Also returns the
+/// regrouped expressions. `may_round` allows regrouping that changes how floats round.
+pub fn hoist(
+    arena: &mut Arena,
+    roots: &[Id],
+    varying: &[&str],
+    may_round: bool,
+) -> (Program, Vec<Id>) {
+    let regrouped = Reassociation::new(arena, roots, varying, may_round).run(arena, roots);
+    let is_hoisted = largest_invariants(arena, &regrouped, varying);
+    let program = name_parts(arena, &regrouped, "k", |id| is_hoisted[id]);
     (program, regrouped)
 }
 
-/// Whether a name of `varying` occurs in each node under `root`.
-fn varying_parts(arena: &Arena, root: Id, varying: &[&str]) -> Table<bool> {
+/// Whether a name of `varying` occurs in each node under `roots`.
+fn varying_parts(arena: &Arena, roots: &[Id], varying: &[&str]) -> Table<bool> {
     let mut varies = Table::<bool>::default();
-    for id in arena.walk(root) {
+    for id in arena.walk_all(roots) {
         let has_name = matches!(arena.op(id), Op::Var | Op::Recurrence);
         let is_varying_name = has_name && varying.contains(&arena.name(id));
         varies[id] = is_varying_name || arena.args(id).iter().any(|&arg| varies[arg]);
@@ -32,13 +37,15 @@ fn varying_parts(arena: &Arena, root: Id, varying: &[&str]) -> Table<bool> {
     varies
 }
 
-/// Marks the invariant operands of what varies, or the root if it is invariant itself.
-fn largest_invariants(arena: &Arena, root: Id, varying: &[&str]) -> Table<bool> {
-    let varies = varying_parts(arena, root, varying);
+/// Marks the invariant operands of what varies, and each root that is invariant itself.
+fn largest_invariants(arena: &Arena, roots: &[Id], varying: &[&str]) -> Table<bool> {
+    let varies = varying_parts(arena, roots, varying);
     let mut is_largest = Table::<bool>::default();
-    is_largest[root] = !varies[root];
+    for &root in roots {
+        is_largest[root] = !varies[root];
+    }
 
-    for id in arena.walk(root).into_iter().rev() {
+    for id in arena.walk_all(roots).into_iter().rev() {
         // A broadcast has no text to name, so its scalar is named.
         let passes_it_on = is_largest[id] && arena.op(id) == Op::Splat;
         if varies[id] || passes_it_on {
@@ -60,13 +67,13 @@ struct Reassociation {
 }
 
 impl Reassociation {
-    fn new(arena: &Arena, root: Id, varying: &[&str], may_round: bool) -> Reassociation {
-        let varies = varying_parts(arena, root, varying);
-        let uses = count_uses(arena, root);
+    fn new(arena: &Arena, roots: &[Id], varying: &[&str], may_round: bool) -> Reassociation {
+        let varies = varying_parts(arena, roots, varying);
+        let uses = count_uses(arena, roots);
         let mut chain_of = Table::<Option<Op>>::default();
         let mut is_inner_link = Table::<bool>::default();
 
-        for id in arena.walk(root) {
+        for id in arena.walk_all(roots) {
             let chain = associative_operation(arena, id, may_round);
             if !varies[id] || chain.is_none() {
                 continue;
@@ -86,10 +93,10 @@ impl Reassociation {
         }
     }
 
-    /// `root` with each chain regrouped.
-    fn run(&self, arena: &mut Arena, root: Id) -> Id {
+    /// `roots` with each chain regrouped.
+    fn run(&self, arena: &mut Arena, roots: &[Id]) -> Vec<Id> {
         let mut results = FxHashMap::<Id, Id>::default();
-        arena.transform(root, |arena, old, new| {
+        arena.transform_all(roots, |arena, old, new| {
             let result = self.regrouped(arena, old, &results).unwrap_or(new);
             results.insert(old, result);
             result

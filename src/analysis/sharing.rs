@@ -8,24 +8,27 @@
 
 use crate::ir::{Arena, Id, Op, Table};
 
-/// An expression as a list of definitions, each in terms of the earlier ones.
+/// Expressions as a list of definitions, each in terms of the earlier ones.
 #[derive(Clone, Debug)]
 pub struct Program {
     /// A variable, and what it stands for.
     pub definitions: Vec<(Id, Id)>,
-    pub result: Id,
+    pub results: Vec<Id>,
 }
 
 /// Names what is computed more than once.
-pub fn common_parts(arena: &mut Arena, root: Id) -> Program {
-    let uses = count_uses(arena, root);
-    name_parts(arena, root, "t", |id| uses[id] > 1)
+pub fn common_parts(arena: &mut Arena, roots: &[Id]) -> Program {
+    let uses = count_uses(arena, roots);
+    name_parts(arena, roots, "t", |id| uses[id] > 1)
 }
 
-/// How often each node under `root` is an operand.
-pub fn count_uses(arena: &Arena, root: Id) -> Table<u32> {
+/// How often each node under `roots` is an operand or a root.
+pub fn count_uses(arena: &Arena, roots: &[Id]) -> Table<u32> {
     let mut uses = Table::<u32>::default();
-    for id in arena.walk(root) {
+    for &root in roots {
+        uses[root] += 1;
+    }
+    for id in arena.walk_all(roots) {
         for &arg in arena.args(id) {
             uses[arg] += 1;
         }
@@ -40,16 +43,16 @@ pub fn can_be_named(arena: &Arena, id: Id) -> bool {
     has_type && computes
 }
 
-/// Names each node under `root` for which `is_wanted` holds, with `prefix` and a number.
+/// Names each node under `roots` for which `is_wanted` holds, with `prefix` and a number.
 pub fn name_parts(
     arena: &mut Arena,
-    root: Id,
+    roots: &[Id],
     prefix: &str,
     is_wanted: impl Fn(Id) -> bool,
 ) -> Program {
     let mut definitions = Vec::new();
     let mut last_number = 0;
-    let result = arena.transform(root, |arena, old, new| {
+    let results = arena.transform_all(roots, |arena, old, new| {
         if !is_wanted(old) || !can_be_named(arena, old) {
             return new;
         }
@@ -60,7 +63,7 @@ pub fn name_parts(
     });
     Program {
         definitions,
-        result,
+        results,
     }
 }
 

@@ -8,6 +8,7 @@ use crate::render::handout::Format;
 use crate::rewrite::{Costs, RuleSet};
 use crate::rule::Dialect;
 use crate::session::{BUDGETS, Settings};
+use crate::syntax;
 use clap::builder::PossibleValue;
 use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use std::collections::BTreeMap;
@@ -42,6 +43,12 @@ pub struct Flags {
     /// One JSON object a line for each answer or failure
     #[arg(long, global = true)]
     pub json: bool,
+    /// JSON for a program to talk to: exactly one object for each line of input, written at once
+    #[arg(long, conflicts_with = "format")]
+    pub dialogue: bool,
+    /// The language that expressions are read in
+    #[arg(long, default_value = "pleat", value_parser = syntax::Dialect::NAMED.map(|(name, _)| name))]
+    dialect: String,
     /// Answers only, one a line, without steps
     #[arg(short, long, global = true)]
     pub quiet: bool,
@@ -141,7 +148,7 @@ impl ValueEnum for Format {
 }
 
 fn assumption(name: &str) -> Result<Assumption, String> {
-    crate::syntax::assumption(name.trim(), Span::default()).map_err(|error| error.full_message())
+    syntax::assumption(name.trim(), Span::default()).map_err(|error| error.full_message())
 }
 
 fn budget(name: &str) -> Result<Budget, String> {
@@ -167,7 +174,8 @@ impl Flags {
     /// process, and so does one that only asks about the command.
     pub fn read() -> (Flags, Vec<Input>) {
         let matches = Flags::command().get_matches();
-        let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let mut flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        flags.json |= flags.dialogue;
         if flags.man || flags.completions.is_some() {
             if let Err(error) = flags.describe_command()
                 && error.kind() != ErrorKind::BrokenPipe
@@ -211,7 +219,7 @@ impl Flags {
     }
 
     pub fn settings(&self) -> Settings {
-        Settings {
+        let mut settings = Settings {
             assumptions: self.assumptions(),
             starts_stepper: self.step,
             is_quiet: self.quiet,
@@ -222,7 +230,12 @@ impl Flags {
             timeout: self.timeout,
             mesa: Dialect::of_version(&self.mesa).unwrap_or_default(),
             ..Settings::default()
+        };
+        // Rule files, lessons and exercises do not take the caller's dialect.
+        if self.task.is_none() {
+            settings.set_dialect(syntax::Dialect::from_name(&self.dialect).unwrap_or_default());
         }
+        settings
     }
 
     /// The rules to start with, before any file is loaded.

@@ -94,7 +94,7 @@ fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop>
         Some(Task::Learn(own)) => learn::run(own, &session, output),
         Some(Task::Grade(own)) => grade::run(own, output),
         None if !inputs.is_empty() => script::run(&mut session, inputs, output),
-        None if io::stdin().is_terminal() => repl::run(session, output),
+        None if io::stdin().is_terminal() && !flags.dialogue => repl::run(session, output),
         None => script::run(&mut session, &[Input::Stdin], output),
     }
 }

@@ -55,7 +55,10 @@ pub fn run_typed(
 ) -> ControlFlow<()> {
     let shorthand = stepper_shorthand(session, text.trim());
     session.cancel.set(false);
-    for statement in Session::splitter().split(shorthand.as_deref().unwrap_or(text)) {
+    for statement in session
+        .own_splitter()
+        .split(shorthand.as_deref().unwrap_or(text))
+    {
         script::execute(session, &statement, source, output)?;
         if session.cancel.is_set() {
             break;

@@ -59,43 +59,59 @@ fn stream(
 ) -> Result<ControlFlow<()>, Stop> {
     let mut reader = Lines::new(input);
     let mut splitter = Session::splitter();
+    let mut statements = Vec::new();
     let mut source = path.map(Source::file).unwrap_or_default();
     let name = path.unwrap_or("the input");
     while !reader.has_ended() {
         // Whoever writes the input may be waiting for the answers so far.
         output.streams.flush()?;
         let lines = reader.read().map_err(|error| unreadable(name, &error))?;
-        let mut statements = split(&mut splitter, lines);
-        if reader.has_ended() {
-            statements.extend(splitter.finish());
-        }
-
-        for statement in statements {
-            if execute(session, &statement, &mut source, output).is_break() {
-                return Ok(ControlFlow::Break(()));
+        for line in lines {
+            // `:reset` or a loaded file may have changed it.
+            splitter.dialect = session.settings.dialect;
+            split(&mut splitter, line, &mut statements);
+            if output.is_dialogue {
+                statements.extend(splitter.finish());
+                output.begin_reply();
             }
-            output.streams.check()?;
+            let flow = execute_all(session, statements.drain(..), &mut source, output)?;
+            if output.is_dialogue {
+                output.send_reply()?;
+            }
+            if flow.is_break() {
+                return Ok(flow);
+            }
         }
     }
-    Ok(ControlFlow::Continue(()))
+    execute_all(session, splitter.finish(), &mut source, output)
 }
 
-/// The statements that `lines` complete.
-fn split(splitter: &mut Splitter, lines: Vec<Line>) -> Vec<RawStatement> {
-    let mut statements = Vec::new();
-    for line in lines {
-        match line {
-            Line::Text(text) => splitter.push_line(&text, &mut statements),
-            Line::TooLong => {
-                let limit = LINE_LIMIT >> 20;
-                let fault = format!(
-                    "the line passes the limit of {limit} MiB, and a statement's is 16 MiB"
-                );
-                splitter.skip_line(fault, &mut statements);
-            }
+/// Adds the statements that `line` completes.
+fn split(splitter: &mut Splitter, line: Line, statements: &mut Vec<RawStatement>) {
+    match line {
+        Line::Text(text) => splitter.push_line(&text, statements),
+        Line::TooLong => {
+            let limit = LINE_LIMIT >> 20;
+            let fault =
+                format!("the line passes the limit of {limit} MiB, and a statement's is 16 MiB");
+            splitter.skip_line(fault, statements);
         }
     }
-    statements
+}
+
+fn execute_all(
+    session: &mut Session,
+    statements: impl IntoIterator<Item = RawStatement>,
+    source: &mut Source,
+    output: &mut Output,
+) -> Result<ControlFlow<()>, Stop> {
+    for statement in statements {
+        if execute(session, &statement, source, output).is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
+        output.streams.check()?;
+    }
+    Ok(ControlFlow::Continue(()))
 }
 
 /// Runs one statement and shows what comes of it. It breaks at `:quit`.

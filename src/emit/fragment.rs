@@ -58,7 +58,7 @@ impl Fragments {
             copies.insert(id, copy);
         }
 
-        let mut function = lower(&own, copies[&root], "fragment")?;
+        let mut function = lower(&own, &[copies[&root]], self.target, "fragment")?;
         self.count += 1;
         function.prefix = format!("{PREFIX}{}_", self.count);
         let variables = function
@@ -71,6 +71,7 @@ impl Fragments {
         Ok(match self.target {
             Target::C => c::fragment(&function, operands, &mut self.needs),
             Target::Llvm => llvm::fragment(&function, operands, &mut self.needs),
+            Target::Python => unreachable!("no program is written in Python"),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What lowering hands to the writers of C and of LLVM's IR: a function on scalars.
+//! What lowering hands to the writers of the languages: a function on scalars.
 
 use super::schedule::Statement;
 use crate::ir::{Arena, FloatOp, Id, IntOp, Op, Scalar};
@@ -13,8 +13,17 @@ pub struct Function {
     /// In the order of their names.
     pub parameters: Vec<Parameter>,
     pub body: Vec<Statement>,
-    /// One for each lane, and two for a complex one.
-    pub results: Vec<Id>,
+    /// One for each expression.
+    pub outputs: Vec<Output>,
+    /// Whether some read is one that only a choice keeps within bounds.
+    pub has_guarded_read: bool,
+}
+
+pub struct Output {
+    /// The parameter that it goes to, unless it is returned.
+    pub name: String,
+    /// One for each lane, and two for a complex one where the language has no such type.
+    pub parts: Vec<Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,14 +42,12 @@ impl Function {
         })
     }
 
-    /// The type of each result.
-    pub fn result_type(&self) -> Scalar {
-        self.arena.scalar(self.results[0])
-    }
-
-    /// Whether the results go to an array `out`, since there are several.
-    pub fn has_out_parameter(&self) -> bool {
-        self.results.len() > 1
+    /// The one scalar that C and LLVM return. Where there are more, they go to parameters.
+    pub fn returned(&self) -> Option<Id> {
+        match &self.outputs[..] {
+            [only] if only.parts.len() == 1 => Some(only.parts[0]),
+            _ => None,
+        }
     }
 }
 

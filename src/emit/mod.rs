@@ -1,7 +1,7 @@
-//! Writes an expression as a function in C or in LLVM's IR, with pleat's exact meaning.
+//! Writes an expression as a function in C, in LLVM's IR or in Python, with pleat's exact meaning.
 //!
-//! This is a small compiler back end. `lower` brings the expression down to operations that both
-//! languages have, `schedule` puts those in order, and `c` and `llvm` each spell the result.
+//! This is a small compiler back end. `lower` brings the expression down to operations that the
+//! languages have, `schedule` puts those in order, and `c`, `llvm` and `python` each spell the result.
 
 mod c;
 mod fragment;
@@ -10,6 +10,7 @@ mod guards;
 mod llvm;
 mod lower;
 mod names;
+mod python;
 mod schedule;
 #[cfg(test)]
 mod tests;
@@ -26,13 +27,16 @@ use crate::ir::{Arena, Id};
 pub enum Target {
     C,
     Llvm,
+    /// With NumPy.
+    Python,
 }
 
-/// The function `name` that computes `root`, or what it has that cannot be written.
-pub fn emit(arena: &Arena, root: Id, target: Target, name: &str) -> Result<String, String> {
-    let function = lower::lower(arena, root, name)?;
+/// The function `name` that computes `roots`, or what they have that cannot be written.
+pub fn emit(arena: &Arena, roots: &[Id], target: Target, name: &str) -> Result<String, String> {
+    let function = lower::lower(arena, roots, target, name)?;
     Ok(match target {
         Target::C => c::write(&function),
         Target::Llvm => llvm::write(&function),
+        Target::Python => python::write(&function),
     })
 }

@@ -1,4 +1,5 @@
 //! Name mangling: gives the user's names spellings that clash with nothing in C or in LLVM's IR. Both get the same, so they link alike.
+//! Python has far fewer names to keep clear of.
 
 use super::Target;
 use crate::ir::{Kinds, Op, Scalar};
@@ -43,6 +44,14 @@ const LIBRARY_FUNCTIONS: &str = "abort abs calloc exit ffs free index labs llabs
 
 const MACRO_PREFIXES: &str =
     "FP_ HUGE MATH_ERR M_ PLEAT_ PTRDIFF_ SIG_ATOMIC_ SIZE_ SNAN WCHAR_ WINT_ _ pleat_";
+
+/// Python's keywords, and what emitted Python uses. Its helpers start with `_`.
+const PYTHON_NAMES: &str = "False None True and as assert async await break class complex continue def del elif else \
+    except finally for from global if import in is lambda nonlocal not np or pass raise return try while with yield";
+
+fn is_taken_in_python(name: &str) -> bool {
+    name.starts_with('_') || is_among(PYTHON_NAMES, name)
+}
 
 fn is_among(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)
@@ -101,7 +110,10 @@ fn is_reserved(name: &str) -> bool {
 
 /// Why the emitted function cannot be called `name`, if it cannot.
 pub fn objection_to_name(name: &str, target: Target) -> Option<&'static str> {
-    if !name.is_ascii() || name.starts_with(|c: char| c.is_ascii_digit()) {
+    if target == Target::Python {
+        let is_unfit = is_taken_in_python(name) || name.starts_with(|c: char| c.is_ascii_digit());
+        is_unfit.then_some("Python or the emitted code has another use for that name")
+    } else if !name.is_ascii() || name.starts_with(|c: char| c.is_ascii_digit()) {
         Some("a name in C has only ASCII letters, digits and `_`")
     } else if MathFunction::named(name).is_some()
         || is_among(LIBRARY_FUNCTIONS, name)
@@ -113,6 +125,11 @@ pub fn objection_to_name(name: &str, target: Target) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// Python takes these letters as they are. It would take some others for the same letter.
+fn is_greek(letter: char) -> bool {
+    matches!(letter, 'α'..='ω' | 'Α'..='Ω')
 }
 
 fn is_numbered(name: &str, prefix: &str) -> bool {
@@ -144,6 +161,7 @@ struct Key {
 }
 
 pub struct Names {
+    target: Target,
     spellings: FxHashMap<Key, String>,
     taken: FxHashSet<String>,
     /// The functions of `<math.h>` that the code may call for pleat's own operations, without their endings.
@@ -153,17 +171,38 @@ pub struct Names {
 
 impl Names {
     /// For the function `name`, which has these operations, each on floats or complex numbers of a type.
-    pub fn new(name: &str, float_operations: impl Iterator<Item = (Op, Scalar)>) -> Names {
+    pub fn new(
+        target: Target,
+        name: &str,
+        float_operations: impl Iterator<Item = (Op, Scalar)>,
+    ) -> Names {
         let mut library_calls: Vec<&str> = float_operations.flat_map(library_calls).collect();
         library_calls.sort_unstable();
         library_calls.dedup();
         let taken = FxHashSet::from_iter([name.to_owned()]);
         Names {
+            target,
             spellings: FxHashMap::default(),
             taken,
             library_calls,
             changes: Vec::new(),
         }
+    }
+
+    /// The parameters that `count` results go to: `out` for one, and else `out1`, `out2` and so on.
+    pub fn of_outputs(&mut self, count: usize) -> Vec<String> {
+        if count == 1 {
+            return vec!["out".to_owned()];
+        }
+        let mut names = Vec::new();
+        for number in 1..=count {
+            let mut name = format!("out{number}");
+            while !self.taken.insert(name.clone()) {
+                name.push('_');
+            }
+            names.push(name);
+        }
+        names
     }
 
     /// `name` may be a path, such as `p.mass` or `v.0`.
@@ -175,9 +214,11 @@ impl Names {
         if let Some(spelling) = self.spellings.get(&key) {
             return spelling.clone();
         }
+        let is_kept =
+            |c: char| c.is_ascii_alphanumeric() || (self.target == Target::Python && is_greek(c));
         let mut spelling: String = name
             .chars()
-            .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })
+            .map(|c| if is_kept(c) { c } else { '_' })
             .collect();
         if self.clashes(&spelling, role) {
             spelling = format!("v_{spelling}_");
@@ -201,6 +242,9 @@ impl Names {
     }
 
     fn clashes(&self, name: &str, role: &Role) -> bool {
+        if self.target == Target::Python {
+            return is_taken_in_python(name);
+        }
         let stem = name.trim_end_matches('f');
         let is_called = self.library_calls.contains(&stem);
         let clashes_in_role = match role {

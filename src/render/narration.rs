@@ -5,6 +5,7 @@ use crate::ir::{Arena, Id};
 use crate::prove::Verdict;
 use crate::rewrite::{HeldBack, RuleId, RuleSet, Step};
 use crate::session::answer::Assumed;
+use crate::syntax::Dialect;
 use crate::typing::Findings;
 
 /// Only this many of an expression's implicit conversions are marked and explained.
@@ -56,6 +57,14 @@ pub fn conversion_reasons(arena: &Arena, findings: &Findings) -> Vec<String> {
         }
     }
     reasons
+}
+
+/// What stands before the input of a trace.
+pub fn input_label(findings: &Findings) -> &'static str {
+    match findings.dialect {
+        Dialect::Pleat => "typed",
+        Dialect::C | Dialect::Python => "read as",
+    }
 }
 
 /// Why a step is right: what its rule says in general, and then its note on this expression.

@@ -31,6 +31,7 @@ pub fn typed_claims(
         condition: claim.condition,
         sides: Some((claim.left, claim.right)),
         is_generic: true,
+        ..Setting::default()
     };
     let (start, classes) = Typer::start(tree, declarations, setting)?;
     let type_at = |types: &[Scalar]| {

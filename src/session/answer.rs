@@ -142,16 +142,23 @@ pub struct Part {
     pub facts: Option<Facts>,
 }
 
-/// Definitions, and a result in terms of them.
+/// Definitions, and results in terms of them.
 #[derive(Debug)]
 pub struct Program {
     /// What this version is, where an answer has several.
     pub title: &'static str,
     pub definitions: Vec<Definition>,
     pub definitions_omitted: usize,
-    pub result: String,
-    pub ty: Type,
+    /// At least one.
+    pub results: Vec<Output>,
     pub remark: String,
+}
+
+/// One result of a [`Program`].
+#[derive(Debug)]
+pub struct Output {
+    pub text: String,
+    pub ty: Type,
 }
 
 #[derive(Debug)]

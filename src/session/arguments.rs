@@ -1,7 +1,7 @@
 //! Reads a command's arguments, with nom for its words and the language's grammar for its expressions.
 
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
-use crate::syntax::{self, Claim, Ref, Tree};
+use crate::syntax::{Claim, Dialect, Ref, Tree};
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag, take_till, take_while1};
 use nom::character::complete::{alpha1, anychar, char};
@@ -18,6 +18,7 @@ pub struct Arguments<'a> {
     position: usize,
     /// How the command is written, for error messages.
     usage: &'static str,
+    dialect: Dialect,
 }
 
 /// A word of a command, and where it stands.
@@ -68,7 +69,13 @@ impl<'a> Arguments<'a> {
             text,
             position,
             usage,
+            dialect: Dialect::Pleat,
         }
+    }
+
+    /// The same, with expressions read in `dialect`.
+    pub fn in_dialect(self, dialect: Dialect) -> Arguments<'a> {
+        Arguments { dialect, ..self }
     }
 
     /// All of the command.
@@ -233,7 +240,9 @@ impl<'a> Arguments<'a> {
         if self.is_at_end() {
             return Err(self.expected("an expression"));
         }
-        let (root, next) = syntax::parse_argument(self.text, self.position, tree)?;
+        let (root, next) = self
+            .dialect
+            .parse_argument(self.text, self.position, tree)?;
         self.position = next;
         Ok(root)
     }
@@ -257,7 +266,7 @@ impl<'a> Arguments<'a> {
         if end == start {
             return Err(self.expected("a value"));
         }
-        let (root, next) = syntax::parse_argument(&self.text[..end], start, tree)?;
+        let (root, next) = self.dialect.parse_value(&self.text[..end], start, tree)?;
         self.position = next;
         Ok(root)
     }
@@ -266,6 +275,25 @@ impl<'a> Arguments<'a> {
     pub fn character(&mut self) -> Option<char> {
         let (character, _) = self.take(delimited(char('\''), anychar, char('\'')))?;
         Some(character)
+    }
+
+    /// Reads the value that `at` gives a variable.
+    pub fn value(&mut self, tree: &mut Tree) -> Result<Ref> {
+        if self.is_at_end() {
+            return Err(self.expected("an expression"));
+        }
+        let (root, next) = self.dialect.parse_value(self.text, self.position, tree)?;
+        self.position = next;
+        Ok(root)
+    }
+
+    /// Reads one or more expressions, with commas between.
+    pub fn expressions(&mut self, tree: &mut Tree) -> Result<Vec<Ref>> {
+        let mut roots = vec![self.expression(tree)?];
+        while self.symbol(",") {
+            roots.push(self.expression(tree)?);
+        }
+        Ok(roots)
     }
 
     /// Reads an expression that ends the command.
@@ -281,7 +309,7 @@ impl<'a> Arguments<'a> {
         if self.is_at_end() {
             return Err(self.expected("a claim"));
         }
-        let claim = syntax::parse_claim(self.text, self.position, tree)?;
+        let claim = self.dialect.parse_claim(self.text, self.position, tree)?;
         self.position = self.text.len();
         Ok(claim)
     }

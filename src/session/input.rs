@@ -8,7 +8,7 @@ use super::Session;
 use super::last_result::LAST;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Arena, Id};
-use crate::syntax::{self, Annotation, Form, Named, Ref, Statement, Tree};
+use crate::syntax::{Annotation, ForeignStatement, Form, Named, Ref, Statement, Tree};
 use crate::typing::{Findings, Setting, Typer};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -72,6 +72,13 @@ impl Session {
         let input = self.resolve(tree, &[root])?;
         self.typed(&input, Setting::default(), |typer| {
             typer.root(input.roots[0])
+        })
+    }
+
+    /// Types all roots of `input`, in one arena.
+    pub(super) fn typed_results(&mut self, input: &Input) -> Result<Typed<Vec<Id>>> {
+        self.typed(input, Setting::default(), |typer| {
+            input.roots.iter().map(|&root| typer.root(root)).collect()
         })
     }
 
@@ -189,7 +196,8 @@ impl Session {
     /// The type of `text`, if it is an expression. This changes nothing, so a prompt can ask at each key.
     pub fn type_hint(&self, text: &str) -> Option<String> {
         let mut tree = Tree::default();
-        let Ok(Statement::Expression(root)) = syntax::parse_statement(text, &mut tree) else {
+        let parsed = self.settings.dialect.parse_statement(text, &mut tree);
+        let Ok(ForeignStatement::Shared(Statement::Expression(root))) = parsed else {
             return None;
         };
         let typed = self.type_together(tree, &[root], |typer, roots| typer.root_type(roots[0]));

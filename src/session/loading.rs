@@ -42,7 +42,7 @@ impl Session {
         if is_python(path) || path.ends_with(".rules") {
             return self.load_rules(path, &file.text, sink);
         }
-        let statements = Session::splitter().split(&file.text);
+        let statements = self.own_splitter().split(&file.text);
         if !statements.is_empty() && statements.iter().all(is_about_rules) {
             return self.load_rules(path, &file.text, sink);
         }

@@ -7,6 +7,7 @@ pub mod answer;
 mod arguments;
 pub mod checking;
 pub mod commands;
+mod dialects;
 mod givens;
 mod host;
 mod input;
@@ -85,6 +86,8 @@ pub struct Session {
     /// At most one of the two steppers is running.
     program_stepper: Option<program::stepper::Stepper>,
     breakpoints: FxHashSet<RuleId>,
+    /// Whether a trace has said what the dialect assumes.
+    has_told_of_dialect: bool,
     /// How often each rule has fired.
     fired: FxHashMap<RuleId, usize>,
     /// Those of the statement in hand.
@@ -118,6 +121,7 @@ impl Session {
             stepping: None,
             program_stepper: None,
             breakpoints: FxHashSet::default(),
+            has_told_of_dialect: false,
             fired: FxHashMap::default(),
             warnings: Vec::new(),
             loading: Vec::new(),
@@ -130,6 +134,13 @@ impl Session {
     /// Cuts input into statements. A command goes on over several lines only if it takes an expression.
     pub fn splitter() -> Splitter {
         Splitter::new(|name| commands::find(name).is_some_and(Command::takes_expression))
+    }
+
+    /// The same for input that starts in this session's dialect.
+    pub fn own_splitter(&self) -> Splitter {
+        let mut splitter = Session::splitter();
+        splitter.dialect = self.settings.dialect;
+        splitter
     }
 
     /// Runs one statement. One that loads a file makes a report for each statement there.

@@ -5,6 +5,7 @@ use crate::program::interpret::Limits;
 use crate::prove::Budget;
 use crate::rewrite::Detail;
 use crate::rule::Dialect;
+use crate::syntax;
 use std::time::Duration;
 
 /// The prover's budgets, by the names that the user gives them.
@@ -39,6 +40,10 @@ impl ValueStyle {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub assumptions: Assumptions,
+    /// The language that expressions are read in. [`Settings::set_dialect`] changes it.
+    pub dialect: syntax::Dialect,
+    /// Those of the assumptions that only the dialect has turned on.
+    pub assumed_for_dialect: Assumptions,
     /// Whether an expression starts the stepper.
     pub starts_stepper: bool,
     /// Answers only: no steps and no notes.
@@ -65,6 +70,8 @@ impl Default for Settings {
     fn default() -> Settings {
         Settings {
             assumptions: Assumptions::NONE,
+            dialect: syntax::Dialect::Pleat,
+            assumed_for_dialect: Assumptions::NONE,
             starts_stepper: false,
             is_quiet: false,
             has_full_steps: false,
@@ -81,6 +88,14 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Takes back what the old dialect assumed, and assumes what the new one does.
+    pub fn set_dialect(&mut self, dialect: syntax::Dialect) {
+        let users_own = self.assumptions.without(self.assumed_for_dialect);
+        self.dialect = dialect;
+        self.assumed_for_dialect = dialect.assumptions().without(users_own);
+        self.assumptions = users_own | dialect.assumptions();
+    }
+
     /// How much of a list of steps or moves to keep, for an answer that is about them.
     pub(super) fn detail(&self) -> Detail {
         Detail {

@@ -64,7 +64,13 @@ impl Session {
     }
 
     /// Takes note of a finished run, and makes its result `_`.
-    pub(super) fn conclude(&mut self, trace: Trace, findings: Findings, span: Span) -> Simplified {
+    pub(super) fn conclude(
+        &mut self,
+        trace: Trace,
+        mut findings: Findings,
+        span: Span,
+    ) -> Simplified {
+        self.tell_of_dialect(&mut findings);
         let trace = Rc::new(trace);
         self.take_note_of(&trace, span);
         self.warn_of_misspelt_variables(&findings.assumed, span);

@@ -6,13 +6,16 @@ use crate::diagnostic::Result;
 use crate::ir::Declared;
 use crate::rewrite::RuleId;
 use crate::rule::{self, Rule, RuleInfo};
-use crate::syntax::{self, Claim, Named, Origin, RawStatement, Ref, Statement, Tree};
+use crate::syntax::{
+    Claim, Dialect, ForeignStatement, Named, Origin, RawStatement, Ref, Statement, Tree,
+};
 use crate::typing::Setting;
 
 /// The last statement that was an expression, for `:verify` to run again.
 #[derive(Clone)]
 pub(super) struct LastExpression {
     pub statement: RawStatement,
+    pub dialect: Dialect,
     /// What `_` meant in it, if it uses `_`.
     pub earlier_result: Option<LastResult>,
 }
@@ -35,8 +38,12 @@ impl Session {
         }
 
         let mut tree = Tree::default();
-        let parsed = match syntax::parse_statement(text, &mut tree) {
-            Ok(parsed) => parsed,
+        let parsed = match self.settings.dialect.parse_statement(text, &mut tree) {
+            Ok(ForeignStatement::Shared(parsed)) => parsed,
+            Ok(ForeignStatement::Declaration(declarators)) => return self.declare_all(declarators),
+            Ok(ForeignStatement::Assignment { name, value, text }) => {
+                return self.assign(name, tree, value, &text);
+            }
             Err(error) => return self.program_statement(text, error),
         };
         match parsed {
@@ -88,6 +95,7 @@ impl Session {
         self.library.is_latest = false;
         self.last_expression = Some(LastExpression {
             statement: statement.clone(),
+            dialect: self.settings.dialect,
             earlier_result,
         });
 
@@ -104,7 +112,13 @@ impl Session {
 
     /// Runs `name = text`. The name keeps the tree and not typed nodes, so that after `k = 2` the
     /// constant is as weak in `x * k` as in `x * 2`. It is typed here only to find faults early.
-    fn name_expression(&mut self, name: &str, tree: Tree, root: Ref, text: &str) -> Result<Answer> {
+    pub(super) fn name_expression(
+        &mut self,
+        name: &str,
+        tree: Tree,
+        root: Ref,
+        text: &str,
+    ) -> Result<Answer> {
         /// Checking a name types all that it is made of, so a long chain of names is checked only where it is used.
         const MOST_USES_CHECKED: usize = 64;
 

@@ -7,7 +7,7 @@ use rustc_apfloat::{Float, ieee};
 use std::num::IntErrorKind;
 use std::rc::Rc;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Literal {
     pub number: Number,
     /// The type that a suffix gives. Without one the literal is weak.
@@ -15,7 +15,7 @@ pub struct Literal {
 }
 
 /// Floats keep their digits, so that each is rounded once, to the type that it meets.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Number {
     Int(i128),
     /// Written in hex or binary, so it may set a signed type's top bit.
@@ -59,7 +59,7 @@ impl Literal {
         Ok(Literal { number, suffix })
     }
 
-    fn constant(word: &str) -> Option<Literal> {
+    pub(super) fn constant(word: &str) -> Option<Literal> {
         let (number, suffix) = match word {
             "true" | "True" => (Number::Int(1), Some(Scalar::Bool)),
             "false" | "False" => (Number::Int(0), Some(Scalar::Bool)),
@@ -235,7 +235,9 @@ impl Written<'_> {
             _ => self.malformed(),
         })?;
         if radix == 10 && body.starts_with('0') && value != 0 {
-            let help = format!("write `{value}` for decimal, or `0o{value}` for octal");
+            let help = format!(
+                "write `{value}` for decimal, or `0o{value}` for octal, as `:dialect c` reads it"
+            );
             return Err(self
                 .error("is octal in C and an error in Python")
                 .help(help));
@@ -271,6 +273,15 @@ impl Written<'_> {
         let width = self.letters.strip_prefix(['i', 'u', 'f']);
         if self.letters == "i" {
             format!("write `{digits}j` for an imaginary number, or `{digits} * i` to multiply")
+        } else if let Some(exponent) = self.letters.strip_prefix('d')
+            && exponent.bytes().all(|byte| byte.is_ascii_digit())
+            && (self.digits.contains('.') || !exponent.is_empty())
+        {
+            let exponent = if exponent.is_empty() { "…" } else { exponent };
+            format!(
+                "`d` is Fortran's letter for an exponent: write `{digits}e{}`",
+                excerpt(exponent)
+            )
         } else if width.is_some_and(|width| width.parse::<u32>().is_ok()) {
             "the suffixes are i8 to i64, u8 to u64 and f16 to f64".to_owned()
         } else {

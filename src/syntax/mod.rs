@@ -5,12 +5,14 @@
 //! | `splitter.rs`, `opening.rs` | Cuts lines into statements. |
 //! | `grammar.rs` | Runs `grammar/pleat.pest`, which gives tokens. |
 //! | `parser.rs`, `builder/`, `types.rs`, `literal.rs` | Read statements, expressions, types and numbers out of the tokens. |
+//! | `dialects/` | Reads C and Python into the same trees. |
 //! | `mistakes/` | Says why text did not parse. |
 //! | `tree.rs`, `named.rs` | An expression as it was written, and one that has a name. |
 //! | `printer/`, `brackets.rs` | Nodes back to text. |
 
 mod brackets;
 mod builder;
+mod dialects;
 mod grammar;
 mod literal;
 mod mistakes;
@@ -22,6 +24,7 @@ mod splitter;
 mod tree;
 mod types;
 
+pub use dialects::{Declarator, Dialect, Foreign, ForeignStatement, Initializer};
 pub use literal::{Literal, Number, complex_sum_text, value_text};
 pub use named::{Declaration, Named, Origin};
 pub use opening::{Opening, opening};
@@ -34,5 +37,5 @@ pub use printer::{
     print_definition, print_marked, print_untyped, swizzle_text,
 };
 pub use splitter::{RawStatement, Splitter, is_space};
-pub use tree::{Annotation, Form, Ref, Symbol, Tree};
+pub use tree::{Annotation, Fallback, Form, Ref, Symbol, Tree};
 pub use types::unknown_type;

@@ -4,7 +4,7 @@
 //! refer to. A name keeps what the names in it stood for, so they form a directed acyclic graph.
 //! A script can make that a million deep, so nothing here recurses.
 
-use super::{Annotation, Form, Ref, Symbol, Tree};
+use super::{Annotation, Foreign, Form, Ref, Symbol, Tree};
 use crate::diagnostic::Span;
 use crate::ir::Declared;
 use rustc_hash::FxHashMap;
@@ -54,8 +54,10 @@ impl Tree {
             }
         }
         // `(t: u8)` declares `t` anew.
-        for (symbol, ..) in &self.annotations {
-            is_variable[symbol.index()] = false;
+        for (symbol, annotation, _) in &self.annotations {
+            if !matches!(annotation, Annotation::Fallback(_)) {
+                is_variable[symbol.index()] = false;
+            }
         }
 
         let mut uses = FxHashMap::default();
@@ -134,7 +136,7 @@ impl Tree {
         }
 
         for (symbol, annotation, _) in &from.annotations {
-            if matches!(annotation, Annotation::Assumed(_)) {
+            if matches!(annotation, Annotation::Assumed(_) | Annotation::Fallback(_)) {
                 let symbol = self.intern(from.name(*symbol));
                 self.annotations.push((symbol, annotation.clone(), span));
             }
@@ -176,6 +178,7 @@ impl Tree {
         let mut form = form.clone();
         if let Form::Name(symbol)
         | Form::Call(symbol)
+        | Form::Foreign(_, Foreign::Call(symbol))
         | Form::Lookup(symbol)
         | Form::Recurrence(symbol) = &mut form
         {

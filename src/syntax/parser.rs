@@ -47,19 +47,25 @@ pub struct FunctionDefinition<'a> {
 /// Parses all of `text`, and adds its expressions to `tree`.
 pub fn parse_statement<'a>(text: &'a str, tree: &mut Tree) -> Result<Statement<'a>> {
     let source = Source::new(text, 0);
-    Parser::start(Rule::statement, &source, tree)?.statement()
+    let parsed =
+        Parser::start(Rule::statement, &source, tree).and_then(|mut parser| parser.statement());
+    parsed.map_err(|error| mistakes::or_foreign(text, 0, error))
 }
 
 /// Parses the expression that starts at `start`, and returns it with the position of what follows.
 pub fn parse_argument(text: &str, start: usize, tree: &mut Tree) -> Result<(Ref, usize)> {
     let source = Source::new(text, start);
-    Parser::start(Rule::argument, &source, tree)?.argument()
+    let parsed =
+        Parser::start(Rule::argument, &source, tree).and_then(|mut parser| parser.argument());
+    parsed.map_err(|error| mistakes::or_foreign(text, start, error))
 }
 
 /// Parses a claim from `start` to the end.
 pub fn parse_claim(text: &str, start: usize, tree: &mut Tree) -> Result<Claim> {
     let source = Source::new(text, start);
-    Parser::start(Rule::claim_argument, &source, tree)?.claim()
+    let parsed =
+        Parser::start(Rule::claim_argument, &source, tree).and_then(|mut parser| parser.claim());
+    parsed.map_err(|error| mistakes::or_foreign(text, start, error))
 }
 
 pub fn parse_definition<'a>(text: &'a str, tree: &mut Tree) -> Result<FunctionDefinition<'a>> {

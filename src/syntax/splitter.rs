@@ -4,6 +4,8 @@
 //! operator. That is decided without parsing, so that a prompt knows at once whether to ask for more.
 //! Between the braces of a program, a `;` or a blank line ends nothing.
 
+use super::Dialect;
+use super::dialects::comments::{self, Comments};
 use super::opening::{Opening, opening};
 use crate::diagnostic::{Diagnostic, Span};
 use std::ops::Range;
@@ -51,6 +53,9 @@ impl RawStatement {
 pub struct Splitter {
     /// Whether the command of this name takes an expression, and so may go on over lines.
     takes_expression: fn(&str) -> bool,
+    /// It follows each `:dialect` that it reads, since C has comments of its own.
+    pub dialect: Dialect,
+    c_comments: Comments,
     lines_read: usize,
     comment: String,
     open: Option<OpenStatement>,
@@ -82,6 +87,8 @@ impl Splitter {
     pub fn new(takes_expression: fn(&str) -> bool) -> Splitter {
         Splitter {
             takes_expression,
+            dialect: Dialect::Pleat,
+            c_comments: Comments::default(),
             lines_read: 0,
             comment: String::new(),
             open: None,
@@ -112,6 +119,27 @@ impl Splitter {
 
     /// Reads one line, without its line ending, and adds the statements that it ends to `ended`.
     pub fn push_line(&mut self, line: &str, ended: &mut Vec<RawStatement>) {
+        let content = line.trim_start_matches(is_space);
+        // A command that takes no expression may take a path, such as `rules/*.rules`.
+        if self.dialect != Dialect::C || !command_name(content).is_none_or(self.takes_expression) {
+            return self.push_code(line, ended);
+        }
+        let code = self.c_comments.blank(line);
+        if comments::is_directive(code.trim_start()) {
+            let reason = "pleat does not run the preprocessor; <stdint.h>, <limits.h> and <math.h> are known without it";
+            return self.skip_line(reason.to_owned(), ended);
+        }
+        match &mut self.open {
+            // A line with only a comment is not blank, and ends nothing.
+            Some(open) if !content.is_empty() && code.trim().is_empty() => {
+                self.lines_read += 1;
+                open.earlier.push('\n');
+            }
+            _ => self.push_code(&code, ended),
+        }
+    }
+
+    fn push_code(&mut self, line: &str, ended: &mut Vec<RawStatement>) {
         self.lines_read += 1;
         let content = line.trim_start_matches(is_space);
         let is_in_program = self.open.as_ref().is_some_and(OpenStatement::is_in_braces);
@@ -137,7 +165,8 @@ impl Splitter {
             let end = scan(line, at, &mut open);
             let code = line[at..end].trim_end_matches(is_space);
             if !code.is_empty() {
-                open.ends_in_operator = ends_in_operator(code);
+                open.ends_in_operator = ends_in_operator(code)
+                    || (self.dialect != Dialect::Pleat && code.ends_with(['\\', ',']));
             }
             let at_semicolon = line[end..].starts_with(';');
             let is_unfinished = open.brackets > 0 || open.ends_in_operator || open.awaits_body;
@@ -205,6 +234,9 @@ impl Splitter {
     }
 
     fn statement(&mut self, open: &OpenStatement, end: usize, lines: Rc<str>) -> RawStatement {
+        if let Some(name) = lines[open.start..end].strip_prefix(":dialect ") {
+            self.dialect = Dialect::from_name(name.trim()).unwrap_or(self.dialect);
+        }
         let mut fault = None;
         if end - open.start > STATEMENT_LIMIT {
             let error =

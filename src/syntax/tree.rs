@@ -1,8 +1,8 @@
 //! The abstract syntax tree: an expression as it was written, before it has types.
 
-use super::Literal;
+use super::{Dialect, Foreign, Literal};
 use crate::diagnostic::Span;
-use crate::ir::{Declared, Kinds, Op, Type};
+use crate::ir::{Declared, Kinds, Op, Scalar, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Index;
@@ -42,6 +42,17 @@ pub enum Form {
     Subscript,
     Lookup(Symbol),
     Recurrence(Symbol),
+    Foreign(Dialect, Foreign),
+}
+
+impl Form {
+    /// The function that it calls, in any dialect.
+    pub fn callee(&self) -> Option<Symbol> {
+        match *self {
+            Form::Call(callee) | Form::Foreign(_, Foreign::Call(callee)) => Some(callee),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +72,15 @@ pub enum Annotation {
     Kind(Kinds),
     /// The type that the variable was assumed to have in the result that `_` names.
     Assumed(Type),
+    Fallback(Fallback),
+}
+
+/// What a dialect takes a name for, if the user has not said what it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fallback {
+    /// As for `INT_MAX` in C, and SymPy's `I`.
+    Constant(Literal),
+    Variable(Scalar),
 }
 
 /// The expressions of one statement. Operands come before their users, and a use of a `let` is a
@@ -71,9 +91,21 @@ pub struct Tree {
     names: Vec<Rc<str>>,
     symbols: FxHashMap<Rc<str>, Symbol>,
     pub annotations: Vec<(Symbol, Annotation, Span)>,
+    /// What the statement was read as. A named expression in it may be of another dialect.
+    pub dialect: Dialect,
+    /// How that differs from what the text would mean in pleat's language.
+    pub remarks: Vec<&'static str>,
+    /// Whether pleat's own reader has passed over an `np.` or a `math.`.
+    pub drops_module: bool,
 }
 
 impl Tree {
+    pub(super) fn remark(&mut self, remark: &'static str) {
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
+    }
+
     pub fn size(&self) -> usize {
         self.nodes.len()
     }
@@ -82,7 +114,7 @@ impl Tree {
         self.nodes.reserve(nodes);
     }
 
-    pub fn refs(&self) -> impl DoubleEndedIterator<Item = Ref> + use<> {
+    pub fn refs(&self) -> impl DoubleEndedIterator<Item = Ref> + ExactSizeIterator + use<> {
         (0..self.nodes.len() as u32).map(Ref)
     }
 

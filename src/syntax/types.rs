@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// Types are read, dropped and printed by recursion, and nobody needs deeper ones.
-const NESTING_LIMIT: usize = 64;
+pub(super) const NESTING_LIMIT: usize = 64;
 
 /// Reads the grammar's `type_`.
 pub(super) fn declared(tokens: &mut Tokens) -> Result<Declared> {

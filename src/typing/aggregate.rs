@@ -70,6 +70,9 @@ impl Typer<'_> {
         {
             return self.element(array, &element, indices);
         }
+        if let Some(array) = self.unknown_aggregate(base) {
+            return self.unknown_read(Op::Index, 0, array, indices);
+        }
         self.lane(base, indices, span)
     }
 
@@ -123,6 +126,14 @@ impl Typer<'_> {
             && let Declared::Record(fields) = self.aggregates[&record].clone()
         {
             return self.field(record, &fields, name, name_span);
+        }
+        if let Some(record) = self.unknown_aggregate(base) {
+            let field = self.arena.intern(name);
+            return self.unknown_read(Op::Field, field, record, &[]);
+        }
+        // Python's `z.real` and `z.imag`.
+        if let "real" | "imag" = name {
+            return self.call(name, slice::from_ref(base), span);
         }
 
         let ty = self.type_of(base)?;

@@ -1,7 +1,7 @@
 //! Notes the base of each literal of a tree, for the printer.
 
 use crate::ir::{Base, Bases, Role, Scalar};
-use crate::syntax::{Form, Number, Ref, Tree};
+use crate::syntax::{Foreign, Form, Number, Ref, Tree};
 
 pub(super) fn written_in(tree: &Tree) -> Bases {
     let mut bases = Bases::default();
@@ -9,7 +9,9 @@ pub(super) fn written_in(tree: &Tree) -> Bases {
     for user in tree.refs() {
         for (position, &operand) in tree[user].args.iter().enumerate() {
             let role = match tree[user].form {
-                Form::Operator(op) => Role::of(op, position),
+                Form::Operator(op) | Form::Foreign(_, Foreign::Operator(op)) => {
+                    Role::of(op, position)
+                }
                 _ => Role::Number,
             };
             note(tree, operand, role, &mut bases);

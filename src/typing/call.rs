@@ -1,7 +1,7 @@
 //! The typing of `name(…)`: a declared function if there is one, and else a built-in.
 
 use super::builtin::{Builtin, Helper, function_names};
-use super::{Operand, Term, Typer};
+use super::{Operand, Term, Typer, dialects};
 use crate::diagnostic::{Diagnostic, Result, Span, counted, excerpt};
 use crate::ir::{Declared, Kinds, Op, Predicate, Scalar, Type, Value};
 use crate::syntax::{Number, Ref, Symbol, unknown_type};
@@ -90,6 +90,9 @@ impl Typer<'_> {
                 self.predicate(predicate, &operands[0], span)
             }
             Some(Builtin::Defined(text)) => self.call_defined(name, text, operands, span),
+            None if self.setting.allows_unknown_names && !self.declarations.contains_key(name) => {
+                self.unknown_call(name, operands)
+            }
             None => Err(self.unknown_function(name, span)),
         }
     }
@@ -180,6 +183,11 @@ impl Typer<'_> {
         let unknown = Diagnostic::new(span, format!("unknown function `{shown}`"));
         if name == "isfinite" {
             return unknown.help("write `abs(x) < inf`");
+        }
+        if let Some(help) = dialects::hint_for_function(name)
+            && !self.declarations.contains_key(name)
+        {
+            return unknown.help(help);
         }
         if let Some(declared) = self.declarations.get(name) {
             let message = format!("`{shown}` is declared as {declared}, and is not a function");

@@ -67,8 +67,12 @@ fn what_to_write(op: Op, scalar: Scalar) -> Option<&'static str> {
     match op {
         Op::Xor => Some("`^` is xor; write `**` for a power"),
         _ if !scalar.is_float() => None,
-        Op::FloorDiv => Some("write `floor(x / y)`"),
-        Op::Mod => Some("write `x % y`, which has the dividend's sign"),
+        Op::FloorDiv => {
+            Some("`:dialect python` reads `x // y` on floats, which is not always `floor(x / y)`")
+        }
+        Op::Mod => Some(
+            "pleat's `%` has the dividend's sign; `:dialect python` reads `x % y` with the divisor's",
+        ),
         Op::And | Op::Or | Op::Not | Op::Shl | Op::Shr => {
             Some("`bitcast<T>(x)` gives a float's bits as an integer")
         }

@@ -13,7 +13,8 @@
 //! | `weak.rs`, `settling.rs` | Weak literals: how they combine, and how they get a type. |
 //! | `operation.rs`, `aggregate.rs` | The typing rule of each operation. |
 //! | `builtin.rs`, `call.rs`, `defined.rs`, `shorthand.rs` | What `name(…)` means. |
-//! | `undeclared/` | Type inference for undeclared variables. |
+//! | `dialects/` | What the operators and functions of C and Python mean. |
+//! | `undeclared/`, `unknown.rs` | Type inference for undeclared variables, and stand-ins for other undeclared names. |
 //! | `bases.rs` | The base that each literal was written in. |
 //! | `domain.rs`, `warnings.rs`, `reason.rs` | Errors, warnings and explanations. |
 
@@ -23,6 +24,7 @@ mod builtin;
 mod call;
 mod carets;
 pub mod defined;
+mod dialects;
 mod domain;
 mod operation;
 mod promotion;
@@ -31,6 +33,7 @@ mod settling;
 mod shorthand;
 mod typer;
 mod undeclared;
+mod unknown;
 mod warnings;
 mod weak;
 
@@ -41,7 +44,7 @@ pub use typer::Typer;
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Declared, Id, Scalar};
-use crate::syntax::{Ref, Symbol};
+use crate::syntax::{Dialect, Ref, Symbol};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use weak::WeakId;
@@ -81,6 +84,10 @@ pub struct Findings {
     pub warnings: Vec<Diagnostic>,
     /// The definition of each function of one expression that was expanded before typing.
     pub expanded: Vec<String>,
+    /// What the statement was read as.
+    pub dialect: Dialect,
+    /// How that differs from what its text would mean in pleat's language, conversions aside.
+    pub remarks: Vec<&'static str>,
     /// Whether a rule's `int(…)` or `float(…)` was given the type that its operand has already.
     pub has_idle_conversion: bool,
 }
@@ -94,4 +101,6 @@ pub struct Setting {
     pub sides: Option<(Ref, Ref)>,
     /// Whether this is a rule or a claim, which stands for every type of each variable's kind.
     pub is_generic: bool,
+    /// Whether functions, arrays and records need no declarations.
+    pub allows_unknown_names: bool,
 }

@@ -21,6 +21,14 @@ pub(super) enum Cause {
     Condition,
     /// A declared function takes another type.
     Parameter,
+    /// A function of C's library gives another type than pleat's does.
+    Result,
+    /// C has no arithmetic below `int`.
+    IntegerPromotion,
+    /// In C, the operand met one of this type.
+    UsualConversion(Scalar),
+    /// Python computes in another type than pleat would.
+    Python,
 }
 
 impl Conversion {
@@ -59,6 +67,13 @@ impl Conversion {
             }
             Cause::Condition => "a number used as a condition means != 0".to_owned(),
             Cause::Parameter => format!("the function takes {to}"),
+            Cause::Result => format!("C's function gives {to}"),
+            Cause::IntegerPromotion if from == Scalar::Bool => {
+                "in C a truth value is an int".to_owned()
+            }
+            Cause::IntegerPromotion => format!("C promotes {from} to int"),
+            Cause::UsualConversion(other) => format!("C converts {from} beside {other} to {to}"),
+            Cause::Python => format!("Python computes this in {to}"),
         }
     }
 }

@@ -119,6 +119,9 @@ impl Typer<'_> {
 
     /// The node of type `ty` for an operation whose pending operands are all settled.
     fn build_pending(&mut self, pending: &Pending, ty: Type, reading: Reading) -> Result<Id> {
+        if pending.op == Op::Cast {
+            return self.convert(&pending.operands[0], ty.scalar);
+        }
         let operand_lanes = match pending.op {
             Op::Vec | Op::Swizzle => None,
             Op::Dot => Some(self.lanes(&pending.operands)?),
@@ -240,10 +243,9 @@ fn check_fit(weak: &Weak, target: Scalar, reading: Reading) -> Result<()> {
     let greatest = target.greatest();
     let message = format!("{value} does not fit in {target}, which holds {least} to {greatest}");
     let help = if Scalar::I64.holds(value) || Scalar::U64.holds(value) {
-        let wrapped = target.wrap(value);
-        format!("convert to a wider type first, or write {wrapped} for the same low bits")
+        "convert to a type that holds it first"
     } else {
-        "no integer type is that wide; write it as a float".to_owned()
+        "no integer type is that wide; write it as a float"
     };
     Err(Diagnostic::new(weak.span, message).help(help))
 }

@@ -5,6 +5,7 @@
 
 use super::call::check_arity;
 use super::operation::at_least_float;
+use super::weak::{Extremes, default_type};
 use super::{Operand, Operands, Term, Typer};
 use crate::diagnostic::{Result, Span};
 use crate::ir::Op;
@@ -75,19 +76,19 @@ impl Typer<'_> {
     ) -> Result<Term> {
         check_arity(shorthand.name, shorthand.arity, operands, span)?;
         let scalar = at_least_float(self.common(operands)?);
-        if scalar.is_weak() {
-            return self.write_out(shorthand.formula, operands, span);
-        }
+        let computed_in = if scalar.is_weak() {
+            default_type(scalar, Extremes::ZERO)
+        } else {
+            scalar
+        };
 
-        let mut promoted = Operands::from_slice(operands);
-        let ids = self.promote_all(Op::Add, operands, scalar)?;
-        for (operand, id) in promoted.iter_mut().zip(ids) {
-            operand.term = Term::Typed(id);
-        }
+        let promoted = self.promoted(Op::Add, operands, computed_in)?;
         let term = self.write_out(shorthand.formula, &promoted, span)?;
-        Ok(Term::Typed(
-            self.convert(&Operand { term, span }, scalar.part())?,
-        ))
+        let result = self.convert(&Operand { term, span }, computed_in.part())?;
+        if scalar.is_weak() {
+            return Ok(self.weakened(result, span));
+        }
+        Ok(Term::Typed(result))
     }
 
     /// Types `formula`, which is in pleat's language, with `operands` for `a`, `b` and `c`.

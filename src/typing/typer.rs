@@ -6,10 +6,10 @@
 
 use super::undeclared::{self, Class, Member};
 use super::weak::{Weak, WeakId};
-use super::{Declarations, Findings, Operand, Operands, Setting, Term};
+use super::{Declarations, Findings, Operand, Operands, Setting, Term, dialects};
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
 use crate::ir::{Arena, Declared, Id, Kinds, Op, Scalar, Type};
-use crate::syntax::{Annotation, Form, Literal, Number, Ref, Symbol, Tree};
+use crate::syntax::{Annotation, Fallback, Form, Literal, Number, Ref, Symbol, Tree};
 use rustc_hash::FxHashMap;
 
 /// Turns one tree into typed nodes.
@@ -39,6 +39,8 @@ struct Variable {
     declared: Option<Declared>,
     /// What its first use became, which the other uses share.
     term: Option<Term>,
+    /// The place among the tree's annotations of what a dialect takes it for.
+    fallback: Option<usize>,
 }
 
 impl<'a> Typer<'a> {
@@ -150,6 +152,7 @@ impl<'a> Typer<'a> {
         let variables = tree.symbols().map(|symbol| Variable {
             declared: declarations.get(tree.name(symbol)).cloned(),
             term: None,
+            fallback: None,
         });
         let mut arena = Arena::with_capacity(expected_nodes * 2);
         arena.bases = super::bases::written_in(tree);
@@ -158,7 +161,11 @@ impl<'a> Typer<'a> {
             declarations,
             setting,
             arena,
-            findings: Findings::default(),
+            findings: Findings {
+                dialect: tree.dialect,
+                remarks: tree.remarks.clone(),
+                ..Findings::default()
+            },
             variables: variables.collect(),
             terms: vec![None; tree.size()],
             aggregates: FxHashMap::default(),
@@ -186,12 +193,20 @@ impl<'a> Typer<'a> {
     fn apply_annotations(&mut self) -> Result<()> {
         let tree = self.tree;
         let mut written: FxHashMap<Symbol, &Annotation> = FxHashMap::default();
-        for &(symbol, ref annotation, span) in &tree.annotations {
+        for (place, &(symbol, ref annotation, span)) in tree.annotations.iter().enumerate() {
             let name = tree.name(symbol);
             let declared = match annotation {
                 Annotation::Assumed(ty) => {
                     if self.variable(symbol).is_none() {
                         self.assume(symbol, *ty);
+                    }
+                    continue;
+                }
+                Annotation::Fallback(fallback) => {
+                    // One use as an integer outweighs the others.
+                    let known = &mut self.variables[symbol.index()].fallback;
+                    if known.is_none() || *fallback != Fallback::Variable(Scalar::F64) {
+                        *known = Some(place);
                     }
                     continue;
                 }
@@ -256,9 +271,10 @@ impl<'a> Typer<'a> {
                 operands.push(self.operand(arg));
             }
             let term = match node.form {
-                Form::Call(callee) => self.call_in_scope(at, callee, &operands, node.span)?,
-                _ => self.form(tree, at, &operands, node.span)?,
+                Form::Call(callee) => self.call_in_scope(at, callee, &operands, node.span),
+                _ => self.form(tree, at, &operands, node.span),
             };
+            let term = term.map_err(|error| dialects::with_hint_for_modules(error, tree))?;
             self.terms[at.index()] = Some(term);
         }
         Ok(())
@@ -291,7 +307,7 @@ impl<'a> Typer<'a> {
             return variable.term;
         }
         let Some(declared) = variable.declared.clone() else {
-            return self.named_constant(symbol, span);
+            return self.undeclared_name(symbol, span);
         };
 
         let name = self.tree.name(symbol);
@@ -299,6 +315,21 @@ impl<'a> Typer<'a> {
         let term = self.term_of(id, declared);
         self.variables[symbol.index()].term = Some(term);
         Some(term)
+    }
+
+    /// What the name stands for in its dialect, or `None` if inference has to find its type.
+    fn undeclared_name(&mut self, symbol: Symbol, span: Span) -> Option<Term> {
+        let place = self.variables[symbol.index()].fallback;
+        match place.map(|place| &self.tree.annotations[place].1) {
+            Some(Annotation::Fallback(Fallback::Constant(literal))) => {
+                self.literal(literal, span).ok()
+            }
+            Some(&Annotation::Fallback(Fallback::Variable(scalar))) => {
+                self.assume(symbol, scalar.into());
+                self.name(symbol, span)
+            }
+            _ => self.named_constant(symbol, span),
+        }
     }
 
     /// `pi` is a weak constant, unless a rule makes it a variable by giving it a kind.
@@ -349,6 +380,7 @@ impl<'a> Typer<'a> {
             Form::Subscript => self.subscript(operands, span),
             Form::Lookup(field) => self.lookup(&operands[0], tree.name(*field), span),
             Form::Recurrence(name) => self.recurrence(tree.name(*name), operands, span),
+            Form::Foreign(dialect, foreign) => self.foreign(*dialect, *foreign, operands, span),
         }
     }
 

@@ -55,10 +55,12 @@ impl Typer<'_> {
 /// The warning on a quotient, or a negative power, of integers.
 pub(super) fn dropped_fraction(op: Op, span: Span) -> Diagnostic {
     if op == Op::Pow {
-        Diagnostic::new(span, "a negative power of an integer drops the fraction")
-            .help("write the base as a float, as in `10.0 ** -3`")
+        Diagnostic::new(span, "a negative power of an integer drops the fraction").help(
+            "write the base as a float, as in `10.0 ** -3`, or read Python with `:dialect python`",
+        )
     } else {
-        Diagnostic::new(span, "dividing two integers drops the fraction")
-            .help("write one of them as a float, as in `1.0 / 2`")
+        Diagnostic::new(span, "dividing two integers drops the fraction").help(
+            "write one of them as a float, as in `1.0 / 2`, or read Python with `:dialect python`",
+        )
     }
 }

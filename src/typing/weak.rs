@@ -266,6 +266,23 @@ impl Typer<'_> {
         })
     }
 
+    /// The node `id` as a weak expression, which is converted to the type that it meets.
+    pub(super) fn weakened(&mut self, id: Id, span: Span) -> Term {
+        let ty = self.arena.ty(id);
+        let mut extremes = Extremes::ZERO;
+        if ty.scalar.is_int() {
+            extremes = Extremes::of(ty.scalar.least()).join(Extremes::of(ty.scalar.greatest()));
+        }
+        let term = Term::Typed(id);
+        let pending = Pending::new(Op::Cast, &[Operand { term, span }]);
+        self.add_weak(Weak {
+            ty: ty.with(weak_kind(ty.scalar)),
+            extremes,
+            span,
+            shape: Shape::Pending(Box::new(pending)),
+        })
+    }
+
     /// An operation on operands of the weak type `kind`, with a result of the weak type `result`.
     pub(super) fn weak_operation(
         &mut self,

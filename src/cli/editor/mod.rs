@@ -82,7 +82,7 @@ impl Hinter for Helper {
 
 impl Validator for Helper {
     fn validate(&self, context: &mut ValidationContext) -> Result<ValidationResult> {
-        let mut splitter = Session::splitter();
+        let mut splitter = self.session.borrow().own_splitter();
         let mut statements = Vec::new();
         for line in context.input().split('\n') {
             splitter.push_line(line, &mut statements);

@@ -19,6 +19,10 @@ use streams::Streams;
 pub struct Output {
     pub streams: Streams,
     pub is_json: bool,
+    /// Whether each line of input gets exactly one object.
+    pub is_dialogue: bool,
+    /// In a dialogue, what the line in hand has been answered so far.
+    reply: Option<json::Reply>,
     /// Whether a person is at the prompt, and wants to hear that a setting took effect.
     pub is_interactive: bool,
     pub has_failure: bool,
@@ -42,6 +46,8 @@ impl Output {
         Output {
             streams: Streams::new(flags.color),
             is_json: flags.json,
+            reply: None,
+            is_dialogue: flags.dialogue,
             is_interactive: false,
             has_failure: false,
             page: Page::default(),
@@ -81,6 +87,9 @@ impl Output {
             return self.report(session, &outcome);
         }
         self.has_failure |= report.is_failure();
+        if let Some(reply) = &mut self.reply {
+            return reply.add(report, context);
+        }
         if self.is_json {
             for object in json::objects(report, context) {
                 self.write_json(&object);
@@ -103,6 +112,18 @@ impl Output {
             Ok(_) if self.is_handout() => {}
             Ok(answer) => self.write_answer(answer, context),
         }
+    }
+
+    /// Holds back the reports from here on, for one reply.
+    pub fn begin_reply(&mut self) {
+        self.reply = Some(json::Reply::default());
+    }
+
+    pub fn send_reply(&mut self) -> Result<(), Stop> {
+        if let Some(reply) = self.reply.take() {
+            self.write_json(&reply.into_object());
+        }
+        self.streams.flush()
     }
 
     /// Takes over a report that has been shown, in case `:export` asks for it.

@@ -6,7 +6,7 @@ mod helpers;
 pub use expression::type_name;
 
 use super::fragment::Fragment;
-use super::function::{Function, Parameter};
+use super::function::{Function, Output, Parameter};
 use super::schedule::Statement;
 use crate::ir::{Arena, Id, Op};
 use expression::{Expression, literal};
@@ -39,7 +39,7 @@ pub fn fragment(
     needs.extend(helpers::definitions(function));
     let mut body = Body::new(function);
     body.temporaries = operands;
-    let result = function.results[0];
+    let result = function.outputs[0].parts[0];
     let mut value = None;
     for &statement in &function.body {
         match statement {
@@ -72,11 +72,16 @@ fn signature(function: &Function) -> String {
     for &one in &function.parameters {
         parameters.push(parameter(&function.arena, one));
     }
-    let mut result = type_name(function.result_type());
-    if function.has_out_parameter() {
-        parameters.push(format!("{result} out[{}]", function.results.len()));
-        result = "void".to_owned();
-    }
+    let result = match function.returned() {
+        Some(id) => type_name(function.arena.scalar(id)),
+        None => {
+            for Output { name, parts } in &function.outputs {
+                let ty = type_name(function.arena.scalar(parts[0]));
+                parameters.push(format!("{ty} {name}[{}]", parts.len()));
+            }
+            "void".to_owned()
+        }
+    };
     format!(
         "{result} {}({})",
         function.name,
@@ -130,12 +135,14 @@ impl Body<'_> {
         for &statement in &function.body {
             body.statement(statement);
         }
-        if function.has_out_parameter() {
-            for (position, &result) in function.results.iter().enumerate() {
-                body.line(&format!("out[{position}] = {};", body.value(result)));
+        if let Some(result) = function.returned() {
+            body.line(&format!("return {};", body.value(result)));
+            return body.text;
+        }
+        for Output { name, parts } in &function.outputs {
+            for (position, &part) in parts.iter().enumerate() {
+                body.line(&format!("{name}[{position}] = {};", body.value(part)));
             }
-        } else {
-            body.line(&format!("return {};", body.value(function.results[0])));
         }
         body.text
     }

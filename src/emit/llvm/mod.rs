@@ -17,13 +17,15 @@ pub fn write(function: &Function) -> String {
     for &statement in &function.body {
         writer.statement(statement);
     }
-    if function.has_out_parameter() {
-        for (position, &result) in function.results.iter().enumerate() {
-            writer.store_result(result, position);
+    if let Some(result) = function.returned() {
+        writer.line(&format!("ret {}", writer.typed(result)));
+    } else {
+        for output in &function.outputs {
+            for (position, &part) in output.parts.iter().enumerate() {
+                writer.store_result(part, &output.name, position);
+            }
         }
         writer.line("ret void");
-    } else {
-        writer.line(&format!("ret {}", writer.typed(function.results[0])));
     }
 
     let mut text = String::new();
@@ -59,7 +61,7 @@ pub fn fragment(
             .map(|declaration| format!("declare {declaration}\n")),
     );
     Fragment {
-        value: writer.value(function.results[0]),
+        value: writer.value(function.outputs[0].parts[0]),
         lines: writer.lines,
     }
 }
@@ -69,12 +71,18 @@ fn signature(function: &Function) -> String {
     for &one in &function.parameters {
         parameters.push(parameter(&function.arena, one));
     }
-    let scalar = function.result_type();
-    let mut result = format!("{}{}", extension(scalar), type_name(scalar));
-    if function.has_out_parameter() {
-        parameters.push("ptr %out".to_owned());
-        result = "void".to_owned();
-    }
+    let result = match function.returned().map(|id| function.arena.scalar(id)) {
+        Some(scalar) => format!("{}{}", extension(scalar), type_name(scalar)),
+        None => {
+            parameters.extend(
+                function
+                    .outputs
+                    .iter()
+                    .map(|output| format!("ptr %{}", output.name)),
+            );
+            "void".to_owned()
+        }
+    };
     format!("{result} @{}({})", function.name, parameters.join(", "))
 }
 
@@ -195,7 +203,7 @@ impl Writer<'_> {
     }
 
     /// `out[position] = result`. In memory, C's `bool` is a byte.
-    fn store_result(&mut self, result: Id, position: usize) {
+    fn store_result(&mut self, result: Id, out: &str, position: usize) {
         let scalar = self.arena.scalar(result);
         let mut value = self.typed(result);
         if scalar == Scalar::Bool {
@@ -203,7 +211,7 @@ impl Writer<'_> {
             value = format!("i8 {byte}");
         }
         let offset = position * scalar.bits().div_ceil(8) as usize;
-        let address = self.assign(&format!("getelementptr i8, ptr %out, i64 {offset}"));
+        let address = self.assign(&format!("getelementptr i8, ptr %{out}, i64 {offset}"));
         self.line(&format!("store {value}, ptr {address}"));
     }
 

@@ -7,6 +7,9 @@ use crate::ir::{Id, Op, Value};
 impl Lowering {
     pub(super) fn complex_power(&mut self, base: Id, exponent: Id) -> Id {
         let Some([real, imaginary]) = self.constant_parts(exponent) else {
+            if self.keeps_complex() {
+                return self.arena.apply(Op::Pow, &[base, exponent]);
+            }
             self.refusal = Some("a complex power needs a constant exponent");
             return base;
         };

@@ -3,6 +3,7 @@
 //! For `v: f32x2`, `v.yx * 2.0` becomes `v_1 * 2.0` and `v_0 * 2.0`. Moving lanes costs no code.
 
 use super::Lowering;
+use crate::emit::Target;
 use crate::emit::names::Role;
 use crate::ir::derived::Machine;
 use crate::ir::{Arena, Id, Ids, Op, Scalar, Swizzle, Type};
@@ -12,7 +13,7 @@ use smallvec::smallvec;
 /// The lanes of a node, or why it cannot be emitted.
 type Lanes = Result<Ids, &'static str>;
 
-const UNFIT_READ: &str = "an array needs scalar elements and one index, and a function scalars";
+const UNFIT_READ: &str = "an array needs scalar elements, and a function real scalars";
 
 impl Lowering {
     /// The lanes of `id`, whose operands have the lanes `operands`.
@@ -26,7 +27,8 @@ impl Lowering {
             Op::Var => self.variables(source.name(id), node.ty),
             Op::Field if self.is_named(operands[0]) => self.variables(&print(source, id), node.ty),
             Op::Field => return Err(UNFIT_READ),
-            Op::Index | Op::Call => self.read(node.op, node.ty, operands)?,
+            Op::Index => self.element(node.ty, operands)?,
+            Op::Call => self.call(node.ty, operands)?,
             Op::Recurrence => self.recurrence(source.name(id), node.ty.scalar, operands)?,
             Op::Splat => smallvec![operands[0][0]; count],
             Op::Vec => operands.concat().into(),
@@ -57,7 +59,7 @@ impl Lowering {
 
     /// Whether these are the lanes of an array, a record or a function that has a name.
     fn is_named(&self, lanes: &[Id]) -> bool {
-        self.arena.op(lanes[0]) == Op::Var
+        matches!(lanes, &[only] if self.arena.op(only) == Op::Var)
     }
 
     /// A variable for each lane of what is called `name`.
@@ -73,7 +75,7 @@ impl Lowering {
     }
 
     fn variable(&mut self, name: &str, ty: Type) -> Id {
-        if ty.scalar.is_complex() {
+        if ty.scalar.is_complex() && !self.keeps_complex() {
             let part_type = ty.scalar.part().into();
             let real = self.variable(&format!("{name}.re"), part_type);
             let imaginary = self.variable(&format!("{name}.im"), part_type);
@@ -88,16 +90,55 @@ impl Lowering {
         self.arena.variable(&spelling, ty)
     }
 
-    /// An array's element, or a call.
-    fn read(&mut self, op: Op, ty: Type, operands: &[&[Id]]) -> Lanes {
-        let is_plain =
-            |lanes: &&[Id]| lanes.len() == 1 && !self.arena.scalar(lanes[0]).is_complex();
-        let gives_plain = ty.lanes == 1 && !ty.scalar.is_complex();
-        let takes_plain = operands.iter().all(is_plain) && (op == Op::Call || operands.len() == 2);
-        if !gives_plain || !takes_plain || !self.is_named(operands[0]) {
+    /// `a[i, j]`, or `a[i][j]`, whose `a[i]` has no node: its lanes are `a` and `i`.
+    fn element(&mut self, ty: Type, operands: &[&[Id]]) -> Lanes {
+        let path: Ids = operands.concat().into();
+        if ty.lanes == 0 {
+            return Ok(path);
+        }
+        if ty.is_vector() {
             return Err(UNFIT_READ);
         }
-        Ok(smallvec![self.arena.node(op, ty, &operands.concat())])
+        if self.target == Target::Python {
+            return Ok(smallvec![self.arena.node(Op::Index, ty, &path)]);
+        }
+
+        let array = path[0];
+        let index = self.flat_index(array, &path[1..]);
+        if !ty.scalar.is_complex() {
+            return Ok(smallvec![self.arena.node(Op::Index, ty, &[array, index])]);
+        }
+        // As in C and NumPy, the two parts of each element lie side by side.
+        let index = self.cast(index, Scalar::I64);
+        let real = self.with(Op::Mul, index, 2);
+        let imaginary = self.with(Op::Add, real, 1);
+        let part_type = ty.scalar.part().into();
+        let parts = [real, imaginary].map(|at| self.arena.node(Op::Index, part_type, &[array, at]));
+        Ok(smallvec![self.arena.node(Op::Complex, ty, &parts)])
+    }
+
+    /// Row-major order: `a[i, j]` is `a[i * a_size2 + j]`, where `a_size2` is a parameter.
+    fn flat_index(&mut self, array: Id, indices: &[Id]) -> Id {
+        let mut flat = indices[0];
+        for (&index, dimension) in indices[1..].iter().zip(2..) {
+            let name = format!("{}.size{dimension}", self.arena.name(array));
+            let size = self.variable(&name, Scalar::I64.into());
+            let rows = self.cast(flat, Scalar::I64);
+            let start = self.op(Op::Mul, &[rows, size]);
+            let offset = self.cast(index, Scalar::I64);
+            flat = self.op(Op::Add, &[start, offset]);
+        }
+        flat
+    }
+
+    fn call(&mut self, ty: Type, operands: &[&[Id]]) -> Lanes {
+        let can_pass = |scalar: Scalar| !scalar.is_complex() || self.keeps_complex();
+        let is_plain = |lanes: &&[Id]| lanes.len() == 1 && can_pass(self.arena.scalar(lanes[0]));
+        let gives_plain = ty.lanes == 1 && can_pass(ty.scalar);
+        if !gives_plain || !operands.iter().all(is_plain) || !self.is_named(operands[0]) {
+            return Err(UNFIT_READ);
+        }
+        Ok(smallvec![self.arena.node(Op::Call, ty, &operands.concat())])
     }
 
     /// `{start, +, step}<L>` is `start + step * L`, where the iteration `L` is a parameter.

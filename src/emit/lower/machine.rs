@@ -11,7 +11,7 @@ impl Machine for Lowering {
     type Word = Id;
 
     fn constant(&mut self, value: Value) -> Id {
-        if !value.scalar.is_complex() {
+        if !value.scalar.is_complex() || self.keeps_complex() {
             return self.arena.constant(value, 1);
         }
         let (real, imaginary) = value.parts();
@@ -31,11 +31,15 @@ impl Machine for Lowering {
             Op::LogicAnd => self.op(Op::And, args),
             Op::LogicOr => self.op(Op::Or, args),
             Op::Select => self.select(first, args[1], args[2]),
+            Op::Pow if operand.is_complex() => self.complex_power(first, args[1]),
+            _ if self.keeps_complex() && (operand.is_complex() || result.is_complex()) => {
+                let id = self.arena.node(op, result.into(), args);
+                eval::folded(&mut self.arena, id)
+            }
             Op::Complex => self.complex(result, first, args[1]),
             Op::Real if operand.is_complex() => self.parts(first)[0],
             Op::Imag if operand.is_complex() => self.parts(first)[1],
             Op::Abs if operand.is_complex() => self.raw(Op::Hypot, result, &self.parts(first)),
-            Op::Pow if operand.is_complex() => self.complex_power(first, args[1]),
             _ => self.compute(op, result, args),
         }
     }
@@ -65,7 +69,7 @@ impl Lowering {
             return if known.is_true() { then } else { otherwise };
         }
         let scalar = self.arena.scalar(otherwise);
-        if !scalar.is_complex() {
+        if !scalar.is_complex() || self.keeps_complex() {
             return self.raw(Op::Select, scalar, &[condition, then, otherwise]);
         }
         let [then_real, then_imaginary] = self.parts(then);

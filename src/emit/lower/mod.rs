@@ -3,7 +3,7 @@
 //! pleat's `a / b` is 0 for `b == 0`, where a machine traps. So it becomes a division by
 //! `b == 0 ? 1 : b`, and a choice that mends the result. The new nodes go in an arena of their own.
 //!
-//! Invariant: no vector or complex number is left, every shift count is in range, and no division can trap.
+//! Invariant: no vector is left, nor a complex number except for Python. Every shift count is in range, and no division can trap.
 
 mod complex;
 mod float;
@@ -11,10 +11,11 @@ mod integer;
 mod lanes;
 mod machine;
 
-use super::function::{Function, Parameter};
-use super::guards::with_short_circuits;
+use super::Target;
+use super::function::{Function, Output, Parameter};
+use super::guards::{has_guarded_read, with_short_circuits};
 use super::names::{Names, Role};
-use super::schedule::schedule;
+use super::schedule::{Statement, schedule};
 use crate::diagnostic::excerpt;
 use crate::eval;
 use crate::ir::{Arena, Id, Ids, Op};
@@ -25,50 +26,82 @@ use rustc_hash::FxHashMap;
 const MOST_COMMENTS: usize = 100;
 
 struct Lowering {
+    target: Target,
     arena: Arena,
     names: Names,
     /// Why the node in hand cannot be lowered. A derived operation's definition has no way to return that.
     refusal: Option<&'static str>,
 }
 
-pub fn lower(source: &Arena, root: Id, name: &str) -> Result<Function, String> {
+pub fn lower(source: &Arena, roots: &[Id], target: Target, name: &str) -> Result<Function, String> {
     let mut source = source.clone();
-    let text = excerpt(&print(&source, root));
-    let root = without_weak_constants(&mut source, root);
-    let root = with_short_circuits(&mut source, root);
+    let mut comments = Vec::new();
+    let mut prepared = Vec::new();
+    for &root in roots {
+        comments.push(excerpt(&print(&source, root)));
+        let root = without_weak_constants(&mut source, root);
+        prepared.push(with_short_circuits(&mut source, root));
+    }
 
-    let nodes = source.walk(root);
+    let nodes = source.walk_all(&prepared);
     let mut lowering = Lowering {
+        target,
         arena: Arena::default(),
-        names: first_names(&source, &nodes, name),
+        names: first_names(&source, &nodes, target, name),
         refusal: None,
     };
+    let output_names = lowering.names.of_outputs(roots.len());
     let lanes = lowering.all_nodes(&source, &nodes)?;
-    let Lowering { arena, names, .. } = lowering;
 
+    let mut outputs = Vec::new();
     let mut results = Vec::new();
-    for &lane in &lanes[&root] {
-        match arena.as_op::<2>(lane, Op::Complex) {
-            Some(parts) => results.extend(parts),
-            None => results.push(lane),
-        }
+    for (root, name) in prepared.iter().zip(output_names) {
+        let parts = lowering.parts_of_result(&lanes[root]);
+        results.extend(&parts);
+        outputs.push(Output { name, parts });
     }
-    let body = schedule(&arena, &results).map_err(|reason| refused(&text, &reason))?;
+    let Lowering { arena, names, .. } = lowering;
     let used = arena.walk_all(&results);
-    let mut comments = vec![text];
+    let body = if target == Target::Python {
+        // Code for whole arrays cannot branch.
+        let operations = used
+            .iter()
+            .copied()
+            .filter(|&id| !arena.args(id).is_empty());
+        operations.map(Statement::Compute).collect()
+    } else {
+        schedule(&arena, &results).map_err(|reason| refused(&comments[0], &reason))?
+    };
     comments.extend(comments_on_names(&arena, &used, &names));
     Ok(Function {
         name: name.to_owned(),
         comments,
         prefix: names.temporary_prefix(),
         parameters: parameters(&arena, &used),
+        has_guarded_read: prepared.iter().any(|&root| has_guarded_read(&source, root)),
         arena,
         body,
-        results,
+        outputs,
     })
 }
 
 impl Lowering {
+    /// Whether the language has complex numbers, so that they need not be taken apart.
+    fn keeps_complex(&self) -> bool {
+        self.target == Target::Python
+    }
+
+    fn parts_of_result(&self, lanes: &[Id]) -> Vec<Id> {
+        let mut parts = Vec::new();
+        for &lane in lanes {
+            match self.arena.as_op::<2>(lane, Op::Complex) {
+                Some(both) if !self.keeps_complex() => parts.extend(both),
+                _ => parts.push(lane),
+            }
+        }
+        parts
+    }
+
     /// The lanes of each of `nodes`, which lists operands first.
     fn all_nodes(&mut self, source: &Arena, nodes: &[Id]) -> Result<FxHashMap<Id, Ids>, String> {
         let mut lanes = FxHashMap::<Id, Ids>::default();
@@ -102,7 +135,7 @@ fn without_weak_constants(arena: &mut Arena, root: Id) -> Id {
 }
 
 /// The names to start with. Called functions get theirs first, since what links to the code knows them by those.
-fn first_names(source: &Arena, nodes: &[Id], function_name: &str) -> Names {
+fn first_names(source: &Arena, nodes: &[Id], target: Target, function_name: &str) -> Names {
     let mut float_operations = Vec::new();
     for &id in nodes {
         if let Some(&first) = source.args(id).first()
@@ -111,7 +144,7 @@ fn first_names(source: &Arena, nodes: &[Id], function_name: &str) -> Names {
             float_operations.push((source.op(id), source.scalar(first)));
         }
     }
-    let mut names = Names::new(function_name, float_operations.into_iter());
+    let mut names = Names::new(target, function_name, float_operations.into_iter());
 
     for &id in nodes {
         if source.op(id) == Op::Call
@@ -130,8 +163,8 @@ fn first_names(source: &Arena, nodes: &[Id], function_name: &str) -> Names {
 fn parameters(arena: &Arena, nodes: &[Id]) -> Vec<Parameter> {
     let mut elements = FxHashMap::default();
     for &id in nodes {
-        if let Some([array, _]) = arena.as_op(id, Op::Index) {
-            elements.insert(array, arena.scalar(id));
+        if arena.op(id) == Op::Index {
+            elements.insert(arena.arg(id, 0), arena.scalar(id));
         }
     }
 

@@ -83,15 +83,24 @@ impl Arena {
 
     /// Rebuilds `root` from its leaves up. `rewrite` gets each old node and the same operation on
     /// the new operands, and gives the node that takes the old one's place.
-    pub fn transform(&mut self, root: Id, mut rewrite: impl FnMut(&mut Arena, Id, Id) -> Id) -> Id {
+    pub fn transform(&mut self, root: Id, rewrite: impl FnMut(&mut Arena, Id, Id) -> Id) -> Id {
+        self.transform_all(&[root], rewrite)[0]
+    }
+
+    /// The same for several roots. What they share is rewritten once.
+    pub fn transform_all(
+        &mut self,
+        roots: &[Id],
+        mut rewrite: impl FnMut(&mut Arena, Id, Id) -> Id,
+    ) -> Vec<Id> {
         let mut results = FxHashMap::<Id, Id>::default();
-        for id in self.walk(root) {
+        for id in self.walk_all(roots) {
             let args: Ids = self.args(id).iter().map(|arg| results[arg]).collect();
             let rebuilt = self.with_args(id, &args);
             let result = rewrite(self, id, rebuilt);
             results.insert(id, result);
         }
-        results[&root]
+        roots.iter().map(|root| results[root]).collect()
     }
 }
 

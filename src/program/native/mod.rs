@@ -28,6 +28,7 @@ pub fn write(program: &Program, target: Target) -> Result<String> {
     match target {
         Target::C => c::write(functions, &names),
         Target::Llvm => llvm::write(functions, &names),
+        Target::Python => Err("Python is written only for expressions".to_owned()),
     }
 }
 

@@ -129,10 +129,7 @@ impl Formula {
 
 /// The name that is called at `at`, if a call is there.
 fn callee(tree: &Tree, at: Ref) -> Option<&str> {
-    match tree[at].form {
-        Form::Call(symbol) => Some(tree.name(symbol)),
-        _ => None,
-    }
+    Some(tree.name(tree[at].form.callee()?))
 }
 
 impl Formulas {
@@ -148,10 +145,10 @@ impl Formulas {
             return Ok(used);
         }
         tree.rebuild(roots, |tree, form, args, span| {
-            let Form::Call(symbol) = form else {
+            let Some(symbol) = form.callee() else {
                 return Ok(None);
             };
-            let Some(formula) = self.0.get(tree.name(*symbol)) else {
+            let Some(formula) = self.0.get(tree.name(symbol)) else {
                 return Ok(None);
             };
             if !used.contains(&formula.text) {

@@ -130,6 +130,7 @@ impl Frame {
     pub fn typed(arena: &Arena, input: Id, names: &[Abbreviation], findings: &Findings) -> Frame {
         let is_conversion = |_, id: Id| narration::is_conversion(findings, id);
         let mut clauses = narration::conversion_reasons(arena, findings);
+        clauses.extend(findings.remarks.iter().map(ToString::to_string));
         clauses.push(format!("the expression has type {}.", arena.ty(input)));
         let mut sentence = clauses.join("; ");
         // A clause may also start with a variable's name, which has to keep its case.
@@ -137,7 +138,7 @@ impl Frame {
             sentence.replace_range(..1, "T");
         }
         Frame {
-            rule: "typed".to_owned(),
+            rule: narration::input_label(findings).to_owned(),
             snapshot: Snapshot::typed(arena, input, names, findings),
             change: None,
             sentence,

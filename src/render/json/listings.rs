@@ -3,7 +3,9 @@
 use super::{Object, list};
 use crate::analysis::Facts;
 use crate::render::text::plain_help;
-use crate::session::answer::{Cell, Definition, Layout, Outline, Paragraph, Part, Program, Table};
+use crate::session::answer::{
+    Cell, Definition, Layout, Outline, Output, Paragraph, Part, Program, Table,
+};
 use serde_json::{Value, json};
 
 /// Adds an outline's parts to `object`. Each part's note goes under the name `note_field`.
@@ -64,11 +66,18 @@ fn with_program<'a>(object: Object<'a>, program: &Program) -> Object<'a> {
         &program.definitions,
         |Definition { name, ty, value }| json!({"name": name, "type": ty.to_string(), "value": value}),
     );
+    let first = &program.results[0];
+    let mut several = None;
+    if program.results.len() > 1 {
+        let result = |one: &Output| json!({"result": one.text, "type": one.ty.to_string()});
+        several = Some(list(&program.results, result));
+    }
     object
         .with("definitions", definitions)
         .with_any("definitions_omitted", program.definitions_omitted)
-        .with("result", &*program.result)
-        .with("type", program.ty.to_string())
+        .with("result", &*first.text)
+        .with("type", first.ty.to_string())
+        .with_some("results", several)
 }
 
 pub fn table(table: &Table) -> Object<'_> {

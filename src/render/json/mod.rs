@@ -3,10 +3,12 @@
 mod explanation;
 mod listings;
 mod object;
+mod reply;
 mod steps;
 mod trace;
 
 pub use object::{Object, line, list};
+pub use reply::Reply;
 
 use super::{Context, proof, tree, values};
 use crate::diagnostic::Diagnostic;
@@ -18,20 +20,23 @@ use serde_json::Value;
 
 /// The objects for one report: its answer with any warnings, or else each warning alone.
 pub fn objects<'a>(report: &'a Report, context: Context<'a>) -> Vec<Object<'a>> {
-    let object = match &report.answer {
-        Ok(found) => answer(found, context),
-        Err(error) => Some(located("error", error, report)),
-    };
-    match object {
-        Some(object) => {
-            let warnings = list(&report.warnings, Diagnostic::full_message);
-            vec![object.with_any("warnings", warnings)]
-        }
+    match object_of(report, context) {
+        Some(object) => vec![object],
         None => {
             let alone = |warning| located("warning", warning, report);
             report.warnings.iter().map(alone).collect()
         }
     }
+}
+
+/// The report's answer or error, with its warnings, unless it has neither.
+fn object_of<'a>(report: &'a Report, context: Context<'a>) -> Option<Object<'a>> {
+    let object = match &report.answer {
+        Ok(found) => answer(found, context)?,
+        Err(error) => located("error", error, report),
+    };
+    let warnings = list(&report.warnings, Diagnostic::full_message);
+    Some(object.with_any("warnings", warnings))
 }
 
 /// An error or a warning, with its place in the report's statement.

@@ -23,6 +23,7 @@ pub fn simplified<'a>(
     with_steps(object, &trace.arena, &trace.steps, &found.verdicts, context)
         .with_any("assumed", assumed_types(&found.findings.assumed))
         .with_any("expanded", &found.findings.expanded[..])
+        .with_any("differences", &found.findings.remarks[..])
         .with_any("held_back", notes)
 }
 

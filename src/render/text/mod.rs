@@ -161,8 +161,11 @@ fn program(page: &mut Page, program: &Program) {
         page.plain(&definition.value).end();
     }
     omitted(page, program.definitions_omitted, "definition");
-    let ty = program.ty.to_string();
-    result(page, &program.result, &ty, &program.remark);
+    for (one, number) in program.results.iter().zip(1..) {
+        let is_last = number == program.results.len();
+        let remark = if is_last { &program.remark } else { "" };
+        result(page, &one.text, &one.ty.to_string(), remark);
+    }
 }
 
 fn expectation(page: &mut Page, expectation: &Expectation, rules: &RuleSet) {

@@ -55,7 +55,8 @@ fn as_expression(program: &Program) -> String {
     if program.definitions_omitted > 0 {
         text += &format!("… {} more … ", program.definitions_omitted);
     }
-    text + &program.result
+    let results: Vec<&str> = program.results.iter().map(|one| &*one.text).collect();
+    text + &results.join(", ")
 }
 
 /// `i = {0, +, 1}<L>; …`, for each variable that has a recurrence.

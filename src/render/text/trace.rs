@@ -17,6 +17,7 @@ use crate::render::styled::Style;
 use crate::render::{narration, program, proof};
 use crate::rewrite::{Costs, HeldBack, RuleSet, Step, Trace};
 use crate::session::answer::Simplified;
+use crate::syntax::Dialect;
 use crate::typing::Findings;
 
 /// The space between two columns.
@@ -77,7 +78,8 @@ impl<'a> StepWriter<'a> {
         let names = snapshot::first_names(trace);
         let input = Snapshot::typed(self.arena, trace.input, names, findings);
 
-        page.tab(MARGIN).put(Style::Faint, "typed");
+        page.tab(MARGIN)
+            .put(Style::Faint, narration::input_label(findings));
         page.tab(self.columns.expression);
         let room = page.room().saturating_sub(" : ".len() + ty.len());
         let marks = page.marked(&input.expression, room);
@@ -85,9 +87,10 @@ impl<'a> StepWriter<'a> {
 
         let mut reasons = narration::conversion_reasons(self.arena, findings);
         reasons.truncate(MOST_REASONS);
+        reasons.extend(findings.remarks.iter().map(ToString::to_string));
         let mut remark = Vec::new();
         let reasons = reasons.join("; ");
-        if input.has_marks() {
+        if input.has_marks() || !findings.remarks.is_empty() {
             remark.push((Style::Faint, &*reasons));
         }
         self.finish(page, marks, &input, &remark);
@@ -195,7 +198,9 @@ impl<'a> StepWriter<'a> {
 pub fn simplified(page: &mut Page, found: &Simplified, rules: &RuleSet) {
     let trace = &*found.trace;
     let steps = &trace.steps;
-    let writer = StepWriter::of(trace, rules);
+    let mut writer = StepWriter::of(trace, rules);
+    let after_label = MARGIN + narration::input_label(&found.findings).len() + GAP;
+    writer.columns.expression = writer.columns.expression.max(after_label);
 
     assumed_types(page, &found.findings.assumed);
     let expansions = program::expansions(&found.findings.expanded);
@@ -204,7 +209,8 @@ pub fn simplified(page: &mut Page, found: &Simplified, rules: &RuleSet) {
         let column = writer.columns.expression.max(page.column() + GAP);
         page.tab(column).wrap(column, &[(Style::Faint, sentence)]);
     }
-    if !steps.kept.is_empty() || !found.findings.conversions.is_empty() || expansions.is_some() {
+    let is_translated = found.findings.dialect != Dialect::Pleat || expansions.is_some();
+    if is_translated || !steps.kept.is_empty() || !found.findings.conversions.is_empty() {
         writer.typed(page, trace, &found.findings);
     }
     for (index, step) in steps.kept.iter().enumerate() {

@@ -1,14 +1,14 @@
 //! The commands that take an expression apart: `:deps`, `:constants`, `:hoist`, `:cse` and `:ssa`.
 
-use super::{Command, Takes, check_is_variable, typed_argument};
+use super::{Command, Takes, check_is_variable, typed_results};
 use crate::analysis::dependencies::{self, Choices, Dependency, Depth};
 use crate::analysis::{hoist, sharing};
 use crate::diagnostic::{Result, Span, counted, excerpt};
 use crate::ir::{Arena, Assumption, Id, Table};
 use crate::rewrite::{self, Detail};
-use crate::session::answer::{Definition, Program};
+use crate::session::answer::{Definition, Output, Program};
 use crate::session::arguments::Arguments;
-use crate::session::input::Input;
+use crate::session::input::{Input, Typed};
 use crate::session::programs::shared;
 use crate::session::{Answer, Session};
 use crate::syntax::{Printed, Ref, Tree, print, print_marked};
@@ -33,21 +33,21 @@ pub const COMMANDS: &[Command] = &[
         run: list_constants,
     },
     Command {
-        usage: ":hoist EXPR wrt NAME, …",
+        usage: ":hoist EXPR, … wrt NAME, …",
         help: "Names what depends on none of the names, and rewrites the rest. It regroups sums and products where that is exact and frees more. A name may be a loop.",
         example: ":hoist a + i * 4 + b * n wrt i",
         takes: Takes::Expression,
         run: hoist_constants,
     },
     Command {
-        usage: ":cse EXPR",
-        help: "Names the parts that stand more than once.",
+        usage: ":cse EXPR, …",
+        help: "Names the parts that stand more than once, in one result or across several.",
         example: ":cse (a + b) * (a + b) - (a + b)",
         takes: Takes::Expression,
         run: name_shared,
     },
     Command {
-        usage: ":ssa EXPR|F",
+        usage: ":ssa EXPR, …|F",
         help: "Prints typed three-address code, before and after simplifying. For a function, it shows SSA form, and why each phi stands where it does.",
         example: ":ssa (a + b) * (b + a) + 0",
         takes: Takes::Expression,
@@ -63,11 +63,19 @@ struct WithRespectTo<'a> {
     varying: Vec<&'a str>,
 }
 
+/// For a question that needs no declarations.
+fn shape_only() -> Setting {
+    Setting {
+        allows_unknown_names: true,
+        ..Setting::default()
+    }
+}
+
 fn list_dependencies(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let choices = read_choices(arguments)?;
     let (tree, root) = arguments.last_expression()?;
     let input = session.resolve(tree, &[root])?;
-    let typed = session.typed(&input, Setting::default(), |typer| {
+    let typed = session.typed(&input, shape_only(), |typer| {
         Ok(dependency_texts(typer, &input, choices, arguments.text))
     })?;
     Ok(Answer::Dependencies(typed.roots))
@@ -134,9 +142,10 @@ fn is_one_line(text: &str) -> bool {
 fn read_with_respect_to<'a>(
     session: &mut Session,
     arguments: &mut Arguments<'a>,
+    read_roots: fn(&mut Arguments, &mut Tree) -> Result<Vec<Ref>>,
 ) -> Result<WithRespectTo<'a>> {
     let mut tree = Tree::default();
-    let root = arguments.expression(&mut tree)?;
+    let roots = read_roots(arguments, &mut tree)?;
     if !arguments.keyword("wrt") {
         return Err(arguments.expected("`wrt` and the variables that change"));
     }
@@ -146,8 +155,8 @@ fn read_with_respect_to<'a>(
     }
     arguments.end()?;
 
-    let span = tree[root].span;
-    let input = session.resolve(tree, &[root])?;
+    let span = tree[roots[0]].span;
+    let input = session.resolve(tree, &roots)?;
     for &name in &names {
         check_is_variable(session, name, "list the variables or the loop in it")?;
         session.warn_if_absent(name, &input.tree);
@@ -160,8 +169,10 @@ fn read_with_respect_to<'a>(
 }
 
 fn list_constants(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let question = read_with_respect_to(session, arguments)?;
-    let typed = session.typed(&question.input, Setting::default(), |typer| {
+    let read_one =
+        |arguments: &mut Arguments, tree: &mut Tree| Ok(vec![arguments.expression(tree)?]);
+    let question = read_with_respect_to(session, arguments, read_one)?;
+    let typed = session.typed(&question.input, shape_only(), |typer| {
         find_constants(typer, &question, arguments.text)
     })?;
     Ok(typed.roots)
@@ -203,19 +214,19 @@ fn counted_from(start: usize, span: Span) -> Span {
 }
 
 fn hoist_constants(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let WithRespectTo { input, varying, .. } = read_with_respect_to(session, arguments)?;
-    let typed = session.typed(&input, Setting::default(), |typer| {
-        typer.root(input.roots[0])
-    })?;
-    let mut arena = typed.arena;
-    let root = typed.roots;
+    let read_all = |arguments: &mut Arguments, tree: &mut Tree| arguments.expressions(tree);
+    let WithRespectTo { input, varying, .. } = read_with_respect_to(session, arguments, read_all)?;
+    let Typed {
+        mut arena, roots, ..
+    } = session.typed_results(&input)?;
     let may_regroup_floats = session.settings.assumptions.has(Assumption::RealMath);
-    let (program, regrouped) = hoist::hoist(&mut arena, root, &varying, may_regroup_floats);
+    let (program, regrouped) = hoist::hoist(&mut arena, &roots, &varying, may_regroup_floats);
 
-    let left = arena.count_operations(program.result);
-    let mut remark = format!("{left} of {} left", operations_text(&arena, root));
-    if regrouped != root {
-        remark += &format!(", regrouped as {}", excerpt(&print(&arena, regrouped)));
+    let left = count_operations(&arena, &program.results);
+    let mut remark = format!("{left} of {} left", operations_text(&arena, &roots));
+    if regrouped != roots {
+        let texts: Vec<String> = regrouped.iter().map(|&root| print(&arena, root)).collect();
+        remark += &format!(", regrouped as {}", excerpt(&texts.join(", ")));
     }
     Ok(Answer::Programs {
         kind: "hoist",
@@ -224,16 +235,20 @@ fn hoist_constants(session: &mut Session, arguments: &mut Arguments) -> Result<A
 }
 
 fn name_shared(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let typed = typed_argument(session, arguments)?;
-    let mut arena = typed.arena;
-    let root = typed.roots;
+    let Typed {
+        mut arena, roots, ..
+    } = typed_results(session, arguments)?;
 
-    let shared = operations_text(&arena, root);
-    let remark = match unshared_operations(&arena, root) {
+    let shared = operations_text(&arena, &roots);
+    let mut unshared = Some(0u64);
+    for &root in &roots {
+        unshared = unshared.and_then(|sum| sum.checked_add(unshared_operations(&arena, root)?));
+    }
+    let remark = match unshared {
         Some(count) if count < u64::MAX => format!("{shared} with sharing, {count} without"),
         _ => format!("{shared} with sharing, at least {} without", u64::MAX),
     };
-    let program = sharing::common_parts(&mut arena, root);
+    let program = sharing::common_parts(&mut arena, &roots);
     Ok(Answer::Programs {
         kind: "cse",
         programs: vec![listing(session, &arena, &program, remark)],
@@ -257,16 +272,28 @@ fn three_address_code(session: &mut Session, arguments: &mut Arguments) -> Resul
     if session.is_function_next(*arguments) {
         return shared::ssa(session, arguments);
     }
-    let typed = typed_argument(session, arguments)?;
-    let trace = rewrite::simplify(session.problem_of(typed), &session.rules, Detail::NONE)?;
-    session.take_note_of(&trace, arguments.span());
+    let Typed {
+        mut arena,
+        roots,
+        givens,
+        ..
+    } = typed_results(session, arguments)?;
+    // The results take turns in one arena, where what they have in common is one node.
+    let mut simplified = Vec::new();
+    for &root in &roots {
+        let problem = session.problem(arena, root, givens.clone());
+        let trace = rewrite::simplify(problem, &session.rules, Detail::NONE)?;
+        session.take_note_of(&trace, arguments.span());
+        simplified.push(trace.result);
+        arena = trace.arena;
+    }
 
     let mut programs = Vec::new();
-    for (title, root) in [("before", trace.input), ("after", trace.result)] {
+    for (title, roots) in [("before", roots), ("after", simplified)] {
         // Each version has an arena of its own, so that both number their temporaries from the start.
-        let mut arena = trace.arena.clone();
-        let program = sharing::name_parts(&mut arena, root, "t", |_| true);
-        let remark = operations_text(&arena, root);
+        let mut arena = arena.clone();
+        let program = sharing::name_parts(&mut arena, &roots, "t", |_| true);
+        let remark = operations_text(&arena, &roots);
         programs.push(Program {
             title,
             ..listing(session, &arena, &program, remark)
@@ -278,9 +305,15 @@ fn three_address_code(session: &mut Session, arguments: &mut Arguments) -> Resul
     })
 }
 
+/// The operations under `roots`, of which a shared one counts once.
+fn count_operations(arena: &Arena, roots: &[Id]) -> usize {
+    let nodes = arena.walk_all(roots).into_iter();
+    nodes.filter(|&id| arena.is_operation(id)).count()
+}
+
 /// "3 operations".
-fn operations_text(arena: &Arena, root: Id) -> String {
-    counted(arena.count_operations(root), "operation")
+fn operations_text(arena: &Arena, roots: &[Id]) -> String {
+    counted(count_operations(arena, roots), "operation")
 }
 
 /// A program as text, with no title.
@@ -302,12 +335,15 @@ fn listing(
             value: print(arena, value),
         });
     }
+    let result = |&root: &Id| Output {
+        text: print(arena, root),
+        ty: arena.ty(root),
+    };
     Program {
         title: "",
         definitions_omitted: program.definitions.len() - definitions.len(),
         definitions,
-        result: print(arena, program.result),
-        ty: arena.ty(program.result),
+        results: program.results.iter().map(result).collect(),
         remark,
     }
 }

@@ -8,7 +8,7 @@ use crate::session::Session;
 use crate::session::arguments::{Arguments, Word};
 use crate::session::input::{Input, Typed};
 use crate::session::last_result::LAST;
-use crate::syntax::{Annotation, Ref, Symbol, Tree, print};
+use crate::syntax::{Annotation, Dialect, Ref, Symbol, Tree, print};
 use crate::typing::{Setting, Typer};
 use rustc_hash::FxHashMap;
 
@@ -89,7 +89,7 @@ fn read_assignments<'a>(
             return Err(Diagnostic::new(name.span, message));
         }
         arguments.require("=")?;
-        let value = arguments.expression(tree)?;
+        let value = arguments.value(tree)?;
         assignments.push(Assignment { name, value });
         has_more = arguments.symbol(",") && !arguments.is_at_end();
     }
@@ -277,7 +277,12 @@ fn typed_value(
         let message = format!("`{name}` is declared as {declared}, which `at` cannot give a value");
         return Err(Diagnostic::new(assignment.name.span, message));
     };
-    let value = typer.root_meeting(assignment.value, ty)?;
+    let mut value = typer.root_meeting(assignment.value, ty)?;
+    // C's literals have types of their own, so its values are converted, as by an assignment.
+    let own = typer.arena.scalar(value);
+    if tree.dialect == Dialect::C && (own.is_int() || own.kind() == ty.scalar.kind()) {
+        value = typer.arena.cast(value, ty.scalar);
+    }
     let found = typer.arena.ty(value);
     if found != ty {
         let message = format!("`{name}` has type {ty}, and this value {found}");

@@ -25,6 +25,7 @@ use super::input::Typed;
 use super::{Answer, Session};
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
 use crate::ir::Id;
+use crate::syntax::Tree;
 
 pub use help::topics;
 pub(super) use stepping::Stepping;
@@ -151,8 +152,8 @@ pub(super) fn run(session: &mut Session, text: &str) -> Result<Answer> {
     let name = arguments.name("the name of a command")?;
     let command = find(name.text).ok_or_else(|| unknown_command(name))?;
 
-    let mut arguments = Arguments::new(arguments.text, name.span.end, command.usage);
-    (command.run)(session, &mut arguments)
+    let arguments = Arguments::new(arguments.text, name.span.end, command.usage);
+    (command.run)(session, &mut arguments.in_dialect(session.settings.dialect))
 }
 
 fn unknown_command(name: Word) -> Diagnostic {
@@ -167,6 +168,15 @@ fn unknown_command(name: Word) -> Diagnostic {
 fn typed_argument(session: &mut Session, arguments: &mut Arguments) -> Result<Typed<Id>> {
     let (tree, root) = arguments.last_expression()?;
     session.expression(tree, root)
+}
+
+/// The same for one or more expressions, with commas between.
+fn typed_results(session: &mut Session, arguments: &mut Arguments) -> Result<Typed<Vec<Id>>> {
+    let mut tree = Tree::default();
+    let roots = arguments.expressions(&mut tree)?;
+    arguments.end()?;
+    let input = session.resolve(tree, &roots)?;
+    session.typed_results(&input)
 }
 
 /// An error if `name` names an expression, where the command needs a variable.

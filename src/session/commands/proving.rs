@@ -190,6 +190,6 @@ fn last_expression_again(session: &mut Session, span: Span) -> Result<Typed<Id>>
     if last.earlier_result.is_some() {
         session.scope.last = last.earlier_result;
     }
-    let mut written = Arguments::new(last.statement.text(), 0, "EXPR");
+    let mut written = Arguments::new(last.statement.text(), 0, "EXPR").in_dialect(last.dialect);
     typed_argument(session, &mut written).map_err(|error| moved_to(span, error))
 }

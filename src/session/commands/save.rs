@@ -11,6 +11,7 @@ use crate::rewrite::{Costs, RuleId};
 use crate::rule::{Dialect, MAIN_PASS, RuleInfo};
 use crate::session::arguments::Arguments;
 use crate::session::{Answer, Session, replay};
+use crate::syntax;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -61,7 +62,7 @@ fn save(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
 fn script(session: &Session) -> Result<String> {
     let mut script = Script {
         session,
-        lines: Vec::new(),
+        lines: vec![":dialect pleat".to_owned()],
         left_out: FxHashSet::default(),
     };
     script.add_rules();
@@ -158,7 +159,7 @@ impl Script<'_> {
             // Choosing costs also sets an option, which the user may have changed since.
             self.lines.push(":option off".to_owned());
         }
-        self.add_list(":assume", session.settings.assumptions.names());
+        self.add_dialect_and_assumptions();
         self.add_list(":option", rules.options());
 
         let mut disabled = Vec::new();
@@ -175,6 +176,24 @@ impl Script<'_> {
         breakpoints.extend(session.library.breakpoints.iter().map(|pass| pass.name()));
         self.add_list(":disable", disabled);
         self.add_list(":break", breakpoints);
+    }
+
+    fn add_dialect_and_assumptions(&mut self) {
+        let settings = &self.session.settings;
+        let users_own = settings.assumptions.without(settings.assumed_for_dialect);
+        self.add_list(":assume", users_own.names());
+        if settings.dialect != syntax::Dialect::Pleat {
+            self.lines
+                .push(format!(":dialect {}", settings.dialect.name()));
+        }
+        for turned_off in settings
+            .dialect
+            .assumptions()
+            .without(settings.assumptions)
+            .names()
+        {
+            self.lines.push(format!(":assume {turned_off} off"));
+        }
     }
 
     /// Adds `command` with a list of words, unless there are none.

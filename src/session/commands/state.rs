@@ -9,7 +9,7 @@ use crate::session::answer::Table;
 use crate::session::arguments::{Arguments, Word};
 use crate::session::last_result::LAST;
 use crate::session::{Answer, Session};
-use crate::syntax;
+use crate::syntax::{self, Dialect};
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -18,6 +18,13 @@ pub const COMMANDS: &[Command] = &[
         example: "x: f32; :assume no-signed-zero; x + 0.0",
         takes: Takes::Assumptions,
         run: assume,
+    },
+    Command {
+        usage: ":dialect [pleat|c|python]",
+        help: "Reads expressions as that language does, from here on. Results stay in pleat's language. C also turns on no-overflow and no-undefined, since C leaves those cases undefined.",
+        example: ":dialect c; unsigned char a, b; a + b > 255",
+        takes: Takes::Words(&["pleat", "c", "python"]),
+        run: dialect,
     },
     Command {
         usage: ":option [NAME, …] [on|off]",
@@ -122,12 +129,34 @@ fn assume(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         Switch::Off => take_back(before, named, arguments.span())?,
     };
     session.settings.assumptions = after;
+    let for_dialect = &mut session.settings.assumed_for_dialect;
+    *for_dialect = for_dialect.without(named).without(before.without(after));
 
     let mut done = format!("assuming {}", listed_or_nothing(&after.names()));
     if session.stepping.is_some() {
         done += ", from the next :step on";
     }
     Ok(Answer::Done(done))
+}
+
+fn dialect(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
+    if arguments.is_at_end() {
+        let mut table = Table::new("dialects", &["name", "state"]);
+        for (name, dialect) in Dialect::NAMED {
+            table.add_row([name, Switch::of(dialect == session.settings.dialect).name()]);
+        }
+        return Ok(Answer::Table(table));
+    }
+    let dialect = arguments.choice(&Dialect::NAMED)?;
+    arguments.end()?;
+    session.settings.set_dialect(dialect);
+    session.has_told_of_dialect = false;
+
+    let assumed = listed_or_nothing(&session.settings.assumptions.names());
+    let title = dialect.title();
+    Ok(Answer::Done(format!(
+        "reading {title}, and assuming {assumed}"
+    )))
 }
 
 /// `assumed` without `named`, or an error if what remains still implies one of those.

@@ -3,17 +3,19 @@
 use super::{Command, Takes, typed_argument};
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt, listed};
 use crate::emit::{self, Target};
-use crate::ir::{Assumptions, CostClass, Id};
+use crate::ir::{Assumptions, CostClass};
 use crate::prove::Verdict;
 use crate::rewrite::Costs;
 use crate::session::answer::{Cell, Table};
 use crate::session::arguments::{Arguments, Word};
 use crate::session::checking::conjunction;
-use crate::session::input::{Input, MOST_GIVENS, Typed, name_at};
+use crate::session::input::{Input, MOST_GIVENS, name_at};
 use crate::session::last_result::{self, LAST};
 use crate::session::programs::shared;
 use crate::session::{Answer, Session};
+use crate::syntax::{Named, Ref, Tree};
 use crate::typing::Setting;
+use std::rc::Rc;
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -31,8 +33,8 @@ pub const COMMANDS: &[Command] = &[
         run: cost,
     },
     Command {
-        usage: ":emit c|llvm|bril [--name=NAME] [EXPR|F]",
-        help: "Writes a function with pleat's exact meaning: wrapping, shifts and division by zero. Without an expression, it is the last result. Bril is for functions alone.",
+        usage: ":emit c|llvm|python|bril [--name=NAME] [EXPR, …|F]",
+        help: "Writes a function with pleat's exact meaning: wrapping, shifts and division by zero. Several results share their work. Without an expression, it is the last result. Python is for expressions alone, and Bril for functions.",
         example: "x, y: i32; :emit c x / y + (x << y)",
         takes: Takes::Expression,
         run: emit,
@@ -158,6 +160,7 @@ fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let languages = [
         ("c", Some(Target::C)),
         ("llvm", Some(Target::Llvm)),
+        ("python", Some(Target::Python)),
         ("bril", None),
     ];
     let Some(target) = arguments.choice(&languages)? else {
@@ -167,21 +170,37 @@ fn emit(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         return shared::emit(session, target, arguments);
     }
     let name = read_function_name(arguments, target)?;
-    let (tree, root) = if arguments.is_at_end() {
-        last_result::reference()
+    let (tree, roots) = if arguments.is_at_end() {
+        let (tree, root) = last_result::reference();
+        (tree, vec![root])
     } else {
-        arguments.last_expression()?
+        let mut tree = Tree::default();
+        let roots = arguments.expressions(&mut tree)?;
+        arguments.end()?;
+        (tree, roots)
     };
 
-    let is_last_result = name_at(&tree, root) == Some(LAST) && !session.scope.has(LAST);
-    let mut typed = session.expression(tree, root)?;
-    if is_last_result && let Some(input) = safer_input(session)? {
+    let is_last_result =
+        |&root: &Ref| name_at(&tree, root) == Some(LAST) && !session.scope.has(LAST);
+    let are_last_result: Vec<bool> = roots.iter().map(is_last_result).collect();
+    session.declare_in_place(&tree);
+    let mut input = session.inline_names(tree, &roots)?;
+    if are_last_result.contains(&true)
+        && let Some(safer) = safer_input(session)?
+    {
         let message = "the simplified form may read an array or call a function where the expression as written does not";
         session.warn(Diagnostic::new(span, message).help("so this is the expression as written"));
-        typed = input;
+        input.add_roots([safer]);
+        let as_written = input.roots.remove(roots.len());
+        for (root, is_last) in input.roots.iter_mut().zip(are_last_result) {
+            if is_last {
+                *root = as_written;
+            }
+        }
     }
 
-    let text = emit::emit(&typed.arena, typed.roots, target, name)
+    let typed = session.typed_results(&input)?;
+    let text = emit::emit(&typed.arena, &typed.roots, target, name)
         .map_err(|message| Diagnostic::new(span, message))?;
     Ok(Answer::Code { kind: "emit", text })
 }
@@ -206,7 +225,7 @@ fn read_function_name<'a>(arguments: &mut Arguments<'a>, target: Target) -> Resu
 ///
 /// To pleat a read is a value like any other, so `i < n ? a[i] : 0` may simplify to a form that
 /// always reads `a[i]`. On a machine, that could crash.
-fn safer_input(session: &Session) -> Result<Option<Typed<Id>>> {
+fn safer_input(session: &Session) -> Result<Option<Rc<Named>>> {
     let Some(last) = &session.scope.last else {
         return Ok(None);
     };
@@ -215,7 +234,7 @@ fn safer_input(session: &Session) -> Result<Option<Typed<Id>>> {
     };
 
     let mut both = Input::default();
-    both.add_roots([last.named(), guarded_input]);
+    both.add_roots([last.named(), guarded_input.clone()]);
     session.scope.add_givens(&mut both, MOST_GIVENS);
     let mut typed = session.typed_quietly(&both, Setting::default(), |typer| {
         Ok([typer.root(both.roots[0])?, typer.root(both.roots[1])?])
@@ -231,5 +250,5 @@ fn safer_input(session: &Session) -> Result<Option<Typed<Id>>> {
     {
         return Ok(None);
     }
-    Ok(Some(typed.with_root(input)))
+    Ok(Some(guarded_input))
 }

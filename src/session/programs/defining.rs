@@ -5,7 +5,7 @@ use crate::program::bril::{self, Notation};
 use crate::program::reader::{self, Definition, Formula, Source};
 use crate::program::{Function, Program};
 use crate::session::{self, Answer, Session, Sink};
-use crate::syntax::{self, Form, Opening, RawStatement, Statement, Tree};
+use crate::syntax::{self, Dialect, Opening, RawStatement, Statement, Tree};
 use std::rc::Rc;
 
 /// The functions of a file, and the form that they came in.
@@ -61,6 +61,13 @@ impl Session {
         let Some((source, definition)) = definition(text)? else {
             return Err(reader::misplaced(text).unwrap_or(error));
         };
+        if self.settings.dialect != Dialect::Pleat
+            && matches!(definition, Definition::Formula { .. })
+        {
+            let message = "a function of one expression is written in pleat's language";
+            let help = "define it under `:dialect pleat`; any dialect can then call it";
+            return Err(Diagnostic::new(Span::new(0, text.len()), message).help(help));
+        }
         let name = self.define(&source, &definition, text)?;
         match definition {
             Definition::Function(outline) if outline.outputs.is_some() => {
@@ -109,7 +116,7 @@ impl Session {
             return Ok(());
         }
         for at in tree.refs() {
-            if let Form::Call(symbol) = tree[at].form
+            if let Some(symbol) = tree[at].form.callee()
                 && let name = tree.name(symbol)
                 && self.library.has(name)
                 && !self.scope.has(name)

@@ -24,7 +24,7 @@ use operands::{Operand, Prefix, infix_operation};
 use rustc_hash::FxHashMap;
 
 /// The deepest that brackets, calls, prefix operators and `**` may nest.
-const NESTING_LIMIT: usize = 10_000;
+pub(super) const NESTING_LIMIT: usize = 10_000;
 
 /// How the reading of an expression ended.
 pub(super) enum Reading<'a> {
@@ -201,6 +201,7 @@ impl<'a> Builder<'a, '_, '_> {
         if self.tokens.peek() == Some(Rule::lookup)
             && is_library_prefix(name, self.tokens.source.text)
         {
+            self.tree.drops_module = true;
             self.tokens.enter();
             name.text = self.tokens.take().text;
             name.span.end = self.tokens.leave();

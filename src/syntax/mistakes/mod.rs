@@ -4,7 +4,10 @@
 //! from that, the most telling first: a habit from another language, such as `x // 2`; brackets
 //! that do not pair; and a part that is missing.
 
+mod foreign;
 mod pieces;
+
+pub(super) use foreign::or_foreign;
 
 use super::grammar::{Failure, Rule, Source};
 use super::splitter::is_word_char;
@@ -146,11 +149,11 @@ impl<'a> Stuck<'a> {
         let (message, help) = match (self.text_before(), self.found) {
             ("/", "/") => (
                 "`//` is not an operator",
-                "write `floordiv(x, y)` to divide and round down, or `#` to start a comment",
+                "write `floordiv(x, y)` for integers, or `#` to start a comment; `:dialect python` and `:dialect c` read it",
             ),
             ("/", "*") => (
                 "`/*` does not start a comment",
-                "a comment runs from `#` to the end of the line",
+                "a comment runs from `#` to the end of the line; `:dialect c` reads C's",
             ),
             (">", ">") => (
                 "`>>>` is not an operator",
@@ -173,7 +176,10 @@ impl<'a> Stuck<'a> {
                 "`=` names an expression, and only a name can stand before it",
                 "write `==` to compare",
             ),
-            (_, "if") if has_else => ("there is no `if … else`", "write `condition ? a : b`"),
+            (_, "if") if has_else => (
+                "there is no `if … else`",
+                "write `condition ? a : b`, or read Python with `:dialect python`",
+            ),
             (_, "!") if self.wants_operator() && !rest.starts_with("!=") => (
                 "`!` cannot follow an operand",
                 "there is no factorial; `!p` is \"not p\", and `!=` compares",

@@ -2,9 +2,10 @@
 
 use super::class::{Class, ClassId, Forest, Member};
 use crate::ir::{Declared, Kinds, Op, Scalar, Signature};
-use crate::syntax::{Annotation, Form, Ref, Symbol, Tree};
+use crate::syntax::{Annotation, Foreign, Form, Ref, Symbol, Tree};
 use crate::typing::builtin::{Builtin, Helper};
 use crate::typing::defined::{Definition, Returns, Takes};
+use crate::typing::dialects::CFunction;
 use crate::typing::promotion::promote_with;
 use crate::typing::weak::{Extremes, default_type, weak_kind};
 use crate::typing::{Term, Typer};
@@ -91,6 +92,28 @@ impl Inference<'_> {
                 self.member(args[0], None)
             }
             Form::Lookup(field) => self.member(args[0], Some(field)),
+            Form::Foreign(_, foreign) => self.foreign(at, foreign, args),
+        }
+    }
+
+    /// Only C leaves variables to inference, since Python has a type for each.
+    fn foreign(&mut self, at: Ref, foreign: Foreign, args: &[Ref]) -> Guess {
+        match foreign {
+            Foreign::Operator(op) => self.operation(op, args),
+            Foreign::SizeOf => Guess::Scalar(Scalar::WeakInt),
+            Foreign::Promotion => match self.guesses[args[0].index()].clone() {
+                Guess::Scalar(Scalar::Bool) => Guess::Scalar(Scalar::I32),
+                guess => guess,
+            },
+            Foreign::Call(callee) => match CFunction::named(self.typer.tree.name(callee)) {
+                Some(function) if self.typer.variable(callee).is_none() => {
+                    for &arg in args {
+                        self.bind_if_open(arg, function.parameter.unwrap_or(Scalar::F64));
+                    }
+                    Guess::Scalar(function.result)
+                }
+                _ => self.call(at, callee, args),
+            },
         }
     }
 
