@@ -47,7 +47,7 @@ pub struct Flags {
     #[arg(long, conflicts_with = "format")]
     pub dialogue: bool,
     /// The language that expressions are read in
-    #[arg(long, default_value = "pleat", value_parser = syntax::Dialect::NAMED.map(|(name, _)| name))]
+    #[arg(long, default_value = "pleat", value_parser = syntax::Dialect::NAMED.map(|(name, _)| name), global = true)]
     dialect: String,
     /// Answers only, one a line, without steps
     #[arg(short, long, global = true)]
@@ -232,7 +232,7 @@ impl Flags {
             ..Settings::default()
         };
         // Rule files, lessons and exercises do not take the caller's dialect.
-        if self.task.is_none() {
+        if matches!(self.task, None | Some(Task::Opt(_))) {
             settings.set_dialect(syntax::Dialect::from_name(&self.dialect).unwrap_or_default());
         }
         settings

@@ -9,7 +9,7 @@ use super::last_result::LAST;
 use super::scope::{Given, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::Declared;
-use crate::syntax::{Declaration, Dialect, Form, Named};
+use crate::syntax::{Declaration, Form, Named};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -106,14 +106,7 @@ impl<'a> Replay<'a> {
         }
         let name = named.origin.name.as_deref().unwrap_or_default();
         let line = format!("{name} = {text}");
-        match named.tree.dialect {
-            Dialect::Pleat => self.lines.push(line),
-            dialect => {
-                let switch = |dialect: Dialect| format!(":dialect {}", dialect.name());
-                self.lines
-                    .extend([switch(dialect), line, switch(Dialect::Pleat)]);
-            }
-        }
+        self.lines.push(named.tree.dialect.script_for(&line));
         self.named.insert(name);
         Ok(())
     }

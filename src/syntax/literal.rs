@@ -277,11 +277,12 @@ impl Written<'_> {
             && exponent.bytes().all(|byte| byte.is_ascii_digit())
             && (self.digits.contains('.') || !exponent.is_empty())
         {
-            let exponent = if exponent.is_empty() { "…" } else { exponent };
-            format!(
-                "`d` is Fortran's letter for an exponent: write `{digits}e{}`",
-                excerpt(exponent)
-            )
+            // The sign of `1.5d-3` ends the number here.
+            let respelt = match exponent {
+                "" => "e".to_owned(),
+                _ => format!("{digits}e{}", excerpt(exponent)),
+            };
+            format!("`d` is Fortran's letter for an exponent: write `{respelt}`")
         } else if width.is_some_and(|width| width.parse::<u32>().is_ok()) {
             "the suffixes are i8 to i64, u8 to u64 and f16 to f64".to_owned()
         } else {

@@ -24,7 +24,7 @@ mod splitter;
 mod tree;
 mod types;
 
-pub use dialects::{Declarator, Dialect, Foreign, ForeignStatement, Initializer};
+pub use dialects::{Declarator, Dialect, Foreign, ForeignStatement, Initializer, c_tokens};
 pub use literal::{Literal, Number, complex_sum_text, value_text};
 pub use named::{Declaration, Named, Origin};
 pub use opening::{Opening, opening};

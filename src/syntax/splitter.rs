@@ -4,9 +4,9 @@
 //! operator. That is decided without parsing, so that a prompt knows at once whether to ask for more.
 //! Between the braces of a program, a `;` or a blank line ends nothing.
 
-use super::Dialect;
 use super::dialects::comments::{self, Comments};
 use super::opening::{Opening, opening};
+use super::{Dialect, c_tokens};
 use crate::diagnostic::{Diagnostic, Span};
 use std::ops::Range;
 use std::rc::Rc;
@@ -107,11 +107,19 @@ impl Splitter {
 
     /// Whether a statement is waiting for more lines.
     pub fn is_open(&self) -> bool {
-        self.open.is_some()
+        self.open.is_some() || self.c_comments.is_open
     }
 
     /// Ends the input. An unfinished statement is handed on, so that the parser says what it lacks.
     pub fn finish(&mut self) -> Option<RawStatement> {
+        if !self.c_comments.abandon() {
+            return self.end_statement();
+        }
+        self.open = None;
+        Some(self.faulty(Diagnostic::new(Span::default(), "a `/*` has no `*/`")))
+    }
+
+    fn end_statement(&mut self) -> Option<RawStatement> {
         let open = self.open.take()?;
         let lines: Rc<str> = open.earlier.trim_end_matches('\n').into();
         Some(self.statement(&open, lines.len(), lines))
@@ -121,21 +129,29 @@ impl Splitter {
     pub fn push_line(&mut self, line: &str, ended: &mut Vec<RawStatement>) {
         let content = line.trim_start_matches(is_space);
         // A command that takes no expression may take a path, such as `rules/*.rules`.
-        if self.dialect != Dialect::C || !command_name(content).is_none_or(self.takes_expression) {
+        let may_have_path = !command_name(content).is_none_or(self.takes_expression);
+        if self.dialect != Dialect::C || (may_have_path && !self.c_comments.is_open) {
             return self.push_code(line, ended);
         }
         let code = self.c_comments.blank(line);
-        if comments::is_directive(code.trim_start()) {
-            let reason = "pleat does not run the preprocessor; <stdint.h>, <limits.h> and <math.h> are known without it";
-            return self.skip_line(reason.to_owned(), ended);
+        let is_directive = comments::is_directive(code.trim_start());
+        if is_directive {
+            ended.push(RawStatement {
+                lines: line.into(),
+                range: 0..line.len(),
+                line: self.lines_read + 1,
+                comment: String::new(),
+                fault: Some(comments::no_preprocessor(Span::new(0, line.len()))),
+            });
         }
-        match &mut self.open {
-            // A line with only a comment is not blank, and ends nothing.
-            Some(open) if !content.is_empty() && code.trim().is_empty() => {
-                self.lines_read += 1;
-                open.earlier.push('\n');
-            }
-            _ => self.push_code(&code, ended),
+        // A line with only a comment or a directive is not blank, and ends nothing.
+        let is_passed_over = is_directive || (!content.is_empty() && code.trim().is_empty());
+        if !is_passed_over {
+            return self.push_code(&code, ended);
+        }
+        self.lines_read += 1;
+        if let Some(open) = &mut self.open {
+            open.earlier.push('\n');
         }
     }
 
@@ -144,7 +160,7 @@ impl Splitter {
         let content = line.trim_start_matches(is_space);
         let is_in_program = self.open.as_ref().is_some_and(OpenStatement::is_in_braces);
         if (content.is_empty() && !is_in_program) || command_name(content).is_some() {
-            ended.extend(self.finish());
+            ended.extend(self.end_statement());
         }
         if self.open.is_none() {
             match content.strip_prefix('#') {
@@ -197,19 +213,26 @@ impl Splitter {
     pub fn skip_line(&mut self, reason: String, ended: &mut Vec<RawStatement>) {
         self.lines_read += 1;
         self.open = None;
-        let fault = Some(Diagnostic::new(Span::default(), reason));
-        ended.push(RawStatement {
+        ended.push(self.faulty(Diagnostic::new(Span::default(), reason)));
+    }
+
+    /// A statement with no text, which only reports `fault` at the line in hand.
+    fn faulty(&self, fault: Diagnostic) -> RawStatement {
+        RawStatement {
             lines: "".into(),
             range: 0..0,
             line: self.lines_read,
             comment: String::new(),
-            fault,
-        });
+            fault: Some(fault),
+        }
     }
 
     fn begin(&self, line: &str, start: usize) -> OpenStatement {
         let may_continue = command_name(&line[start..]).is_none_or(self.takes_expression);
-        let opening = opening(&line[start..]);
+        let opening = match self.dialect {
+            Dialect::C if c_tokens::starts_function(&line[start..]) => Some(Opening::Function),
+            _ => opening(&line[start..]),
+        };
         OpenStatement {
             earlier: String::new(),
             start,

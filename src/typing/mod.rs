@@ -38,6 +38,7 @@ mod warnings;
 mod weak;
 
 pub use builtin::{HELPERS, function_names, is_built_in, is_rule_term};
+pub use dialects::{CFunction, common_type_in_c};
 pub use reason::{Conversion, explain_type};
 pub use shorthand::SHORTHANDS;
 pub use typer::Typer;

@@ -3,6 +3,7 @@
 mod abbreviating;
 mod algebra;
 mod bril;
+mod c_dialect;
 mod checking;
 mod emitting;
 mod explaining;
@@ -14,9 +15,11 @@ mod manual;
 mod mechanisms;
 mod notes;
 mod passes;
+mod pasting;
 mod programs;
 #[cfg(unix)]
 mod prompt;
+mod python_dialect;
 mod saving;
 mod scripts;
 mod values;

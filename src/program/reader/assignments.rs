@@ -83,11 +83,16 @@ impl<'a> Lowering<'a> {
             }
         };
         let target = self.target(assignment, self.function.type_of(value))?;
+        let is_fresh = assignment.operator.is_none() && parsed.has_effect(parsed.root);
+        self.assign(target, value, is_fresh);
+        Ok(())
+    }
 
+    /// Emits `target = value`. If the statement in hand has just loaded or called, its value `is_fresh`.
+    pub fn assign(&mut self, target: Var, value: Id, is_fresh: bool) {
         // `x = a[i]` needs no temporary between the load and the assignment.
         let block = self.open_block();
-        if assignment.operator.is_none()
-            && parsed.has_effect(parsed.root)
+        if is_fresh
             && let Some(last @ (Statement::Load { .. } | Statement::Call { .. })) =
                 self.function.blocks[block].statements.last_mut()
             && let Some(own) = last.target_mut().filter(|own| **own == value)
@@ -97,7 +102,6 @@ impl<'a> Lowering<'a> {
         } else {
             self.emit(Statement::Assign { target, value });
         }
-        Ok(())
     }
 
     /// The variable that an assignment gives a value of type `declared`. The first assignment makes it.

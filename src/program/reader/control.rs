@@ -6,7 +6,7 @@ use super::outline::{Kind, Line};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Declared, Id, Op};
 use crate::program::block::{BlockId, End, Statement, Var};
-use crate::syntax::{Form, Ref, Tree};
+use crate::syntax::{Foreign, Form, Ref, Tree};
 use rustc_hash::FxHashSet;
 
 /// Where a condition leads.
@@ -114,6 +114,10 @@ impl<'a> Lowering<'a> {
             } => self.store(*element, *operator, *value)?,
             Kind::Expression(value) if gives_value => self.give_back(Some(*value), line.span)?,
             Kind::Expression(value) => self.call_statement(*value)?,
+            Kind::Scope(lines) => self.scope(lines)?,
+            Kind::Declare(local) => self.declare_local(local)?,
+            Kind::Loop(own) => self.c_loop(own)?,
+            Kind::Effect(value) => self.effect_statement(*value)?,
         }
         Ok(())
     }
@@ -171,7 +175,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn branch_on(&mut self, condition: Span, fork: Fork) -> Result<()> {
+    pub fn branch_on(&mut self, condition: Span, fork: Fork) -> Result<()> {
         let parsed = self.parse(condition)?;
         self.branch(&parsed, parsed.root, fork)
     }
@@ -179,6 +183,11 @@ impl<'a> Lowering<'a> {
     /// Ends the open block with a branch. Where `&&` or `||` guards a load or a call, each side gets a branch of its
     /// own, which is called *short-circuit* or *jumping* code.
     pub fn branch(&mut self, parsed: &Parsed, at: Ref, fork: Fork) -> Result<()> {
+        // C makes an `int` of a comparison, which is true just where the comparison is.
+        let at = match parsed.tree[at].form {
+            Form::Foreign(_, Foreign::Promotion) => parsed.tree[at].args[0],
+            _ => at,
+        };
         let node = &parsed.tree[at];
         if let Form::Operator(op @ (Op::LogicAnd | Op::LogicOr)) = node.form
             && parsed.has_effect(node.args[1])
@@ -286,7 +295,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether a block from `first` on, in the order of the text, leads to `target`.
-    fn is_jumped_to(&self, target: BlockId, first: BlockId) -> bool {
+    pub fn is_jumped_to(&self, target: BlockId, first: BlockId) -> bool {
         let later = self.order.iter().rev().take_while(|&&block| block != first);
         later.chain([&first]).any(|&block| {
             self.function.blocks[block]

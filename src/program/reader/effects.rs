@@ -4,20 +4,21 @@
 //!
 //! Invariant: a load or a call runs only where C would run it. One behind `&&`, `||` or `?` gets a block of its own.
 
+use super::c_lowering::{is_assignment, macro_value};
 use super::lowering::Lowering;
 use super::parser::{DEEPEST_NESTING, parse_expression};
 use crate::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::ir::{Declared, Id, Ids, Op, Scalar, Type};
 use crate::program::block::{End, Statement, Var};
-use crate::syntax::{Form, Ref, Symbol, Tree};
-use crate::typing::function_names;
+use crate::syntax::{Dialect, Foreign, Form, Ref, Symbol, Tree};
+use crate::typing::{CFunction, function_names};
 use rustc_hash::FxHashMap;
 
 /// An expression as it was written.
 pub(super) struct Parsed {
     pub tree: Tree,
     pub root: Ref,
-    /// For each node, whether a load or a call is under it.
+    /// For each node, whether a load, a call or an assignment is under it.
     effects: Vec<bool>,
 }
 
@@ -36,14 +37,15 @@ pub(super) struct Place {
 impl<'a> Lowering<'a> {
     pub fn parse(&mut self, span: Span) -> Result<Parsed> {
         let mut tree = Tree::default();
-        let root = parse_expression(self.code, span, &mut tree)?;
+        let root = parse_expression(self.code, self.source.dialect, span, &mut tree)?;
         let mut effects: Vec<bool> = Vec::with_capacity(tree.size());
         let mut uses = vec![0; tree.size()];
         uses[root.index()] = 1;
         for at in tree.refs() {
             let node = &tree[at];
-            let is_effect =
-                self.element_type(&tree, at).is_some() || self.callee(&tree, at).is_some();
+            let is_effect = self.element_type(&tree, at).is_some()
+                || self.callee(&tree, at).is_some()
+                || is_assignment(&tree, at);
             effects.push(is_effect || node.args.iter().any(|arg| effects[arg.index()]));
             for arg in &node.args {
                 uses[arg.index()] += 1;
@@ -84,9 +86,7 @@ impl<'a> Lowering<'a> {
     where
         'a: 't,
     {
-        let Form::Call(symbol) = tree[at].form else {
-            return None;
-        };
+        let symbol = tree[at].form.callee()?;
         let name = self.written_name(tree, symbol, tree[at].span);
         self.surroundings.signatures.get(name).map(|_| name)
     }
@@ -101,9 +101,10 @@ impl<'a> Lowering<'a> {
             Form::Name(symbol) => {
                 self.type_if_subscripted(self.written_name(tree, symbol, tree[base].span))?
             }
-            Form::Call(_) => self.surroundings.signatures[self.callee(tree, base)?]
-                .result
-                .clone()?,
+            Form::Call(_) | Form::Foreign(_, Foreign::Call(_)) => self.surroundings.signatures
+                [self.callee(tree, base)?]
+            .result
+            .clone()?,
             _ => self.element_type_within_limit(tree, base)?,
         };
         match declared {
@@ -203,9 +204,21 @@ impl<'a> Lowering<'a> {
             self.function.expanded.push(formula.text.clone());
             return formula.instantiate(pure, args, span);
         }
+        let is_c = self.source.dialect == Dialect::C;
+        let is_known = |name: &str| {
+            crate::typing::is_built_in(name) || (is_c && CFunction::named(name).is_some())
+        };
         match tree[at].form {
+            Form::Name(symbol) if is_c && !self.scope.contains_key(tree.name(symbol)) => {
+                match macro_value(tree, symbol) {
+                    Some(literal) => Ok(pure.push(Form::Literal(literal.clone()), &[], span)),
+                    None => Err(self.undeclared(tree.name(symbol), span)),
+                }
+            }
             Form::Name(symbol) => self.name(self.written_name(tree, symbol, span), span, pure),
-            Form::Call(symbol) if !crate::typing::is_built_in(tree.name(symbol)) => {
+            Form::Call(symbol) | Form::Foreign(_, Foreign::Call(symbol))
+                if !is_known(tree.name(symbol)) =>
+            {
                 let name = self.written_name(tree, symbol, span);
                 self.missing_callee = Some(name.to_owned());
                 let own_names = self.surroundings.signatures.keys().cloned();
@@ -229,8 +242,12 @@ impl<'a> Lowering<'a> {
         let node = &parsed.tree[at];
         let guards_effect = node.args.iter().skip(1).any(|&arg| parsed.has_effect(arg));
         let is_select = match node.form {
-            Form::Operator(op) => op == Op::Select,
-            Form::Call(symbol) => {
+            Form::Foreign(_, Foreign::SizeOf) => {
+                let error = Diagnostic::new(node.span, "here `sizeof` takes a type or a variable");
+                return Err(error.help("write the type, as in `sizeof(int)`"));
+            }
+            Form::Operator(op) | Form::Foreign(_, Foreign::Operator(op)) => op == Op::Select,
+            Form::Call(symbol) | Form::Foreign(_, Foreign::Call(symbol)) => {
                 parsed.tree.name(symbol) == Op::Select.spelling() && node.args.len() == 3
             }
             _ => false,
@@ -244,6 +261,8 @@ impl<'a> Lowering<'a> {
             let target = self.temporary(element);
             self.emit(Statement::Load { target, address });
             target
+        } else if is_assignment(&parsed.tree, at) {
+            self.assignment_value(parsed, at)?
         } else if guards_effect && is_select {
             self.guarded_choice(parsed, at)?
         } else if guards_effect && matches!(node.form, Form::Operator(Op::LogicAnd | Op::LogicOr)) {

@@ -51,7 +51,12 @@ impl Formula {
         }
 
         let mut tree = Tree::default();
-        let mut roots = [parse_expression(&source.code, value, &mut tree)?];
+        let mut roots = [parse_expression(
+            &source.code,
+            source.dialect,
+            value,
+            &mut tree,
+        )?];
         earlier.expand(&mut tree, &mut roots)?;
         let own_name = source.text(name);
         if let Some(at) = tree.refs().find(|&at| callee(&tree, at) == Some(own_name)) {

@@ -9,6 +9,7 @@
 //!
 //! This file has the state, and what comes before and after the statements.
 
+use super::c_lowering::Scopes;
 use super::formula::Formulas;
 use super::outline::{Kind, Line, Outline, PhiInput};
 use super::parser::Source;
@@ -83,6 +84,7 @@ pub(super) struct Lowering<'a> {
     pub phis: Vec<PendingPhi<'a>>,
     /// The variable that each name of the text stands for here.
     pub scope: FxHashMap<String, Var>,
+    pub scopes: Scopes,
     /// The type of each variable, by its own name.
     pub declarations: Declarations,
     /// The names that are parameters, or that some statement assigns.
@@ -237,6 +239,7 @@ impl<'a> Lowering<'a> {
             exits: Vec::new(),
             phis: Vec::new(),
             scope: FxHashMap::default(),
+            scopes: Scopes::default(),
             declarations: Declarations::default(),
             assigned,
             counters: Vec::new(),

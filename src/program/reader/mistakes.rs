@@ -130,7 +130,8 @@ pub fn misplaced(text: &str) -> Option<Diagnostic> {
     match opening(text) {
         Some(Opening::ForeignFunction) => {
             return Some(
-                Diagnostic::new(span, "this is a function of another language").help(FUNCTION),
+                Diagnostic::new(span, "this is a function of another language")
+                    .help(format!("{FUNCTION}, or read C with `:dialect c`")),
             );
         }
         Some(Opening::Statement) => {}

@@ -1,4 +1,4 @@
-//! The front end for pleat's own programs: from text to a graph of typed blocks.
+//! The front end for programs in pleat's language and in C: from text to a graph of typed blocks.
 //!
 //! | File | Job |
 //! | --- | --- |
@@ -7,10 +7,13 @@
 //! | `lowering.rs`, `control.rs` | Turns statements into blocks and edges. |
 //! | `assignments.rs`, `effects.rs`, `typing.rs` | Takes loads and calls out of expressions, and types the rest. |
 //! | `assigned.rs` | Checks that no variable is read before it has a value. |
+//! | `c_parser.rs`, `c_lowering.rs` | The statements of a function in C, and what only they can do. |
 //! | `formula.rs` | Functions of one expression. |
 
 mod assigned;
 mod assignments;
+mod c_lowering;
+mod c_parser;
 mod control;
 mod effects;
 mod formula;

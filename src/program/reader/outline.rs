@@ -82,6 +82,43 @@ pub enum Kind {
         value: Span,
     },
     Expression(Span),
+    /// C's braces, at whose end the names that were declared between them go.
+    Scope(Vec<Line>),
+    Declare(Local),
+    Loop(Loop),
+    /// An expression of C, of which only the assignments and the calls count.
+    Effect(Span),
+}
+
+/// A local variable of C.
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: Span,
+    pub declared: Declared,
+    pub start: Start,
+}
+
+/// What a local variable starts as.
+#[derive(Clone, Debug)]
+pub enum Start {
+    Unset,
+    Value(Span),
+    /// `t[length] = {elements}`, which has at least one of the two.
+    Array {
+        length: Option<Span>,
+        elements: Option<Vec<Span>>,
+    },
+}
+
+/// C's `while`, `for` or `do`.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    /// `None` if the loop has no end of its own.
+    pub condition: Option<Span>,
+    pub is_tested_first: bool,
+    pub body: Vec<Line>,
+    /// What `for` does after each round.
+    pub step: Vec<Line>,
 }
 
 #[derive(Clone, Debug)]
@@ -138,6 +175,9 @@ impl Outline {
                     pending.extend(then.iter().rev());
                 }
                 Kind::While { body, .. } | Kind::For { body, .. } => {
+                    pending.extend(body.iter().rev())
+                }
+                Kind::Scope(body) | Kind::Loop(Loop { body, .. }) => {
                     pending.extend(body.iter().rev())
                 }
                 _ => {}

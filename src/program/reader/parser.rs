@@ -1,10 +1,10 @@
 //! Runs the grammar of programs, and reads definitions out of its tokens by recursive descent.
 
-use super::mistakes;
 use super::outline::{Assigned, Assignment, Definition, Kind, Line, Outline, Parameter, PhiInput};
+use super::{c_parser, mistakes};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Declared, Notation, Op, Type};
-use crate::syntax::{self, Ref, Tree, unknown_type};
+use crate::syntax::{self, Annotation, Dialect, Ref, Tree, unknown_type};
 use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 use std::sync::Arc;
@@ -21,6 +21,8 @@ pub(super) const DEEPEST_NESTING: usize = 200;
 pub struct Source {
     /// It has a plain space for each byte of a comment, or of white space that is no line break.
     pub(super) code: String,
+    /// pleat's own, or C.
+    pub dialect: Dialect,
 }
 
 impl Source {
@@ -35,7 +37,17 @@ impl Source {
                 code.push(character);
             }
         }
-        Source { code }
+        let dialect = Dialect::Pleat;
+        Source { code, dialect }
+    }
+
+    /// The text of a function in C, if `dialect` is C.
+    pub fn in_dialect(text: &str, dialect: Dialect) -> Source {
+        if dialect != Dialect::C {
+            return Source::new(text);
+        }
+        let code = text.to_owned();
+        Source { code, dialect }
     }
 
     pub fn text(&self, span: Span) -> &str {
@@ -44,15 +56,23 @@ impl Source {
 }
 
 /// Parses the expression that fills `span` of `code`.
-pub(super) fn parse_expression(code: &str, span: Span, tree: &mut Tree) -> Result<Ref> {
-    let (root, next) = syntax::parse_argument(&code[..span.end], span.start, tree)?;
+pub(super) fn parse_expression(
+    code: &str,
+    dialect: Dialect,
+    span: Span,
+    tree: &mut Tree,
+) -> Result<Ref> {
+    let (root, next) = dialect.parse_argument(&code[..span.end], span.start, tree)?;
     if !code[next..span.end].trim().is_empty() {
         return Err(Diagnostic::new(
             Span::new(next, span.end),
             "expected the end of the expression",
         ));
     }
-    if let Some((.., span)) = tree.annotations.first() {
+    let mut annotations = tree.annotations.iter();
+    if let Some((.., span)) =
+        annotations.find(|(_, own, _)| !matches!(own, Annotation::Fallback(_)))
+    {
         let error = Diagnostic::new(
             *span,
             "a program does not declare variables inside expressions",
@@ -64,6 +84,11 @@ pub(super) fn parse_expression(code: &str, span: Span, tree: &mut Tree) -> Resul
 
 /// All the definitions of a text.
 pub fn parse(source: &Source) -> Result<Vec<Definition>> {
+    if source.dialect == Dialect::C {
+        return Ok(vec![Definition::Function(c_parser::function(
+            &source.code,
+        )?)]);
+    }
     check_nesting(&source.code)?;
     let pairs = Grammar::parse(Rule::file, &source.code)
         .map_err(|error| mistakes::explain(source, &error))?;
@@ -79,7 +104,7 @@ pub fn parse(source: &Source) -> Result<Vec<Definition>> {
     Ok(definitions)
 }
 
-fn too_deep(at: usize) -> Diagnostic {
+pub(super) fn too_deep(at: usize) -> Diagnostic {
     let message =
         format!("a program may nest {DEEPEST_NESTING} levels, and this one passes that limit");
     Diagnostic::new(Span::new(at, at + 1), message)

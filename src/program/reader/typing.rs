@@ -3,11 +3,12 @@
 use super::effects::Parsed;
 use super::lowering::Lowering;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::eval;
 use crate::ir::{Arena, Declared, Id, Op, Role, Type};
 use crate::program::block::Var;
 use crate::program::function::copy_with_names;
-use crate::syntax::{Form, Ref, Tree};
-use crate::typing::{Setting, Typer};
+use crate::syntax::{Dialect, Form, Ref, Tree};
+use crate::typing::{Setting, Typer, common_type_in_c};
 
 pub(super) fn is_named_constant(name: &str) -> bool {
     matches!(name, "pi" | "π")
@@ -163,17 +164,18 @@ impl Lowering<'_> {
             Ok(<[Id; 2]>::from(typer.sides(left, right)?))
         })?;
         let [one, other] = sides.map(|side| self.function.arena.ty(side));
-        let common = Declared::Value(Type::new(
-            one.scalar.promote(other.scalar),
-            one.lanes.max(other.lanes),
-        ));
+        let scalar = match self.source.dialect {
+            Dialect::C => common_type_in_c(one.scalar, other.scalar),
+            _ => one.scalar.promote(other.scalar),
+        };
+        let common = Declared::Value(Type::new(scalar, one.lanes.max(other.lanes)));
         Ok([
             self.converted(sides[0], &common, tree[left].span)?,
             self.converted(sides[1], &common, tree[right].span)?,
         ])
     }
 
-    /// `value` as a `wanted`, if it promotes to that.
+    /// `value` as a `wanted`, if it promotes to that. C converts to any type.
     pub fn converted(&mut self, value: Id, wanted: &Declared, span: Span) -> Result<Id> {
         let own = self.function.type_of(value);
         if own == *wanted {
@@ -188,6 +190,10 @@ impl Lowering<'_> {
         };
         if from.is_vector() && from.lanes != to.lanes {
             return Err(error);
+        }
+        if self.source.dialect == Dialect::C && !from.scalar.is_complex() {
+            let converted = self.function.arena.cast(value, to.scalar);
+            return Ok(eval::folded(&mut self.function.arena, converted));
         }
         if from.scalar.promote(to.scalar) != to.scalar {
             let help = format!(

@@ -5,7 +5,7 @@ use crate::program::bril::{self, Notation};
 use crate::program::reader::{self, Definition, Formula, Source};
 use crate::program::{Function, Program};
 use crate::session::{self, Answer, Session, Sink};
-use crate::syntax::{self, Dialect, Opening, RawStatement, Statement, Tree};
+use crate::syntax::{self, Dialect, Opening, RawStatement, Statement, Tree, c_tokens};
 use std::rc::Rc;
 
 /// The functions of a file, and the form that they came in.
@@ -27,7 +27,11 @@ fn whole(text: &str) -> RawStatement {
 }
 
 /// The one definition that `text` is, if it is one. The error is for text that starts as a function or a block does.
-fn definition(text: &str) -> Result<Option<(Source, Definition)>> {
+fn definition(text: &str, dialect: Dialect) -> Result<Option<(Source, Definition)>> {
+    if dialect == Dialect::C && c_tokens::starts_function(text) && text.contains('{') {
+        let source = Source::in_dialect(text, dialect);
+        return Ok(reader::parse(&source)?.pop().map(|only| (source, only)));
+    }
     let is_program = matches!(
         syntax::opening(text),
         Some(Opening::Function | Opening::Block)
@@ -58,7 +62,10 @@ impl Session {
         text: &str,
         error: Diagnostic,
     ) -> Result<Answer> {
-        let Some((source, definition)) = definition(text)? else {
+        let Some((source, definition)) = definition(text, self.settings.dialect)? else {
+            if self.settings.dialect != Dialect::Pleat {
+                return Err(error);
+            }
             return Err(reader::misplaced(text).unwrap_or(error));
         };
         if self.settings.dialect != Dialect::Pleat
@@ -178,9 +185,10 @@ impl Session {
                 notation: Some(notation),
             });
         }
-        let statements = Session::splitter().split(text);
+        let statements = self.own_splitter().split(text);
         for statement in &statements {
-            if let Ok(Some((source, Definition::Function(outline)))) = definition(statement.text())
+            if let Ok(Some((source, Definition::Function(outline)))) =
+                definition(statement.text(), self.settings.dialect)
                 && outline.outputs.is_none()
             {
                 self.library
@@ -230,7 +238,7 @@ impl Session {
             return Err(fault.clone());
         }
         let text = statement.text();
-        if let Some((source, definition)) = definition(text)? {
+        if let Some((source, definition)) = definition(text, self.settings.dialect)? {
             let name = self.define(&source, &definition, text)?;
             let Definition::Function(outline) = definition else {
                 return Ok(None);

@@ -10,6 +10,7 @@ use crate::program::reader::{
 };
 use crate::program::{Function, Program, Signature};
 use crate::session::answer::Assumed;
+use crate::syntax::Dialect;
 use crate::typing::Declarations;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,8 +22,9 @@ struct Entry {
     function: Option<Rc<Function>>,
     /// What each function that it calls took and gave when it was read.
     expects: Vec<(Rc<str>, Signature)>,
-    /// Its definition in pleat's language. One that came as Bril has none.
+    /// Its definition. One that came as Bril has none.
     text: Option<Rc<str>>,
+    dialect: Dialect,
     assumed: Assumed,
 }
 
@@ -80,10 +82,12 @@ impl Library {
             .iter()
             .filter(|(name, _)| self.signatures.contains_key(&***name));
         let mut functions: Vec<_> = functions
-            .filter_map(|(name, entry)| Some((name, entry.text.as_ref()?)))
+            .filter_map(|(name, entry)| {
+                Some((name, entry.dialect.script_for(entry.text.as_ref()?)))
+            })
             .collect();
         functions.sort_by_key(|(name, _)| Some(*name) == self.last.as_ref());
-        texts.extend(functions.into_iter().map(|(_, text)| text.to_string()));
+        texts.extend(functions.into_iter().map(|(_, text)| text));
         texts
     }
 
@@ -144,6 +148,7 @@ impl Library {
             function: None,
             expects: Vec::new(),
             text: Some(text.into()),
+            dialect: source.dialect,
             assumed: Vec::new(),
         };
         let warnings = match self.lower(source, outline, declarations) {
@@ -187,6 +192,7 @@ impl Library {
                 function: Some(function.clone()),
                 expects: self.expectations(function),
                 text: None,
+                dialect: Dialect::Pleat,
                 assumed: Vec::new(),
             };
             self.insert(&function.name, entry);
@@ -213,7 +219,7 @@ impl Library {
             }
         };
 
-        let source = Source::new(text);
+        let source = Source::in_dialect(text, entry.dialect);
         let Some(Definition::Function(outline)) = reader::parse(&source)?.pop() else {
             unreachable!("the text was read as a function before")
         };

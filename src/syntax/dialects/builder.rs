@@ -13,8 +13,9 @@ use crate::ir::Op;
 use crate::syntax::builder::NESTING_LIMIT;
 use crate::syntax::{Form, Literal, Ref, Tree};
 
-/// How tightly an operator binds. The choice is loosest.
-pub(super) type Level = u8;
+/// How tightly an operator binds. A language's own operators start at 1.
+pub(super) type Level = i8;
+const ASSIGNMENT: Level = -1;
 const CHOICE: Level = 0;
 
 /// What is particular to C or to Python.
@@ -136,7 +137,7 @@ impl Operand {
 }
 
 /// An error for a name that results, which are in pleat's language, could not have.
-pub(super) fn check_name(token: Token) -> Result<()> {
+pub fn check_name(token: Token) -> Result<()> {
     let is_keyword = matches!(
         token.text,
         "let" | "in" | "as" | "assuming" | "and" | "or" | "not"
@@ -149,7 +150,7 @@ pub(super) fn check_name(token: Token) -> Result<()> {
 }
 
 /// The error for the next token, where `wanted` should have come.
-pub(super) fn unexpected(tokens: &Tokens, wanted: &str) -> Diagnostic {
+pub fn unexpected(tokens: &Tokens, wanted: &str) -> Diagnostic {
     let token = tokens.peek();
     if let Some(refusal) = language(tokens.dialect).refusal(token) {
         return refusal;
@@ -204,6 +205,8 @@ struct Builder<'a, 'b> {
 enum Waiting<'a> {
     Infix(Op, Level),
     Prefix(Token<'a>, Level),
+    /// C's `=`, or with an operator its `+=`.
+    Assignment(Option<Op>),
     /// A choice that has both its words.
     Choice,
     Open(Enclosure<'a>),
@@ -252,12 +255,12 @@ impl<'a, 'b> Builder<'a, 'b> {
                 Next::Nothing => break,
             };
         }
-        builder.apply_from(CHOICE)?;
+        builder.apply_from(ASSIGNMENT)?;
         Ok(builder)
     }
 
     fn finish(&mut self) -> Result<Operand> {
-        self.apply_from(CHOICE)?;
+        self.apply_from(ASSIGNMENT)?;
         if let Some(open) = self.innermost() {
             let closer = self.closer_of(open.opener);
             if self.tokens.peek().kind != Kind::End {
@@ -297,6 +300,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     fn after_operand(&mut self) -> Result<Next> {
         let text = self.tokens.peek().text;
+        let is_c = self.tokens.dialect == Dialect::C && self.tokens.peek().kind == Kind::Symbol;
         let [first_word, second_word] = self.language.choice_words();
         if let Some((op, level)) = self.language.infix_of(text) {
             // Only `**` groups from the right.
@@ -306,6 +310,17 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
         match text {
             "[" => self.open(None)?,
+            "++" | "--" if is_c => {
+                let operator = self.tokens.take();
+                let target = self.take_operand();
+                self.operands.push(c::postfix(self.tree, target, operator)?);
+                return Ok(Next::Operator);
+            }
+            _ if is_c && text.ends_with('=') => {
+                self.apply_from(CHOICE)?;
+                let combining = self.language.infix_of(text.trim_end_matches('='));
+                self.push(Waiting::Assignment(combining.map(|(op, _)| op)))?;
+            }
             "." => return self.lookup(),
             "," => return self.comma(),
             _ if text == first_word => {
@@ -334,7 +349,7 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn comma(&mut self) -> Result<Next> {
-        self.apply_from(CHOICE)?;
+        self.apply_from(ASSIGNMENT)?;
         if !self
             .innermost()
             .is_some_and(|open| matches!(open.opener.text, "(" | "["))
@@ -359,7 +374,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     /// Reads the next token, if it closes the innermost enclosure.
     fn close(&mut self) -> Result<Next> {
-        self.apply_from(CHOICE)?;
+        self.apply_from(ASSIGNMENT)?;
         let closer = self.tokens.peek();
         let Some(open) = self.innermost() else {
             return Ok(Next::Nothing);
@@ -411,7 +426,12 @@ impl<'a, 'b> Builder<'a, 'b> {
                     let operand = self.take_operand();
                     self.language.prefix(self.tree, token, operand)?
                 }
-                Waiting::Choice if lowest == CHOICE => {
+                Waiting::Assignment(op) if lowest == ASSIGNMENT => {
+                    let value = self.take_operand();
+                    let target = self.take_operand();
+                    c::assignment(self.tree, target, op, value)?
+                }
+                Waiting::Choice if lowest <= CHOICE => {
                     let last = self.take_operand();
                     let middle = self.take_operand();
                     let first = self.take_operand();

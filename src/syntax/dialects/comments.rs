@@ -1,12 +1,19 @@
 //! Blanks out C's comments, a line at a time, so that a `;` or a bracket in one ends no statement.
 
+use crate::diagnostic::{Diagnostic, Span};
+
 /// Whether a `/*` is waiting for its `*/`.
 #[derive(Clone, Debug, Default)]
 pub struct Comments {
-    is_open: bool,
+    pub is_open: bool,
 }
 
 impl Comments {
+    /// Gives up on the `*/`, and says whether one was due.
+    pub fn abandon(&mut self) -> bool {
+        std::mem::take(&mut self.is_open)
+    }
+
     /// `line` with a space for each character of a comment.
     pub fn blank(&mut self, line: &str) -> String {
         let mut code = String::with_capacity(line.len());
@@ -54,4 +61,9 @@ pub fn is_directive(line: &str) -> bool {
     };
     let word = rest.split(|c: char| !c.is_ascii_alphabetic()).next();
     word.is_some_and(|word| DIRECTIVES.contains(&word))
+}
+
+pub fn no_preprocessor(span: Span) -> Diagnostic {
+    Diagnostic::new(span, "pleat does not run the preprocessor")
+        .help("the names of <stdint.h>, <limits.h> and <math.h> are known without it")
 }

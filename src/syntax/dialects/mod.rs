@@ -23,6 +23,15 @@ pub(super) use c::scalar_of_c_type;
 pub use c::{Declarator, Initializer};
 pub use statements::ForeignStatement;
 
+/// What the reader of C's functions needs, to find its way through their statements.
+pub mod c_tokens {
+    pub use super::builder::{check_name, unexpected};
+    pub use super::c::declarations::{Shaped, declarator};
+    pub use super::c::types::{named as type_named, of_value as type_of_value};
+    pub use super::c::{skip_expression, starts_function};
+    pub use super::tokens::{Kind, Tokens};
+}
+
 use super::Symbol;
 use crate::ir::{Assumption, Assumptions, Op};
 
@@ -61,6 +70,14 @@ impl Dialect {
         }
     }
 
+    /// The lines that run `statement`, which is in this dialect, in a script that is in pleat's.
+    pub fn script_for(self, statement: &str) -> String {
+        match self {
+            Dialect::Pleat => statement.to_owned(),
+            _ => format!(":dialect {}\n{statement}\n:dialect pleat", self.name()),
+        }
+    }
+
     /// What the language lets a compiler assume.
     pub fn assumptions(self) -> Assumptions {
         match self {
@@ -80,4 +97,8 @@ pub enum Foreign {
     /// C's integer promotion alone: a unary `+`, or a comparison that is used as a number.
     Promotion,
     SizeOf,
+    /// C's `a = b`, or with an operator `a += b` and `++a`. Only a function can hold one.
+    Assign(Option<Op>),
+    /// `a++` or `a--`, which has the value from before. Its operands are `a` and 1.
+    PostAssign(Op),
 }

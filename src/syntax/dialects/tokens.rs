@@ -17,7 +17,7 @@ mod python {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
     Number,
     Character,
     Name,
@@ -34,7 +34,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'a> {
+pub struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     start: usize,
@@ -47,7 +47,7 @@ impl Token<'_> {
 }
 
 /// A cursor over the tokens of a statement. The last token is [`Kind::End`], and is never passed.
-pub(super) struct Tokens<'a> {
+pub struct Tokens<'a> {
     pub dialect: Dialect,
     /// The whole statement. Every position is one in this.
     pub text: &'a str,
@@ -105,9 +105,13 @@ impl<'a> Tokens<'a> {
         self.peek().start
     }
 
-    /// The text from `start` to the end of the last token that was read.
+    /// From `start` to the end of the last token that was read.
+    pub fn span_from(&self, start: usize) -> Span {
+        Span::new(start, self.all[self.next - 1].span().end)
+    }
+
     pub fn text_from(&self, start: usize) -> &'a str {
-        &self.text[start..self.all[self.next - 1].span().end]
+        self.span_from(start).of(self.text)
     }
 }
 

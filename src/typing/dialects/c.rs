@@ -125,7 +125,8 @@ fn promoted_type(scalar: Scalar) -> Scalar {
     }
 }
 
-fn common_type(left: Scalar, right: Scalar) -> Scalar {
+/// The type that the usual arithmetic conversions give two operands.
+pub fn common_type(left: Scalar, right: Scalar) -> Scalar {
     let left = promoted_type(left);
     let right = promoted_type(right);
     match (left.is_int(), right.is_int()) {

@@ -11,7 +11,7 @@ const SAME_NAME: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysi
     floor fma hypot log log10 log1p log2 pow sin sinh sqrt tan tanh trunc";
 
 /// A function of the C library.
-pub(in crate::typing) struct CFunction {
+pub struct CFunction {
     /// The type that it converts each operand to. `None` for a macro that takes any float.
     pub parameter: Option<Scalar>,
     pub result: Scalar,

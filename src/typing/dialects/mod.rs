@@ -8,7 +8,8 @@ mod c_library;
 mod python;
 mod python_library;
 
-pub(super) use c_library::CFunction;
+pub use c::common_type as common_type_in_c;
+pub use c_library::CFunction;
 
 use super::{Operand, Operands, Term, Typer};
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -38,7 +39,12 @@ pub(super) fn with_hint_for_modules(error: Diagnostic, tree: &Tree) -> Diagnosti
     if !tree.drops_module {
         return error;
     }
-    error.help("here `np.` and `math.` call pleat's functions; `:dialect python` gives them their own meaning")
+    let hint = "`:dialect python` gives `np.` and `math.` their own meaning";
+    let help = match &error.help {
+        Some(help) => format!("{help}; {hint}"),
+        None => hint.to_owned(),
+    };
+    error.help(help)
 }
 
 impl Typer<'_> {
@@ -53,6 +59,12 @@ impl Typer<'_> {
             Foreign::Operator(op) if dialect == Dialect::C => self.c_operator(op, operands, span),
             Foreign::Operator(op) => self.python_operator(op, operands, span),
             Foreign::Promotion => Ok(self.integer_promotion(&operands[0])?.term),
+            Foreign::Assign(_) | Foreign::PostAssign(_) => {
+                let error = Diagnostic::new(span, "this assignment belongs in a function");
+                Err(error.help(
+                    "at the prompt, an assignment is a whole statement with a name on its left",
+                ))
+            }
             Foreign::SizeOf => {
                 let ty = self.type_of(&operands[0])?;
                 let bytes = ty.scalar.bits().div_ceil(8) * u32::from(ty.lanes);

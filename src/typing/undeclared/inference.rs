@@ -100,6 +100,7 @@ impl Inference<'_> {
     fn foreign(&mut self, at: Ref, foreign: Foreign, args: &[Ref]) -> Guess {
         match foreign {
             Foreign::Operator(op) => self.operation(op, args),
+            Foreign::Assign(_) | Foreign::PostAssign(_) => Guess::Unknown,
             Foreign::SizeOf => Guess::Scalar(Scalar::WeakInt),
             Foreign::Promotion => match self.guesses[args[0].index()].clone() {
                 Guess::Scalar(Scalar::Bool) => Guess::Scalar(Scalar::I32),

@@ -35,7 +35,9 @@ pub(in crate::syntax::dialects) fn declaration<'a>(
     let element = types::of_value(tokens.take())?;
     let mut declarators = Vec::new();
     loop {
-        let (name, mut declared) = declarator(tokens, element)?;
+        let Shaped {
+            name, mut declared, ..
+        } = declarator(tokens, element)?;
         if tokens.peek().text == "(" || tokens.peek().kind == Kind::Cast {
             declared = Declared::Function(Arc::new((prototype(tokens)?, declared)));
         }
@@ -54,11 +56,16 @@ pub(in crate::syntax::dialects) fn declaration<'a>(
     }
 }
 
-/// Reads `x`, `*p` or `t[16]`. To pleat a pointer is an array, and an array has no length.
-pub(super) fn declarator<'a>(
-    tokens: &mut Tokens<'a>,
-    element: Scalar,
-) -> Result<(Token<'a>, Declared)> {
+/// A name, with what the signs around it make of the declaration's type.
+pub struct Shaped<'a> {
+    pub name: Token<'a>,
+    pub declared: Declared,
+    /// What stands between each pair of square brackets.
+    pub lengths: Vec<Span>,
+}
+
+/// Reads `x`, `*p` or `t[16]`. To pleat a pointer is an array, and an array's type has no length.
+pub fn declarator<'a>(tokens: &mut Tokens<'a>, element: Scalar) -> Result<Shaped<'a>> {
     let mut dimensions = 0;
     while tokens.take_if("*") {
         dimensions += 1;
@@ -72,8 +79,10 @@ pub(super) fn declarator<'a>(
     }
     let name = tokens.take();
     check_name(name)?;
+    let mut lengths = Vec::new();
     while tokens.peek().text == "[" {
-        skip_enclosed(tokens, ["[", "]"])?;
+        let brackets = skip_enclosed(tokens, ["[", "]"])?;
+        lengths.push(Span::new(brackets.start + 1, brackets.end - 1));
         dimensions += 1;
     }
     if dimensions > NESTING_LIMIT {
@@ -84,7 +93,11 @@ pub(super) fn declarator<'a>(
     for _ in 0..dimensions {
         declared = Declared::Array(Arc::new(declared));
     }
-    Ok((name, declared))
+    Ok(Shaped {
+        name,
+        declared,
+        lengths,
+    })
 }
 
 /// Reads the parameters of a function that has no body.

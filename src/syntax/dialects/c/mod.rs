@@ -1,15 +1,15 @@
 //! C's expressions: its precedences, and the node for each of its operators.
 
-mod declarations;
+pub(super) mod declarations;
 mod literals;
-mod types;
+pub(super) mod types;
 
 pub(super) use declarations::declaration;
 pub use declarations::{Declarator, Initializer};
 
-use super::builder::{Language, Level, Operand, Shape};
+use super::builder::{self, Language, Level, Operand, Shape};
 use super::tokens::{Kind, Token, Tokens};
-use super::{Dialect, Foreign};
+use super::{Dialect, Foreign, comments};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Op, Scalar};
 use crate::syntax::{Annotation, Fallback, Form, Ref, Tree};
@@ -40,6 +40,87 @@ pub(in crate::syntax) fn scalar_of_c_type(text: &str) -> Option<Scalar> {
     types::of_cast(token).ok()
 }
 
+/// Whether `text` starts as `int f(` or `static void *g(` does.
+pub fn starts_function(text: &str) -> bool {
+    const LONGEST_HEAD: usize = 200;
+    let mut tokens = Tokens::new(
+        Dialect::C,
+        &text[..text.floor_char_boundary(LONGEST_HEAD)],
+        0,
+    );
+    if tokens.take().kind != Kind::TypeName {
+        return false;
+    }
+    while tokens.take_if("*") {}
+    tokens.take().kind == Kind::Name && tokens.peek().text.starts_with('(')
+}
+
+/// Passes over an expression, and returns its place.
+pub fn skip_expression(tokens: &mut Tokens) -> Result<Span> {
+    let start = tokens.position();
+    builder::expression(tokens, &mut Tree::default())?;
+    Ok(tokens.span_from(start))
+}
+
+/// `target = value`, or with an operator `target += value`.
+pub(super) fn assignment(
+    tree: &mut Tree,
+    target: Operand,
+    op: Option<Op>,
+    value: Operand,
+) -> Result<Operand> {
+    let args = [assignable(tree, target)?, C.value(tree, value)?];
+    Ok(Operand::foreign(
+        tree,
+        Foreign::Assign(op),
+        &args,
+        target.span.to(value.span),
+    ))
+}
+
+/// `target++` or `target--`.
+pub(super) fn postfix(tree: &mut Tree, target: Operand, operator: Token) -> Result<Operand> {
+    let args = [assignable(tree, target)?, one(tree, operator.span()).at];
+    let foreign = Foreign::PostAssign(step_of(operator));
+    Ok(Operand::foreign(
+        tree,
+        foreign,
+        &args,
+        target.span.to(operator.span()),
+    ))
+}
+
+fn step_of(operator: Token) -> Op {
+    if operator.text == "++" {
+        Op::Add
+    } else {
+        Op::Sub
+    }
+}
+
+fn assignable(tree: &Tree, target: Operand) -> Result<Ref> {
+    if matches!(tree[target.at].form, Form::Name(_) | Form::Subscript) {
+        return Ok(target.at);
+    }
+    let error = Diagnostic::new(target.span, "only a variable or an element can be assigned");
+    Err(error.help("write `==` to compare"))
+}
+
+/// `*p` is `p[0]`.
+fn dereference(tree: &mut Tree, pointer: Operand, span: Span) -> Result<Operand> {
+    if !matches!(tree[pointer.at].form, Form::Name(_)) {
+        let error = Diagnostic::new(span, "pleat does not read pointer arithmetic");
+        return Err(error.help("write `p[i]` for an element, or `pow(x, y)` for a power"));
+    }
+    let first = Operand::literal(tree, literals::integer(0, Scalar::I32), span);
+    Ok(Operand::new(
+        tree,
+        Form::Subscript,
+        &[pointer.at, first.at],
+        span,
+    ))
+}
+
 /// The 1 that `++` adds.
 pub(super) fn one(tree: &mut Tree, span: Span) -> Operand {
     Operand::literal(tree, literals::integer(1, Scalar::I32), span)
@@ -60,38 +141,38 @@ impl Language for C {
     }
 
     fn prefix_level(&self, token: Token) -> Option<Level> {
-        let is_prefix =
-            token.kind == Kind::Cast || matches!(token.text, "-" | "+" | "~" | "!" | "sizeof");
+        let is_prefix = match token.kind {
+            Kind::Cast => !token.text.contains('*'),
+            _ => matches!(
+                token.text,
+                "-" | "+" | "~" | "!" | "*" | "++" | "--" | "sizeof"
+            ),
+        };
         is_prefix.then_some(PREFIX)
     }
 
     fn refusal(&self, token: Token) -> Option<Diagnostic> {
         let (message, help) = match token.text {
-            "*" | "&" | "->" => (
-                "pleat does not read pointers",
-                "write `p[0]` for an element, `pow(x, y)` for a power, and `bitcast<T>(x)` in pleat's language for a float's bits",
+            _ if token.kind == Kind::Cast => return types::of_cast(token).err(),
+            "&" | "->" => (
+                "pleat does not read this use of a pointer",
+                "a pointer is an array here: write `p[i]` or `*p`",
             ),
             "struct" | "union" | "enum" | "typedef" | "switch" => {
                 let message = format!("pleat does not read C's `{}`", token.text);
                 return Some(Diagnostic::new(token.span(), message));
             }
-            "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=" | "++"
-            | "--" => (
-                "an assignment cannot be part of an expression here",
-                "make it a statement of its own, with a name on the left",
-            ),
-            "if" | "else" | "while" | "for" | "do" | "goto" | "return" | "break" | "continue" => (
-                "this statement belongs in a function",
-                "an expression chooses with `condition ? a : b`",
+            "if" | "while" | "for" | "do" | "goto" | "return" | "break" | "continue" => (
+                "this starts a statement of a function",
+                "write one as in `int f(int x) { … }`, and end each statement before it with `;`",
             ),
             "\"" => (
                 "pleat does not read strings",
                 "a character is written `'A'`",
             ),
-            text if text.starts_with('#') && text.len() > 1 => (
-                "pleat does not run the preprocessor",
-                "<stdint.h>, <limits.h> and <math.h> are known without it; write a macro as a `const`",
-            ),
+            text if comments::is_directive(text) => {
+                return Some(comments::no_preprocessor(token.span()));
+            }
             _ => return None,
         };
         Some(Diagnostic::new(token.span(), message).help(help))
@@ -142,6 +223,11 @@ impl Language for C {
                 Some(literal) => return Ok(literal),
                 None => Foreign::Operator(Op::Neg),
             },
+            "*" => return dereference(tree, operand, span),
+            "++" | "--" => {
+                let step = one(tree, token.span());
+                return assignment(tree, operand, Some(step_of(token)), step);
+            }
             "~" => Foreign::Operator(Op::Not),
             "+" => Foreign::Promotion,
             _ => Foreign::SizeOf,

@@ -35,12 +35,12 @@ pub(super) fn size_of(token: Token) -> Result<u32> {
 }
 
 /// The type that the words of `token` name, which cannot be `void`.
-pub(super) fn of_value(token: Token) -> Result<Scalar> {
+pub fn of_value(token: Token) -> Result<Scalar> {
     named(token)?.ok_or_else(|| Diagnostic::new(token.span(), "`void` has no values"))
 }
 
 /// The type that the words of `token` name, or `None` for `void`.
-pub(super) fn named(token: Token) -> Result<Option<Scalar>> {
+pub fn named(token: Token) -> Result<Option<Scalar>> {
     let is_specifier = |word: &&str| !matches!(*word, "" | "sizeof") && !QUALIFIERS.contains(word);
     let mut words: Vec<&str> = token
         .text
