@@ -43,12 +43,12 @@ int const mask = v >> sizeof(int) * CHAR_BIT - 1;
 :prove !!((u - 0x01010101U) & ~u & 0x80808080U) => !(u & 0xff && u & 0xff00 && u & 0xff0000 && u & 0xff000000)
 
 // Parity, by a table in a constant.
-unsigned p = u;
-p ^= p >> 16;
+uint16_t half;
+unsigned p = half;
 p ^= p >> 8;
 p ^= p >> 4;
 p &= 0xf;
-:prove (0x6996 >> p) & 1 => __builtin_parity(u)
+:prove (0x6996 >> p) & 1 => __builtin_parity(half)
 
 // Counting bits in parallel.
 uint8_t c = byte - ((byte >> 1) & 0x55);

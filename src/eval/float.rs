@@ -75,6 +75,8 @@ pub(super) fn apply(op: FloatOp, result: Scalar, args: &[Value]) -> Value {
         FloatOp::Cosh => library(libm::coshf, libm::cosh),
         FloatOp::Tanh => library(libm::tanhf, libm::tanh),
         FloatOp::Asinh => library(libm::asinhf, libm::asinh),
+        // The library gives a number for some negative operands.
+        FloatOp::Acosh if a < 1.0 => f64::NAN,
         FloatOp::Acosh => library(libm::acoshf, libm::acosh),
         FloatOp::Atanh => library(libm::atanhf, libm::atanh),
         FloatOp::Log10 => library(libm::log10f, libm::log10),

@@ -52,7 +52,7 @@ def literal(value):
 def agree(found, expected, tolerance=0.0):
     """Whether two numbers are the same, down to the sign of a zero, or else within `tolerance` of each other."""
     if np.iscomplexobj(found) or np.iscomplexobj(expected):
-        is_near = abs(complex(found) - complex(expected)) < tolerance * abs(complex(expected)) < math.inf
+        is_near = np.abs(found - expected) < tolerance * np.abs(expected) < math.inf
         return is_near or all(agree(part(found), part(expected), tolerance) for part in (np.real, np.imag))
     if not isinstance(found, np.floating):
         return int(found) == expected
@@ -175,13 +175,15 @@ def sympy_output(pleat, seeds):
                 faults.append(f"seed {seed}: {expression} at {point}: {found}, not {expected}")
 
 
-def functions(pleat, _seeds):
+def functions(pleat, seeds):
     """The library's functions have NumPy's values, on their branch cuts and at infinity too."""
     edges = [*FLOATS, 89.0, -89.0, 710.0, 3e38, 1e-39, -1.7e308]
+    rng = random.Random(seeds.start)
+    scattered = [rng.choice([-1, 1]) * 2 ** rng.uniform(-30, 30) for _ in seeds]
     of_reals = "sinh cosh tanh arcsin arccos arcsinh arccosh arctanh log10 log1p expm1 cbrt".split()
     cases = []
     for kind in (np.float16, np.float32, np.float64):
-        cases += [(name, [kind(a)]) for name in of_reals for a in edges]
+        cases += [(name, [kind(a)]) for name in of_reals for a in edges + scattered]
         cases += [(name, [kind(a), kind(b)]) for name in ("arctan2", "hypot") for a in FLOATS for b in FLOATS]
     for kind, a, b in itertools.product((np.complex64, np.complex128), edges, edges):
         cases += [(name, [kind(complex(a, b))]) for name in "exp log sqrt sin cos tan sinh cosh tanh angle".split()]

@@ -44,7 +44,7 @@ fn what_sympy_prints_has_sympys_value() {
 
 #[test]
 fn the_functions_have_numpys_values_at_the_edges() {
-    oracle("functions", 1);
+    oracle("functions", 50);
 }
 
 #[test]
@@ -97,6 +97,12 @@ fn a_name_is_a_float_an_index_or_a_constant_unless_it_is_declared() {
     assert_eq!(type_of("x: f32; :type math.sqrt(x) * x"), "f32");
     assert_eq!(type_of("x: f32; :type np.sqrt(2.0) * x"), "f64");
     assert_eq!(type_of("erf: fn(f64) -> u8; :type erf(x)"), "u8");
+}
+
+#[test]
+fn a_caret_that_looks_like_a_power_draws_a_warning() {
+    assert!(answer(":dialect python; x^2 + y^2")["warnings"][0].is_string());
+    assert!(answer(":dialect python; n: u8; n ^ 2")["warnings"].is_null());
 }
 
 #[test]

@@ -6,7 +6,7 @@
 //!
 //! A number of Python's own, such as `math.sqrt(x)`, is computed in 64 bits and is then as weak as a literal.
 
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval;
 use crate::ir::{Kinds, Op, Scalar};
 use crate::typing::reason::Cause;
@@ -30,6 +30,9 @@ impl Typer<'_> {
     ) -> Result<Term> {
         if matches!(op, Op::LogicAnd | Op::LogicOr) {
             return self.short_circuit(op, operands, span);
+        }
+        if op == Op::Xor {
+            self.warn_of_python_caret(&operands[1], span);
         }
         let common = self.common(operands)?;
         let has_formula = matches!(op, Op::FloorDiv | Op::Mod) && !common.is_int();
@@ -64,6 +67,16 @@ impl Typer<'_> {
                 self.numpy_shift(op, operands, common, span)
             }
             _ => self.operation(op, operands, span),
+        }
+    }
+
+    /// `x^2` makes an undeclared `x` an integer, where someone who knows SymPy may mean a power.
+    fn warn_of_python_caret(&mut self, right: &Operand, span: Span) {
+        let exponent = self.weak_of(right).and_then(|weak| weak.plain_int());
+        if !self.findings.assumed.is_empty() && matches!(exponent, Some(2..=9)) {
+            self.warn(
+                Diagnostic::new(span, "`^` is xor, not a power").help("write `**` for a power"),
+            );
         }
     }
 

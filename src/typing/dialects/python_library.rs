@@ -183,7 +183,7 @@ impl Typer<'_> {
             "np" | "numpy" => {
                 let meaning = of_numpy(member).ok_or_else(unknown)?;
                 let mut arguments = Operands::from_slice(operands);
-                if self.common(operands)?.is_weak() {
+                if !self.has_typed_number(operands) {
                     arguments = self.in_64_bits(operands)?;
                 }
                 self.apply_meaning(meaning, name, &arguments, span)
@@ -203,6 +203,14 @@ impl Typer<'_> {
                 None => self.call(member, operands, span),
             },
         }
+    }
+
+    /// Whether one of `operands` has a type to give to a number of Python's. A `bool` has none.
+    fn has_typed_number(&self, operands: &[Operand]) -> bool {
+        let is_typed_number = |&operand: &Operand| {
+            self.weak_of(&operand).is_none() && !self.are_all_of(Kinds::BOOL, &[operand])
+        };
+        operands.iter().any(is_typed_number)
     }
 
     fn apply_meaning(
@@ -232,6 +240,10 @@ impl Typer<'_> {
                 typer.operation(op, pair, span)
             }),
             Formula(_, formula) => self.write_out(formula, operands, span),
+            // NumPy has no `round` of its own for a `bool`, and takes that of `f16`.
+            Rounding(Op::Round) if self.are_all_of(Kinds::BOOL, operands) => {
+                self.operation(Op::Round, operands, span)
+            }
             Rounding(_) if is_integer => Ok(operands[0].term),
             Rounding(op) => self.operation(op, operands, span),
             ToInteger(op) => self.python_integer(op, &operands[0], span),
@@ -310,7 +322,8 @@ impl Typer<'_> {
 
     /// `np.clip` leaves out a Python integer that is no bound for the type, as 4550 is none for a `u8`.
     fn clip(&mut self, operands: &[Operand], span: Span) -> Result<Term> {
-        let own = self.type_of(&operands[0])?.scalar;
+        let mut kept = self.in_64_bits(&operands[..1])?;
+        let own = self.type_of(&kept[0])?.scalar;
         let mut bounds = Vec::new();
         for (op, &bound) in [Op::Max, Op::Min].into_iter().zip(&operands[1..]) {
             let is_idle = match self.weak_value(&bound) {
@@ -327,10 +340,9 @@ impl Typer<'_> {
             }
         }
 
-        let mut kept = Operands::from_slice(&operands[..1]);
         kept.extend(bounds.iter().map(|&(_, bound)| bound));
         let common = self.common(&kept)?;
-        let mut clipped = operands[0];
+        let mut clipped = kept[0];
         if own != common {
             clipped = self.promoted(Op::Clamp, &kept, common)?[0];
         }
@@ -344,7 +356,7 @@ impl Typer<'_> {
     fn numpy_where(&mut self, operands: &[Operand], span: Span) -> Result<Term> {
         let mut arguments = Operands::from_slice(operands);
         let arms = &operands[1..];
-        if self.common(arms)?.is_weak() {
+        if !self.has_typed_number(arms) {
             arguments[1..].copy_from_slice(&self.in_64_bits(arms)?);
         }
         self.operation(Op::Select, &arguments, span)
