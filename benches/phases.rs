@@ -149,3 +149,23 @@ mod growth {
         run(bencher, size, &"(x + 0) * (3 - 2)\n".repeat(size));
     }
 }
+
+/// One function of so many statements: branches, loops over an array, and a long run of arithmetic.
+#[divan::bench(args = [1_000, 10_000, 100_000], sample_count = 1, sample_size = 1)]
+fn optimizing_a_function(bencher: Bencher, statements: usize) {
+    const STATEMENTS_OF_A_PIECE: usize = 8;
+    let mut function = "fn f(a: i32[], x: i32, y: i32) -> i32 {\n".to_owned();
+    for piece in 0..statements / STATEMENTS_OF_A_PIECE {
+        function += &format!("if x > {piece} {{ y += x }} else {{ x += y * 2 }}\n");
+        function += &format!("for i in 0..y {{ x += a[i] * (y * {piece}) }}\n");
+        function += "t = x * y; a[0] = t; y = a[0] - x * y + y\n";
+    }
+    function += "return x + y }\n:set steps 0\n:opt";
+    bencher
+        .counter(ItemsCount::new(statements))
+        .bench_local(|| {
+            Workbench::new()
+                .run(&function)
+                .expect("the function is valid")
+        });
+}

@@ -84,9 +84,10 @@ pub fn main() -> ExitCode {
 fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop> {
     let mut session = session(flags, output)?;
     match &flags.task {
+        Some(Task::Grade(own)) if own.sheet => grade::run(own, output),
         Some(Task::Check(_) | Task::Opt(_) | Task::Grade(_)) if output.is_handout() => {
             Err(Stop::refused(
-                "--format is for traces and lessons; here there is --json, and for grades --csv",
+                "--format is for traces, lessons and sheets; here there is --json, and for grades --csv",
             ))
         }
         Some(Task::Check(own)) => check::run(own, session, output),

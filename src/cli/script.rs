@@ -4,6 +4,7 @@ use super::flags::Input;
 use super::lines::{LINE_LIMIT, Line, Lines};
 use super::output::Output;
 use super::{Stop, files, placeless};
+use crate::render::handout::Prose;
 use crate::session::{Answer, Session, Source};
 use crate::syntax::{self, RawStatement, Splitter, Tree};
 use std::fs::{self, File};
@@ -60,6 +61,7 @@ fn stream(
     let mut reader = Lines::new(input);
     let mut splitter = Session::splitter();
     let mut statements = Vec::new();
+    let mut prose = Prose::default();
     let mut source = path.map(Source::file).unwrap_or_default();
     let name = path.unwrap_or("the input");
     while !reader.has_ended() {
@@ -69,6 +71,9 @@ fn stream(
         for line in lines {
             // `:reset` or a loaded file may have changed it.
             splitter.dialect = session.settings.dialect;
+            if output.is_handout() {
+                write_prose(&mut prose, &line, &mut splitter, output);
+            }
             split(&mut splitter, line, &mut statements);
             if output.is_dialogue {
                 statements.extend(splitter.finish());
@@ -83,7 +88,35 @@ fn stream(
             }
         }
     }
-    execute_all(session, splitter.finish(), &mut source, output)
+    let flow = execute_all(session, splitter.finish(), &mut source, output)?;
+    for section in prose.before_blank() {
+        output.write_section(&section);
+    }
+    Ok(flow)
+}
+
+/// Adds the comments that end with `line` to the handout, unless they simply describe the statement that starts there.
+fn write_prose(prose: &mut Prose, line: &Line, splitter: &mut Splitter, output: &mut Output) {
+    let Line::Text(text) = line else {
+        return;
+    };
+    if splitter.is_open() || prose.take(text) {
+        return;
+    }
+    let mut sections = if text.trim().is_empty() {
+        prose.before_blank()
+    } else {
+        prose.before_statement()
+    };
+    if text.trim_start().starts_with("rule ") {
+        // The comment above a rule is its description, whatever its form.
+        sections.clear();
+    } else if !sections.is_empty() {
+        splitter.forget_comment();
+    }
+    for section in sections {
+        output.write_section(&section);
+    }
 }
 
 /// Adds the statements that `line` completes.

@@ -7,6 +7,7 @@ use super::block::{Block, End, Statement};
 use super::function::{Function, Language};
 use super::graph::Shape;
 use crate::ir::{Id, Op, Scalar};
+use crate::rewrite::Costs;
 
 impl Function {
     /// The operations under `roots`, of which a shared one counts once.
@@ -52,6 +53,19 @@ impl Function {
             .iter()
             .map(|block| self.cost_of_block(block))
             .sum()
+    }
+
+    /// Its length, with each operation and element at its price in `costs`. Other instructions count 1.
+    pub fn price(&self, costs: &Costs) -> u64 {
+        let mut total = self.size() as u64;
+        for site in self.blocks.ids().flat_map(|block| self.sites(block)) {
+            for id in self.arena.walk_all(&self.operands(site)) {
+                if self.arena.is_operation(id) {
+                    total = total - 1 + costs.of_node(&self.arena, id);
+                }
+            }
+        }
+        total
     }
 
     /// The instructions of the blocks that are in some loop.

@@ -2,7 +2,7 @@
 
 use super::block::{Block, BlockId, End, PerBlock, Site, Statement, Var};
 use crate::eval::substitute;
-use crate::ir::{Arena, Declared, Id, Ids, Op};
+use crate::ir::{Arena, Declared, Id, Ids, Op, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
@@ -348,4 +348,19 @@ pub fn copy_with_names(from: &Arena, root: Id, to: &mut Arena) -> Id {
     copy_expression(from, root, to, |to, own| {
         to.variable(from.name(own), from.ty(own))
     })
+}
+
+/// Lets the literals under `roots` keep, in the arena `to`, the bases that they were written in.
+pub fn keep_bases(from: &Arena, roots: &[Id], to: &mut Arena) {
+    for value in from
+        .walk_all(roots)
+        .into_iter()
+        .filter_map(|id| from.int_value(id))
+    {
+        for role in [Role::Number, Role::Mask, Role::Count] {
+            if let Some(base) = from.bases.in_role(value, role) {
+                to.bases.note_integer(value, role, base);
+            }
+        }
+    }
 }

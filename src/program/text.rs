@@ -49,7 +49,7 @@ impl Function {
         let writer = self.writer();
         let order = self.written_order();
         let has_labels = order.len() > 1;
-        let mut lines = vec![writer.header()];
+        let mut lines = vec![format!("{} {{", writer.signature())];
         let mut outputs = self.outputs.as_ref();
         for (position, &id) in order.iter().enumerate() {
             let block = &self.blocks[id];
@@ -66,21 +66,33 @@ impl Function {
             }
             lines.extend(body.into_iter().map(|line| format!("    {line}")));
         }
-        match outputs {
-            Some(outputs) if !outputs.is_empty() => {
-                lines.push(format!("}} live {}", writer.list(outputs)))
-            }
-            _ => lines.push("}".to_owned()),
-        }
+        lines.push(format!(
+            "}}{}",
+            writer.live(outputs.map_or(&[], Vec::as_slice))
+        ));
         lines.join("\n")
     }
 }
 
 impl Writer<'_> {
-    fn header(self) -> String {
+    /// What comes after the closing brace: ` live x, y`, or nothing.
+    pub fn live_list(self) -> String {
+        self.live(self.function.outputs.as_deref().unwrap_or_default())
+    }
+
+    fn live(self, outputs: &[Id]) -> String {
+        if outputs.is_empty() {
+            String::new()
+        } else {
+            format!(" live {}", self.list(outputs))
+        }
+    }
+
+    /// What comes before the opening brace.
+    pub fn signature(self) -> String {
         let function = self.function;
         if function.outputs.is_some() {
-            return "block {".to_owned();
+            return "block".to_owned();
         }
         let mut parameters = Vec::new();
         for &parameter in &function.parameters {
@@ -94,7 +106,7 @@ impl Writer<'_> {
             Some(result) => format!(" -> {result}"),
             None => String::new(),
         };
-        format!("fn {}({}){result} {{", function.name, parameters.join(", "))
+        format!("fn {}({}){result}", function.name, parameters.join(", "))
     }
 
     /// A block's phis and statements, a line for each.

@@ -137,6 +137,18 @@ impl Page {
         self.tab(indent).wrap(indent, &[(style, text)]);
     }
 
+    /// Writes code from `indent` on. One line is wrapped, and several keep their own breaks and spaces.
+    pub fn code(&mut self, indent: usize, style: Style, text: &str) {
+        if !text.contains('\n') {
+            return self.paragraph(indent, style, text);
+        }
+        for line in text.lines() {
+            self.tab(indent)
+                .put(style, &line.replace('\t', "    "))
+                .end();
+        }
+    }
+
     /// Writes as much of an expression as fits in `room` columns, around its first mark.
     /// Returns the columns of the marks that are in sight.
     pub fn marked(&mut self, printed: &Printed, room: usize) -> Vec<Span> {

@@ -110,6 +110,11 @@ impl Splitter {
         self.open.is_some() || self.c_comments.is_open
     }
 
+    /// Keeps the comment so far from describing the next statement.
+    pub fn forget_comment(&mut self) {
+        self.comment.clear();
+    }
+
     /// Ends the input. An unfinished statement is handed on, so that the parser says what it lacks.
     pub fn finish(&mut self) -> Option<RawStatement> {
         if !self.c_comments.abandon() {

@@ -1,6 +1,6 @@
 //! A student's file of answers: `NAME: ANSWER` for each exercise. Whatever it holds, it can be read.
 
-use super::exercise::{Exercise, is_name_char};
+use super::exercise::{Exercise, Kind, is_name_char};
 use crate::diagnostic::{closest, excerpt};
 use crate::session::Session;
 use crate::syntax::Splitter;
@@ -59,6 +59,11 @@ impl Reader<'_> {
             return;
         }
         let labelled = split_label(code);
+        let starts_answer =
+            labelled.is_some_and(|(label, _)| find(label, self.exercises).is_some());
+        if !starts_answer && self.continue_program(code) {
+            return;
+        }
         if let Some((label, answer)) = labelled
             && let Some(exercise) = find(label, self.exercises)
         {
@@ -90,6 +95,21 @@ impl Reader<'_> {
         let text = stray(code, labelled.map(|(label, _)| label), self.exercises);
         self.notes.push(Note { line, text });
         self.last_answer = None;
+    }
+
+    /// A program goes on up to the next answer, and keeps its line breaks. Says whether one is being read.
+    fn continue_program(&mut self, code: &str) -> bool {
+        let Some(Entry { exercise, text, .. }) = self.entries.last_mut() else {
+            return false;
+        };
+        if self.exercises[*exercise].kind != Kind::Optimize {
+            return false;
+        }
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        text.push_str(code);
+        true
     }
 
     fn finish(mut self) -> Answers {

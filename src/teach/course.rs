@@ -29,6 +29,13 @@ pub const LESSONS: &[BuiltIn] = lessons! {
     "10" "known-bits"
     "11" "induction"
     "12" "order-and-proofs"
+    "13" "basic-blocks"
+    "14" "control-flow"
+    "15" "dataflow"
+    "16" "ssa"
+    "17" "constants"
+    "18" "loops"
+    "19" "memory"
 };
 
 /// The position of the lesson with this number or name.

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Span, excerpt, listed};
 use crate::session::Host;
-use crate::syntax::RawStatement;
+use crate::syntax::{self, RawStatement};
 use std::rc::Rc;
 
 /// What an exercise asks for. Files hold these names, so none may be renamed or dropped.
@@ -15,6 +15,30 @@ pub enum Kind {
     Break,
     Repair,
     Reach,
+    Live,
+    Dominators,
+    Phis,
+    Optimize,
+}
+
+impl Kind {
+    pub(super) fn is_on_program(self) -> bool {
+        matches!(
+            self,
+            Kind::Live | Kind::Dominators | Kind::Phis | Kind::Optimize
+        )
+    }
+}
+
+/// How large an answer may be.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    /// Its operations, instructions or moves.
+    pub count: Option<usize>,
+    /// Its price by the set-up's table of costs.
+    pub cost: Option<u64>,
+    /// The instructions that it executes on each input of `on:`.
+    pub executed: Option<u64>,
 }
 
 /// The fields of one kind of exercise, besides the common ones.
@@ -23,6 +47,8 @@ struct Schema {
     /// The field that holds the expression or the rule.
     name: &'static str,
     needed: &'static [&'static str],
+    /// At least one of these is needed, if there are any.
+    limits: &'static [&'static str],
     optional: &'static [&'static str],
 }
 
@@ -32,12 +58,18 @@ impl Schema {
             kind,
             name,
             needed: &[],
+            limits: &[],
             optional: &[],
         }
     }
 
     fn field_names(&self) -> impl Iterator<Item = &'static str> {
-        let others = self.needed.iter().chain(self.optional).copied();
+        let others = self
+            .needed
+            .iter()
+            .chain(self.limits)
+            .chain(self.optional)
+            .copied();
         [self.name].into_iter().chain(others)
     }
 
@@ -62,7 +94,17 @@ impl Schema {
             }
             seen.push(name);
         }
-        match self.needed.iter().find(|name| !seen.contains(name)) {
+        if seen.contains(&"on") != seen.contains(&"runs-at-most") {
+            return Err(heading.refusal("`on:` and `runs-at-most:` go together"));
+        }
+        let has_limit = self.limits.iter().any(|name| seen.contains(name));
+        let lacking_limit = self.limits.first().filter(|_| !has_limit);
+        match self
+            .needed
+            .iter()
+            .find(|name| !seen.contains(name))
+            .or(lacking_limit)
+        {
             Some(lacking) => {
                 Err(heading.refusal(format!("an exercise with `{kind}:` needs `{lacking}:`")))
             }
@@ -71,9 +113,9 @@ impl Schema {
     }
 }
 
-const SCHEMAS: [Schema; 7] = [
+const SCHEMAS: [Schema; 11] = [
     Schema {
-        needed: &["at-most"],
+        limits: &["at-most", "cost-at-most"],
         optional: &["using"],
         ..Schema::of(Kind::Simplify, "simplify")
     },
@@ -82,7 +124,7 @@ const SCHEMAS: [Schema; 7] = [
     Schema::of(Kind::Next, "next"),
     Schema::of(Kind::Break, "break"),
     Schema {
-        optional: &["covers", "about", "at-most", "using"],
+        optional: &["covers", "about", "at-most", "cost-at-most", "using"],
         ..Schema::of(Kind::Repair, "repair")
     },
     Schema {
@@ -90,11 +132,39 @@ const SCHEMAS: [Schema; 7] = [
         optional: &["at-most"],
         ..Schema::of(Kind::Reach, "reach")
     },
+    Schema {
+        needed: &["at"],
+        ..Schema::of(Kind::Live, "live")
+    },
+    Schema {
+        needed: &["of"],
+        ..Schema::of(Kind::Dominators, "dominators")
+    },
+    Schema {
+        needed: &["for"],
+        ..Schema::of(Kind::Phis, "phis")
+    },
+    Schema {
+        limits: &["at-most", "cost-at-most", "runs-at-most"],
+        optional: &["on"],
+        ..Schema::of(Kind::Optimize, "optimize")
+    },
+];
+/// These are likely names of variables too, so a line that goes on with a field, or a statement, may start with one.
+const SHORT_FIELDS: [&str; 8] = [
+    "live",
+    "dominators",
+    "phis",
+    "optimize",
+    "at",
+    "of",
+    "for",
+    "on",
 ];
 const COMMON_FIELDS: [&str; 7] = [
     "ask", "with", "hint", "solution", "wrong", "explain", "points",
 ];
-const REPEATABLE_FIELDS: [&str; 4] = ["with", "hint", "solution", "wrong"];
+const REPEATABLE_FIELDS: [&str; 5] = ["with", "hint", "solution", "wrong", "on"];
 
 /// What is wrong with a lesson or a file of exercises, and where.
 #[derive(Debug)]
@@ -203,6 +273,36 @@ impl Field {
         })
     }
 
+    fn is_short(&self) -> bool {
+        SHORT_FIELDS.contains(&&*self.name)
+    }
+
+    /// Whether `line`, which looks like the field `next`, goes on with this one all the same, as a program's label does.
+    fn takes_in(&self, line: Line, next: &Field) -> bool {
+        let is_in_program = syntax::opening(self.value()).is_some()
+            && self.value().matches('{').count() > self.value().matches('}').count();
+        depth(line.text) > depth(&self.lines) && (next.is_short() || is_in_program)
+    }
+
+    /// The value with its line breaks, and without the indentation that all its later lines share.
+    pub fn verbatim(&self) -> String {
+        let mut lines = self
+            .value()
+            .lines()
+            .map(|line| line.split('#').next().unwrap_or_default().trim_end());
+        let first = lines.next().unwrap_or_default();
+        let later: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
+        let shared = later.iter().map(|line| indent(line)).min().unwrap_or(0);
+        let unindented = later
+            .into_iter()
+            .map(|line| &line[line.floor_char_boundary(shared)..]);
+        [first]
+            .into_iter()
+            .chain(unindented)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
     fn is_known(&self) -> bool {
         field_names().any(|known| known == self.name)
     }
@@ -216,7 +316,7 @@ pub struct Exercise {
     pub(super) heading: Field,
     /// The field that names the kind, and holds the expression or the rule.
     pub(super) subject: Field,
-    pub(super) at_most: Option<usize>,
+    pub(super) limits: Limits,
     fields: Vec<Field>,
 }
 
@@ -251,14 +351,18 @@ impl Exercise {
             field.map(Field::count).transpose()
         };
         let points = count_in("points")?.unwrap_or(1);
-        let at_most = count_in("at-most")?.map(|count| count as usize);
+        let limits = Limits {
+            count: count_in("at-most")?.map(|count| count as usize),
+            cost: count_in("cost-at-most")?.map(u64::from),
+            executed: count_in("runs-at-most")?.map(u64::from),
+        };
         Ok(Exercise {
             name,
             points,
             kind,
             heading,
             subject,
-            at_most,
+            limits,
             fields,
         })
     }
@@ -269,6 +373,12 @@ impl Exercise {
 
     pub(super) fn field(&self, name: &'static str) -> Option<&Field> {
         self.all(name).next()
+    }
+
+    /// The field that names the block or the variable, in an exercise whose answer is a set.
+    pub(super) fn place(&self) -> &Field {
+        let field = self.field("at").or(self.field("of")).or(self.field("for"));
+        field.expect("the schema asks for one")
     }
 
     /// What to tell a student who is done with it.
@@ -294,7 +404,8 @@ fn field_names() -> impl Iterator<Item = &'static str> {
 
 /// Whether `text` is a field, which cannot stand outside an exercise unless it also is a declaration.
 pub(super) fn is_field(text: &str) -> bool {
-    Field::starting_on(Line { number: 1, text }).is_some_and(|field| field.is_known())
+    Field::starting_on(Line { number: 1, text })
+        .is_some_and(|field| field.is_known() && !field.is_short())
 }
 
 /// The first field that names a kind of exercise, and the schema of that kind.
@@ -316,7 +427,11 @@ fn read_fields(lines: &[Line]) -> Result<Vec<Field>, Fault> {
         if line.text.trim_start().starts_with('#') {
             continue;
         }
-        if let Some(field) = Field::starting_on(line).filter(Field::is_known) {
+        if let Some(field) = Field::starting_on(line).filter(Field::is_known)
+            && !fields
+                .last()
+                .is_some_and(|last| last.takes_in(line, &field))
+        {
             fields.push(field);
         } else if let Some(last) = fields.last_mut()
             && depth(line.text) > depth(&last.lines)

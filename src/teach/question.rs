@@ -3,6 +3,7 @@
 use super::exercise::{Exercise, Field, Kind};
 use crate::diagnostic::{counted, listed};
 use crate::session::Session;
+use crate::syntax::opening;
 
 /// An input: each variable's name and value.
 pub type Sample = Vec<(String, String)>;
@@ -27,7 +28,7 @@ pub struct Question {
     pub is_stepped: bool,
 }
 
-/// A line of code in a question.
+/// A line of code in a question, or a program of several.
 #[derive(Clone, Debug)]
 pub struct Line {
     pub label: &'static str,
@@ -43,6 +44,8 @@ impl Kind {
             Kind::Value => "value of",
             Kind::Next | Kind::Reach => "start",
             Kind::Break | Kind::Repair => "rule",
+            Kind::Live | Kind::Dominators | Kind::Phis => "in",
+            Kind::Optimize => "optimize",
         }
     }
 
@@ -55,6 +58,9 @@ impl Kind {
             Kind::Break => "NAME = VALUE for each variable, with commas between",
             Kind::Repair => "a condition",
             Kind::Reach => "the rule of each move, with commas between",
+            Kind::Live => "variables with commas between, or `none`",
+            Kind::Dominators | Kind::Phis => "blocks with commas between, or `none`",
+            Kind::Optimize => "the statements, with `;` between",
         }
     }
 }
@@ -80,13 +86,36 @@ impl Exercise {
     /// What is asked.
     fn task(&self, samples: &[Sample]) -> String {
         match self.kind {
-            Kind::Simplify => format!("Write this{}{}.", self.limit("operation"), self.using()),
+            Kind::Simplify => format!(
+                "Write this{}{}{}.",
+                self.limit("operation"),
+                self.cost_limit(),
+                self.using()
+            ),
             Kind::Type => "What is the type of this?".to_owned(),
             Kind::Value => "What is the value of this?".to_owned(),
             Kind::Next => "Which step does the optimizer take first?".to_owned(),
             Kind::Break => "Find an input on which the two sides of this rule differ.".to_owned(),
             Kind::Repair => self.repair_task(samples),
             Kind::Reach => format!("Reach the goal from the start{}.", self.limit("move")),
+            Kind::Live => format!(
+                "Which variables are live at the start of `{}`?",
+                self.place().prose()
+            ),
+            Kind::Dominators => format!(
+                "Which blocks dominate `{}`? Count it among them.",
+                self.place().prose()
+            ),
+            Kind::Phis => format!(
+                "Which blocks need a phi for `{}`? Leave out any where it is dead.",
+                self.place().prose()
+            ),
+            Kind::Optimize => format!(
+                "Do the same as this{}{}{}.",
+                self.limit("instruction"),
+                self.cost_limit(),
+                self.run_limit()
+            ),
         }
     }
 
@@ -96,10 +125,10 @@ impl Exercise {
             task += &format!(" on {names}");
         }
         task += " that makes this rule right";
-        if let Some(most) = self.at_most {
+        if let Some(most) = self.limits.count {
             task += &format!(", with at most {}", counted(most, "operation"));
         }
-        task += &format!("{}.", self.using());
+        task += &format!("{}{}.", self.cost_limit(), self.using());
         if self.field("covers").is_some() {
             task += match samples {
                 [] => " It must not be stricter than it has to be.",
@@ -111,11 +140,34 @@ impl Exercise {
 
     /// " in at most 2 moves", or nothing.
     fn limit(&self, noun: &str) -> String {
-        match self.at_most {
+        match self.limits.count {
             Some(0) => format!(" with no {noun}"),
             Some(most) => format!(" in at most {}", counted(most, noun)),
             None => String::new(),
         }
+    }
+
+    /// " at a cost of at most 5", or nothing.
+    fn cost_limit(&self) -> String {
+        self.limits
+            .cost
+            .map(|most| format!(" at a cost of at most {most}"))
+            .unwrap_or_default()
+    }
+
+    /// ", executing at most 40 instructions on `(10)`", or nothing.
+    fn run_limit(&self) -> String {
+        let Some(most) = self.limits.executed else {
+            return String::new();
+        };
+        let inputs = listed(
+            self.all("on").map(|field| format!("`{}`", field.prose())),
+            "and",
+        );
+        format!(
+            ", executing at most {} for the arguments {inputs}",
+            counted(most as usize, "instruction")
+        )
     }
 
     /// ", using only `+` and `<<`", or nothing.
@@ -138,7 +190,12 @@ impl Exercise {
         for set_up in self.all("with") {
             add("with", code(set_up));
         }
-        add(self.kind.subject_label(), code(&self.subject));
+        let subject = if self.kind.is_on_program() {
+            self.subject.verbatim()
+        } else {
+            code(&self.subject)
+        };
+        add(self.kind.subject_label(), subject);
         if let Some(goal) = self.field("goal") {
             add("goal", code(goal));
         }
@@ -150,8 +207,11 @@ impl Exercise {
     }
 }
 
-/// A field as one line, without the comments, which are the author's own.
+/// A field without the comments, which are the author's own. Only a program keeps its line breaks.
 fn code(field: &Field) -> String {
+    if opening(field.value()).is_some() {
+        return field.verbatim();
+    }
     let mut lines = Vec::new();
     for line in field.value().lines() {
         let (code, _comment) = line.split_once('#').unwrap_or((line, ""));

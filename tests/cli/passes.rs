@@ -264,9 +264,10 @@ fn memory() {
             ),
             ("dead-store", "a[n] = 1; b[k] = 2; a[n] = 3; return 0"),
             (
-                "unread-array",
-                "c = alloc<i32>(2); c[1] = k; free c; return 0",
+                "dead-store",
+                "c = alloc<i32>(2); c[0] = k; x = c[n]; c[1] = 1; if x > 0 { print x }; free c; return 0",
             ),
+            ("unread-array", "c = alloc<i32>(2); c[1] = k; return 0"),
         ],
     );
     holds(

@@ -31,7 +31,7 @@ fn fields<'a>(lesson: &'a str, name: &str) -> Vec<Vec<&'a str>> {
 fn every_lesson_is_played_with_wrong_answers_hints_and_right_ones() {
     let home = Home::new();
     let course = course();
-    assert_eq!(course.len(), 12);
+    assert_eq!(course.len(), 19);
     for (lesson, number) in course.iter().zip(1..) {
         let mut input = String::new();
         let mut expected = Vec::new();
@@ -59,7 +59,7 @@ fn every_lesson_is_played_with_wrong_answers_hints_and_right_ones() {
         );
         assert_says(
             &run.fields("title", "text")[0],
-            &format!("Lesson {number} of 12"),
+            &format!("Lesson {number} of 19"),
         );
         let outcomes = run.fields("mark", "outcome");
         assert_eq!(
@@ -71,10 +71,11 @@ fn every_lesson_is_played_with_wrong_answers_hints_and_right_ones() {
             "{}",
             run.out
         );
+        // Programs with loops are only tested.
         assert!(
             run.fields("mark", "evidence")
                 .iter()
-                .all(|evidence| evidence == "proved"),
+                .all(|evidence| evidence == "proved" || number > 12),
             "{}",
             run.out
         );
@@ -84,19 +85,19 @@ fn every_lesson_is_played_with_wrong_answers_hints_and_right_ones() {
     }
     let list = home.run(&["learn", "--list", "--json"]).objects("lesson");
     assert!(
-        list.len() == 12
+        list.len() == 19
             && list
                 .iter()
                 .all(|lesson| lesson["solved"] == lesson["exercises"])
     );
     assert_says(&home.run(&["learn"]).out, "You have solved every exercise");
-    assert_eq!(home.run(&["learn", "--list"]).out.lines().count(), 12);
+    assert_eq!(home.run(&["learn", "--list"]).out.lines().count(), 19);
 }
 
 /// The paragraphs speak of these, so the engine has to go on showing them.
 #[test]
 fn each_lesson_shows_what_its_text_points_at() {
-    let points: [&[&str]; 12] = [
+    let points: [&[&str]; 19] = [
         &["= x + 10 : i32", "x * 1 + x * (4 - 4)", "= x : i32"],
         &[
             "f32(n) + x : f32",
@@ -163,6 +164,38 @@ fn each_lesson_shows_what_its_text_points_at() {
             "v = 1",
             "c = 3",
         ],
+        &[
+            "b + a is #3 again",
+            "new: #5 = #2 + #4",
+            "t is a copy of s",
+            "a.1 is 7",
+            "Nothing reads u",
+        ],
+        &[
+            "(unreachable)",
+            "does nothing but go to",
+            "a test at the bottom",
+            "x > 5 is true here",
+        ],
+        &["round 2 IN OUT body n, p, x n, p, x", "join - a + b, a * b"],
+        &[
+            "join has a phi for n, and head is in its dominance frontier",
+            "a value is saved in t1",
+            "n = n - 1",
+        ],
+        &["B5 n = ?, x = ?", "x.2 != 1 is false", "return 1"],
+        &[
+            "k * 4 cannot fail",
+            "the loop may be left before it has run",
+            "{j, +, width}",
+            "trips / 2",
+        ],
+        &[
+            "a and b are one array",
+            "b = a",
+            "is known by `a[i] = v`",
+            "return x }",
+        ],
     ];
     for (points, number) in points.iter().zip(1..) {
         let run = Home::new().run(&["learn", &number.to_string()]);
@@ -226,7 +259,7 @@ fn a_lesson_that_is_not_there_is_named() {
     for (word, help) in [
         ("empty", "holds no paragraph"),
         ("flaots", "did you mean `floats`?"),
-        ("13", "--list"),
+        ("99", "--list"),
         ("no/such.lesson", "cannot read"),
     ] {
         let run = Home::new().write("empty", "").run(&["learn", word]);

@@ -6,5 +6,6 @@ mod handouts;
 mod home;
 mod lessons;
 #[cfg(target_os = "linux")]
+mod programs;
 mod progress;
 mod trees;

@@ -26,9 +26,9 @@ pub struct Flags {
     /// Check that each exercise's solutions pass, and that its wrong answers and those copied from its question fail
     #[arg(long, conflicts_with_all = ["answers", "csv", "sheet"])]
     check: bool,
-    /// Print the questions as a file of answers for students to fill in
+    /// Print the questions as a file of answers for students to fill in, or with --format as a handout
     #[arg(long, conflicts_with_all = ["answers", "csv", "json"])]
-    sheet: bool,
+    pub sheet: bool,
 }
 
 pub fn run(flags: &Flags, output: &mut Output) -> Result<(), Stop> {
@@ -49,7 +49,13 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<(), Stop> {
     if flags.sheet {
         let questions: Vec<Question> = judges.iter().map(Judge::question).collect();
         let title = file.lesson.title.as_deref();
-        output.streams.write(&sheet::text(title, &questions));
+        if output.is_handout() {
+            for section in sheet::sections(title, &questions) {
+                output.write_section(&section);
+            }
+        } else {
+            output.streams.write(&sheet::text(title, &questions));
+        }
         return Ok(());
     }
     grade(flags, &file, &exercises, output)

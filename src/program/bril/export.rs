@@ -24,7 +24,7 @@ pub fn module(program: &Program) -> Result<Module> {
     let routines = program
         .functions()
         .iter()
-        .map(|function| routine((**function).clone()));
+        .map(|function| routine(function.reachable_part()));
     Ok(Module::of(routines.collect::<Result<_>>()?))
 }
 
@@ -41,9 +41,6 @@ fn bril_type(declared: &Declared, language: Language) -> Result<Json> {
 fn routine(mut function: Function) -> Result<Routine> {
     if function.outputs.is_some() {
         return Err("Bril has functions, and no bare blocks".to_owned());
-    }
-    for block in function.unreachable_blocks() {
-        function.remove_block(block);
     }
     if function.blocks.0.iter().any(|block| !block.phis.is_empty()) {
         into_ssa(&mut function);

@@ -4,12 +4,13 @@
 //! | --- | --- |
 //! | `form.rs`, `text.rs` | A program as its JSON has it, and the same as text. |
 //! | `operations.rs` | Bril's operations in terms of pleat's, and back. |
-//! | `import.rs`, `export.rs` | To blocks over the arena, and back to instructions. |
+//! | `import.rs`, `instructions.rs`, `export.rs` | To blocks over the arena, and back to instructions. |
 //! | `layout.rs` | The order of the blocks, which decides how many jumps are needed. |
 
 mod export;
 mod form;
 mod import;
+mod instructions;
 mod layout;
 mod operations;
 mod text;

@@ -11,6 +11,7 @@
 mod proof;
 mod symbolic;
 pub mod testing;
+mod world;
 
 use super::block::{End, Var};
 use super::function::Function;

@@ -4,8 +4,9 @@
 //! does not fail, each result, each element that either stores to, and what is printed. For that a variable stands for
 //! the number of a line, so one claim covers all lines. A counterexample is turned into an input, and run.
 
-use super::symbolic::{Behaviour, Executor, Obstacle, Symbol, World};
+use super::symbolic::{Behaviour, Executor};
 use super::testing::{Comparison, compare};
+use super::world::{Obstacle, Symbol, World};
 use super::{Judgement, Pair};
 use crate::eval::{Environment, Evaluation, Lanes};
 use crate::ir::{Assumptions, Declared, Id, Op, Scalar, Type, Value};

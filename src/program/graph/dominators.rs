@@ -86,7 +86,14 @@ impl Dominators {
     /// A join is in the frontier of each block from one of its predecessors up to, and not including, its own
     /// immediate dominator.
     pub fn frontiers(&self, graph: &Graph) -> PerBlock<Vec<BlockId>> {
+        self.frontiers_within(graph, usize::MAX)
+            .expect("there is no limit")
+    }
+
+    /// The same, unless they have more than `most` members in all. In a deep nest of loops that grows as the square.
+    pub fn frontiers_within(&self, graph: &Graph, most: usize) -> Option<PerBlock<Vec<BlockId>>> {
         let mut frontiers = self.parents.table(Vec::new());
+        let mut room = most;
         for &join in &graph.order {
             for &predecessor in &graph.predecessors[join] {
                 let mut runner = Some(predecessor);
@@ -94,12 +101,13 @@ impl Dominators {
                     && runner != self.parents[join]
                     && frontiers[block].last() != Some(&join)
                 {
+                    room = room.checked_sub(1)?;
                     frontiers[block].push(join);
                     runner = self.parents[block];
                 }
             }
         }
-        frontiers
+        Some(frontiers)
     }
 }
 

@@ -59,6 +59,15 @@ impl Function {
         blocks
     }
 
+    /// A copy without the blocks that control cannot reach.
+    pub fn reachable_part(&self) -> Function {
+        let mut copy = self.clone();
+        for block in self.unreachable_blocks() {
+            copy.remove_block(block);
+        }
+        copy
+    }
+
     /// Puts a new block on the edges from `sources` to `block`. It has phis only where those edges disagree.
     pub fn insert_before(&mut self, block: BlockId, sources: &[BlockId]) -> BlockId {
         let new = self.add_block(End::Jump(block));

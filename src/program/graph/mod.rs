@@ -12,6 +12,7 @@ pub use loops::{LoopId, Loops};
 
 use super::block::{BlockId, ENTRY, PerBlock};
 use super::function::Function;
+use crate::diagnostic::{Diagnostic, Result, Span};
 use smallvec::SmallVec;
 
 /// The edges between the blocks that control can reach.
@@ -71,6 +72,23 @@ impl Graph {
     }
 }
 
+/// An error for a function whose graph is so tangled that the passes would take quadratic time and room.
+pub fn check_is_tractable(function: &Function, span: Span) -> Result<()> {
+    const MOST_FRONTIERS: usize = 2_000_000;
+    let graph = Graph::of(function);
+    if Dominators::of(&graph)
+        .frontiers_within(&graph, MOST_FRONTIERS)
+        .is_some()
+    {
+        return Ok(());
+    }
+    let message = format!(
+        "the loops of `{}` nest so deeply that its dominance frontiers pass the limit of {MOST_FRONTIERS} blocks",
+        function.name
+    );
+    Err(Diagnostic::new(span, message))
+}
+
 /// The reachable blocks, each after those that a depth-first search finds from it.
 fn postorder(function: &Function) -> Vec<BlockId> {
     enum Task {
@@ -115,5 +133,18 @@ impl Shape {
             dominators,
             loops,
         }
+    }
+
+    /// The edges that close a cycle whose first block does not dominate the rest.
+    pub fn irreducible_edges(&self, function: &Function) -> Vec<[BlockId; 2]> {
+        let mut edges = Vec::new();
+        for &from in &self.graph.order {
+            for to in function.blocks[from].end.successors() {
+                if self.graph.is_retreating(from, to) && !self.dominators.dominates(to, from) {
+                    edges.push([from, to]);
+                }
+            }
+        }
+        edges
     }
 }

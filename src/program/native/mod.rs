@@ -19,11 +19,7 @@ pub fn write(program: &Program, target: Target) -> Result<String> {
     for function in program.functions() {
         check_types(function)?;
         names.add(&function.name);
-        let mut copy = (**function).clone();
-        for block in copy.unreachable_blocks() {
-            copy.remove_block(block);
-        }
-        functions.push(copy);
+        functions.push(function.reachable_part());
     }
     match target {
         Target::C => c::write(functions, &names),

@@ -252,7 +252,7 @@ fn replace(work: &mut Work, context: &Context, id: LoopId) -> Result<(), Obstacl
 
 fn note(function: &Function, evolution: &Evolution, count: Id, outputs: &[Output]) -> String {
     let opening = format!(
-        "The loop has no effect, and it ends: it goes round {} times.",
+        "The loop has no effect, and it ends: the number of its rounds is {}.",
         function.show(count)
     );
     if outputs.is_empty() {

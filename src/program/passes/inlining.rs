@@ -26,22 +26,12 @@ pub fn run(work: &mut Work) {
     }
     let shape = Shape::of(&work.function);
     let before = work.changes;
-    for &first in &shape.graph.order {
-        let is_in_loop = shape.loops.around(first).is_some();
-        let mut site = Site {
-            block: first,
-            position: 0,
-        };
-        while let Some(statement) = work.function.statement(site) {
-            if let Statement::Call { callee, .. } = statement
-                && let Some(rest) = consider(work, site, &callee.clone(), is_in_loop)
-            {
-                site = Site {
-                    block: rest,
-                    position: 0,
-                };
-            } else {
-                site.position += 1;
+    for &block in &shape.graph.order {
+        let is_in_loop = shape.loops.around(block).is_some();
+        // From the last call on, so that what follows a call is moved only once.
+        for site in work.function.sites(block).rev() {
+            if let Some(Statement::Call { callee, .. }) = work.function.statement(site) {
+                consider(work, site, &callee.clone(), is_in_loop);
             }
         }
     }
@@ -51,8 +41,8 @@ pub fn run(work: &mut Work) {
     }
 }
 
-/// Inlines the call at `site` if that pays, and returns the block that has what followed it.
-fn consider(work: &mut Work, site: Site, name: &str, is_in_loop: bool) -> Option<BlockId> {
+/// Inlines the call at `site` if that pays.
+fn consider(work: &mut Work, site: Site, name: &str, is_in_loop: bool) {
     let callee = work.callees.program.callee(name);
     let may_lack_result = callee.result.is_some()
         && Graph::of(callee)
@@ -61,18 +51,18 @@ fn consider(work: &mut Work, site: Site, name: &str, is_in_loop: bool) -> Option
             .any(|&own| callee.blocks[own].end == End::Return(None));
     if callee.language != work.function.language || !callee.unassigned.is_empty() || may_lack_result
     {
-        return None;
+        return;
     }
     if name == &*work.function.name || callee.callees().contains(&callee.name) {
         work.hold_if_asked(|_| format!("{name} is not inlined, because it is recursive."));
-        return None;
+        return;
     }
     let size = callee.size();
     let is_moved = work.callees.called_once.contains(name) && size <= LARGEST_MOVED;
     let limit = if is_in_loop { SMALL_IN_LOOP } else { SMALL };
     if !is_moved && size > limit {
         work.hold(|_| format!("{name} is not inlined, because it has {size} instructions, and the limit here is {limit}."));
-        return None;
+        return;
     }
     if !is_moved && !work.can_afford(size) {
         work.hold(|function| {
@@ -81,15 +71,14 @@ fn consider(work: &mut Work, site: Site, name: &str, is_in_loop: bool) -> Option
                 function.name
             )
         });
-        return None;
+        return;
     }
 
-    let rest = inline(&mut work.function, site, callee);
+    inline(&mut work.function, site, callee);
     work.step("inline", |_| {
         let reason = if is_moved { "This is the only call of".to_owned() } else { format!("There are only {} in", counted(size, "instruction")) };
         format!("{reason} {name}, so its body takes the place of the call. The arguments are assigned to its parameters.")
     });
-    Some(rest)
 }
 
 /// Copies variables and expressions from a callee into its caller.
@@ -120,7 +109,7 @@ impl Copier<'_> {
     }
 }
 
-fn inline(caller: &mut Function, site: Site, callee: &Function) -> BlockId {
+fn inline(caller: &mut Function, site: Site, callee: &Function) {
     let Statement::Call {
         target: result,
         arguments,
@@ -181,5 +170,4 @@ fn inline(caller: &mut Function, site: Site, callee: &Function) -> BlockId {
         }
         caller.blocks[copies[&own]] = block;
     }
-    rest
 }

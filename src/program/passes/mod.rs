@@ -271,7 +271,7 @@ fn optimize_among(callees: &Callees, input: &Rc<Function>, options: &Options) ->
         pass: Pass::SimplifyCfg,
         changes: 0,
         growth: GROWTH + input.size(),
-        already_simple: FxHashSet::default(),
+        simplified: simplify::Memo::default(),
     };
     work.function.close_gaps();
     work.remove_unreachable();

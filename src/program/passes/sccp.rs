@@ -253,8 +253,9 @@ pub fn run(work: &mut Work) {
         for site in work.function.sites(block) {
             let mut constants = work.function.variables_in(&work.function.operands(site));
             constants.retain(|variable| solver.constant(*variable).is_some());
+            let written = work.function.operands(site);
             work.function.substitute_at(site, |id| solver.constant(id));
-            match (fold_operands(work, site), constants.is_empty()) {
+            match (fold_operands(work, site, &written), constants.is_empty()) {
                 (None, true) => {}
                 (None, false) => work.step("constant", |function| {
                     format!("{}.", note(function, &constants))
@@ -264,7 +265,7 @@ pub fn run(work: &mut Work) {
                 }
                 (Some(fold), false) => work.step("fold", |function| {
                     format!(
-                        "{}, and {}.",
+                        "{}, so {}.",
                         note(function, &constants),
                         fold.describe(function)
                     )
@@ -273,9 +274,28 @@ pub fn run(work: &mut Work) {
         }
     }
     for block in blocks {
+        replace_constant_phis(work, &solver, block);
         super::branches::fold_constant_branch(work, block);
     }
     work.remove_unreachable();
+}
+
+fn replace_constant_phis(work: &mut Work, solver: &Solver, block: BlockId) {
+    for position in (0..work.function.blocks[block].phis.len()).rev() {
+        let own = &mut work.function.blocks[block];
+        let target = own.phis[position].target;
+        if let Some(value) = solver.constant(target) {
+            own.phis.remove(position);
+            own.statements
+                .insert(0, Statement::Assign { target, value });
+            work.step("constant-phi", |function| {
+                format!(
+                    "Each edge that can be taken brings {}, so there is nothing to pick.",
+                    function.show(value)
+                )
+            });
+        }
+    }
 }
 
 /// Puts constants in place of the inputs of a phi, and returns those inputs.
@@ -287,6 +307,9 @@ fn propagate_into_phi(
 ) -> Vec<Var> {
     let mut phi = function.blocks[site.block].phis[site.position].clone();
     let mut constants = Vec::new();
+    if solver.constant(phi.target).is_some() {
+        return constants;
+    }
     for input in phi.inputs.values_mut() {
         let Some(literal) = solver.constant(*input) else {
             continue;
@@ -318,8 +341,8 @@ impl Fold {
     }
 }
 
-/// Computes each operand at `site` that has no variables, and returns the last such.
-fn fold_operands(work: &mut Work, site: Site) -> Option<Fold> {
+/// Computes each operand at `site` that has no variables, and returns the last such as it was `written`.
+fn fold_operands(work: &mut Work, site: Site, written: &[Id]) -> Option<Fold> {
     let mut last = None;
     for (number, before) in work.function.operands(site).into_iter().enumerate() {
         let function = &mut work.function;
@@ -332,7 +355,10 @@ fn fold_operands(work: &mut Work, site: Site) -> Option<Fold> {
         match folded(function, before) {
             Some(after) => {
                 function.set_operand(site, number, after);
-                last = Some(Fold { before, after });
+                last = Some(Fold {
+                    before: written[number],
+                    after,
+                });
             }
             None if function.can_fail(before) => {
                 work.hold(|function| {

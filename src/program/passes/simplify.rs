@@ -12,14 +12,15 @@ use super::numbering::canonical;
 use super::work::{Work, some_of};
 use crate::eval::substitute;
 use crate::ir::{Arena, Assumptions, Id, Ids, Op, Table, Type};
-use crate::program::block::{End, Site, Var};
+use crate::program::block::{End, Site, Statement, Var};
 use crate::program::facts::{Guard, Guards};
-use crate::program::function::{Function, copy_with_names};
+use crate::program::function::{Function, copy_with_names, keep_bases};
 use crate::program::graph::Shape;
 use crate::program::ssa::{Definitions, Expansion, Reach, count_reads};
 use crate::rewrite::{self, Detail, Problem, Trace};
 use crate::syntax::print;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 /// The most steps of the expression optimizer that are kept for one statement.
 const MOST_REWRITES: usize = 64;
@@ -44,11 +45,15 @@ struct Question {
 }
 
 /// An expression to put in the place of the old one.
-struct Improvement {
-    new: Id,
-    /// How many of the optimizer's steps lead to it.
+#[derive(Clone, Copy)]
+pub struct Form {
+    root: Id,
+    /// How many of the optimizer's steps lead to it, at most.
     steps: usize,
 }
+
+/// The forms of each expression that the optimizer has been given, by its facts and assumptions.
+pub type Memo = FxHashMap<(Id, Ids, Assumptions), Rc<[Form]>>;
 
 impl Context {
     fn of(function: &Function) -> Context {
@@ -78,11 +83,34 @@ impl Context {
 pub fn run(work: &mut Work) {
     let mut context = Context::of(&work.function);
     for (site, number) in context.operands(&work.function) {
+        drop_zero_offset(work, site);
         for reach in [Reach::Conditions, Reach::Values] {
             if let Some(question) = ask(&mut work.function, &context, site, number, reach) {
                 answer(work, &mut context, &question);
             }
         }
+    }
+}
+
+/// Addresses are no values to the expression optimizer, so their one identity is here.
+fn drop_zero_offset(work: &mut Work, site: Site) {
+    if let Some(&Statement::Assign { target, value }) = work.function.statement(site)
+        && let Some([array, index]) = work.function.arena.as_op(value, Op::Index)
+        && work.function.arena.int_value(index) == Some(0)
+    {
+        work.function.replace(
+            site,
+            Statement::Assign {
+                target,
+                value: array,
+            },
+        );
+        work.step("zero-offset", |function| {
+            format!(
+                "Element 0 of {0} is where {0} points.",
+                function.show(array)
+            )
+        });
     }
 }
 
@@ -160,7 +188,7 @@ fn ask(
 fn optimize(work: &Work, question: &Question, facts: &[Id], steps: usize) -> Option<Trace> {
     let own = &work.function.arena;
     let mut arena = Arena::default();
-    arena.bases = own.bases.clone();
+    keep_bases(own, &[question.expansion.root], &mut arena);
     let root = copy_with_names(own, question.expansion.root, &mut arena);
     let givens = facts
         .iter()
@@ -186,45 +214,73 @@ fn optimize(work: &Work, question: &Question, facts: &[Id], steps: usize) -> Opt
 }
 
 fn answer(work: &mut Work, context: &mut Context, question: &Question) {
-    let mut key = Ids::from_slice(&[question.old, question.expansion.root]);
-    key.extend_from_slice(&question.facts);
-    if question.assumptions.is_empty() && !work.already_simple.insert(key.clone()) {
+    let forms = forms(work, question);
+    let Some(Form { root: new, steps }) = choose(work, context, question, &forms) else {
         return;
-    }
-    // Keeping steps is costly, and most statements have none.
-    if optimize(work, question, &question.facts, 0).is_none() {
-        return;
-    }
-    let Some(trace) = optimize(work, question, &question.facts, MOST_REWRITES) else {
-        return;
-    };
-    let Some(Improvement { new, steps }) = choose(work, context, question, &trace) else {
-        return;
-    };
-    work.already_simple.remove(&key);
-
-    let needs_facts = work.log.has_room() && {
-        let without = optimize(work, question, &[], 0);
-        without.is_none_or(|own| print(&own.arena, own.result) != print(&trace.arena, trace.result))
     };
     put(&mut work.function, context, question, new);
-    let Trace {
-        arena,
-        steps: mut rewrites,
-        ..
-    } = trace;
-    rewrites.kept.truncate(steps);
+
+    // Keeping the optimizer's steps is costly, so it runs again for those that someone will see.
+    let shown = if work.log.has_room() {
+        optimize(work, question, &question.facts, steps)
+    } else {
+        None
+    };
+    let Some(trace) = shown else {
+        return work.step("simplify", |_| String::new());
+    };
+    let result_text = |trace: &Trace| print(&trace.arena, trace.result);
+    let needs_facts = optimize(work, question, &[], 0)
+        .is_none_or(|without| result_text(&without) != result_text(&trace));
+    let rewrites = Rewrites {
+        arena: trace.arena,
+        steps: trace.steps.kept,
+    };
     let rule = rewrites
-        .kept
+        .steps
         .first()
         .map_or("simplify", |first| work.options.rules.name(first.rule));
-    let rewrites = Rewrites {
-        arena,
-        steps: rewrites.kept,
-    };
     work.step_with_rewrites(rule, Some(rewrites), |function| {
         note(function, question, needs_facts)
     });
+}
+
+/// What the optimizer offers. Bril may be unable to say its result and able to say an earlier form, so it gets those too.
+fn forms(work: &mut Work, question: &Question) -> Rc<[Form]> {
+    let key = (
+        question.expansion.root,
+        question.facts.clone(),
+        question.assumptions,
+    );
+    if let Some(known) = work.simplified.get(&key) {
+        return known.clone();
+    }
+    let mut forms = Vec::new();
+    let steps = if work.is_bril() { MOST_REWRITES } else { 0 };
+    if let Some(trace) = optimize(work, question, &question.facts, steps) {
+        let mut offered = vec![Form {
+            root: trace.result,
+            steps: MOST_REWRITES,
+        }];
+        for (position, step) in trace
+            .steps
+            .kept
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, step)| step.is_whole)
+        {
+            offered.push(Form {
+                root: step.context,
+                steps: position + 1,
+            });
+        }
+        for form in offered {
+            let copied = copy_with_names(&trace.arena, form.root, &mut work.function.arena);
+            forms.extend(work.sayable(copied).map(|root| Form { root, ..form }));
+        }
+    }
+    work.simplified.entry(key).or_insert(forms.into()).clone()
 }
 
 fn put(function: &mut Function, context: &mut Context, question: &Question, new: Id) {
@@ -269,34 +325,14 @@ fn note(function: &Function, question: &Question, needs_facts: bool) -> String {
     sentences.join(" ")
 }
 
-/// The best of what the optimizer went through. Bril may be unable to say its result, and able to say an earlier form.
-fn choose(
-    work: &mut Work,
-    context: &Context,
-    question: &Question,
-    trace: &Trace,
-) -> Option<Improvement> {
-    let mut forms = vec![(trace.result, trace.steps.kept.len())];
-    if work.is_bril() {
-        let whole_steps = trace
-            .steps
-            .kept
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| step.is_whole);
-        forms.extend(
-            whole_steps
-                .rev()
-                .map(|(position, step)| (step.context, position + 1)),
-        );
-    }
+/// The form that saves the most, with its definitions named again.
+fn choose(work: &mut Work, context: &Context, question: &Question, forms: &[Form]) -> Option<Form> {
     let is_own_choice = !work.is_bril() && question.expansion.replaced.is_empty();
 
     let mut best = None;
     let mut best_saving = 0;
-    for (form, steps) in forms {
-        let copied = copy_with_names(&trace.arena, form, &mut work.function.arena);
-        let Some(new) = named_again(work, question, copied) else {
+    for &Form { root, steps } in forms {
+        let Some(new) = named_again(&mut work.function, question, root) else {
             continue;
         };
         let mut saving = saving(&work.function, context, question, new);
@@ -304,7 +340,7 @@ fn choose(
             saving = saving.max(1);
         }
         if saving > best_saving && !is_only_reordered(&mut work.function.arena, question.old, new) {
-            best = Some(Improvement { new, steps });
+            best = Some(Form { root: new, steps });
             best_saving = saving;
         }
     }
@@ -321,10 +357,8 @@ fn is_only_reordered(arena: &mut Arena, old: Id, new: Id) -> bool {
     one == other
 }
 
-/// `form` with names for the definitions that are still in it, if the language can say it and it adds no error.
-fn named_again(work: &mut Work, question: &Question, form: Id) -> Option<Id> {
-    let form = work.sayable(form)?;
-    let function = &mut work.function;
+/// `form` with names for the definitions that are still in it, unless it could add an error.
+fn named_again(function: &mut Function, question: &Question, form: Id) -> Option<Id> {
     let mut names = FxHashMap::<Id, Var>::default();
     for &(variable, value) in question.expansion.replaced.iter().rev() {
         if !function.is_atom(value) {

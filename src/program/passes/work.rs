@@ -1,9 +1,10 @@
 //! What every pass works with: the function, its surroundings, and the means to make a step.
 
 use super::log::{HeldBack, Log, Rewrites};
+use super::simplify::Memo;
 use super::{Options, Pass};
 use crate::diagnostic::{counted, listed};
-use crate::ir::{Id, Ids};
+use crate::ir::{Id, Notation};
 use crate::program::block::{BlockId, Var};
 use crate::program::bril;
 use crate::program::facts::Effects;
@@ -37,8 +38,7 @@ pub struct Work<'a> {
     pub changes: usize,
     /// The instructions that passes which copy code may still add.
     pub growth: usize,
-    /// The expressions, each followed by its facts, on which the expression optimizer had nothing to offer.
-    pub already_simple: FxHashSet<Ids>,
+    pub simplified: Memo,
 }
 
 impl Work<'_> {
@@ -90,10 +90,16 @@ impl Work<'_> {
     /// `id` in a form that the function's language can say, if it has one.
     pub fn sayable(&mut self, id: Id) -> Option<Id> {
         if self.is_bril() {
-            bril::legalize(&mut self.function.arena, id, bril::is_exact_constant).ok()
-        } else {
-            Some(id)
+            return bril::legalize(&mut self.function.arena, id, bril::is_exact_constant).ok();
         }
+        // A function of the program hides a built-in one of its name.
+        let arena = &self.function.arena;
+        let is_hidden = |own: Id| {
+            let op = arena.op(own);
+            matches!(op.notation(), Notation::Function(_))
+                && self.callees.program.find(op.spelling()).is_some()
+        };
+        Some(id).filter(|_| !arena.walk(id).into_iter().any(is_hidden))
     }
 
     /// Takes `cost` out of the budget for growth, if that much is left.

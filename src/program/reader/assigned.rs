@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::program::block::{BlockId, ENTRY, End, Var};
 use crate::program::function::Function;
 use crate::program::graph::{Dominators, Graph};
-use crate::program::ssa::Occurrences;
+use crate::program::ssa::{Liveness, Occurrences};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -16,14 +16,17 @@ use std::collections::hash_map::Entry;
 /// Gives a bare block its inputs, and a function an error for the first variable that may have no value.
 pub(super) fn check(function: &mut Function, graph: &Graph, reads: &[Read]) -> Result<()> {
     let dominators = Dominators::of(graph);
+    let mut liveness = Liveness::new(graph);
     for (variable, occurrences) in Occurrences::of_all(function, graph) {
         let is_covered = |&reader: &BlockId| {
             let first = occurrences.assigned_in.first();
             first.is_some_and(|&home| home != reader && dominators.dominates(home, reader))
         };
-        if occurrences.exposed_in.iter().all(is_covered)
-            || !occurrences.live_in(graph).contains(&ENTRY)
-        {
+        if occurrences.exposed_in.iter().all(is_covered) {
+            continue;
+        }
+        liveness.explore(&occurrences);
+        if !liveness.is_live_at_start(ENTRY) {
             continue;
         }
         if function.outputs.is_none() {

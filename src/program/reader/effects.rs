@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, counted};
 use crate::ir::{Declared, Id, Ids, Op, Scalar, Type};
 use crate::program::block::{End, Statement, Var};
 use crate::syntax::{Dialect, Foreign, Form, Ref, Symbol, Tree};
-use crate::typing::{CFunction, function_names};
+use crate::typing::{CFunction, function_names, is_built_in};
 use rustc_hash::FxHashMap;
 
 /// An expression as it was written.
@@ -206,7 +206,7 @@ impl<'a> Lowering<'a> {
         }
         let is_c = self.source.dialect == Dialect::C;
         let is_known = |name: &str| {
-            crate::typing::is_built_in(name) || (is_c && CFunction::named(name).is_some())
+            is_built_in(name) || (is_c && CFunction::named(name).is_some())
         };
         match tree[at].form {
             Form::Name(symbol) if is_c && !self.scope.contains_key(tree.name(symbol)) => {

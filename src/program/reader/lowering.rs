@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Declared, Scalar};
 use crate::program::block::{BlockId, ENTRY, End, Site, Statement, Var};
 use crate::program::function::{Function, Language, Signature};
-use crate::program::graph::Graph;
+use crate::program::graph::{Graph, check_is_tractable};
 use crate::typing::Declarations;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -305,6 +305,7 @@ impl<'a> Lowering<'a> {
             );
             return Err(error.help("end each path with `return`"));
         }
+        check_is_tractable(&self.function, outline.name)?;
         assigned::check(&mut self.function, &graph, &self.reads)?;
         self.function.reorder(&self.order);
         Ok(())

@@ -4,9 +4,9 @@ use super::effects::Parsed;
 use super::lowering::Lowering;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval;
-use crate::ir::{Arena, Declared, Id, Op, Role, Type};
+use crate::ir::{Declared, Id, Op, Role, Type};
 use crate::program::block::Var;
-use crate::program::function::copy_with_names;
+use crate::program::function::{copy_with_names, keep_bases};
 use crate::syntax::{Dialect, Form, Ref, Tree};
 use crate::typing::{Setting, Typer, common_type_in_c};
 
@@ -240,21 +240,7 @@ impl Lowering<'_> {
                 self.guessed.insert(variable);
             }
         }
-        keep_bases(&arena, &mut self.function.arena);
+        keep_bases(&arena, &roots, &mut self.function.arena);
         Ok(roots.map(|root| copy_with_names(&arena, root, &mut self.function.arena)))
-    }
-}
-
-/// Lets the literals of `from` keep the bases that they were written in.
-fn keep_bases(from: &Arena, to: &mut Arena) {
-    for id in from.ids_from(0).filter(|&id| from.op(id) == Op::Const) {
-        let Some(value) = from.int_value(id) else {
-            continue;
-        };
-        for role in [Role::Number, Role::Mask, Role::Count] {
-            if let Some(base) = from.bases.in_role(value, role) {
-                to.bases.note_integer(value, role, base);
-            }
-        }
     }
 }

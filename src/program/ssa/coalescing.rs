@@ -7,7 +7,7 @@
 //!
 //! Invariant: no two members of a class interfere. Only variables that might be merged are ever compared.
 
-use super::Occurrences;
+use super::{Liveness, Occurrences};
 use crate::program::block::{BlockId, ENTRY, End, PerBlock, Statement, Var};
 use crate::program::function::Function;
 use crate::program::graph::{Graph, Shape};
@@ -159,29 +159,49 @@ fn interference(
         webs.insert(variable, all_granted.root(variable));
     }
 
-    let mut live_in: PerBlock<Vec<Var>> = function.blocks.table(Vec::new());
-    for (variable, own) in occurrences {
-        if webs.contains_key(variable) {
-            for block in own.live_in(graph) {
-                live_in[block].push(*variable);
-            }
-        }
-    }
-
+    let live_out = live_out(function, graph, occurrences, &webs);
     let mut interference = Interference::default();
     for &block in &graph.order {
         let mut live = Live {
             webs: &webs,
             by_web: FxHashMap::default(),
         };
-        for successor in function.blocks[block].end.successors() {
-            for &variable in &live_in[successor] {
-                live.add(variable);
-            }
+        for &variable in &live_out[block] {
+            live.add(variable);
         }
         walk_back(function, block, &mut live, &mut interference);
     }
     interference
+}
+
+/// The variables that are live after each block, of those webs that it assigns a member of. No others matter there.
+fn live_out(
+    function: &Function,
+    graph: &Graph,
+    occurrences: &BTreeMap<Var, Occurrences>,
+    webs: &FxHashMap<Var, Var>,
+) -> PerBlock<Vec<Var>> {
+    let mut assigns = FxHashSet::<(Var, BlockId)>::default();
+    for (variable, own) in occurrences {
+        if let Some(&web) = webs.get(variable) {
+            assigns.extend(own.assigned_in.iter().map(|&block| (web, block)));
+        }
+    }
+    let mut live_out = function.blocks.table(Vec::new());
+    let mut liveness = Liveness::new(graph);
+    for (&variable, own) in occurrences {
+        let Some(&web) = webs.get(&variable) else {
+            continue;
+        };
+        for &block in liveness.explore(own) {
+            for &from in &graph.predecessors[block] {
+                if assigns.contains(&(web, from)) {
+                    live_out[from].push(variable);
+                }
+            }
+        }
+    }
+    live_out
 }
 
 /// Finds what interferes in one block, from its end to its start.

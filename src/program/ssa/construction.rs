@@ -11,7 +11,7 @@
 //! Invariant: during the walk, the top of a variable's stack is the nearest version that dominates the place in hand.
 //! A variable that is in SSA form already is left alone, so this also repairs the form after a pass has copied code.
 
-use super::Occurrences;
+use super::{Liveness, Occurrences};
 use crate::ir::{Declared, Value};
 use crate::program::block::{BlockId, ENTRY, End, PerBlock, Phi, Statement, Var};
 use crate::program::function::Function;
@@ -47,13 +47,14 @@ pub fn into_ssa(function: &mut Function) -> Conversion {
     let dominators = Dominators::of(&graph);
     let frontiers = dominators.frontiers(&graph);
     let mut conversion = Conversion::default();
+    let mut live = Liveness::new(&graph);
     for (variable, occurrences) in Occurrences::of_all(function, &graph) {
         if is_in_ssa_form(&occurrences, &dominators) {
             continue;
         }
         conversion.renamed.push(variable);
-        let live = occurrences.live_in(&graph);
-        if live.contains(&ENTRY) {
+        live.explore(&occurrences);
+        if live.is_live_at_start(ENTRY) {
             conversion.zeroed.push(variable);
         }
         conversion.meetings.extend(place_phis(
@@ -136,7 +137,7 @@ fn place_phis(
     frontiers: &PerBlock<Vec<BlockId>>,
     variable: Var,
     occurrences: &Occurrences,
-    live: &FxHashSet<BlockId>,
+    live: &Liveness,
 ) -> Vec<Meeting> {
     let mut meetings = Vec::new();
     let mut met = FxHashSet::default();
@@ -150,7 +151,7 @@ fn place_phis(
                 continue;
             }
             let mut phi = None;
-            if live.contains(&block) {
+            if live.is_live_at_start(block) {
                 let inputs = graph.predecessors[block]
                     .iter()
                     .map(|&from| (from, variable))

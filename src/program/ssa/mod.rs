@@ -18,4 +18,4 @@ mod occurrences;
 pub use construction::{Conversion, Meeting, into_ssa, remove_lone_phis};
 pub use definitions::{Definition, Definitions, Expansion, Reach, count_reads};
 pub use destruction::{Departure, out_of_ssa};
-pub use occurrences::Occurrences;
+pub use occurrences::{Liveness, Occurrences};

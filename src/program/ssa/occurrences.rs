@@ -6,10 +6,9 @@
 //!
 //! Invariant: a phi reads its input at the end of the predecessor, and assigns at the start of its own block.
 
-use crate::program::block::{BlockId, Statement, Var};
+use crate::program::block::{BlockId, PerBlock, Statement, Var};
 use crate::program::function::Function;
 use crate::program::graph::Graph;
-use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// Where one variable is assigned and read, among the reachable blocks.
@@ -54,20 +53,56 @@ impl Occurrences {
             self.exposed_in.push(block);
         }
     }
+}
 
-    /// The blocks at whose start the variable is live.
-    pub fn live_in(&self, graph: &Graph) -> FxHashSet<BlockId> {
-        let assigning: FxHashSet<BlockId> = self.assigned_in.iter().copied().collect();
-        let mut live: FxHashSet<BlockId> = self.exposed_in.iter().copied().collect();
-        let mut pending = self.exposed_in.clone();
-        while let Some(block) = pending.pop() {
-            for &predecessor in &graph.predecessors[block] {
-                if !assigning.contains(&predecessor) && live.insert(predecessor) {
-                    pending.push(predecessor);
+/// Explores one variable after another. A mark is the number of the variable's turn, so none has to be cleared.
+pub struct Liveness<'a> {
+    graph: &'a Graph,
+    turn: usize,
+    assigns: PerBlock<usize>,
+    is_live: PerBlock<usize>,
+    /// The blocks that have the mark.
+    live: Vec<BlockId>,
+}
+
+impl<'a> Liveness<'a> {
+    pub fn new(graph: &'a Graph) -> Liveness<'a> {
+        let marks = graph.predecessors.table(0);
+        Liveness {
+            graph,
+            turn: 0,
+            assigns: marks.clone(),
+            is_live: marks,
+            live: Vec::new(),
+        }
+    }
+
+    /// Turns to another variable, and returns the blocks at whose start it is live.
+    pub fn explore(&mut self, occurrences: &Occurrences) -> &[BlockId] {
+        self.turn += 1;
+        for &block in &occurrences.assigned_in {
+            self.assigns[block] = self.turn;
+        }
+        for &block in &occurrences.exposed_in {
+            self.is_live[block] = self.turn;
+        }
+        self.live.clone_from(&occurrences.exposed_in);
+        let mut done = 0;
+        while let Some(&block) = self.live.get(done) {
+            done += 1;
+            for &predecessor in &self.graph.predecessors[block] {
+                if self.assigns[predecessor] != self.turn && self.is_live[predecessor] != self.turn
+                {
+                    self.is_live[predecessor] = self.turn;
+                    self.live.push(predecessor);
                 }
             }
         }
-        live
+        &self.live
+    }
+
+    pub fn is_live_at_start(&self, block: BlockId) -> bool {
+        self.is_live[block] == self.turn
     }
 }
 

@@ -9,7 +9,7 @@ use crate::program::dataflow::Kind;
 use crate::program::equivalence::testing::inputs;
 use crate::program::graph::{Graph, Shape};
 use crate::program::interpret::{Limits, run};
-use crate::program::ssa::{Occurrences, into_ssa};
+use crate::program::ssa::{Liveness, Occurrences, into_ssa};
 
 /// Whether a path leads from `from` to `to` without entering `avoided`.
 fn reaches(function: &Function, from: BlockId, to: BlockId, avoided: BlockId) -> bool {
@@ -90,22 +90,20 @@ fn dominators_frontiers_and_loops_are_what_their_definitions_say() {
 fn the_solver_and_path_exploration_find_the_same_live_variables() {
     for seed in seeds(40) {
         let program = read(&program(seed, Flavour::Any));
-        let mut function = (**program.callee("f")).clone();
-        for block in function.unreachable_blocks() {
-            function.remove_block(block);
-        }
+        let mut function = program.callee("f").reachable_part();
         if seed % 2 == 0 {
             into_ssa(&mut function);
             assert!(into_ssa(&mut function).renamed.is_empty(), "seed {seed}");
         }
         let graph = Graph::of(&function);
+        let mut live = Liveness::new(&graph);
         let solution = Kind::Live.solve(&function).unwrap();
         for (variable, occurrences) in Occurrences::of_all(&function, &graph) {
-            let live = occurrences.live_in(&graph);
+            live.explore(&occurrences);
             for row in solution.rows.iter().filter(|row| row.block != ENTRY) {
                 assert_eq!(
                     row.at_start.contains(&function.show(variable)),
-                    live.contains(&row.block),
+                    live.is_live_at_start(row.block),
                     "seed {seed}"
                 );
             }

@@ -40,7 +40,11 @@ impl Markup for Dot {
                 cluster(out, &number.to_string(), &caption, graph.as_ref());
             }
             Body::Flow { graph, .. } => flow(out, &number.to_string(), section, graph),
-            Body::Nothing | Body::Title(_) | Body::Text(_) => {}
+            Body::Nothing
+            | Body::Title(_)
+            | Body::Heading(_)
+            | Body::List { .. }
+            | Body::Text(_) => {}
         }
     }
 

@@ -44,6 +44,14 @@ impl Markup for Html {
         match &section.body {
             Body::Nothing => {}
             Body::Title(title) => element(out, "h1", "title", &escaped(title)),
+            Body::Heading(heading) => element(out, "h2", "heading", &prose(heading)),
+            Body::List { items, is_numbered } => {
+                let items: String = items
+                    .iter()
+                    .map(|item| format!("<li>{}</li>", prose(item)))
+                    .collect();
+                element(out, if *is_numbered { "ol" } else { "ul" }, "list", &items);
+            }
             Body::Derivations(derivations) => {
                 for one in derivations {
                     derivation(out, one);
@@ -132,6 +140,11 @@ fn code(text: &str) -> String {
 }
 
 fn paragraph(out: &mut String, class: &str, text: &str) {
+    element(out, "p", class, &prose(text));
+}
+
+/// Running text. What stands between backticks is set as code.
+fn prose(text: &str) -> String {
     let mut html = String::new();
     for stretch in code_spans::split(text) {
         html += &match stretch {
@@ -139,7 +152,7 @@ fn paragraph(out: &mut String, class: &str, text: &str) {
             Stretch::Code(text) => code(text),
         };
     }
-    element(out, "p", class, &html);
+    html
 }
 
 fn derivation(out: &mut String, derivation: &Derivation) {

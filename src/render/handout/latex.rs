@@ -41,6 +41,15 @@ impl Markup for Latex {
         }
         match &section.body {
             Body::Title(title) => *out += &format!("\\section*{{{}}}\n\n", words(title)),
+            Body::Heading(heading) => *out += &format!("\\subsection*{{{}}}\n\n", prose(heading)),
+            Body::List { items, is_numbered } => {
+                let environment = if *is_numbered { "enumerate" } else { "itemize" };
+                *out += &format!("\\begin{{{environment}}}\n");
+                for item in items {
+                    *out += &format!("\\item {}\n", prose(item));
+                }
+                *out += &format!("\\end{{{environment}}}\n\n");
+            }
             Body::Derivations(derivations) => {
                 for one in derivations {
                     derivation(out, one);

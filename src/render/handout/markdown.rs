@@ -23,6 +23,18 @@ impl Markup for Markdown {
         }
         match &section.body {
             Body::Title(title) => paragraph(out, "# ", title),
+            Body::Heading(heading) => paragraph(out, "## ", heading),
+            Body::List { items, is_numbered } => {
+                for (item, number) in items.iter().zip(1..) {
+                    let marker = if *is_numbered {
+                        format!("{number}.")
+                    } else {
+                        "-".to_owned()
+                    };
+                    *out += &format!("{marker} {}\n", prose(item));
+                }
+                out.push('\n');
+            }
             Body::Derivations(derivations) => {
                 for one in derivations {
                     derivation(out, one);

@@ -13,11 +13,13 @@ mod latex;
 mod layers;
 mod markdown;
 mod math;
+mod prose;
 mod section;
 mod svg;
 mod tex_text;
 
 pub use last_trace::LastTrace;
+pub use prose::Prose;
 pub use section::{Body, Section};
 
 const UNTITLED: &str = "pleat trace";

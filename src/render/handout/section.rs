@@ -31,6 +31,11 @@ pub enum Body {
     #[default]
     Nothing,
     Title(String),
+    Heading(String),
+    List {
+        items: Vec<String>,
+        is_numbered: bool,
+    },
     Derivations(Vec<Derivation>),
     /// A graph with its caption, and the same as text for the formats that cannot draw.
     Drawing {

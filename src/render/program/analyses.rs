@@ -1,7 +1,7 @@
 //! The graph, its dominators, SSA form and the value-number tables, as text.
 
 use super::drawing::FlowGraph;
-use super::sentences::{irreducible_edges, labels, why_phi};
+use super::sentences::{labels, why_phi};
 use super::{listing, omitted, set_text, table};
 use crate::diagnostic::{counted, listed};
 use crate::program::Function;
@@ -135,7 +135,7 @@ fn loops(page: &mut Page, function: &Function, shape: &Shape, most: usize) {
         );
     }
     omitted(page, ids.len().saturating_sub(most), "loop");
-    for edge in irreducible_edges(function, shape).into_iter().take(most) {
+    for edge in shape.irreducible_edges(function).into_iter().take(most) {
         let [from, to] = edge.map(|block| function.label(block));
         let text = format!(
             "{from} → {to} closes a cycle that has more than one way in, since {to} does not dominate {from}. That is no natural loop."

@@ -1,6 +1,6 @@
 //! The answers about programs as JSON objects. Scripts rely on these fields: add to them, and never rename or drop one.
 
-use super::sentences::{irreducible_edges, labels, why_phi};
+use super::sentences::{labels, why_phi};
 use crate::program::Function;
 use crate::program::dataflow::{Direction, Row, Solution};
 use crate::program::graph::{Graph, Shape};
@@ -116,7 +116,7 @@ fn dominators(function: &Function) -> Object<'static> {
             "depth": own.depth,
         })
     });
-    let irreducible = list(irreducible_edges(function, &shape), |edge| {
+    let irreducible = list(shape.irreducible_edges(function), |edge| {
         labels(function, &edge)
     });
     about("dominators", function)

@@ -3,7 +3,6 @@
 use crate::diagnostic::{counted, excerpt, listed};
 use crate::program::Function;
 use crate::program::block::BlockId;
-use crate::program::graph::Shape;
 use crate::program::ssa::Meeting;
 use crate::session::programs::findings::WhyPass;
 
@@ -35,19 +34,6 @@ pub fn why_phi(function: &Function, meeting: &Meeting) -> String {
     }
 }
 
-/// The edges that close a cycle whose first block does not dominate the rest.
-pub fn irreducible_edges(function: &Function, shape: &Shape) -> Vec<[BlockId; 2]> {
-    let mut edges = Vec::new();
-    for &from in &shape.graph.order {
-        for to in function.blocks[from].end.successors() {
-            if shape.graph.is_retreating(from, to) && !shape.dominators.dominates(to, from) {
-                edges.push([from, to]);
-            }
-        }
-    }
-    edges
-}
-
 impl WhyPass {
     /// What JSON calls the outcome.
     pub(super) fn reason(&self) -> &'static str {
@@ -65,12 +51,21 @@ impl WhyPass {
     /// The outcome, as words to follow the pass's name.
     pub(super) fn summary(&self) -> String {
         let name = format!("`{}`", self.name);
-        let outcome = match self.steps.len() {
+        let outcome = match self
+            .steps
+            .iter()
+            .filter(|step| step.pass == self.pass)
+            .count()
+        {
             0 if self.held_back.is_empty() => format!(
                 "finds nothing in {name} as it is written: there is no {}.",
                 self.pass.looks_for()
             ),
             0 => format!("changes nothing in {name} as it is written."),
+            count if self.has_versions => format!(
+                "makes {} in {name}, on the form that `:ssa` shows.",
+                counted(count, "step")
+            ),
             count => format!("makes {} in {name}.", counted(count, "step")),
         };
         if self.is_disabled {

@@ -169,8 +169,7 @@ fn write_question(page: &mut Page, question: &Question) {
     let code_column = LABEL_COLUMN + widest(question.lines.iter().map(|line| line.label)) + 2;
     for line in &question.lines {
         page.tab(LABEL_COLUMN).put(Style::Faint, line.label);
-        page.tab(code_column);
-        page.wrap(code_column, &[(Style::Literal, &line.code)]);
+        page.code(code_column, Style::Literal, &line.code);
     }
 }
 

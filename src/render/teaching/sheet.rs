@@ -1,6 +1,7 @@
 //! The sheet that students fill in: a file of answers, with the questions as comments.
 
 use crate::diagnostic::counted;
+use crate::render::handout::{Body, Section};
 use crate::render::page::{MARGIN, Page};
 use crate::render::styled::Style;
 use crate::teach::Question;
@@ -30,16 +31,45 @@ fn question_page(question: &Question) -> Page {
     let mut page = Page::new(WIDTH);
     let points = counted(question.points as usize, "point");
     page.paragraph(0, Style::Plain, &format!("{} ({points})", question.text));
-    for line in &question.lines {
-        labelled(&mut page, line.label, &line.code);
-    }
-    labelled(&mut page, "answer", question.form);
+    code_lines(&mut page, question);
     page
 }
 
+fn code_lines(page: &mut Page, question: &Question) {
+    for line in &question.lines {
+        labelled(page, line.label, &line.code);
+    }
+    labelled(page, "answer", question.form);
+}
+
+/// The same sheet as a handout, with a heading for each exercise.
+pub fn sections(title: Option<&str>, questions: &[Question]) -> Vec<Section> {
+    let of_body = |body| Section {
+        body,
+        ..Section::default()
+    };
+    let mut sections = Vec::from_iter(title.map(|title| of_body(Body::Title(title.to_owned()))));
+    sections.push(Section {
+        comment: "Hand in a file with `NAME: ANSWER` for each exercise.".to_owned(),
+        ..Section::default()
+    });
+    for question in questions {
+        let points = counted(question.points as usize, "point");
+        sections.push(of_body(Body::Heading(format!(
+            "{} ({points})",
+            question.name
+        ))));
+        sections.push(Section {
+            comment: question.text.clone(),
+            ..of_body(Body::of_page(|page| code_lines(page, question)))
+        });
+    }
+    sections
+}
+
 fn labelled(page: &mut Page, label: &str, text: &str) {
-    page.tab(MARGIN).plain(label).tab(CODE_COLUMN);
-    page.wrap(CODE_COLUMN, &[(Style::Plain, text)]);
+    page.tab(MARGIN).plain(label);
+    page.code(CODE_COLUMN, Style::Plain, text);
 }
 
 fn as_comment(page: &Page) -> String {

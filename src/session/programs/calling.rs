@@ -91,6 +91,13 @@ fn stopped(session: &Session, stop: &Stop, run: &Run, span: Span) -> Diagnostic 
     }
 }
 
+impl Session {
+    /// The arguments in `text`, written as for `:call`.
+    pub fn read_input(&mut self, text: &str, function: &Function) -> Result<Input> {
+        read_arguments(self, &mut Arguments::new(text, 0, "(A, B, …)"), function)
+    }
+}
+
 /// Reads `(A, B, …)`. An argument may be named, as in `x = 1`.
 fn read_arguments(
     session: &mut Session,

@@ -4,13 +4,13 @@ use super::calling::call;
 use super::findings::{Finding, Optimization, OutOfSsa};
 use super::library::Linked;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::program::Program;
 use crate::program::dataflow::Kind;
 use crate::program::equivalence::testing::Effort;
 use crate::program::equivalence::{Pair, judge};
 use crate::program::passes::{self, Detail, Optimized, Options, Pass};
 use crate::program::ssa::{into_ssa, out_of_ssa};
 use crate::program::value_table::value_table;
-use crate::program::{Function, Program};
 use crate::prove::Verdict;
 use crate::session::arguments::{Arguments, Word};
 use crate::session::commands::{Command, Takes};
@@ -256,17 +256,8 @@ fn numbering(session: &mut Session, arguments: &mut Arguments) -> Result<Answer>
     Ok(Finding::Numbering(function, tables).into())
 }
 
-/// A copy of `function` without the blocks that control cannot reach.
-pub(super) fn reachable_part(function: &Function) -> Function {
-    let mut copy = function.clone();
-    for block in copy.unreachable_blocks() {
-        copy.remove_block(block);
-    }
-    copy
-}
-
 fn leave_ssa(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let mut function = reachable_part(&session.last_function(arguments)?.function);
+    let mut function = session.last_function(arguments)?.function.reachable_part();
     into_ssa(&mut function);
     let departure = out_of_ssa(&mut function);
     Ok(Finding::OutOfSsa(OutOfSsa {

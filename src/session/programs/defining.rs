@@ -1,11 +1,13 @@
 //! Takes in definitions: one at the prompt, or a file of them.
 
+use super::library::Linked;
 use crate::diagnostic::{Diagnostic, Result, Span, counted, listed};
 use crate::program::bril::{self, Notation};
 use crate::program::reader::{self, Definition, Formula, Source};
 use crate::program::{Function, Program};
 use crate::session::{self, Answer, Session, Sink};
-use crate::syntax::{self, Dialect, Opening, RawStatement, Statement, Tree, c_tokens};
+use crate::syntax::{self, Dialect, Form, Opening, RawStatement, Statement, Tree, c_tokens};
+use crate::typing::is_built_in;
 use std::rc::Rc;
 
 /// The functions of a file, and the form that they came in.
@@ -33,7 +35,7 @@ fn definition(text: &str, dialect: Dialect) -> Result<Option<(Source, Definition
         return Ok(reader::parse(&source)?.pop().map(|only| (source, only)));
     }
     let is_program = matches!(
-        syntax::opening(text),
+        syntax::opening(text.trim_start()),
         Some(Opening::Function | Opening::Block)
     );
     if !is_program && !text.contains('=') {
@@ -80,10 +82,33 @@ impl Session {
             Definition::Function(outline) if outline.outputs.is_some() => {
                 self.optimize_block(outline.name)
             }
-            Definition::Function(_) => Ok(Answer::Done(format!(
-                "defined {name}; try :cfg, :call {name}(…) or :opt"
-            ))),
-            Definition::Formula { .. } => Ok(Answer::Done(format!("defined {name}"))),
+            _ => Ok(Answer::Done(format!("defined {name}"))),
+        }
+    }
+
+    /// Defines the function or the block that `text` is, without a word, and links it.
+    pub fn define_program(&mut self, text: &str) -> Result<Linked> {
+        let Some((source, found @ Definition::Function(_))) = definition(text)? else {
+            return Err(Diagnostic::new(
+                Span::new(0, text.len()),
+                "expected a function or a block",
+            ));
+        };
+        let name = self.define(&source, &found, text)?;
+        self.take_warnings();
+        self.library
+            .link(&name, Span::new(0, text.len()), &self.scope.declarations)
+    }
+
+    /// Declares the inputs of a bare block, so that another block reads them at the same types.
+    pub fn declare_inputs(&mut self, function: &Function) {
+        for &input in function
+            .parameters
+            .iter()
+            .filter(|_| function.outputs.is_some())
+        {
+            self.scope
+                .declare(function.arena.name(input), function.declared(input).clone());
         }
     }
 
@@ -127,7 +152,7 @@ impl Session {
                 && let name = tree.name(symbol)
                 && self.library.has(name)
                 && !self.scope.has(name)
-                && !crate::typing::is_built_in(name)
+                && !is_built_in(name)
             {
                 let error = Diagnostic::new(
                     tree[at].span,

@@ -101,6 +101,8 @@ pub struct WhyPass {
     pub is_disabled: bool,
     /// The function's name.
     pub name: Rc<str>,
+    /// Whether its variables have versions in the steps.
+    pub has_versions: bool,
     pub steps: Vec<Step>,
     pub held_back: Vec<String>,
 }

@@ -11,7 +11,7 @@ use crate::program::reader::{
 use crate::program::{Function, Program, Signature};
 use crate::session::answer::Assumed;
 use crate::syntax::Dialect;
-use crate::typing::Declarations;
+use crate::typing::{Declarations, is_built_in};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -178,8 +178,22 @@ impl Library {
                 return Err(error);
             }
         };
+        if earlier.is_none() && is_built_in(name) {
+            self.read_again_later();
+        }
         self.insert(name, entry);
         Ok(warnings)
+    }
+
+    /// Has each function read again when it is next used, since a name in it may mean something else now.
+    fn read_again_later(&mut self) {
+        for entry in self
+            .entries
+            .values_mut()
+            .filter(|entry| entry.text.is_some())
+        {
+            entry.function = None;
+        }
     }
 
     /// Defines the functions of a Bril program. Its `main` is the one that commands mean, if it has one.

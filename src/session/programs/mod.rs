@@ -19,3 +19,4 @@ pub(super) mod stepping;
 pub(super) use commands::COMMANDS;
 pub use defining::ProgramFile;
 pub(super) use library::Library;
+pub use library::Linked;

@@ -2,7 +2,6 @@
 //!
 //! A name means a function only if no variable or named expression has it, so no script on expressions changes.
 
-use super::commands::reachable_part;
 use super::findings::{Comparison, Equivalence, Finding, Ssa, WhyPass};
 use super::library::Linked;
 use crate::diagnostic::{Diagnostic, Result};
@@ -41,7 +40,7 @@ impl Session {
 }
 
 pub fn ssa(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
-    let mut function = reachable_part(&session.last_function(arguments)?.function);
+    let mut function = session.last_function(arguments)?.function.reachable_part();
     let conversion = into_ssa(&mut function);
     Ok(Finding::Ssa(Ssa {
         function,
@@ -79,11 +78,22 @@ pub fn why(session: &mut Session, pass: Pass, arguments: &mut Arguments) -> Resu
         },
     )?;
     let mut steps = alone.steps;
-    steps.retain(|step| step.pass == pass);
+    let has_versions = steps
+        .iter()
+        .take_while(|step| step.pass != pass)
+        .any(|step| step.pass == Pass::Ssa);
+    // The ways into SSA form and out of it are left out, and its repairs in between are not.
+    let own_end = steps
+        .iter()
+        .rposition(|step| step.pass == pass)
+        .map_or(0, |last| last + 1);
+    steps.truncate(own_end);
+    steps.drain(..steps.iter().position(|step| step.pass == pass).unwrap_or(0));
     Ok(Finding::Why(WhyPass {
         pass,
         is_disabled: session.library.disabled.contains(&pass),
         name: function.name.clone(),
+        has_versions,
         steps,
         held_back: alone
             .held_back

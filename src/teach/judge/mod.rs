@@ -1,4 +1,5 @@
-//! Judges answers by what they mean. An answer is parsed and typed, and never run as a statement.
+//! Judges answers by what they mean. An answer is parsed and typed, and never run as a statement of the session.
+//! A program is run only in the interpreter, within its budget.
 
 mod asking;
 mod breaking;
@@ -9,6 +10,7 @@ mod guards;
 mod inputs;
 mod moves;
 mod predictions;
+mod programs;
 mod reading;
 mod simplifying;
 
@@ -16,6 +18,7 @@ use super::exercise::{Exercise, Fault, Field, Kind, Origin};
 use super::mark::Mark;
 use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
 use crate::rewrite::RuleSet;
+use crate::session::programs::Linked;
 use crate::session::{Session, Settings, Source};
 
 /// With the prover's budget, this bounds the work that one answer can cause.
@@ -25,6 +28,8 @@ const LONGEST_ANSWER: usize = 1000;
 pub struct Judge<'a> {
     pub exercise: &'a Exercise,
     session: Session,
+    /// The subject, if it is a program.
+    program: Option<Linked>,
 }
 
 impl<'a> Judge<'a> {
@@ -39,8 +44,20 @@ impl<'a> Judge<'a> {
         for field in exercise.all("with") {
             session.within_file(origin.file, |session| set_up(session, field))?;
         }
-        let judge = Judge { exercise, session };
         let at_subject = |error| exercise.subject.fault(error);
+        let mut program = None;
+        if exercise.kind.is_on_program() {
+            program = Some(
+                session
+                    .define_program(exercise.subject.value())
+                    .map_err(at_subject)?,
+            );
+        }
+        let judge = Judge {
+            exercise,
+            session,
+            program,
+        };
         match exercise.kind {
             Kind::Simplify => judge.typed(judge.subject()).map(drop),
             Kind::Type => judge.subject_type().map(drop),
@@ -48,6 +65,7 @@ impl<'a> Judge<'a> {
             Kind::Next | Kind::Reach => judge.first_step().map(drop),
             Kind::Break => judge.check_breakable(),
             Kind::Repair => judge.typed_rule(&[]).map(drop),
+            Kind::Live | Kind::Dominators | Kind::Phis | Kind::Optimize => Ok(()),
         }
         .map_err(at_subject)?;
         judge.check_field("goal", |field| judge.goal(field).map(drop))?;
@@ -56,6 +74,10 @@ impl<'a> Judge<'a> {
         })?;
         judge.check_field("about", |field| judge.check_about(field))?;
         judge.check_field("using", simplifying::check_using)?;
+        for name in ["at", "of", "for"] {
+            judge.check_field(name, |field| judge.check_place(field))?;
+        }
+        judge.check_field("on", |field| judge.check_input(field))?;
         Ok(judge)
     }
 
@@ -70,14 +92,19 @@ impl<'a> Judge<'a> {
     /// The author's first solution, or else the one that pleat can work out.
     pub fn solution(&self) -> Option<String> {
         if let Some(field) = self.exercise.field("solution") {
-            return Some(field.prose());
+            return Some(if self.exercise.kind == Kind::Optimize {
+                field.verbatim()
+            } else {
+                field.prose()
+            });
         }
         match self.exercise.kind {
             Kind::Type => Some(self.subject_type().ok()?.ty.to_string()),
             Kind::Value => Some(self.subject_value().ok()?.text()),
             Kind::Next => Some(self.first_step().ok()?.text()),
             Kind::Break => self.breaking_input(),
-            Kind::Simplify | Kind::Repair | Kind::Reach => None,
+            Kind::Live | Kind::Dominators | Kind::Phis => self.right_set(),
+            Kind::Simplify | Kind::Repair | Kind::Reach | Kind::Optimize => None,
         }
     }
 
@@ -101,6 +128,8 @@ impl<'a> Judge<'a> {
             Kind::Break => self.mark_input(answer),
             Kind::Repair => self.mark_guard(answer),
             Kind::Reach => self.mark_moves(answer),
+            Kind::Live | Kind::Dominators | Kind::Phis => self.mark_set(answer),
+            Kind::Optimize => self.mark_program(answer),
         }
     }
 

@@ -151,7 +151,7 @@ impl Judge<'_> {
         }
 
         let count = counted(choices.len(), "move");
-        Ok(match self.exercise.at_most {
+        Ok(match self.exercise.limits.count {
             Some(most) if choices.len() > most => {
                 let reason =
                     format!("it reaches the goal, but takes {count}, and the limit is {most}");

@@ -109,7 +109,14 @@ impl Judge<'_> {
             }
         }
 
-        let most = self.exercise.at_most?;
+        let cost = self.session.rules.costs.of(arena, root);
+        if let Some(most) = self.exercise.limits.cost.filter(|&most| cost > most) {
+            return Some(Excess {
+                outcome: Outcome::TooLarge,
+                complaint: format!("costs {cost}, and the limit is {most}"),
+            });
+        }
+        let most = self.exercise.limits.count?;
         if operations.len() <= most {
             return None;
         }
