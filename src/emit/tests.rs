@@ -157,8 +157,8 @@ impl Suite {
                 continue;
             }
             let name = format!("f{seed}");
-            if let Ok(function) = lower::lower(arena, problem.root, &name) {
-                suite.add_code(&emit(arena, problem.root, target, &name).unwrap());
+            if let Ok(function) = lower::lower(arena, &[problem.root], target, &name) {
+                suite.add_code(&emit(arena, &[problem.root], target, &name).unwrap());
                 let rows = suite.add_expectations(arena, problem.root, &function);
                 suite.add_calls(&function, &rows);
             }
@@ -196,7 +196,8 @@ impl Suite {
 
     fn add_calls(&mut self, function: &Function, rows: &[String]) {
         let name = &function.name;
-        let result = c::type_name(function.result_type());
+        let parts = &function.outputs[0].parts;
+        let result = c::type_name(function.arena.scalar(parts[0]));
         let mut types = Vec::new();
         let mut arguments = Vec::new();
         for (position, parameter) in function.parameters.iter().enumerate() {
@@ -205,7 +206,7 @@ impl Suite {
             types.push(ty);
         }
 
-        let call = if function.has_out_parameter() {
+        let call = if function.returned().is_none() {
             types.push(format!("{result} *"));
             arguments.push("out".to_owned());
             self.prototypes += &format!("void {name}({});\n", types.join(", "));
@@ -218,7 +219,7 @@ impl Suite {
         let columns = function.parameters.len() + 1;
         let count = rows.len();
         let table: String = rows.iter().map(|row| format!("{row}, ")).collect();
-        let results = function.results.len();
+        let results = parts.len();
         self.calls += &format!(
             "for (int i = 0; i < {count}; i++) {{
                 static const uint64_t rows[][{columns}] = {{{table}{{0}}}};

@@ -20,7 +20,7 @@ mod interner;
 mod walk;
 
 use super::node::{Node, Operands};
-use super::{Bases, Id, Ids, Op, Scalar, Table, Type, Value};
+use super::{Bases, Families, Id, Ids, Op, Scalar, Table, Type, Value};
 use hashbrown::HashTable;
 use interner::Interner;
 use rustc_hash::FxBuildHasher;
@@ -32,6 +32,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Arena {
     nodes: Vec<Node>,
+    /// For each node, the families of all operations in its expression.
+    families: Vec<Families>,
     /// The hash-consing table: every id, filed under the hash of its node.
     ids: HashTable<Id>,
     /// The lists of operands that are too long to fit in a node.
@@ -52,6 +54,7 @@ impl Arena {
     pub fn with_capacity(nodes: usize) -> Arena {
         Arena {
             nodes: Vec::with_capacity(nodes),
+            families: Vec::with_capacity(nodes),
             ids: HashTable::with_capacity(nodes),
             ..Arena::default()
         }
@@ -66,9 +69,31 @@ impl Arena {
 
         let id = Id(self.nodes.len() as u32);
         self.nodes.push(node);
+        self.families.push(self.summarize(id));
         let rehash = |id: &Id| FxBuildHasher.hash_one(self.nodes[id.index()]);
         self.ids.insert_unique(hash, id, rehash);
         id
+    }
+
+    fn summarize(&self, id: Id) -> Families {
+        let operands = self.args(id);
+        let mut families = Families::of(self.op(id));
+        if operands
+            .first()
+            .is_some_and(|&first| self.scalar(first) == Scalar::Bool)
+        {
+            families = families.or(Families::LOGIC);
+        }
+        for &operand in operands {
+            families = families.or(self.families(operand));
+        }
+        families
+    }
+
+    /// The families of the operation `id` and of all under it.
+    #[inline]
+    pub fn families(&self, id: Id) -> Families {
+        self.families[id.index()]
     }
 
     #[inline]

@@ -106,11 +106,13 @@ fn read(function: &mut Function, site: Site) -> Option<TailCall> {
     // Write out what is returned, back to the call. What comes in between has to be harmless.
     let mut value = returned;
     for statement in function.blocks[site.block].statements[site.position + 1..]
-        .iter().rev()
+        .iter()
+        .rev()
     {
         let Statement::Assign {
             target,
-            value: assigned } = *statement
+            value: assigned,
+        } = *statement
         else {
             return None;
         };

@@ -205,9 +205,7 @@ impl<'a> Lowering<'a> {
             return formula.instantiate(pure, args, span);
         }
         let is_c = self.source.dialect == Dialect::C;
-        let is_known = |name: &str| {
-            is_built_in(name) || (is_c && CFunction::named(name).is_some())
-        };
+        let is_known = |name: &str| is_built_in(name) || (is_c && CFunction::named(name).is_some());
         match tree[at].form {
             Form::Name(symbol) if is_c && !self.scope.contains_key(tree.name(symbol)) => {
                 match macro_value(tree, symbol) {

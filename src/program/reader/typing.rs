@@ -4,7 +4,7 @@ use super::effects::Parsed;
 use super::lowering::Lowering;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval;
-use crate::ir::{Declared, Id, Op, Role, Type};
+use crate::ir::{Declared, Id, Type};
 use crate::program::block::Var;
 use crate::program::function::{copy_with_names, keep_bases};
 use crate::syntax::{Dialect, Form, Ref, Tree};

@@ -188,8 +188,12 @@ impl Search<'_> {
     fn mechanisms(&mut self, stage: Stage) -> ControlFlow<Move> {
         let node = self.site.node;
         let op = self.work.arena.op(node);
-        for &(rule, run) in self.rules.plan().attempts(stage, op, self.pass) {
-            let Some(proposal) = run(self.work, self.site) else {
+        let families = self.work.arena.families(node);
+        for &(rule, attempt) in self.rules.plan().attempts(stage, op, self.pass) {
+            if !families.overlaps(attempt.needs) {
+                continue;
+            }
+            let Some(proposal) = (attempt.run)(self.work, self.site) else {
                 continue;
             };
             if proposal.after == node {

@@ -15,17 +15,29 @@ use crate::ir::Op::{
     self, Add, And, Bitcast, Cast, Lt, Mul, Neg, Not, Or, Rotl, Rotr, Select, Shl, Shr, Sub,
     UnpackHigh, UnpackLow, Xor,
 };
-use crate::ir::{Id, Type, Value};
+use crate::ir::{Families, Id, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use smallvec::{SmallVec, smallvec};
+
+/// What can move bits. A choice can too, where it tests one.
+const MOVERS: Families = Families::BITWISE
+    .or(Families::SHIFT)
+    .or(Families::CONVERSION)
+    .or(Families::LOGIC);
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "bit-moves",
     "Shifts, masks and conversions that put the same bits in the same places are equal.",
     &[
-        Stage::AfterRules.on(&[And, Or, Xor, Not, Shl, Shr, Rotl, Rotr], rewire),
-        Stage::AfterRules.on(&[Cast, Bitcast, UnpackLow, UnpackHigh], rewire),
-        Stage::AfterRules.on(&[Mul, Neg, Add, Sub, Select], rewire),
+        Stage::AfterRules
+            .on(&[And, Or, Xor, Not, Shl, Shr, Rotl, Rotr], rewire)
+            .needing(MOVERS),
+        Stage::AfterRules
+            .on(&[Cast, Bitcast, UnpackLow, UnpackHigh], rewire)
+            .needing(MOVERS),
+        Stage::AfterRules
+            .on(&[Mul, Neg, Add, Sub, Select], rewire)
+            .needing(MOVERS),
     ],
 );
 

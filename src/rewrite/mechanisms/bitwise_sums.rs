@@ -16,14 +16,16 @@ use super::common::coefficient::{Coefficient, wrapped};
 use super::common::sum::{Sum, has_term};
 use super::truth_table::recipes::{COLUMNS, Function, INPUTS, Recipes, depends_on};
 use super::{Mechanism, Stage};
-use crate::ir::{Arena, Id, Op, Scalar};
+use crate::ir::{Arena, Families, Id, Op, Scalar};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use smallvec::SmallVec;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "bitwise-sums",
     "Two sums of bitwise terms are equal if each bit counts the same in both.",
-    &[Stage::AfterRules.on(&[Op::Add, Op::Sub], simplify)],
+    &[Stage::AfterRules
+        .on(&[Op::Add, Op::Sub], simplify)
+        .needing(Families::BITWISE)],
 );
 
 const ROWS: usize = 1 << INPUTS;

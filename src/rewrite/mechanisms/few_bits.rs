@@ -16,17 +16,26 @@ use crate::ir::Op::{
     Add, And, Const, Div, Eq, Ge, Gt, Le, LogicAnd, LogicOr, Lt, Max, Min, Mul, Ne, Or, Rem,
     Select, Shl, Sub, Var, Xor,
 };
-use crate::ir::{Arena, Id, Scalar, Type, Value};
+use crate::ir::{Arena, Families, Id, Scalar, Type, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::syntax::value_text;
 use smallvec::{SmallVec, smallvec};
+
+/// What can drop most bits of an integer.
+const MASKS: Families = Families::BITWISE
+    .or(Families::SHIFT)
+    .or(Families::REMAINDER);
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "few-bits",
     "What depends on a few bits of one integer is worked out for each setting of those.",
     &[
-        Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge, LogicAnd, LogicOr], simplify),
-        Stage::AfterRules.on(&[And, Or, Xor, Shl, Add, Sub, Mul, Select], simplify),
+        Stage::AfterRules
+            .on(&[Eq, Ne, Lt, Le, Gt, Ge, LogicAnd, LogicOr], simplify)
+            .needing(MASKS),
+        Stage::AfterRules
+            .on(&[And, Or, Xor, Shl, Add, Sub, Mul, Select], simplify)
+            .needing(MASKS),
     ],
 );
 

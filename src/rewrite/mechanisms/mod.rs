@@ -47,7 +47,7 @@ mod value_number;
 
 use super::rules::{LATE_PASS, RuleId};
 use super::workspace::{Proposal, Site, Workspace};
-use crate::ir::Op;
+use crate::ir::{Families, Op};
 use crate::rule::{MAIN_PASS, RuleInfo};
 
 /// What stands for the pass of a mechanism that the optimizer never picks by itself.
@@ -108,7 +108,15 @@ pub struct Attempt {
     pub stage: Stage,
     /// The operations at which it is tried.
     pub on: &'static [Op],
+    /// It is only tried on an expression that has an operation of one of these families.
+    pub needs: Families,
     pub run: Run,
+}
+
+impl Attempt {
+    const fn needing(self, needs: Families) -> Attempt {
+        Attempt { needs, ..self }
+    }
 }
 
 pub type Run = fn(&mut Workspace, Site) -> Option<Proposal>;
@@ -146,6 +154,7 @@ impl Stage {
         Attempt {
             stage: self,
             on: operations,
+            needs: Families::ANY,
             run,
         }
     }

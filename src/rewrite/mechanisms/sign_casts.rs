@@ -5,14 +5,16 @@
 //! changes over if they are fewer.
 
 use super::{Mechanism, Stage};
-use crate::ir::{Arena, Id, Op, Scalar};
+use crate::ir::{Arena, Families, Id, Op, Scalar};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "sign-casts",
     "This operation gives the same bits on signed and unsigned operands, so casts between the two can go.",
     &[
-        Stage::AfterRules.on(&[Op::Cast, Op::Eq, Op::Ne], change_sign),
+        Stage::AfterRules
+            .on(&[Op::Cast, Op::Eq, Op::Ne], change_sign)
+            .needing(Families::CONVERSION),
         Stage::AfterRules.on(&[Op::Shl, Op::Shr, Op::Rotl, Op::Rotr], bare_count),
     ],
 );

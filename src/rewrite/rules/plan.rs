@@ -4,7 +4,7 @@ use super::{RuleId, RuleSet, built_in};
 use crate::ir::Op;
 use crate::rewrite::costs::Costs;
 use crate::rewrite::matching::Index;
-use crate::rewrite::mechanisms::{MECHANISMS, Run, Stage, cases, constant_last, regroup};
+use crate::rewrite::mechanisms::{Attempt, MECHANISMS, Stage, cases, constant_last, regroup};
 use crate::rule::MAIN_PASS;
 use crate::rule::archive::Group;
 use rustc_hash::FxHashSet;
@@ -27,7 +27,7 @@ pub struct Plan {
     late_pass: Option<usize>,
     exploring_pass: Option<usize>,
     /// By operation and stage, the mechanisms that are on and can apply.
-    attempts: Vec<[Vec<(RuleId, Run)>; Stage::COUNT]>,
+    attempts: Vec<[Vec<(RuleId, &'static Attempt)>; Stage::COUNT]>,
     /// The mechanism that regroups chains, if it is on.
     pub regrouping: Option<RuleId>,
     /// Whether the mechanism `constant-last` is on.
@@ -62,7 +62,7 @@ impl Plan {
     }
 
     /// The mechanisms to try on `op`. After the main pass only folding goes on, since the others would undo a lowering.
-    pub fn attempts(&self, stage: Stage, op: Op, pass: usize) -> &[(RuleId, Run)] {
+    pub fn attempts(&self, stage: Stage, op: Op, pass: usize) -> &[(RuleId, &'static Attempt)] {
         let is_due = match stage {
             Stage::Constants | Stage::DecidingOperand => true,
             Stage::BeforeRules | Stage::Facts | Stage::AfterRules | Stage::Tidying => pass == MAIN,
@@ -117,7 +117,7 @@ fn has_active_rule(rules: &RuleSet, group: &Group) -> bool {
     group.required_options.iter().all(is_on) && members.any(|rule| rules.is_enabled(rule))
 }
 
-fn attempts_by_operation(rules: &RuleSet) -> Vec<[Vec<(RuleId, Run)>; Stage::COUNT]> {
+fn attempts_by_operation(rules: &RuleSet) -> Vec<[Vec<(RuleId, &'static Attempt)>; Stage::COUNT]> {
     let mut attempts = vec![<[Vec<_>; Stage::COUNT]>::default(); Op::ALL.len()];
     for rule in rules.ids() {
         let RuleId::Mechanism(number) = rule else {
@@ -128,7 +128,7 @@ fn attempts_by_operation(rules: &RuleSet) -> Vec<[Vec<(RuleId, Run)>; Stage::COU
         }
         for attempt in MECHANISMS[number as usize].attempts {
             for &op in attempt.on {
-                attempts[op as usize][attempt.stage as usize].push((rule, attempt.run));
+                attempts[op as usize][attempt.stage as usize].push((rule, attempt));
             }
         }
     }

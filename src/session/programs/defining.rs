@@ -6,7 +6,7 @@ use crate::program::bril::{self, Notation};
 use crate::program::reader::{self, Definition, Formula, Source};
 use crate::program::{Function, Program};
 use crate::session::{self, Answer, Session, Sink};
-use crate::syntax::{self, Dialect, Form, Opening, RawStatement, Statement, Tree, c_tokens};
+use crate::syntax::{self, Dialect, Opening, RawStatement, Statement, Tree, c_tokens};
 use crate::typing::is_built_in;
 use std::rc::Rc;
 
@@ -88,7 +88,8 @@ impl Session {
 
     /// Defines the function or the block that `text` is, without a word, and links it.
     pub fn define_program(&mut self, text: &str) -> Result<Linked> {
-        let Some((source, found @ Definition::Function(_))) = definition(text)? else {
+        let Some((source, found @ Definition::Function(_))) = definition(text, Dialect::Pleat)?
+        else {
             return Err(Diagnostic::new(
                 Span::new(0, text.len()),
                 "expected a function or a block",

@@ -19,25 +19,36 @@ mod splitting;
 
 use super::common::build;
 use super::{Mechanism, Stage, bit_moves};
-use crate::ir::{Id, Op, Type};
+use crate::ir::{Families, Id, Op, Type};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
+
+/// A shift by all but one bit chooses by the sign.
+const CHOICES: Families = Families::LOGIC.or(Families::SHIFT);
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "arms",
     "An operation can move into or out of both arms of a choice, and a special case that the general one covers can go.",
     &[
-        Stage::AfterRules.on(Op::ALL, push_in),
+        Stage::AfterRules
+            .on(Op::ALL, push_in)
+            .needing(Families::LOGIC),
         Stage::AfterRules.on(&[Op::Select], pull_out),
         Stage::AfterRules.on(&[Op::Select], choose_operand),
         Stage::AfterRules.on(&[Op::Select], drop_special_case),
         Stage::AfterRules.on(&[Op::Select], drop_inner_choice),
-        Stage::AfterRules.on(COMPARISONS, comparisons::solve_for_each_arm),
+        Stage::AfterRules
+            .on(COMPARISONS, comparisons::solve_for_each_arm)
+            .needing(Families::LOGIC),
         Stage::AfterRules.on(&[Op::Select], extremes::as_extreme),
-        Stage::AfterRules.on(COMPARISONS, splitting::split_in_two),
-        Stage::AfterRules.on(
-            &[Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor],
-            splitting::split_in_two,
-        ),
+        Stage::AfterRules
+            .on(COMPARISONS, splitting::split_in_two)
+            .needing(CHOICES),
+        Stage::AfterRules
+            .on(
+                &[Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor],
+                splitting::split_in_two,
+            )
+            .needing(CHOICES),
     ],
 );
 

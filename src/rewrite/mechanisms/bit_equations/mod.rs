@@ -21,17 +21,25 @@ use super::truth_table::recipes::{COLUMNS, Function, Recipes, uses_only};
 use super::{Mechanism, Stage};
 use crate::diagnostic::listed;
 use crate::ir::Op::{self, And, Const, Eq, Ge, Gt, Le, LogicAnd, LogicOr, Lt, Ne, Or, Select};
-use crate::ir::{Arena, Id, Scalar, Type};
+use crate::ir::{Arena, Families, Id, Scalar, Type};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "bit-equations",
     "An equation between bitwise expressions holds if it holds at each bit.",
     &[
-        Stage::AfterRules.on(&[Eq, Ne], shorten),
-        Stage::AfterRules.on(&[Lt, Le, Gt, Ge], order_by_bits),
-        Stage::AfterRules.on(&[And, Or, LogicAnd, LogicOr], chains::merge),
-        Stage::AfterRules.on(&[Select], drop_special_case),
+        Stage::AfterRules
+            .on(&[Eq, Ne], shorten)
+            .needing(Families::BITWISE),
+        Stage::AfterRules
+            .on(&[Lt, Le, Gt, Ge], order_by_bits)
+            .needing(Families::BITWISE),
+        Stage::AfterRules
+            .on(&[And, Or, LogicAnd, LogicOr], chains::merge)
+            .needing(Families::BITWISE),
+        Stage::AfterRules
+            .on(&[Select], drop_special_case)
+            .needing(Families::BITWISE),
     ],
 );
 

@@ -12,7 +12,7 @@ use super::common::{Shared, bits, build};
 use super::{Mechanism, Stage};
 use crate::analysis::wiring::{BitTest, Wiring};
 use crate::ir::Op::{self, *};
-use crate::ir::{Id, Scalar};
+use crate::ir::{Families, Id, Scalar};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::rule::View;
 use smallvec::SmallVec;
@@ -23,8 +23,12 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     &[
         Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], rewrite_test),
         Stage::AfterRules.on(&[And, Or, LogicAnd, LogicOr], merge_tests),
-        Stage::AfterRules.on(&[Xor, Eq, Ne], compare_tests),
-        Stage::AfterRules.on(&[Eq, Ne], sign_copies::as_range_check),
+        Stage::AfterRules
+            .on(&[Xor, Eq, Ne], compare_tests)
+            .needing(Families::LOGIC),
+        Stage::AfterRules
+            .on(&[Eq, Ne], sign_copies::as_range_check)
+            .needing(Families::SHIFT.or(Families::CONVERSION)),
     ],
 );
 
@@ -68,7 +72,8 @@ fn merge_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
         let written = write(work, test);
         let after = chain.with_merged(work, pair, written);
         if let Some(proposal) = work.if_smaller(site, after) {
-            return Some(proposal.noting(work, |work| describe(work, test)));
+            let parts = [tests[pair.first]?, tests[pair.second]?];
+            return Some(proposal.noting(work, |work| describe_merged(work, parts, test)));
         }
     }
     None
@@ -110,7 +115,7 @@ fn compare_tests(work: &mut Workspace, site: Site) -> Option<Proposal> {
     let after = write(work, test);
     Some(
         work.if_smaller(site, after)?
-            .noting(work, |work| describe(work, test)),
+            .noting(work, |work| describe_merged(work, [first, second], test)),
     )
 }
 
@@ -154,6 +159,15 @@ pub fn write(work: &mut Workspace, test: BitTest) -> Id {
         let masked = build::with_constant(work, And, subject, mask);
         build::compare(work, oriented(Eq), masked, scalar, value)
     }
+}
+
+/// What `test` asks, and for a test of two integers, why it asks for both.
+fn describe_merged(work: &Workspace, parts: [BitTest; 2], test: BitTest) -> String {
+    let question = describe(work, test);
+    if parts.iter().any(|part| part.subject == test.subject) {
+        return question;
+    }
+    format!("{} {question}", two_subjects::law(work, test.subject))
 }
 
 fn describe(work: &Workspace, test: BitTest) -> String {

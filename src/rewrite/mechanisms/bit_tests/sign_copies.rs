@@ -37,7 +37,7 @@ pub fn as_range_check(work: &mut Workspace, site: Site) -> Option<Proposal> {
     Some(work.if_smaller(site, after)?.noting(work, |work| {
         let subject = work.text(subject);
         format!(
-            "The sides are equal if all bits of {subject} above bit {sign} are copies of it, which is from -{half} to {} as a signed number. Adding {half} moves those to 0 and up, and makes the rest wrap around or stay higher.",
+            "The sides are equal if all bits of {subject} above bit {sign} are copies of it, which is from -{half} to {} as a signed number. Adding {half} turns -{half} into 0, and anything less wraps around to a huge unsigned number.",
             half - 1
         )
     }))

@@ -47,3 +47,13 @@ fn joined(work: &mut Workspace, op: Op, first: BitTest, second: BitTest) -> Opti
     let second = arena.reinterpret(second.subject, scalar);
     Some(arena.apply(op, &[first.subject, second]))
 }
+
+/// What a bit of `joined` says of the same bit of its two operands.
+pub fn law(work: &Workspace, joined: Id) -> String {
+    let condition = match work.arena.op(joined) {
+        Op::And => "is 1 just if it is 1 in both operands",
+        Op::Or => "is 0 just if it is 0 in both operands",
+        _ => "is 1 just if the operands differ there",
+    };
+    format!("A bit of {} {condition}.", work.text(joined))
+}

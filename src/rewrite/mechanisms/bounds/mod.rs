@@ -15,6 +15,7 @@ use super::common::chains::Chain;
 use super::common::sum::write_linear;
 use super::{Mechanism, Stage};
 use crate::algebra::linear::Linear;
+use crate::ir::Families;
 use crate::ir::Id;
 use crate::ir::Op::*;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
@@ -24,12 +25,18 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     "bounds",
     "An operand of min or max that never decides can go, and what all of them share can be done afterwards.",
     &[
-        Stage::AfterRules.on(&[Lt, Le, Gt, Ge], comparisons::prune),
+        Stage::AfterRules
+            .on(&[Lt, Le, Gt, Ge], comparisons::prune)
+            .needing(Families::EXTREME),
         Stage::AfterRules.on(&[Min, Max], drop_beaten),
         Stage::AfterRules.on(&[Min, Max], take_out_common),
         Stage::AfterRules.on(&[Min, Max], monotonic::divide_once),
-        Stage::AfterRules.on(&[Eq, Ne], operands::by_winner),
-        Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], operands::split_comparison),
+        Stage::AfterRules
+            .on(&[Eq, Ne], operands::by_winner)
+            .needing(Families::EXTREME),
+        Stage::AfterRules
+            .on(&[Eq, Ne, Lt, Le, Gt, Ge], operands::split_comparison)
+            .needing(Families::EXTREME),
     ],
 );
 

@@ -12,7 +12,7 @@ use super::{Mechanism, Stage};
 use crate::analysis::Knowledge;
 use crate::diagnostic::Cancel;
 use crate::eval;
-use crate::ir::{Arena, Assumptions, Id, Ids, Op, Scalar, Type, Value};
+use crate::ir::{Arena, Assumptions, Families, Id, Ids, Op, Scalar, Type, Value};
 use crate::rewrite::engine::Engine;
 use crate::rewrite::rules::RuleSet;
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
@@ -24,7 +24,9 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     "Where every case simplifies to the same, there is no need to tell them apart.",
     &[
         Stage::AfterRules.on(&[Op::Select], by_condition),
-        Stage::AfterRules.on(&[Op::Eq, Op::Ne, Op::Shl, Op::Shr], by_count),
+        Stage::AfterRules
+            .on(&[Op::Eq, Op::Ne, Op::Shl, Op::Shr], by_count)
+            .needing(Families::SHIFT),
     ],
 );
 

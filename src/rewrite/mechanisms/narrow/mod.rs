@@ -12,7 +12,7 @@ mod widened;
 use super::{Mechanism, Stage};
 use crate::eval;
 use crate::ir::Op::*;
-use crate::ir::{Assumptions, Id, Scalar};
+use crate::ir::{Assumptions, Families, Id, Scalar};
 use crate::rewrite::workspace::Workspace;
 
 pub static MECHANISM: Mechanism = Mechanism::new(
@@ -21,10 +21,18 @@ pub static MECHANISM: Mechanism = Mechanism::new(
     &[
         Stage::AfterRules.on(&[Bitcast], conversions::of_bitcast),
         Stage::AfterRules.on(&[Cast], conversions::of_cast),
-        Stage::AfterRules.on(&[And, Or, Xor, Shr, Min, Max], widened::before_widening),
-        Stage::AfterRules.on(&[Add, Sub, Mul, Div, Rem], widened::before_widening),
-        Stage::AfterRules.on(&[Eq, Ne, Lt, Le, Gt, Ge], widened::before_widening),
-        Stage::AfterRules.on(&[Add, Sub, Mul, And, Or, Xor], round_trips::truncate_once),
+        Stage::AfterRules
+            .on(&[And, Or, Xor, Shr, Min, Max], widened::before_widening)
+            .needing(Families::CONVERSION),
+        Stage::AfterRules
+            .on(&[Add, Sub, Mul, Div, Rem], widened::before_widening)
+            .needing(Families::CONVERSION),
+        Stage::AfterRules
+            .on(&[Eq, Ne, Lt, Le, Gt, Ge], widened::before_widening)
+            .needing(Families::CONVERSION),
+        Stage::AfterRules
+            .on(&[Add, Sub, Mul, And, Or, Xor], round_trips::truncate_once)
+            .needing(Families::CONVERSION),
         Stage::AfterRules.on(&[Cast], round_trips::mask_in_place),
         Stage::AfterRules.on(&[Floor, Ceil, Trunc, Round], floats::round_whole),
     ],

@@ -21,7 +21,14 @@ mod periods;
 mod sums;
 
 use super::{Mechanism, Stage};
+use crate::ir::Families;
 use crate::ir::Op::*;
+
+/// What can take a digit of a number.
+const DIGITS: Families = Families::QUOTIENT
+    .or(Families::REMAINDER)
+    .or(Families::SHIFT)
+    .or(Families::BITWISE);
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "quotients",
@@ -30,7 +37,11 @@ pub static MECHANISM: Mechanism = Mechanism::new(
         Stage::BeforeRules.on(&[And, Or, LogicAnd, LogicOr], multiples::merge_tests),
         Stage::AfterRules.on(&[Div, FloorDiv, Shr, Rem, Mod], digits::merge_nested),
         Stage::AfterRules.on(&[Div, FloorDiv, Shr, Rem, Mod], dividends::split),
-        Stage::AfterRules.on(&[Add, Sub], sums::recombine),
-        Stage::AfterRules.on(&[Add, Sub, Neg, Mul, Shl, Select], periods::round),
+        Stage::AfterRules
+            .on(&[Add, Sub], sums::recombine)
+            .needing(DIGITS),
+        Stage::AfterRules
+            .on(&[Add, Sub, Neg, Mul, Shl, Select], periods::round)
+            .needing(DIGITS),
     ],
 );

@@ -20,7 +20,7 @@ use crate::ir::Op::{
     Add, And, Cast, Const, Eq, Ge, Gt, Le, LogicAnd, LogicOr, Lt, Max, Min, Ne, Not, Or, Select,
     Shl, Shr, Sub, Xor,
 };
-use crate::ir::{Arena, Id, Ids, Scalar, Type};
+use crate::ir::{Arena, Families, Id, Ids, Scalar, Type};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use crate::rule::View;
 use conditions::{Run, Runs, runs};
@@ -34,7 +34,9 @@ pub static MECHANISM: Mechanism = Mechanism::new(
         Stage::AfterRules.on(&[And, Or, Xor, Not, Shl, Shr], simplify),
         Stage::AfterRules.on(&[Add, Sub, Min, Max, Cast, Select], simplify),
         Stage::AfterRules.on(&[Select], sort_choices),
-        Stage::AfterRules.on(&[Lt, Ge, Shr], signs::of_bitwise),
+        Stage::AfterRules
+            .on(&[Lt, Ge, Shr], signs::of_bitwise)
+            .needing(Families::BITWISE),
     ],
 );
 

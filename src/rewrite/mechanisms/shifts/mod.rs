@@ -9,14 +9,16 @@ mod common;
 use super::common::lookahead;
 use super::{Mechanism, Stage};
 use crate::ir::Op::{self, *};
-use crate::ir::{Arena, Id};
+use crate::ir::{Arena, Families, Id};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 
 pub static MECHANISM: Mechanism = Mechanism::new(
     "shifts",
     "A shift distributes over bitwise operations, and a shift left over sums too.",
     &[
-        Stage::AfterRules.on(&[And, Or, Xor, Add, Sub], common::shift_afterwards),
+        Stage::AfterRules
+            .on(&[And, Or, Xor, Add, Sub], common::shift_afterwards)
+            .needing(Families::SHIFT),
         Stage::AfterRules.on(&[Shl, Shr], shift_operands),
     ],
 );

@@ -4,6 +4,7 @@ use super::{Leaves, MOST_LEAVES};
 use crate::eval::{self, batch};
 use crate::ir::{Arena, Id, Op, Scalar, Value};
 use crate::rewrite::mechanisms::common::chains::pairs;
+use crate::rewrite::workspace::Workspace;
 use crate::rule::View;
 use smallvec::{SmallVec, smallvec};
 
@@ -119,6 +120,20 @@ impl Circuit {
             && arena.args(root).len() == 2;
         let fewest = if joins_two_conditions { 1 } else { 2 };
         (self.is_promising && count >= fewest) || self.compares_a_pair_twice(arena)
+    }
+
+    /// A bit for each leaf that is an operation, and has no user outside the circuit.
+    pub fn own_leaves(&self, work: &Workspace) -> usize {
+        let arena = &work.arena;
+        let mut own = 0;
+        for (position, &leaf) in self.leaves.iter().enumerate() {
+            let operands = self.operations.iter().flat_map(|&id| arena.args(id));
+            let uses_inside = operands.filter(|&&operand| operand == leaf).count();
+            if arena.is_operation(leaf) && work.uses.count(leaf) as usize <= uses_inside {
+                own |= 1 << position;
+            }
+        }
+        own
     }
 
     /// Whether two of its leaves compare the same two values.

@@ -18,7 +18,7 @@ mod synthesis;
 
 use super::common::build;
 use super::{Mechanism, Stage};
-use crate::ir::{Id, Op, Scalar, Value};
+use crate::ir::{Families, Id, Op, Scalar, Value};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use circuit::{Circuit, Inputs};
 use possible::possible_rows;
@@ -30,7 +30,9 @@ pub use circuit::is_decided_by_conditions;
 pub static MECHANISM: Mechanism = Mechanism::new(
     "truth-table",
     "Two forms with the same truth table are equal.",
-    &[Stage::AfterRules.on(Op::ALL, simplify)],
+    &[Stage::AfterRules
+        .on(Op::ALL, simplify)
+        .needing(Families::BITWISE.or(Families::LOGIC))],
 );
 
 const MOST_LEAVES: usize = 4;
@@ -80,14 +82,19 @@ fn simplify(work: &mut Workspace, site: Site) -> Option<Proposal> {
                 *leaf = work.arena.reinterpret(*leaf, ty.scalar);
             }
         }
-        let specification = Specification { table, possible };
+        let specification = Specification {
+            table,
+            possible,
+            own_leaves: circuit.own_leaves(work),
+        };
         output.write(work, site, &leaves, specification, [low, high])?
     };
 
     let proposal = work.if_smaller(site, after)?.assuming(rests_on);
     let proposal = proposal.after_rest_of_chain(&work.arena, site, &[Op::And, Op::Or, Op::Xor]);
     Some(proposal.noting(work, |work| {
-        note::describe(work, &circuit, &values, possible)
+        let table = note::describe(work, &circuit, &values, possible);
+        table + &note::opposites(work, &circuit, after)
     }))
 }
 
@@ -124,17 +131,17 @@ impl Output {
         [low, high]: [Value; 2],
     ) -> Option<Id> {
         match self {
-            Output::Itself => specification.smallest(work, site, leaves),
+            Output::Itself => specification.smallest(work, leaves),
             Output::Negated => {
-                let function = specification.smallest(work, site, leaves)?;
+                let function = specification.smallest(work, leaves)?;
                 Some(work.arena.apply(Op::Neg, &[function]))
             }
             Output::Choice => {
                 let mut forms = SmallVec::<[Id; 2]>::new();
-                if let Some(is_high) = specification.smallest(work, site, leaves) {
+                if let Some(is_high) = specification.smallest(work, leaves) {
                     forms.push(build::choose(work, is_high, high, low));
                 }
-                if let Some(is_low) = specification.opposite().smallest(work, site, leaves) {
+                if let Some(is_low) = specification.opposite().smallest(work, leaves) {
                     forms.push(build::choose(work, is_low, low, high));
                 }
                 forms.into_iter().min_by_key(|&form| -work.gain(site, form))

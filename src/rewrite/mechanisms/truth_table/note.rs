@@ -3,7 +3,8 @@
 use super::Rows;
 use super::circuit::{Circuit, Inputs};
 use crate::diagnostic::listed;
-use crate::ir::{Scalar, Value};
+use crate::ir::{Arena, Id, Op, Scalar, Value};
+use crate::rewrite::mechanisms::absorb_sign::flipped_for_free;
 use crate::rewrite::workspace::Workspace;
 use crate::syntax::value_text;
 
@@ -57,4 +58,26 @@ fn output_text(inputs: Inputs, value: Value) -> String {
         Inputs::Conditions if value.is_true() => "T".to_owned(),
         Inputs::Conditions => "F".to_owned(),
     }
+}
+
+/// " Here -x is ~(x - 1).", for each integer leaf whose opposite `after` has in another spelling.
+pub fn opposites(work: &mut Workspace, circuit: &Circuit, after: Id) -> String {
+    const DEEPEST: u32 = 4;
+    let mut sentences = String::new();
+    for &leaf in &circuit.leaves {
+        if circuit.inputs == Inputs::Bits
+            && let Some(opposite) = flipped_for_free(work, leaf)
+            && !circuit.leaves.contains(&opposite)
+            && has_part(&work.arena, after, opposite, DEEPEST)
+        {
+            let flipped = work.arena.apply(Op::Not, &[leaf]);
+            sentences += &format!(" Here {} is {}.", work.text(opposite), work.text(flipped));
+        }
+    }
+    sentences
+}
+
+fn has_part(arena: &Arena, id: Id, part: Id, depth: u32) -> bool {
+    let is_under = |&operand: &Id| has_part(arena, operand, part, depth - 1);
+    id == part || (depth > 0 && arena.args(id).iter().any(is_under))
 }

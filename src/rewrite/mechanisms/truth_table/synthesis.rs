@@ -8,7 +8,7 @@ use super::recipes::{Function, INPUTS, Recipes, depends_on, gate, uses_only};
 use super::{Leaves, MOST_LEAVES, Rows};
 use crate::ir::{Id, Op, Scalar};
 use crate::rewrite::mechanisms::absorb_sign::flipped_for_free;
-use crate::rewrite::workspace::{Site, Workspace};
+use crate::rewrite::workspace::Workspace;
 use smallvec::SmallVec;
 
 /// A truth table that counts only in the `possible` rows.
@@ -16,6 +16,8 @@ use smallvec::SmallVec;
 pub struct Specification {
     pub table: Rows,
     pub possible: Rows,
+    /// A bit for each leaf that is an operation which nothing outside the circuit uses.
+    pub own_leaves: usize,
 }
 
 /// The same, of three leaves.
@@ -60,31 +62,26 @@ impl Specification {
     pub fn opposite(self) -> Specification {
         Specification {
             table: !self.table,
-            possible: self.possible,
+            ..self
         }
     }
 
-    /// The smallest expression for it, in the place of `site`.
-    pub fn smallest(self, work: &mut Workspace, site: Site, leaves: &[Id]) -> Option<Id> {
+    pub fn smallest(self, work: &mut Workspace, leaves: &[Id]) -> Option<Id> {
         let ty = work.arena.ty(leaves[0]);
         let recipes = match ty.scalar {
             Scalar::Bool => Recipes::for_conditions(),
             _ => Recipes::for_bits(),
         };
-        let nothing = work.arena.int(ty, 0);
         let mut prices = Prices::default();
         let mut opposites = [None; MOST_LEAVES];
-        work.as_if(site, nothing, |work| {
-            for (position, &leaf) in leaves.iter().enumerate() {
-                let bare = work.arena.under_sign_casts(leaf);
-                let dies_with_site = work.uses.count(bare) == 0 && work.arena.is_operation(bare);
-                if dies_with_site || work.arena.op(leaf) == Op::Const {
-                    opposites[position] = flipped_for_free(work, leaf);
-                }
-                prices.free_to_flip |= usize::from(opposites[position].is_some()) << position;
-                prices.of_leaves[position] = dies_with_site.into();
+        for (position, &leaf) in leaves.iter().enumerate() {
+            let is_own = self.own_leaves >> position & 1 == 1;
+            if is_own || work.arena.op(leaf) == Op::Const {
+                opposites[position] = flipped_for_free(work, leaf);
             }
-        });
+            prices.free_to_flip |= usize::from(opposites[position].is_some()) << position;
+            prices.of_leaves[position] = is_own.into();
+        }
         let plan = self.cheapest_plan(recipes, leaves.len(), prices)?;
 
         let mut inputs = Leaves::from_slice(leaves);
@@ -152,6 +149,7 @@ impl Specification {
         Specification {
             table: permuted(self.table),
             possible: permuted(self.possible),
+            ..self
         }
     }
 
