@@ -47,7 +47,7 @@ class Pleat:
         """One NumPy function for all the expressions. It takes their variables by name."""
         code = self.ask(f":emit python --name=kernel {', '.join(expressions)}")["text"]
         namespace: dict[str, Callable[..., Any]] = {}
-        exec(code, namespace)
+        exec(code, namespace)  # noqa: S102 - running the emitted code is the point
         return namespace["kernel"]
 
 

@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 ROUNDS = 5
+MODES = {"with the trace": [], "with the trace as JSON": ["--json"], "with --quiet": ["--quiet"]}
 
 
 def emitted(pleat: list[str], lines: list[str], simplifies: bool) -> str:
@@ -24,7 +25,8 @@ def emitted(pleat: list[str], lines: list[str], simplifies: bool) -> str:
         setting, _, expression = line.rpartition(";")
         emit = f":emit llvm --name=f{number}"
         statements.append(f"{setting}; {expression}; {emit}" if simplifies else f"{setting}; {emit} {expression}")
-    done = subprocess.run([*pleat, "--json"], input="\n".join(statements), capture_output=True, text=True, check=False)
+    command = [*pleat, "--quiet", "--json"]
+    done = subprocess.run(command, input="\n".join(statements), capture_output=True, text=True, check=False)
     answers = [json.loads(line) for line in done.stdout.splitlines()]
     for answer in answers:
         if answer["kind"] == "error":
@@ -54,7 +56,7 @@ def main() -> None:
     parser.add_argument("--opt", default="opt")
     parser.add_argument("--engine", default="greedy", choices=["greedy", "saturate"])
     options = parser.parse_args()
-    pleat = [options.pleat, "--quiet", "--engine", options.engine]
+    pleat = [options.pleat, "--engine", options.engine]
     try:
         code = [line.partition("#")[0].strip() for line in options.file.read_text(encoding="utf-8-sig").splitlines()]
         lines = [line for line in code if line]
@@ -65,13 +67,14 @@ def main() -> None:
             opt = [options.opt, "-S", str(module)]
             optimized = subprocess.run([*opt, "-O3"], capture_output=True, text=True, check=True).stdout
             theirs = least_time([*opt, "-passes=instcombine<no-verify-fixpoint>", "-disable-verify"])
-        ours = least_time([*pleat, str(options.file)])
+        ours = {mode: least_time([*pleat, *flags, str(options.file)]) for mode, flags in MODES.items()}
     except (OSError, UnicodeError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))
     left, left_by_opt = instructions(after), instructions(optimized)
     print(f"{len(lines)} expressions, {instructions(before)} instructions")
     print(f"left by pleat: {left}, by opt -O3: {left_by_opt}, ratio {left / max(left_by_opt, 1):.2f}")
-    print(f"pleat takes {ours / theirs:.2f} of the time of opt -passes=instcombine")
+    for mode, seconds in ours.items():
+        print(f"{mode}, pleat is {theirs / seconds:.2f} times as fast as opt -passes=instcombine")
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ impl Kind {
             Kind::Reach => "the rule of each move, with commas between",
             Kind::Live => "variables with commas between, or `none`",
             Kind::Dominators | Kind::Phis => "blocks with commas between, or `none`",
-            Kind::Optimize => "the statements, with `;` between",
+            Kind::Optimize => "statements on one line, with `;` between them",
         }
     }
 }

@@ -279,10 +279,8 @@ fn statement(rng: &mut Rng, depth: u32, labels: &mut u32) -> String {
 /// Checks that each of `calls` gives what the compiler's does, both before and after `:opt`.
 fn check_functions(definitions: &str, calls: &[String]) {
     let show = |call: &String| {
-        format!(
-            "SHOW({});\n",
-            call.replace("([", "((int[]){").replace(']', "}")
-        )
+        let with_braces = call.replace(']', "}").replace('[', "(int[]){");
+        format!("SHOW(({with_braces}));\n")
     };
     let Some(printed) = compiled(definitions, &calls.iter().map(show).collect::<String>()) else {
         return;

@@ -128,7 +128,7 @@ fn a_result_that_lost_a_guard_gives_way_to_its_input() {
                 .contains("// i < n ? a[i] : 0\n"),
         "{kept}"
     );
-    let eager = "rule eager: (c: bool) ? (x: i32) : 0 => x * i32(c); :disable mul-bool";
+    let eager = "rule eager: (c: bool) ? (x: i32) : 0 => x * i32(c); :disable mul-bool, arms";
     let lost = emitted(&format!("{eager}; i < n ? a[i] : 0"));
     assert!(
         lost["warnings"].to_string().contains("as written"),

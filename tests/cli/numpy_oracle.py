@@ -18,7 +18,7 @@ import numpy as np
 import sympy
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples"))
-from sympy_kernel import Pleat, PleatError  # noqa: E402
+from sympy_kernel import Pleat, PleatError
 
 TYPES = {
     "bool": np.bool_, "i8": np.int8, "i16": np.int16, "i32": np.int32, "i64": np.int64, "u8": np.uint8,
@@ -36,9 +36,9 @@ def value_of(answer):
     if kind is np.bool_:
         return kind(text == "true")
     # Python's own `1.0-0.0j` would lose the sign of that zero.
-    if parts := re.fullmatch(r"(?:complex\d+\()?([^(]+?\d)([+-].*)j\)?", text):
-        if not parts[1].endswith("e"):
-            return kind(complex(float(parts[1]), float(parts[2])))
+    parts = re.fullmatch(r"(?:complex\d+\()?([^(]+?\d)([+-].*)j\)?", text)
+    if parts and not parts[1].endswith("e"):
+        return kind(complex(float(parts[1]), float(parts[2])))
     return kind(eval(text, {**TYPES, "inf": math.inf, "nan": math.nan}))
 
 
@@ -85,15 +85,15 @@ def at(values):
 class Expressions:
     """Random Python text, of which NumPy can evaluate every part."""
 
-    OPERATORS = "+ - * / // % + - * / // % < <= == != > & | ^ << >>".split()
-    CALLS = [
+    OPERATORS = ("+", "-", "*", "/", "//", "%") * 2 + ("<", "<=", "==", "!=", ">", "&", "|", "^", "<<", ">>")
+    CALLS = (
         "abs({})", "-{}", "~{}", "({}) ** 2", "np.floor({})", "np.ceil({})", "np.sign({})", "np.sqrt({})",
         "np.round({})", "np.float32({})", "math.floor({})", "math.fabs({})", "float({})", "np.square({})",
         "np.maximum({}, {})", "np.minimum({}, {})", "np.fmod({}, {})", "np.clip({}, {}, {})", "np.clip({}, -300, 300)",
         "np.where({} < {}, {}, {})[()]", "np.isfinite({})", "np.logical_xor({}, {})",
-    ]
+    )
     # Python gives one operand, whatever its type, so pleat agrees only where they have one type.
-    CHOICES = ["min({0}, {1})", "max({0}, {1})", "({0} if {2} else {1})", "(({0}) and ({1}))", "(({0}) or ({1}))"]
+    CHOICES = ("min({0}, {1})", "max({0}, {1})", "({0} if {2} else {1})", "(({0}) and ({1}))", "(({0}) or ({1}))")
 
     def __init__(self, rng, values):
         self.rng = rng
@@ -180,13 +180,16 @@ def functions(pleat, seeds):
     edges = [*FLOATS, 89.0, -89.0, 710.0, 3e38, 1e-39, -1.7e308]
     rng = random.Random(seeds.start)
     scattered = [rng.choice([-1, 1]) * 2 ** rng.uniform(-30, 30) for _ in seeds]
-    of_reals = "sinh cosh tanh arcsin arccos arcsinh arccosh arctanh log10 log1p expm1 cbrt".split()
+    hyperbolic = ["sinh", "cosh", "tanh"]
+    inverse = ["arcsin", "arccos", "arcsinh", "arccosh", "arctanh"]
+    of_reals = [*hyperbolic, *inverse, "log10", "log1p", "expm1", "cbrt"]
+    of_complex = [*hyperbolic, "exp", "log", "sqrt", "sin", "cos", "tan", "angle"]
     cases = []
     for kind in (np.float16, np.float32, np.float64):
         cases += [(name, [kind(a)]) for name in of_reals for a in edges + scattered]
         cases += [(name, [kind(a), kind(b)]) for name in ("arctan2", "hypot") for a in FLOATS for b in FLOATS]
     for kind, a, b in itertools.product((np.complex64, np.complex128), edges, edges):
-        cases += [(name, [kind(complex(a, b))]) for name in "exp log sqrt sin cos tan sinh cosh tanh angle".split()]
+        cases += [(name, [kind(complex(a, b))]) for name in of_complex]
 
     for name, operands in cases:
         expected = getattr(np, name)(*operands)

@@ -84,7 +84,7 @@ fn saved_sessions_and_rule_files_keep_their_own_dialect() {
     let saved = folder.path().join("saved.pleat");
     let saved = saved.to_str().unwrap();
     let script = format!(
-        "third = 1 / 3\n:dialect python; half = 1 / 2\n:dialect c; :assume no-undefined off\n\
+        "third = i32(0.3)\n:dialect python; half = 1 / 2\n:dialect c; :assume no-undefined off\n\
          unsigned char c = 255; c += 2;\nint twice(int n) {{ return n + n; }}\n:save {saved}"
     );
     run(&[], script);

@@ -34,7 +34,7 @@ fn the_commands_of_the_manual_work() {
         .lines()
         .filter_map(|line| line.strip_prefix("   pleat "))
         .collect();
-    assert_eq!(commands.len(), 5);
+    assert_eq!(commands.len(), 6);
     for command in commands {
         let run = home.run(&command.split(' ').collect::<Vec<_>>());
         assert!(

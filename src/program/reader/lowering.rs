@@ -342,7 +342,8 @@ impl<'a> Lowering<'a> {
         match self.surroundings.declarations.get(name) {
             Some(declared) => self.input(name, declared, span),
             None => {
-                let error = Diagnostic::new(span, format!("the block has no variable `{name}`"));
+                let message = format!("`{name}` is live at the end, but the block never names it");
+                let error = Diagnostic::new(span, message);
                 Err(error.suggest(name, self.scope.keys()))
             }
         }

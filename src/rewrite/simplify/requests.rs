@@ -3,8 +3,8 @@
 //! It uses the engine's walk and its record of steps, with one mechanism in place of the search for the best move.
 
 use super::{Problem, Run, Trace, simplify_with};
-use crate::diagnostic::{Result, Span};
-use crate::ir::{Assumption, Assumptions, Id};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::ir::{Arena, Assumption, Assumptions, Id};
 use crate::rewrite::engine::Engine;
 use crate::rewrite::engine::moves::Move;
 use crate::rewrite::explain::steps::{Detail, Recorder};
@@ -56,7 +56,21 @@ pub fn differentiate(
     rest.arena = std::mem::take(&mut first.arena);
     rest.root = first.result;
     rest.assumptions = Assumption::RealMath.into();
-    Ok(first.followed_by(simplify_with(rest, rules, recorder)?))
+    let trace = first.followed_by(simplify_with(rest, rules, recorder)?);
+    if has_nan(&trace.arena, trace.result) && !has_nan(&trace.arena, trace.input) {
+        let message = "the chain rule gives NaN: a part is constant, at a point where its function has no derivative";
+        let help = "simplify the expression under real-math first, and differentiate `_`";
+        return Err(Diagnostic::new(span, message).help(help));
+    }
+    Ok(trace)
+}
+
+fn has_nan(arena: &Arena, root: Id) -> bool {
+    let mut constants = arena
+        .walk(root)
+        .into_iter()
+        .filter_map(|id| arena.value(id));
+    constants.any(|value| value.any_float(f64::is_nan))
 }
 
 /// Folds constants, and makes the moves of one stage. Floats count as real numbers, and each step on them says so.

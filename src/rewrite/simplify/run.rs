@@ -173,8 +173,8 @@ mod tests {
 
     #[test]
     fn rewriting_stops_where_the_nodes_run_out() {
-        for (room, expected, is_out_of_room) in [(0, "x * 1 ^ y * 1", true), (100, "x ^ y", false)]
-        {
+        let cases = [(0, "(x * 1) ^ (y * 1)", true), (100, "x ^ y", false)];
+        for (room, expected, is_out_of_room) in cases {
             let mut engine = run_with_room(room).engine;
             let result = engine.whole();
             assert_eq!(print(&engine.work.arena, result), expected);

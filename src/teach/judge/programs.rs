@@ -146,10 +146,7 @@ impl Choice {
                 "that is the whole set, of {}",
                 counted(names.len(), self.noun)
             )),
-            missing => Mark::wrong(format!(
-                "the set has {}",
-                counted(missing, &format!("more {}", self.noun))
-            )),
+            missing => Mark::wrong(format!("your set lacks {}", counted(missing, self.noun))),
         })
     }
 }

@@ -56,6 +56,14 @@ pub const THEMES: &[Theme] = &[
         constants: 7,
         decimals: &[],
     },
+    // Shifts by the same few counts.
+    Theme {
+        scalars: INTEGERS,
+        operations: &[Shl, Shl, Shr, Shr, And, Or, Xor, Add],
+        variables: 3,
+        constants: 5,
+        decimals: &[2.0, 3.0],
+    },
     // Functions of one integer, and so ranges.
     Theme {
         scalars: INTEGERS,
