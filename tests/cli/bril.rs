@@ -58,6 +58,26 @@ fn a_program_prints_as_bril_does_and_gets_faster() {
 }
 
 #[test]
+fn a_constant_is_made_on_every_path_to_its_uses() {
+    let program = "
+        @main(n: int) {
+          two: int = const 2;
+          one: int = const 1;
+          small: bool = lt n two;
+          odd: bool = eq n one;
+          br small .left .right;
+        .left:  print n; jmp .join;
+        .right: print odd; jmp .join;
+        .join:  br odd .sum .product;
+        .sum:     k: int = const 3; x: int = add n k; print x; ret;
+        .product: k: int = const 3; y: int = mul n k; print y;
+        }";
+    let result = optimized(program);
+    assert_eq!(call(&result, "1")["printed"], json!(["1", "4"]));
+    assert_eq!(call(&result, "5")["printed"], json!(["false", "15"]));
+}
+
+#[test]
 fn the_output_has_the_form_of_the_input() {
     let instructions = json!([
         {"op": "const", "dest": "a", "type": "int", "value": 4},

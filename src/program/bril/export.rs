@@ -72,6 +72,7 @@ fn routine(mut function: Function) -> Result<Routine> {
         function,
         shape,
         constants: BTreeMap::new(),
+        bypassed: FxHashSet::default(),
     };
     for (position, &block) in order.iter().enumerate() {
         for statement in exporter.function.blocks[block].statements.clone() {
@@ -94,6 +95,8 @@ struct Exporter {
     shape: Shape,
     code: PerBlock<Vec<Instruction>>,
     constants: BTreeMap<Id, Constant>,
+    /// The blocks that some jump skips, by a copy of their end. They no longer dominate anything.
+    bypassed: FxHashSet<BlockId>,
 }
 
 fn instruction(op: &str, args: Vec<String>) -> Instruction {
@@ -270,6 +273,7 @@ impl Exporter {
                 && !matches!(there.end, End::Jump(_))
             {
                 end = there.end.clone();
+                self.bypassed.insert(target);
             }
         }
         let (op, labels) = match end {
@@ -291,15 +295,23 @@ impl Exporter {
         self.emit(block, None, made)
     }
 
+    /// The nearest dominator of `block` that is in no loop, and that no jump skips.
+    fn place_for_constant(&self, mut block: BlockId) -> BlockId {
+        loop {
+            let unfit = match self.shape.loops.around(block) {
+                Some(around) => self.shape.loops[around].header,
+                None if self.bypassed.contains(&block) => block,
+                None => return block,
+            };
+            block = self.shape.dominators.parents[unfit].expect("no jump leads to the entry");
+        }
+    }
+
     /// All instructions in order, with the constants and the labels that are needed.
     fn finish(mut self, order: &[BlockId]) -> Result<Vec<Instruction>> {
         let mut constants = self.code.table(Vec::new());
         for (&literal, Constant { holder, home }) in &self.constants {
-            let mut home = *home;
-            while let Some(around) = self.shape.loops.around(home) {
-                home = self.shape.dominators.parents[self.shape.loops[around].header]
-                    .expect("the entry is in no loop");
-            }
+            let home = self.place_for_constant(*home);
             let value = self
                 .function
                 .arena
