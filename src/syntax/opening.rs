@@ -33,6 +33,17 @@ pub fn opening(text: &str) -> Option<Opening> {
     }
 }
 
+/// Whether `text` starts as a statement of C does that has others inside it, as a loop or a `struct` has.
+pub fn opens_c_compound(text: &str) -> bool {
+    let (first, rest) = first_word(text);
+    match first {
+        "for" | "while" | "if" | "else" | "do" | "switch" => true,
+        "struct" | "union" | "enum" | "typedef" => true,
+        "" => rest.starts_with('{'),
+        _ => false,
+    }
+}
+
 /// The word that `text` starts with, and what follows the spaces after it.
 fn first_word(text: &str) -> (&str, &str) {
     let rest = text.trim_start_matches(is_word_char);

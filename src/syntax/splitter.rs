@@ -5,7 +5,7 @@
 //! Between the braces of a program, a `;` or a blank line ends nothing.
 
 use super::dialects::comments::{self, Comments};
-use super::opening::{Opening, opening};
+use super::opening::{Opening, opening, opens_c_compound};
 use super::{Dialect, c_tokens};
 use crate::diagnostic::{Diagnostic, Span};
 use std::ops::Range;
@@ -236,6 +236,7 @@ impl Splitter {
         let may_continue = command_name(&line[start..]).is_none_or(self.takes_expression);
         let opening = match self.dialect {
             Dialect::C if c_tokens::starts_function(&line[start..]) => Some(Opening::Function),
+            Dialect::C if opens_c_compound(&line[start..]) => Some(Opening::Statement),
             _ => opening(&line[start..]),
         };
         OpenStatement {
@@ -441,6 +442,18 @@ mod tests {
         assert_eq!(split("block { a; b } live a"), ["block { a; b } live a"]);
         assert_eq!(split("fn f() {\n:eval 1"), ["fn f() {", ":eval 1"]);
         assert_eq!(split("fn + 1; block; for"), ["fn + 1", "block", "for"]);
+    }
+
+    #[test]
+    fn a_loop_or_a_struct_of_c_is_one_statement() {
+        for compound in [
+            "struct p {\n int x;\n int y;\n}",
+            "for (int i = 0; i < n; i++) s += i",
+            "do { a; b; } while (c)",
+        ] {
+            let statements = split(&format!(":dialect c\n{compound};\nx"));
+            assert_eq!(statements, [":dialect c", compound, "x"]);
+        }
     }
 
     #[test]

@@ -50,6 +50,7 @@ fn what_has_no_derivative_is_an_error() {
         ("x: f32; :diff x < 1 wrt x", "a condition"),
         ("x: f32; :diff x wrt y", "no variable"),
         ("x: f32; :diff x", "`wrt`"),
+        ("x: f32; :diff sqrt(x - x) wrt x", "gives NaN"),
     ] {
         let found = answer(script);
         let message = found["message"].as_str().expect(script);
