@@ -25,6 +25,8 @@ pub struct Workspace {
     pub case_rules: Option<Rc<CaseRules>>,
     /// Whether a mechanism is trying what the other rewrites would make of a form.
     pub is_looking_ahead: bool,
+    /// Whether a mechanism has put off the present site until a part elsewhere is rewritten.
+    pub has_put_off_site: bool,
     /// Whether anyone will read the notes on steps.
     pub explains: bool,
     /// The names by which notes mention long parts.
@@ -150,6 +152,7 @@ impl Workspace {
             case_rules: None,
             abbreviations: Rc::default(),
             is_looking_ahead: false,
+            has_put_off_site: false,
             explains: false,
             settled_in: Table::default(),
             sweep: 0,

@@ -29,6 +29,7 @@ fn each_script_meets_its_expectations_by_its_own_mechanism() {
             assert_eq!(has_fired, position < firing, "{mechanism}: {expectation}");
         }
         assert_eq!(finished.status, 0, "{mechanism}: {}", finished.stdout);
+        assert!(!finished.stdout.contains("undo each other"), "{mechanism}");
     }
 }
 

@@ -173,6 +173,10 @@ fn a_fact_is_in_plain_words_and_names_the_guard_that_it_comes_from() {
                 "matters only where x > 0 is true. Here x >= 0.",
             ),
             (
+                "x > 5 ? (x * x != y ? (x * x * x != y ? (x > 3 ? y : 1) : 2) : 3) : 0",
+                "is true and the conditions further out allow it. Here x is at least 6,",
+            ),
+            (
                 "x < y ? (y < x ? 7 : y) : 1",
                 "Here y - x is at least 1, so this is false.",
             ),

@@ -151,6 +151,7 @@ impl Engine {
         if self.memo.was_fruitless(site, surroundings) {
             return None;
         }
+        self.work.has_put_off_site = false;
         let mut found = moves::first(&mut self.work, rules, site, self.pass);
         if found.as_ref().is_some_and(|found| !found.proposal.can_wait) {
             return found;
@@ -158,9 +159,10 @@ impl Engine {
         if found.is_none() && self.pass == MAIN {
             found = self.move_of_stage(rules, site, Stage::Tidying);
         }
-        if found.is_none() {
+        if found.is_none() && !self.work.has_put_off_site {
             self.memo.note_fruitless(site, surroundings);
-        } else if !matches!(self.tidying, Tidying::Begun(_)) {
+        }
+        if found.is_some() && !matches!(self.tidying, Tidying::Begun(_)) {
             self.tidying = Tidying::Waiting;
             return None;
         }

@@ -29,19 +29,20 @@ pub fn note(engine: &Engine, made: &Move) -> String {
 
     let own = variables(&work.arena, made.before);
     let mut clauses = Vec::new();
-    for guard in engine.guards() {
+    let mut guards = engine.guards().into_iter().filter(|guard| {
         let tested = variables(&work.arena, guard.condition);
-        if tested.iter().any(|variable| own.contains(variable)) {
-            clauses.push(format!("{} is {}", work.text(guard.condition), guard.truth));
-        }
-        if clauses.len() == MOST_GUARDS {
-            break;
-        }
+        tested.iter().any(|variable| own.contains(variable))
+    });
+    for guard in guards.by_ref().take(MOST_GUARDS) {
+        clauses.push(format!("{} is {}", work.text(guard.condition), guard.truth));
     }
     if clauses.is_empty() {
         return note.clone();
     }
     clauses.reverse();
+    if guards.next().is_some() {
+        clauses.push("the conditions further out allow it".to_owned());
+    }
     format!(
         "This part matters only where {}. {note}",
         listed(clauses, "and")

@@ -9,7 +9,7 @@ use crate::diagnostic::listed;
 use crate::ir::{Assumptions, Id, Op};
 use crate::rewrite::mechanisms::common::build;
 use crate::rewrite::mechanisms::common::signed_chain::SignedChain;
-use crate::rewrite::mechanisms::order_terms;
+use crate::rewrite::mechanisms::{constant_last, order_terms};
 use crate::rewrite::workspace::{Proposal, Site, Workspace};
 use smallvec::smallvec;
 
@@ -75,6 +75,11 @@ fn with_pair_reused(work: &mut Workspace, site: Site) -> Option<Reuse> {
             let Some(twin) = in_use(work, joint.op, joint.operands) else {
                 continue;
             };
+            // Its copy here would be swapped at once, and found again. It can be shared once it is swapped itself.
+            if constant_last::swapped(&mut work.arena, twin).is_some() {
+                work.has_put_off_site = true;
+                continue;
+            }
             let after = chain.with_merged(&mut work.arena, pair, joint, twin)?;
             if work.gain(site, after) > 0 {
                 let needs = chain.needs;
