@@ -103,6 +103,20 @@ pub(super) const THEMES: &[Theme] = &[
             ('O', "&,, |,, ^,, +,, -,, *"),
         ],
     },
+    // Arms that agree on one side of a sign test.
+    Theme {
+        mechanism: "cases",
+        scalars: &[Scalar::I8],
+        assumption: None,
+        productions: &[
+            ('G', "true"),
+            ('E', "x C L ? A : B,, x C L ? B : A"),
+            ('L', "0,, 0,, -1,, 1"),
+            ('A', "x >> N,, x >> N,, x / D"),
+            ('B', "i8(u8(x) >> N),, i8(u8(x) >> N),, i8(u8(x) / D)"),
+            ('N', "y,, u8(y),, (y & 7)"),
+        ],
+    },
     // Two shifts by related counts.
     Theme {
         mechanism: "cases",
