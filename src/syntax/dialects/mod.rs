@@ -16,6 +16,7 @@ mod builder;
 mod c;
 pub(super) mod comments;
 mod python;
+mod python_bools;
 mod statements;
 mod tokens;
 

@@ -2,6 +2,7 @@
 
 use super::Foreign;
 use super::builder::{Language, Level, Operand, Shape};
+use super::python_bools::counted;
 use super::tokens::{Kind, Token};
 use crate::diagnostic::{Diagnostic, Result, Span, excerpt};
 use crate::ir::{Op, Scalar};
@@ -135,13 +136,15 @@ impl Language for Python {
                 None => Op::Neg,
             },
         };
-        Ok(Operand::foreign(tree, Foreign::Operator(op), &[arg], span))
+        let args = counted(tree, op, [arg]);
+        Ok(Operand::foreign(tree, Foreign::Operator(op), &args, span))
     }
 
     fn infix(&self, tree: &mut Tree, left: Operand, op: Op, right: Operand) -> Result<Operand> {
         let span = left.span.to(right.span);
         let args = [self.value(tree, left)?, self.value(tree, right)?];
         if !op.is_comparison() {
+            let args = counted(tree, op, args);
             return Ok(Operand::foreign(tree, Foreign::Operator(op), &args, span));
         }
 
