@@ -75,6 +75,7 @@ fn pythons_own_numbers_and_forms_keep_their_meaning() {
         ("-(1 < 2 < 3)", "-1"),
         ("bool(7) + (not 0)", "2"),
         ("True & False", "false"),
+        ("1 / (3 + False) + np.float32(0)", "0.33333334"),
         ("(np.int8(2) > 1) + True", "true"),
         ("round(2.5)", "2"),
         ("np.clip(7, None, 5)", "5"),

@@ -11,15 +11,25 @@ use crate::syntax::{Form, Ref, Tree};
 /// A comparison is searched this far down for a variable, which would make it NumPy's.
 const DEEPEST: u32 = 8;
 
-/// The operands of `op`, as integers if it does arithmetic on Python's own `bool` alone.
+/// The operands of `op`, with each `bool` as an integer if it does arithmetic on Python's own values alone.
 pub(super) fn counted<const N: usize>(tree: &mut Tree, op: Op, args: [Ref; N]) -> [Ref; N] {
-    let gives_bool = matches!(op, Op::And | Op::Or | Op::Xor | Op::LogicAnd | Op::LogicOr);
-    if gives_bool || !args.iter().all(|&arg| is_own_bool(tree, arg, DEEPEST)) {
+    let is_bool = |&arg: &Ref| is_own_bool(tree, arg, DEEPEST);
+    let is_own = |arg: &Ref| is_bool(arg) || is_own_number(tree, *arg, DEEPEST);
+    let is_logic = match op {
+        Op::LogicAnd | Op::LogicOr => true,
+        Op::And | Op::Or | Op::Xor => args.iter().all(is_bool),
+        _ => false,
+    };
+    if is_logic || !args.iter().any(is_bool) || !args.iter().all(is_own) {
         return args;
     }
+
     tree.remark("Python's own bool counts as 0 or 1");
     let int = tree.intern("int");
     args.map(|arg| {
+        if !is_own_bool(tree, arg, DEEPEST) {
+            return arg;
+        }
         let span = tree[arg].span;
         Operand::foreign(tree, Foreign::Call(int), &[arg], span).at
     })
