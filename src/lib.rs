@@ -50,8 +50,10 @@ pub use cli::main;
 #[doc(hidden)]
 pub mod front_end {
     pub use crate::mesa::read as read_tuple;
+    pub use crate::program::passes::optimize_all;
     pub use crate::render::*;
     pub use crate::rewrite::lints;
+    pub use crate::session::programs::ProgramFile;
     pub use crate::session::{Session, checking, commands};
     pub use crate::teach::*;
 }
