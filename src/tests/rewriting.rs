@@ -2,7 +2,7 @@
 
 use super::round_trips::read_back;
 use super::{
-    assert_none, difference, fault_in, forms_after_steps, idioms, looping_fault, problem_of,
+    assert_none, difference, fault_in, forms_after_steps, looping_fault, problem_of,
     problem_with_promises, random, real_math, result_text, seeds, strength, traced, untraced,
 };
 use crate::ir::Assumptions;
@@ -70,8 +70,8 @@ fn every_step_keeps_the_type_and_the_value() {
     }
 }
 
-/// The mechanisms of the main pass that random expressions seldom reach. Those for `real-math`, for a cost
-/// table and for an idiom have their own tests.
+/// The mechanisms of the main pass that random expressions seldom reach. Those for `real-math` and for a cost
+/// table have their own tests, and `idioms` has to reach `cases`.
 fn hardly_tested_mechanisms(rules: &RuleSet, fired: &BTreeMap<RuleId, usize>) -> Vec<String> {
     const ENOUGH: usize = 5;
     let mut faults = Vec::new();
@@ -81,7 +81,7 @@ fn hardly_tested_mechanisms(rules: &RuleSet, fired: &BTreeMap<RuleId, usize>) ->
             && rules.info(rule).pass == MAIN_PASS
             && !real_math::MECHANISMS.contains(&name)
             && !strength::MECHANISMS.contains(&name)
-            && !idioms::reach(name);
+            && name != "cases";
         if should_fire && fired.get(&rule).is_none_or(|&count| count < ENOUGH) {
             faults.push(format!("{name} is hardly tested"));
         }

@@ -161,21 +161,12 @@ fn faults_of(theme: &Theme, rules: &RuleSet) -> Vec<String> {
     faults
 }
 
-fn themes() -> impl Iterator<Item = &'static Theme> {
-    arithmetic::THEMES.iter().chain(bits::THEMES)
-}
-
-/// Whether a theme here has to reach this mechanism.
-pub fn reach(mechanism: &str) -> bool {
-    themes().any(|theme| theme.mechanism == mechanism)
-}
-
 #[test]
 fn every_step_on_an_idiom_keeps_the_value() {
     let rules = RuleSet::new(true);
     let wanted = std::env::var("PLEAT_FUZZ_MECHANISM").ok();
     let mut faults = Vec::new();
-    for theme in themes() {
+    for theme in arithmetic::THEMES.iter().chain(bits::THEMES) {
         if wanted
             .as_ref()
             .is_none_or(|wanted| wanted == theme.mechanism)
