@@ -165,15 +165,7 @@ impl<'a> Lowering<'a> {
         self.start(top);
         let after = self.new_block();
         if let Some(condition) = condition.filter(|_| own.is_tested_first) {
-            let then = self.new_block();
-            self.branch_on(
-                condition,
-                Fork {
-                    then,
-                    otherwise: after,
-                },
-            )?;
-            self.start(then);
+            self.leave_unless(condition, after)?;
         }
 
         let has_tail = !own.step.is_empty() || !own.is_tested_first;

@@ -271,15 +271,7 @@ impl<'a> Lowering<'a> {
         let is_endless = self.source.text(condition).trim_matches(['(', ')']) == "true";
         let after = self.new_block();
         if !is_endless {
-            let then = self.new_block();
-            self.branch_on(
-                condition,
-                Fork {
-                    then,
-                    otherwise: after,
-                },
-            )?;
-            self.start(then);
+            self.leave_unless(condition, after)?;
         }
         self.exits.push(Exits {
             after,
@@ -291,6 +283,17 @@ impl<'a> Lowering<'a> {
         if !is_endless || self.is_jumped_to(after, header) {
             self.start(after);
         }
+        Ok(())
+    }
+
+    /// A loop's test at its top: goes to `after` if `condition` fails, and else on in a new block.
+    pub fn leave_unless(&mut self, condition: Span, after: BlockId) -> Result<()> {
+        let fork = Fork {
+            then: self.new_block(),
+            otherwise: after,
+        };
+        self.branch_on(condition, fork)?;
+        self.start(fork.then);
         Ok(())
     }
 

@@ -29,6 +29,10 @@ pub(super) trait Language {
 
     /// The node of `operand`, for a user that takes it as a number.
     fn value(&self, tree: &mut Tree, operand: Operand) -> Result<Ref>;
+    fn values(&self, tree: &mut Tree, operands: &[Operand]) -> Result<Vec<Ref>> {
+        let value = |&operand: &Operand| self.value(tree, operand);
+        operands.iter().map(value).collect()
+    }
     /// The node of `operand`, for a user that takes it as a condition.
     fn condition(&self, tree: &mut Tree, operand: Operand) -> Result<Ref>;
 
@@ -341,7 +345,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         let field = self.tokens.take();
         let base = self.take_operand();
         let form = Form::Lookup(self.tree.intern(field.text));
-        let args = self.values(&[base])?;
+        let args = self.language.values(self.tree, &[base])?;
         let span = base.span.to(field.span());
         self.operands
             .push(Operand::new(self.tree, form, &args, span));
@@ -399,7 +403,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             _ if closer.text == "]" => {
                 let base = self.take_operand();
                 parts.insert(0, base);
-                let args = self.values(&parts)?;
+                let args = self.language.values(self.tree, &parts)?;
                 Operand::new(self.tree, Form::Subscript, &args, base.span.to(span))
             }
             (None, &[inner]) => Operand {
@@ -483,10 +487,5 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.operands
             .pop()
             .expect("operands and operators take turns")
-    }
-
-    fn values(&mut self, operands: &[Operand]) -> Result<Vec<Ref>> {
-        let value = |&operand: &Operand| self.language.value(self.tree, operand);
-        operands.iter().map(value).collect()
     }
 }

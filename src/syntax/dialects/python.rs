@@ -201,10 +201,7 @@ impl Language for Python {
             _ if callee.text == "CSE" => ("cse", args),
             _ => (callee.text, args),
         };
-        let mut values = Vec::new();
-        for &arg in args {
-            values.push(self.value(tree, arg)?);
-        }
+        let values = self.values(tree, args)?;
         let callee = tree.intern(name);
         Ok(Operand::foreign(tree, Foreign::Call(callee), &values, span))
     }

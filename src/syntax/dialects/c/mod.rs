@@ -284,10 +284,7 @@ impl Language for C {
         args: &[Operand],
         span: Span,
     ) -> Result<Operand> {
-        let mut values = Vec::new();
-        for &arg in args {
-            values.push(self.value(tree, arg)?);
-        }
+        let values = self.values(tree, args)?;
         let callee = tree.intern(callee.text);
         Ok(Operand::foreign(tree, Foreign::Call(callee), &values, span))
     }
