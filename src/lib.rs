@@ -30,6 +30,7 @@ mod prove;
 mod render;
 mod rewrite;
 mod rule;
+mod search;
 mod session;
 mod syntax;
 mod teach;

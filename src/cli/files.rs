@@ -1,8 +1,10 @@
 //! The file system, as a session sees it, and the ways of writing that cannot lose a user's file.
 
 use super::child;
+use super::crew::AllCores;
 use super::lines::read_text;
 use crate::diagnostic::Cancel;
+use crate::search::Crew;
 use crate::session::{Clock, Host};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -20,6 +22,10 @@ impl Host for Files {
     fn clock(&self) -> Option<Clock> {
         static START: LazyLock<Instant> = LazyLock::new(Instant::now);
         Some(|| START.elapsed())
+    }
+
+    fn crew(&self) -> Box<dyn Crew> {
+        Box::new(AllCores::new())
     }
 
     fn read(&self, path: &str, beside: Option<&str>) -> io::Result<(String, String)> {

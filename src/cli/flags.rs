@@ -71,10 +71,10 @@ pub struct Flags {
     /// Turn on the rules that ask for these options
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub option: Vec<String>,
-    /// Rewrite in order, or search by equality saturation
-    #[arg(long, default_value = "greedy", value_parser = ["greedy", "saturate"])]
+    /// Rewrite in order, search by equality saturation, or go on from that as `:best` does
+    #[arg(long, default_value = "greedy", value_parser = ["greedy", "saturate", "best"])]
     engine: String,
-    /// What operations cost, for the late pass and for saturation
+    /// What operations cost, for the late pass and for the searches
     #[arg(long, value_name = "MODEL", default_value = "ops", value_parser = Costs::MODELS)]
     cost: String,
     /// Start the stepper on each expression
@@ -86,7 +86,7 @@ pub struct Flags {
     /// Put each step of a trace to the prover
     #[arg(long)]
     pub verify: bool,
-    /// How much work a proof may take: quick, standard or thorough
+    /// How much work a proof or a search may take: quick, standard or thorough
     #[arg(long, value_name = "SIZE", default_value = "standard", value_parser = budget, global = true)]
     pub budget: Budget,
     /// Also stop each proof after this many seconds; an outside solver gets half as long again
@@ -226,6 +226,7 @@ impl Flags {
             has_full_steps: self.full_steps,
             abbreviates: !self.json,
             verifies: self.verify,
+            superoptimizes: self.engine == "best",
             budget: self.budget,
             timeout: self.timeout,
             mesa: Dialect::of_version(&self.mesa).unwrap_or_default(),
@@ -241,7 +242,7 @@ impl Flags {
     /// The rules to start with, before any file is loaded.
     pub fn rule_set(&self) -> RuleSet {
         let mut rules = RuleSet::new(!self.no_builtin_rules);
-        rules.saturates = self.engine == "saturate";
+        rules.saturates = self.engine != "greedy";
         rules.set_costs(Costs::model(&self.cost).unwrap_or(Costs::OPERATIONS));
         rules
     }

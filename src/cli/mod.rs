@@ -5,6 +5,7 @@
 
 mod check;
 mod child;
+mod crew;
 mod editor;
 mod export;
 mod files;

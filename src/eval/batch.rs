@@ -246,7 +246,7 @@ fn is_weak_arithmetic(arena: &Arena, id: Id) -> bool {
 }
 
 /// Whether the values of `id` fit in entries, and follow from variables and operands alone.
-fn has_column(arena: &Arena, id: Id) -> bool {
+pub fn has_column(arena: &Arena, id: Id) -> bool {
     let op = arena.op(id);
     let ty = arena.ty(id);
     if ty.lanes != 1 || ty.scalar.is_complex() {

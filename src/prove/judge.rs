@@ -123,6 +123,8 @@ pub struct Judge<'a> {
     memos: FxHashMap<(Vec<Node>, Term), Memo>,
     /// What went wrong with the outside solver, which is then not asked again.
     pub solver_error: Option<String>,
+    /// The conflicts that all judgements so far have taken.
+    pub conflicts: u64,
 }
 
 impl<'a> Judge<'a> {
@@ -131,6 +133,7 @@ impl<'a> Judge<'a> {
             settings,
             memos: FxHashMap::default(),
             solver_error: None,
+            conflicts: 0,
         }
     }
 
@@ -257,7 +260,9 @@ impl<'a> Judge<'a> {
             }
         }
 
-        let answer = Decider::new(budget, self.settings.cancel).decide(formula, abstraction);
+        let mut decider = Decider::new(budget, self.settings.cancel);
+        let answer = decider.decide(formula, abstraction);
+        self.conflicts += decider.spent();
         let memo = Memo {
             answer: answer.clone(),
             budget,

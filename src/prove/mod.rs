@@ -4,7 +4,7 @@
 //!
 //! 1. `lower/` turns it into the terms of `term/`: a miter, which holds where the claim fails.
 //! 2. `judge.rs` runs `search.rs`, which tries inputs, and `decide/`, which picks among
-//!    `normal_form.rs`, enumeration, `circuit/` with `sat/`, `arithmetic/` and `cases.rs`.
+//!    `normal_form/`, enumeration, `circuit/` with `sat/`, `arithmetic/` and `cases.rs`.
 //! 3. For a failure, `counterexample/` replays and shrinks it, and `repair.rs` looks for
 //!    assumptions under which the claim holds.
 //!
@@ -42,7 +42,7 @@ pub use outcome::{Counterexample, Method, Observation, Outcome, TypingOutcome, V
 pub use settings::{Budget, OutsideSolver, Settings};
 pub use zero_signs::negated_where_zero;
 
-use crate::ir::{Assumptions, Op, Type};
+use crate::ir::{Assumptions, Id, Op, Type, Value};
 use crate::rule::TypedClaim;
 use free_terms::with_free_variables;
 use judge::{Aim, Finding, Judge, Judgement};
@@ -102,6 +102,44 @@ pub fn verdict(claim: &TypedClaim, assuming: Assumptions, settings: &Settings) -
     let claim = with_free_variables(claim);
     let judgement = Judge::new(settings).judge(&claim, assuming, Aim::Prove(settings.budget));
     judgement.finding.verdict()
+}
+
+/// What a search learns from one question to the prover.
+pub struct Attempt {
+    pub verdict: Verdict,
+    /// The variables' values in the counterexample, if there is one.
+    pub input: Vec<(Id, Value)>,
+    /// The work that it took.
+    pub conflicts: u64,
+}
+
+/// Whether a counterexample is shrunk. A raw one tells a search more, and a simple one a person.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Values {
+    Raw,
+    Simplest,
+}
+
+/// The verdict on a claim about real scalars, with a counterexample that can be computed with.
+pub fn attempt(
+    claim: &TypedClaim,
+    assuming: Assumptions,
+    settings: &Settings,
+    values: Values,
+) -> Attempt {
+    let claim = with_free_variables(claim);
+    let mut judge = Judge::new(settings);
+    let judgement = judge.judge(&claim, assuming, Aim::Prove(settings.budget));
+    let verdict = judgement.finding.verdict();
+    let mut input = Vec::new();
+    if let Finding::Refuted(model, _) = judgement.finding {
+        input = counterexample::variables(&claim, model, assuming, settings, values);
+    }
+    Attempt {
+        verdict,
+        input,
+        conflicts: judge.conflicts,
+    }
 }
 
 /// A script in SMT-LIB 2.6 that is satisfiable where the claim fails. The error says what has no

@@ -4,7 +4,7 @@
 //! its coefficient. A monomial's factors are sorted and no coefficient is zero, so the form is
 //! canonical: two polynomials are equal by the laws of a ring exactly when their maps are equal.
 //!
-//! `normal_form.rs` uses coefficients that wrap, and `arithmetic/` uses whole numbers of any size.
+//! `normal_form/` uses coefficients that wrap, and `arithmetic/` uses whole numbers of any size.
 //! The optimizer has a polynomial of its own, so that a mistake there cannot prove itself right.
 
 use num_bigint::BigInt;

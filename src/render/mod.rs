@@ -12,6 +12,7 @@ mod narration;
 pub mod page;
 pub mod program;
 pub mod proof;
+mod search;
 mod snapshot;
 pub mod styled;
 pub mod teaching;

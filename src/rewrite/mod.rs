@@ -26,6 +26,7 @@ pub use explain::working::{Section, working};
 #[cfg(test)]
 pub use lint::example;
 pub use lint::{Lint, LintKind, lints};
+pub use mechanisms::truth_table::recipes;
 pub use rules::{RuleId, RuleSet};
-pub use simplify::{Problem, Trace, differentiate, expand, factor, simplify};
+pub use simplify::{Finder, OutsideStep, Problem, Trace, differentiate, expand, factor, simplify};
 pub use stepper::{Progress, Stepper};

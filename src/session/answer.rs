@@ -1,7 +1,7 @@
 //! What statements answer, before it is written in any format.
 
 use super::ValueStyle;
-use super::checking::{Proof, failing_inputs};
+use super::checking::{General, Guarded, Proof, failing_inputs};
 use super::commands::pictures::Picture;
 use super::programs::findings::Finding;
 use crate::analysis::Facts;
@@ -9,6 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Arena, Id, Scalar, Type, Value};
 use crate::prove::{Outcome, Verdict};
 use crate::rewrite::{HeldBack, Progress, Step, Steps, Trace, Why};
+use crate::search::Best;
 use crate::syntax::{Printed, RawStatement};
 use crate::typing::Findings;
 use std::rc::Rc;
@@ -30,7 +31,13 @@ impl Report {
             Ok(Answer::Expect(expectation)) => !expectation.has_passed,
             Ok(Answer::Proof(proof)) => proof.outcome.verdict == Verdict::Refuted,
             Ok(Answer::Explanation(found)) => found.outcome.verdict == Verdict::Refuted,
-            Ok(Answer::Simplified(found)) => found.verdicts.contains(&Verdict::Refuted),
+            Ok(Answer::Simplified(found)) => {
+                let of_whole = found.best.iter().map(|best| &best.verdict);
+                of_whole
+                    .chain(&found.verdicts)
+                    .any(|&verdict| verdict == Verdict::Refuted)
+            }
+            Ok(Answer::Found(found)) => found.verdict() == Verdict::Refuted,
             Ok(Answer::Program(found)) => found.is_failure(),
             answer => answer.is_err(),
         }
@@ -78,6 +85,7 @@ pub enum Answer {
     Comparison(Box<Comparison>),
     Table(Table),
     Proof(Box<Proof>),
+    Found(Box<Found>),
     /// Text in another language, to be passed on as it is.
     Code {
         /// What JSON calls it.
@@ -109,6 +117,36 @@ pub struct Simplified {
     pub verdicts: Vec<Verdict>,
     /// The result as text.
     pub result: Rc<str>,
+    /// What is known of the result, if `:best` found it.
+    pub best: Option<Best>,
+}
+
+/// What `:solve`, `:guard` or `:generalize` found.
+#[derive(Debug)]
+pub enum Found {
+    Values(Solved),
+    Guard(Guarded),
+    Rule(General),
+}
+
+impl Found {
+    fn verdict(&self) -> Verdict {
+        match self {
+            Found::Values(solved) => solved.verdict,
+            Found::Guard(guarded) => guarded.verdict,
+            Found::Rule(general) => general.outcome.verdict,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Solved {
+    pub unknowns: Vec<String>,
+    /// One for each unknown, or none.
+    pub values: Vec<Value>,
+    /// On the claim at those values. With none, `Refuted` says that none exist.
+    pub verdict: Verdict,
+    pub assumed: Assumed,
 }
 
 /// A value, with one lane unless it is a vector.

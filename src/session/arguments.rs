@@ -133,6 +133,43 @@ impl<'a> Arguments<'a> {
         Diagnostic::new(span, message).help(format!("write `{}`", self.usage))
     }
 
+    /// An error at the end of the command, which says how the command is written.
+    pub fn expected_at_end(&self, what: &str) -> Diagnostic {
+        let end = self.text.len();
+        self.misuse(Span::new(end, end), format!("expected {what}"))
+    }
+
+    /// Takes `keyword NAME, …` off the end of the command, if it ends so. The keyword is not reserved,
+    /// so only there does it count as one.
+    pub fn closing_names(&mut self, keyword: &str) -> Option<Vec<Word<'a>>> {
+        for (start, _) in self.text.rmatch_indices(keyword) {
+            let mut ahead = Arguments {
+                position: start,
+                ..*self
+            };
+            let is_word = start > self.position && !self.text[..start].ends_with(is_name_char);
+            if !is_word || !ahead.keyword(keyword) {
+                continue;
+            }
+            let mut names = Vec::new();
+            while let Some(word) = ahead.word(name) {
+                names.push(word);
+                ahead.symbol(",");
+            }
+            if ahead.is_at_end() && !names.is_empty() {
+                self.text = self.text[..start].trim_end();
+                self.position = self.position.min(self.text.len());
+                return Some(names);
+            }
+        }
+        None
+    }
+
+    /// Reads all up to the next comma or space.
+    pub fn item(&mut self) -> Option<Word<'a>> {
+        self.word(|input| take_while1(|c: char| c != ',' && !c.is_whitespace()).parse(input))
+    }
+
     /// An error unless all has been read.
     pub fn end(&mut self) -> Result<()> {
         if self.is_at_end() {

@@ -4,7 +4,6 @@
 //! checked against those before it: first by looking for an input that meets them all, then by the
 //! range analysis, and last by the prover. A fact is refused only where that is certain.
 
-use super::checking::conjunction;
 use super::input::{MOST_GIVENS, Typed, name_at};
 use super::last_result::Standalone;
 use super::scope::Given;
@@ -112,7 +111,7 @@ impl Session {
 
     fn is_proved_impossible(&self, arena: &Arena, conditions: &[Id]) -> bool {
         let mut arena = arena.clone();
-        let Some(all) = conjunction(&mut arena, conditions) else {
+        let Some(all) = arena.conjunction(conditions.iter().copied()) else {
             return false;
         };
         let never = arena.int(Type::BOOL, 0);

@@ -1,6 +1,7 @@
-//! What a session needs from outside itself: files, Python and the time.
+//! What a session needs from outside itself: files, Python, threads and the time.
 
 use crate::diagnostic::Cancel;
+use crate::search::{Alone, Crew};
 use std::io;
 use std::time::Duration;
 
@@ -19,6 +20,11 @@ pub trait Host {
 
     /// The clock that a timeout is measured on. Without one, only its budget of work ends a proof.
     fn clock(&self) -> Option<Clock>;
+
+    /// Those who do the work of one search.
+    fn crew(&self) -> Box<dyn Crew> {
+        Box::new(Alone)
+    }
 }
 
 /// A host that keeps a session away from all files, and from the time.

@@ -57,6 +57,8 @@ pub struct Settings {
     pub values: ValueStyle,
     /// Whether each step of a trace is put to the prover.
     pub verifies: bool,
+    /// Whether each expression is treated as `:best` does.
+    pub superoptimizes: bool,
     pub budget: Budget,
     /// A limit on the time of each proof, on top of its budget. It needs a host with a clock.
     pub timeout: Option<Duration>,
@@ -79,6 +81,7 @@ impl Default for Settings {
             steps_shown: 1000,
             values: ValueStyle::Decimal,
             verifies: false,
+            superoptimizes: false,
             budget: Budget::STANDARD,
             timeout: None,
             mesa: Dialect::default(),

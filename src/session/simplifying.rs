@@ -5,8 +5,9 @@ use super::answer::Simplified;
 use super::input::Typed;
 use super::last_result::LastResult;
 use crate::diagnostic::{Result, Span};
-use crate::ir::{Arena, Id};
+use crate::ir::{Arena, Id, Op};
 use crate::rewrite::{self, Problem, Trace};
+use crate::search::{self, Effort, Prices};
 use crate::typing::Findings;
 use std::rc::Rc;
 
@@ -33,6 +34,38 @@ impl Session {
     /// Simplifies an expression with all that the settings ask for: a verdict on each step, and
     /// notes on what further assumptions would gain. Warnings point at `span`.
     pub(super) fn simplify(&mut self, typed: Typed<Id>, span: Span) -> Result<Simplified> {
+        if self.settings.superoptimizes {
+            return self.superoptimize(typed, None, span);
+        }
+        self.rewrite(typed, span)
+    }
+
+    /// Searches for the cheapest form of an expression, with only the `allowed` operations if there are any.
+    pub(super) fn superoptimize(
+        &mut self,
+        typed: Typed<Id>,
+        allowed: Option<&[Op]>,
+        span: Span,
+    ) -> Result<Simplified> {
+        let problem = self.problem(typed.arena, typed.roots, typed.givens);
+        let prices = Prices::new(self.rules.costs, allowed);
+        let detail = self.settings.optional_detail();
+        let (trace, best) = {
+            let crew = self.host.crew();
+            let mut effort = Effort::new(self.settings.budget, &*crew, &self.cancel);
+            search::best(problem, &self.rules, detail, &prices, &mut effort)?
+        };
+
+        let mut found = self.conclude(trace, typed.findings, span);
+        if self.settings.verifies && !best.is_interrupted {
+            found.verdicts = self.verify(&found.trace, span)?;
+        }
+        found.best = Some(best);
+        Ok(found)
+    }
+
+    /// The same as [`Session::simplify`], by rewriting alone.
+    pub(super) fn rewrite(&mut self, typed: Typed<Id>, span: Span) -> Result<Simplified> {
         let wants_notes = !self.settings.is_quiet && typed.arena.size() <= LARGEST_WITH_NOTES;
         let problem_for_notes = if wants_notes {
             Some(self.problem(typed.arena.clone(), typed.roots, typed.givens.clone()))
@@ -84,6 +117,7 @@ impl Session {
             held_back: Vec::new(),
             verdicts: Vec::new(),
             result,
+            best: None,
         }
     }
 

@@ -6,9 +6,9 @@ use crate::ir::Type;
 use crate::render::page::Piece;
 use crate::render::styled::Style;
 
-const KEYWORDS: [&str; 15] = [
+const KEYWORDS: [&str; 16] = [
     "let", "in", "as", "if", "assuming", "and", "or", "not", "rule", "pass", "given", "at", "wrt",
-    "with", "vs",
+    "for", "with", "vs",
 ];
 
 /// `line` with ANSI codes. A bracket at the `cursor` is marked, and so is its partner.

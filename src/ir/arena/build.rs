@@ -130,6 +130,21 @@ impl Arena {
         }
     }
 
+    /// The condition that all of `conditions` hold, in every lane. `None` if there are none.
+    pub fn conjunction(&mut self, conditions: impl IntoIterator<Item = Id>) -> Option<Id> {
+        let mut all = None;
+        for mut condition in conditions {
+            if self.ty(condition).is_vector() {
+                condition = self.node(Op::All, Type::BOOL, &[condition]);
+            }
+            all = Some(match all {
+                Some(earlier) => self.apply(Op::LogicAnd, &[earlier, condition]),
+                None => condition,
+            });
+        }
+        all
+    }
+
     /// The scalar `id` in each of `lanes` lanes, or `id` itself where it has that many already.
     pub fn broadcast(&mut self, id: Id, lanes: u8) -> Id {
         if self.ty(id).lanes == lanes {

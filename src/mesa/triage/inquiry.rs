@@ -19,7 +19,7 @@ pub struct Inquiry<'a> {
     pub asked: Vec<usize>,
     /// What every question assumes.
     pub assuming: Assumptions,
-    settings: &'a Settings<'a>,
+    pub settings: &'a Settings<'a>,
     /// The counterexample that has outlived the most questions. It is the one to show.
     pub best_refutation: Option<Refutation>,
 }

@@ -6,8 +6,10 @@
 //! A rule for which no weaker claim stands is `Ordinary`, and likely a bug.
 //!
 //! `variants.rs` makes the weaker claims and `inquiry.rs` proves them. `refuted.rs` has the order of the questions,
-//! `repair.rs` finds the marks that a rule lacks, and `unrefuted.rs` takes a second look at rules that stand.
+//! `repair.rs` finds the marks that a rule lacks, `helpers.rs` the helper, and `unrefuted.rs` takes
+//! a second look at rules that stand.
 
+mod helpers;
 mod inquiry;
 mod marking;
 mod refuted;

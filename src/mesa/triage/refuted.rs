@@ -6,7 +6,7 @@
 
 use super::inquiry::{Finding, Inquiry, Refutation, Standing};
 use super::variants::{self, where_defined, where_lossless};
-use super::{Class, Triage};
+use super::{Class, Repair, Triage};
 use crate::diagnostic::listed;
 use crate::ir::{Assumption, Assumptions};
 use crate::mesa::lints::Preemption;
@@ -33,7 +33,25 @@ impl Inquiry<'_> {
         }
         excuse
             .or_else(|| self.excuse_by_precision(outcome))
-            .unwrap_or_else(|| Class::Ordinary.because("No mark repairs it."))
+            .unwrap_or_else(|| self.ordinary())
+    }
+
+    /// The triage of a rule that nothing excuses, with the helper that it lacks if there is one.
+    fn ordinary(&self) -> Triage {
+        let mut triage = Class::Ordinary.because("No mark repairs it.");
+        let variables = self.transform.variable_names();
+        if let Some(found) = self
+            .transform
+            .helper_guard(self.dialect, &variables, self.settings)
+            && found.verdict == Verdict::Proved
+        {
+            triage.advice += &format!(" With {found}, it is proved.");
+            triage.repair = Some(Repair {
+                lacks: format!("{} on {}", found.helper, found.variable),
+                rule: found.rule,
+            });
+        }
+        triage
     }
 
     fn excuse_by_inputs(

@@ -12,7 +12,7 @@ use super::outcome::Counterexample;
 use super::settings::Settings;
 use super::term::{Model, Term};
 use super::zero_signs::Choices;
-use super::{compute, exact};
+use super::{Values, compute, exact};
 use crate::eval::{self, Environment, Evaluation};
 use crate::ir::{Assumption, Assumptions, Id, Op, Value};
 use crate::rule::TypedClaim;
@@ -32,6 +32,34 @@ pub fn explain(
     let replay = Replay::new(&claim, &goal, assuming);
     let simplest = replay.shrink(model, settings.cancel);
     replay.describe(typing, &simplest)
+}
+
+/// The value of each variable of `claim` in `model`, which refutes it.
+pub fn variables(
+    claim: &TypedClaim,
+    mut model: Model,
+    assuming: Assumptions,
+    settings: &Settings,
+    values: Values,
+) -> Vec<(Id, Value)> {
+    let claim = Choices::of(claim, assuming).claim;
+    let Ok(goal) = Goal::new(&claim, assuming) else {
+        return Vec::new();
+    };
+    if values == Values::Simplest {
+        model = Replay::new(&claim, &goal, assuming).shrink(model, settings.cancel);
+    }
+
+    let mut variables = Vec::new();
+    for (number, input) in goal.inputs.iter().enumerate() {
+        if let Source::Node { id, .. } = input.source
+            && claim.arena.op(id) == Op::Var
+        {
+            let bits = model.get(number).into();
+            variables.push((id, Value::from_bits(input.scalar, bits)));
+        }
+    }
+    variables
 }
 
 /// A claim and its goal, ready to be run at the goal's inputs.

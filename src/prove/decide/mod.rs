@@ -16,7 +16,7 @@ use super::arithmetic;
 use super::cases::{Split, structural_split};
 use super::circuit::{Bit, Blasted, Detail, blast};
 use super::compute::holds;
-use super::normal_form::normalise;
+use super::normal_form::{normalise, normalise_over_conjunctions};
 use super::outcome::Method;
 use super::sat::{Encoding, Satisfiability};
 use super::settings::{Budget, Cancel};
@@ -73,6 +73,11 @@ impl<'a> Decider<'a> {
         }
     }
 
+    /// The conflicts that have been spent.
+    pub fn spent(&self) -> u64 {
+        self.budget.conflicts - self.effort
+    }
+
     /// `abstraction` may give a simpler formula that holds for some input if this one does.
     pub fn decide(
         &mut self,
@@ -82,9 +87,17 @@ impl<'a> Decider<'a> {
         if formula.is_false() {
             return Answer::Never(Method::Structure);
         }
-        let formula = normalise(formula);
+        let mut formula = normalise(formula);
         if let Some(answer) = self.decide_if_trivial(&formula) {
             return answer;
+        }
+        if let Some(merged) = normalise_over_conjunctions(&formula) {
+            if merged.is_false() {
+                return Answer::Never(Method::Conjunctions);
+            }
+            if 4 * merged.size() <= 3 * formula.size() {
+                formula = merged;
+            }
         }
         if let Some(abstraction) = abstraction()
             && let Some(method) = self.rule_out_abstraction(&abstraction, &formula)

@@ -4,8 +4,8 @@ use super::graph::Graph;
 use crate::diagnostic::counted;
 use crate::ir::{Arena, Assumption, Id};
 use crate::prove::Verdict;
-use crate::render::narration;
 use crate::render::snapshot::{self, Snapshot};
+use crate::render::{narration, search};
 use crate::rewrite::{Costs, RuleSet, Step, Trace};
 use crate::session::answer::Simplified;
 use crate::syntax::{Abbreviation, Printed, print};
@@ -53,6 +53,11 @@ pub struct Piece<'a> {
 impl Derivation {
     pub fn of_simplified(found: &Simplified, rules: &RuleSet) -> Derivation {
         let mut derivation = Derivation::of(&found.trace, &found.findings, &found.verdicts, rules);
+        if let Some(best) = &found.best {
+            let mut sentences = vec![search::standing(best, rules.costs)];
+            sentences.extend(search::reservations(best));
+            derivation.remarks.push(sentences.join(" "));
+        }
         if let Some(assumed) = narration::assumed_types(&found.findings.assumed) {
             derivation.remarks.push(assumed);
         }

@@ -93,6 +93,7 @@ fn answer<'a>(answer: &'a Answer, context: Context<'a>) -> Option<Object<'a>> {
         Answer::Comparison(found) => trace::comparison(found, context),
         Answer::Table(table) => listings::table(table),
         Answer::Proof(found) => proof::json::verdict(found),
+        Answer::Found(found) => super::search::object(found),
         Answer::Code { kind, text } => Object::new(kind).with("text", &**text),
         Answer::Picture(Picture::Tree(drawing)) => tree::json::object(drawing),
         // The command answers this request itself, so only a user of the library gets here.
@@ -103,7 +104,7 @@ fn answer<'a>(answer: &'a Answer, context: Context<'a>) -> Option<Object<'a>> {
 }
 
 /// A field for each undeclared variable, with its type.
-fn assumed_types(assumed: &Assumed) -> Value {
+pub(super) fn assumed_types(assumed: &Assumed) -> Value {
     let fields = assumed.iter().map(|(name, scalar)| (name, scalar.name()));
     fields.collect()
 }

@@ -5,7 +5,7 @@ use super::steps::StepList;
 use super::{Object, assumed_types, list};
 use crate::ir::Arena;
 use crate::prove::Verdict;
-use crate::render::Context;
+use crate::render::{Context, search};
 use crate::rewrite::{Costs, HeldBack, RuleSet, Steps, Trace};
 use crate::session::answer::{Comparison, Evolution, LoopAnalysis, Simplified, State};
 use crate::syntax::print;
@@ -19,7 +19,10 @@ pub fn simplified<'a>(
 ) -> Object<'a> {
     let trace = &*found.trace;
     let notes = list(&found.held_back, |note| held_back(note, context.rules));
-    let object = with_outcome(object, trace, &found.result, context.rules.costs);
+    let mut object = with_outcome(object, trace, &found.result, context.rules.costs);
+    if let Some(best) = &found.best {
+        object = search::with_best(object, best);
+    }
     with_steps(object, &trace.arena, &trace.steps, &found.verdicts, context)
         .with_any("assumed", assumed_types(&found.findings.assumed))
         .with_any("expanded", &found.findings.expanded[..])

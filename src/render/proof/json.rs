@@ -1,6 +1,6 @@
 //! A verdict as a JSON object.
 
-use crate::prove::{Counterexample, Method, Observation, TypingOutcome};
+use crate::prove::{Counterexample, Method, Observation, Outcome, TypingOutcome};
 use crate::render::json::{Object, list};
 use crate::session::checking::Proof;
 use serde_json::{Map, Value};
@@ -33,7 +33,14 @@ pub fn verdict(proof: &Proof) -> Object<'static> {
     if outcome.is_of_floats() {
         object = object.with("holds_for", "floats, not real numbers");
     }
-    object.with("types", list(&outcome.typings, typing))
+    object
+        .with_some("guard", proof.guard.as_deref())
+        .with("types", typings(outcome))
+}
+
+/// The verdict at each choice of types.
+pub fn typings(outcome: &Outcome) -> Value {
+    list(&outcome.typings, typing)
 }
 
 fn with_counterexample<'a>(object: Object<'a>, found: &Counterexample) -> Object<'a> {

@@ -52,6 +52,9 @@ pub fn proof(page: &mut Page, proof: &Proof, indent: usize, values: ValueStyle) 
     } else {
         repairs(page, outcome, indent);
     }
+    if let Some(guard) = &proof.guard {
+        page.paragraph(indent, Style::Plain, &format!("It holds if {guard}."));
+    }
     if outcome.is_cancelled && outcome.verdict != Verdict::Proved {
         page.paragraph(indent, Style::Faint, OUT_OF_TIME);
     }

@@ -61,6 +61,7 @@ pub fn write(page: &mut Page, answer: &Answer, context: Context) {
         Answer::Comparison(found) => comparison::write(page, found, rules),
         Answer::Table(found) => table::write(page, found),
         Answer::Proof(found) => proof::text::proof(page, found, MARGIN, settings.values),
+        Answer::Found(found) => super::search::write(page, found),
         Answer::Code { text, .. } => {
             for line in text.lines() {
                 page.plain(line).end();

@@ -1,6 +1,6 @@
 //! `--quiet`: answers alone, one a line.
 
-use crate::render::values;
+use crate::render::{search, values};
 use crate::rewrite::RuleSet;
 use crate::session::answer::{LoopAnalysis, Program};
 use crate::session::{Answer, ValueStyle};
@@ -24,6 +24,7 @@ pub fn line<'a>(answer: &'a Answer, rules: &RuleSet) -> Option<Cow<'a, str>> {
         }
         Answer::Loop(found) => recurrences(found),
         Answer::Proof(proof) => proof.outcome.verdict.name().to_owned(),
+        Answer::Found(found) => search::line(found),
         Answer::State(state) => print(&state.arena, state.whole),
         Answer::Why(why) => format!("{}: {}", why.reason.name(), why.message),
         Answer::NearMisses(misses) => {

@@ -14,8 +14,9 @@ use crate::prove::Verdict;
 use crate::render::page::{MARGIN, Page, Piece, widest};
 use crate::render::snapshot::{self, Definition, Snapshot};
 use crate::render::styled::Style;
-use crate::render::{narration, program, proof};
+use crate::render::{narration, program, proof, search};
 use crate::rewrite::{Costs, HeldBack, RuleSet, Step, Trace};
+use crate::search::Best;
 use crate::session::answer::Simplified;
 use crate::syntax::Dialect;
 use crate::typing::Findings;
@@ -218,7 +219,10 @@ pub fn simplified(page: &mut Page, found: &Simplified, rules: &RuleSet) {
         writer.step(page, step, index + 1, verdict);
     }
     omitted(page, steps.omitted, "step");
-    outcome(page, trace, &found.result, rules.costs);
+    match &found.best {
+        Some(best) => best_outcome(page, found, best, rules.costs),
+        None => outcome(page, trace, &found.result, rules.costs),
+    }
     for note in &found.held_back {
         held_back(page, note, rules);
     }
@@ -240,6 +244,24 @@ pub fn outcome(page: &mut Page, trace: &Trace, text: &str, costs: Costs) {
         let (_, reason) = search.reason();
         let text = format!("saturation stopped after {rounds} and {nodes}: {reason}");
         page.paragraph(MARGIN, Style::Faint, &text);
+    }
+}
+
+/// The result of `:best`, with its verdict and how far the search went.
+fn best_outcome(page: &mut Page, found: &Simplified, best: &Best, costs: Costs) {
+    let trace = &*found.trace;
+    let gain = if trace.result == trace.input {
+        counted(trace.arena.count_operations(trace.input), "operation")
+    } else {
+        gain(trace, costs)
+    };
+    let ty = trace.arena.ty(trace.result).to_string();
+    let remark = format!("{gain}, {}", search::standing(best, costs));
+    result(page, &snapshot::result(trace, &found.result), &ty, &remark);
+
+    let reservations = search::reservations(best);
+    if !reservations.is_empty() {
+        page.paragraph(MARGIN + 2, Style::Faint, &reservations.join(" "));
     }
 }
 

@@ -29,6 +29,7 @@ mod fractions;
 pub mod known_value;
 mod lanes;
 mod like_terms;
+pub(super) mod mba;
 pub(super) mod multiply_out;
 mod narrow;
 pub(super) mod order_terms;
@@ -40,9 +41,10 @@ mod reduce_div;
 mod reduce_mul;
 mod reduce_pow;
 pub(super) mod regroup;
+pub(super) mod search;
 mod shifts;
 mod sign_casts;
-mod truth_table;
+pub(super) mod truth_table;
 mod value_number;
 
 use super::rules::{LATE_PASS, RuleId};
@@ -91,6 +93,8 @@ pub static MECHANISMS: &[&Mechanism] = &[
     &multiply_out::MECHANISM,
     &factorize::MECHANISM,
     &differentiate::MECHANISM,
+    &mba::MECHANISM,
+    &search::MECHANISM,
 ];
 
 #[derive(Debug)]

@@ -1,8 +1,10 @@
 //! Runs the optimizer to its end, and keeps the steps that someone will look at.
 
+mod outside;
 mod requests;
 mod run;
 
+pub use outside::{Finder, OutsideStep};
 pub use requests::{differentiate, expand, factor};
 pub(super) use run::Run;
 

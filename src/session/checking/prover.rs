@@ -1,13 +1,13 @@
 //! The prover under a session's settings: its budget, its timeout and its outside solver.
 
 use super::deadline::{Deadline, Timeout};
+use super::written::Written;
 use crate::diagnostic::{Cancel, Result};
 use crate::ir::{Assumptions, Id};
 use crate::mesa::{self, Preemption, Triage};
 use crate::prove::{self, Budget, Outcome, OutsideSolver, Verdict};
-use crate::rule::{RuleInfo, TypedClaim, typed_claims};
+use crate::rule::{RuleInfo, TypedClaim};
 use crate::session::Session;
-use crate::syntax::{self, Tree};
 use std::sync::Arc;
 
 /// How proofs are made. Unlike a session, it can be shared between threads.
@@ -29,6 +29,8 @@ pub struct Proof {
     pub is_about_bits: bool,
     /// For one of Mesa's rules, what kind of wrong it is.
     pub triage: Option<Triage>,
+    /// For a refuted claim, a short condition under which it is proved.
+    pub guard: Option<String>,
 }
 
 impl Session {
@@ -67,7 +69,30 @@ impl Prover {
             assuming,
             is_about_bits: is_about_bits(typings),
             triage: None,
+            guard: None,
         }
+    }
+
+    /// The same for a claim as it was written. If it is wrong, this also looks for a guard, but for
+    /// a claim on floats that an assumption repairs.
+    pub(in crate::session) fn prove_written(
+        &self,
+        written: &Written,
+        assuming: Assumptions,
+    ) -> Result<Proof> {
+        let typings = written.typings()?;
+        let mut proof = self.prove(&typings, assuming);
+        let has_floats = |claim: &TypedClaim| {
+            claim
+                .nodes()
+                .iter()
+                .any(|&id| claim.arena.scalar(id).is_float())
+        };
+        let is_repaired = proof.outcome.holds_with.is_some() && has_floats(&typings[0]);
+        if proof.outcome.verdict == Verdict::Refuted && !is_repaired {
+            proof.guard = self.offer_guard(written, &typings, assuming);
+        }
+        Ok(proof)
     }
 
     /// The verdict, with a counterexample if there is one.
@@ -85,7 +110,10 @@ impl Prover {
         if info.dialect.is_some() {
             return Ok(self.check_tuple(info, also, &[]));
         }
-        Ok(self.prove(&rule_typings(info)?, info.assuming | also))
+        self.prove_written(
+            &Written::parse(&info.text, &info.functions)?,
+            info.assuming | also,
+        )
     }
 
     /// Judges one of Mesa's rules. One that pleat cannot read or model is unsupported.
@@ -106,6 +134,7 @@ impl Prover {
                 assuming,
                 is_about_bits: is_about_bits(&judgement.claims),
                 triage: judgement.triage,
+                guard: None,
             },
             Err(error) => self.unsupported(assuming, error.message),
         }
@@ -120,6 +149,7 @@ impl Prover {
             assuming,
             is_about_bits: false,
             triage: None,
+            guard: None,
         }
     }
 
@@ -153,9 +183,7 @@ pub fn rule_typings(info: &RuleInfo) -> Result<Vec<TypedClaim>> {
         let cases = mesa::read(&info.text, 0)?.cases(dialect)?;
         return Ok(cases.into_iter().map(|case| case.claim).collect());
     }
-    let mut tree = Tree::default();
-    let claim = syntax::parse_claim(&info.text, 0, &mut tree)?;
-    typed_claims(&tree, &claim, &info.functions)
+    Written::parse(&info.text, &info.functions)?.typings()
 }
 
 /// Whether either side has a bitwise operation on integers. All typings have the same operations, so the first tells.

@@ -118,6 +118,9 @@ fn remedy(name: &str, proof: &Proof) -> String {
     {
         return format!("it lacks {}", repair.lacks);
     }
+    if let Some(guard) = &proof.guard {
+        return format!("it holds `if {guard}`");
+    }
     match proof.outcome.holds_with {
         Some(needed) => format!("it holds `assuming {needed}`"),
         None => format!("`:prove {name}` shows the working"),

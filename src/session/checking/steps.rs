@@ -6,7 +6,7 @@
 //! claim is not proved, the whole expression before the step is compared with the whole after it.
 //! Only that second claim can refute a step.
 
-use super::{Prover, conjunction};
+use super::Prover;
 use crate::analysis::sharing::can_be_named;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::substitute;
@@ -110,7 +110,7 @@ fn whole_claim(trace: &Trace, position: usize) -> TypedClaim {
         steps[position - 1].context
     };
     let mut arena = trace.arena.clone();
-    let condition = conjunction(&mut arena, &trace.givens);
+    let condition = arena.conjunction(trace.givens.iter().copied());
     TypedClaim::new(arena, before, steps[position].context, condition)
 }
 

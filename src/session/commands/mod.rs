@@ -15,6 +15,7 @@ pub mod pictures;
 mod proving;
 mod rules;
 mod save;
+mod searching;
 mod set;
 mod state;
 mod stepping;
@@ -81,7 +82,10 @@ pub const GROUPS: &[(&str, &[&[Command]])] = &[
             nir::COMMANDS,
         ],
     ),
-    ("Search further, and leave the tool", &[targets::COMMANDS]),
+    (
+        "Search further, and leave the tool",
+        &[searching::COMMANDS, targets::COMMANDS],
+    ),
     (
         "The session",
         &[

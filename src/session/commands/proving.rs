@@ -7,6 +7,7 @@ use crate::rewrite::RuleId;
 use crate::rule::{RuleInfo, TypedClaim, typed_claims};
 use crate::session::arguments::Arguments;
 use crate::session::checking::rule_typings;
+use crate::session::checking::written::Written;
 use crate::session::input::Typed;
 use crate::session::programs::shared;
 use crate::session::{Answer, Session, moved_to};
@@ -56,9 +57,11 @@ pub(super) fn read_claim(session: &mut Session, arguments: &mut Arguments) -> Re
         let rule = rules::read_rule(&session.rules, arguments)?;
         return claim_of_rule(session, rule, span);
     }
-    let mut tree = Tree::default();
-    let claim = arguments.claim(&mut tree)?;
-    type_claim(session, tree, claim)
+    let (tree, claim) = resolve_claim(session, arguments)?;
+    Ok(Claimed {
+        typings: typed_claims(&tree, &claim, &session.scope.declarations)?,
+        assuming: claim.assuming | session.settings.assumptions,
+    })
 }
 
 /// The rule that the rest of a command is or names, if that is one of Mesa's. It reads nothing.
@@ -81,12 +84,25 @@ pub(super) fn tuple_argument(
     Ok(None)
 }
 
-fn is_one_label(mut ahead: Arguments) -> bool {
+pub(super) fn is_one_label(mut ahead: Arguments) -> bool {
     ahead.label().is_some() && ahead.is_at_end()
 }
 
 /// A rule stands on its own, so the session's facts and assumptions do not count for it.
 fn claim_of_rule(session: &Session, rule: RuleId, span: Span) -> Result<Claimed> {
+    let info = stated_rule(session, rule, span)?;
+    Ok(Claimed {
+        typings: rule_typings(&info).map_err(|error| moved_to(span, error))?,
+        assuming: info.assuming,
+    })
+}
+
+/// What there is to tell of a rule that is no mechanism.
+pub(super) fn stated_rule(
+    session: &Session,
+    rule: RuleId,
+    span: Span,
+) -> Result<RuleInfo<'static>> {
     let info = session.rules.info(rule);
     if let RuleId::Mechanism(_) = rule {
         let message = format!("{} is a mechanism, which no one claim states", info.name);
@@ -94,14 +110,16 @@ fn claim_of_rule(session: &Session, rule: RuleId, span: Span) -> Result<Claimed>
             Diagnostic::new(span, message).help("`:verify EXPR` checks the steps that it makes")
         );
     }
-    Ok(Claimed {
-        typings: rule_typings(&info).map_err(|error| moved_to(span, error))?,
-        assuming: info.assuming,
-    })
+    Ok(info.into_owned())
 }
 
-/// Types a claim under the session's names, declarations, facts and assumptions.
-fn type_claim(session: &mut Session, tree: Tree, claim: Claim) -> Result<Claimed> {
+/// Reads the rest of a command as a claim, with the session's names and facts put in.
+pub(super) fn resolve_claim(
+    session: &mut Session,
+    arguments: &mut Arguments,
+) -> Result<(Tree, Claim)> {
+    let mut tree = Tree::default();
+    let claim = arguments.claim(&mut tree)?;
     let mut roots = vec![claim.left, claim.right];
     roots.extend(claim.condition);
     let mut input = session.resolve(tree, &roots)?;
@@ -123,10 +141,7 @@ fn type_claim(session: &mut Session, tree: Tree, claim: Claim) -> Result<Claimed
         condition,
         assuming: claim.assuming,
     };
-    Ok(Claimed {
-        typings: typed_claims(&input.tree, &resolved, &session.scope.declarations)?,
-        assuming: claim.assuming | session.settings.assumptions,
-    })
+    Ok((input.tree, resolved))
 }
 
 fn prove_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
@@ -136,9 +151,24 @@ fn prove_claim(session: &mut Session, arguments: &mut Arguments) -> Result<Answe
     let prover = session.prover();
     let proof = match tuple_argument(session, arguments)? {
         Some(info) => prover.check_tuple(&info, session.settings.assumptions, &[]),
+        None if is_one_label(*arguments) => {
+            let span = arguments.span();
+            let info = stated_rule(session, rules::read_rule(&session.rules, arguments)?, span)?;
+            let proof = prover.check(&info, Assumptions::NONE);
+            proof.map_err(|error| moved_to(span, error))?
+        }
         None => {
-            let claim = read_claim(session, arguments)?;
-            prover.prove(&claim.typings, claim.assuming)
+            let (tree, claim) = resolve_claim(session, arguments)?;
+            let assuming = claim.assuming | session.settings.assumptions;
+            let declarations = &session.scope.declarations;
+            prover.prove_written(
+                &Written {
+                    tree,
+                    claim,
+                    declarations,
+                },
+                assuming,
+            )?
         }
     };
     session.cancel.check()?;

@@ -34,8 +34,12 @@ const KEYS: [(&str, Key); 9] = [
 
 const ON_OR_OFF: [(&str, bool); 2] = [("on", true), ("off", false)];
 
-/// Each engine, and whether it saturates.
-const ENGINES: [(&str, bool); 2] = [("greedy", false), ("saturate", true)];
+/// Each engine, with whether it saturates and whether it superoptimizes.
+const ENGINES: [(&str, (bool, bool)); 3] = [
+    ("greedy", (false, false)),
+    ("saturate", (true, false)),
+    ("best", (true, true)),
+];
 
 /// All that `:set` can change. The engine is kept with the rules, and the rest in the settings.
 #[derive(Default)]
@@ -96,7 +100,7 @@ impl Settable {
             Key::Values => name_in(&ValueStyle::NAMED, &settings.values),
             Key::Verify => Switch::of(settings.verifies).name(),
             Key::Budget => name_in(&BUDGETS, &settings.budget),
-            Key::Engine => name_in(&ENGINES, &self.saturates),
+            Key::Engine => name_in(&ENGINES, &(self.saturates, settings.superoptimizes)),
             Key::Mesa => settings.mesa.version(),
             Key::Instructions => return settings.limits.instructions.to_string(),
             Key::Depth => return settings.limits.call_depth.to_string(),
@@ -112,7 +116,9 @@ impl Settable {
             Key::Values => settings.values = arguments.choice(&ValueStyle::NAMED)?,
             Key::Verify => settings.verifies = arguments.choice(&ON_OR_OFF)?,
             Key::Budget => settings.budget = arguments.choice(&BUDGETS)?,
-            Key::Engine => self.saturates = arguments.choice(&ENGINES)?,
+            Key::Engine => {
+                (self.saturates, settings.superoptimizes) = arguments.choice(&ENGINES)?
+            }
             Key::Mesa => settings.mesa = arguments.choice(&Dialect::VERSIONS)?,
             Key::Instructions => {
                 settings.limits.instructions = arguments.number("a number")?.0 as u64

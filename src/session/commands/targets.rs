@@ -8,7 +8,6 @@ use crate::prove::Verdict;
 use crate::rewrite::Costs;
 use crate::session::answer::{Cell, Table};
 use crate::session::arguments::{Arguments, Word};
-use crate::session::checking::conjunction;
 use crate::session::input::{Input, MOST_GIVENS, name_at};
 use crate::session::last_result::{self, LAST};
 use crate::session::programs::shared;
@@ -44,7 +43,7 @@ pub const COMMANDS: &[Command] = &[
 fn saturate(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let typed = typed_argument(session, arguments)?;
     let usual = std::mem::replace(&mut session.rules.saturates, true);
-    let simplified = session.simplify(typed, arguments.span());
+    let simplified = session.rewrite(typed, arguments.span());
     session.rules.saturates = usual;
     Ok(Answer::simplified(simplified?))
 }
@@ -244,7 +243,7 @@ fn safer_input(session: &Session) -> Result<Option<Rc<Named>>> {
         return Ok(None);
     }
 
-    let condition = conjunction(&mut typed.arena, &typed.givens);
+    let condition = typed.arena.conjunction(typed.givens.iter().copied());
     if let Some(claim) = emit::reads_no_more(typed.arena.clone(), result, input, condition)
         && session.prover().quick().verdict(&claim, Assumptions::NONE) == Verdict::Proved
     {

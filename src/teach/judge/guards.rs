@@ -5,7 +5,7 @@
 
 use super::Judge;
 use super::equality::{self, Equality, Support, undecided};
-use super::reading::{self, TypedRule, conjunction};
+use super::reading::{self, TypedRule};
 use super::simplifying::{Excess, budget_for, listed_words};
 use crate::diagnostic::{Result, excerpt};
 use crate::ir::{Assumptions, Id, Op, Type};
@@ -118,6 +118,6 @@ impl Judge<'_> {
 fn under(claim: &TypedClaim, condition: Id) -> TypedClaim {
     let mut claim = claim.clone();
     let conditions = claim.condition.into_iter().chain([condition]);
-    claim.condition = conjunction(&mut claim.arena, conditions);
+    claim.condition = claim.arena.conjunction(conditions);
     claim
 }

@@ -64,19 +64,6 @@ fn parse(text: &str, tree: &mut Tree) -> Result<Ref> {
     }
 }
 
-/// All of `conditions`, in every lane.
-pub fn conjunction(arena: &mut Arena, conditions: impl IntoIterator<Item = Id>) -> Option<Id> {
-    let mut all = None;
-    for condition in conditions {
-        let one = in_every_lane(arena, condition);
-        all = Some(match all {
-            Some(earlier) => arena.apply(Op::LogicAnd, &[earlier, one]),
-            None => one,
-        });
-    }
-    all
-}
-
 fn in_every_lane(arena: &mut Arena, condition: Id) -> Id {
     if arena.ty(condition).is_vector() {
         return arena.node(Op::All, Type::BOOL, &[condition]);
@@ -145,7 +132,7 @@ impl Judge<'_> {
             Ok([left, right])
         })?;
         let [left, right] = typed.roots;
-        let condition = conjunction(&mut typed.arena, typed.givens);
+        let condition = typed.arena.conjunction(typed.givens);
         Ok(TypedClaim::new(typed.arena, left, right, condition))
     }
 
@@ -178,7 +165,7 @@ impl Judge<'_> {
         }
 
         let (further, own) = typed.roots[2..].split_at(conditions.len());
-        let condition = conjunction(&mut arena, own.iter().copied().chain(typed.givens));
+        let condition = arena.conjunction(own.iter().copied().chain(typed.givens));
         let mut conditions = Vec::new();
         for &one in further {
             conditions.push(in_every_lane(&mut arena, one));

@@ -79,7 +79,7 @@ impl Inputs {
         for node in &mut nodes {
             *node = work.arena.reinterpret(*node, ty.scalar);
         }
-        Recipes::for_bits().build(work, function, &nodes, ty)
+        Recipes::for_bits().build(&mut work.arena, function, &nodes, ty)
     }
 
     pub fn names(&self, work: &Workspace) -> String {

@@ -3,8 +3,8 @@
 //! A function is its truth table, one byte. The inputs cost nothing. Each round joins the functions found so far by one
 //! more operation, so the first formula that gives a function is a smallest one.
 
-use crate::ir::{Id, Op, Type};
-use crate::rewrite::workspace::Workspace;
+use crate::eval::folded;
+use crate::ir::{Arena, Id, Op, Type};
 use crate::rule::View;
 use smallvec::SmallVec;
 use std::sync::OnceLock;
@@ -144,26 +144,26 @@ impl Recipes {
     }
 
     /// The formula for `function` on `inputs`. It must not depend on an input that is missing.
-    pub fn build(&self, work: &mut Workspace, function: Function, inputs: &[Id], ty: Type) -> Id {
+    pub fn build(&self, arena: &mut Arena, function: Function, inputs: &[Id], ty: Type) -> Id {
         let (_, recipe) = self.get(function);
         match recipe {
-            Recipe::Constant(truth) => work.arena.int(ty, -i128::from(truth)),
+            Recipe::Constant(truth) => arena.int(ty, -i128::from(truth)),
             Recipe::Input(position) => inputs[position],
             Recipe::Gate(op, operands) => {
                 let mut args = SmallVec::<[Id; 3]>::new();
                 for &operand in &operands[..op.arity().unwrap_or(1)] {
-                    args.push(self.build(work, operand, inputs, ty));
+                    args.push(self.build(arena, operand, inputs, ty));
                 }
-                gate(work, op, &args)
+                gate(arena, op, &args)
             }
         }
     }
 }
 
 /// `op` on `operands`, spelt as logic on conditions.
-pub fn gate(work: &mut Workspace, op: Op, operands: &[Id]) -> Id {
-    if work.arena.ty(operands[0]) == Type::BOOL {
-        return work.build(View::as_logic(op), operands);
-    }
-    work.build(op, operands)
+pub fn gate(arena: &mut Arena, op: Op, operands: &[Id]) -> Id {
+    let is_logic = arena.ty(operands[0]) == Type::BOOL;
+    let op = if is_logic { View::as_logic(op) } else { op };
+    let id = arena.apply(op, operands);
+    folded(arena, id)
 }

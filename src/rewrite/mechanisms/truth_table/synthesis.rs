@@ -91,12 +91,12 @@ impl Specification {
             }
         }
         if plan.apart >= inputs.len() {
-            return Some(recipes.build(work, plan.function, &inputs, ty));
+            return Some(recipes.build(&mut work.arena, plan.function, &inputs, ty));
         }
         let apart = inputs.remove(plan.apart);
-        let built = recipes.build(work, plan.function, &inputs, ty);
+        let built = recipes.build(&mut work.arena, plan.function, &inputs, ty);
         match plan.join {
-            Some(op) => Some(gate(work, op, &[built, apart])),
+            Some(op) => Some(gate(&mut work.arena, op, &[built, apart])),
             None => Some(built),
         }
     }

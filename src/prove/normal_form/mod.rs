@@ -8,9 +8,13 @@
 //! The formula that results holds for exactly the same inputs. This is trusted, so it knows the
 //! laws of a ring and the few identities in `expand`, and nothing of the rules that it checks.
 
+mod bitwise;
+mod conjunctions;
+
 use super::polynomial::{self, Monomial};
 use super::term::{Formula, Kind, Sign, Term, Terms, mask};
 use crate::eval::binomial;
+use conjunctions::Conjunctions;
 use rustc_hash::FxHashMap;
 use std::num::Wrapping;
 use std::rc::Rc;
@@ -27,12 +31,24 @@ type NormalForm = (Rc<Polynomial>, u32);
 
 /// A formula that holds for the same inputs.
 pub fn normalise(formula: &Formula) -> Formula {
+    normalise_with(formula, None)
+}
+
+/// The same, with bitwise operations multiplied out too. `None` if it has none beside arithmetic.
+pub fn normalise_over_conjunctions(formula: &Formula) -> Option<Formula> {
+    let conjunctions = Conjunctions::of(formula)?;
+    Some(normalise_with(formula, Some(conjunctions)))
+}
+
+fn normalise_with(formula: &Formula, mut conjunctions: Option<Conjunctions>) -> Formula {
     let mut normaliser = Normaliser::default();
     Formula::rebuild(&formula.terms, formula.root, |terms, _, term| {
-        if terms[term].kind == Kind::Eq {
-            normaliser.merge_equation(terms, term)
-        } else {
-            normaliser.merge_term(terms, term)
+        match (terms[term].kind, &mut conjunctions) {
+            (Kind::Eq, _) => normaliser.merge_equation(terms, term),
+            (Kind::And | Kind::Or | Kind::Xor, Some(known)) if terms.width(term) >= 8 => {
+                normaliser.merge_bitwise(known, terms, term)
+            }
+            _ => normaliser.merge_term(terms, term),
         }
     })
 }
@@ -68,10 +84,15 @@ impl Normaliser {
 
     /// The term that stands for all with the polynomial of `term`.
     fn merge_term(&mut self, terms: &mut Terms, term: Term) -> Term {
+        match self.expand(terms, term) {
+            Some(expanded) => self.representative(terms, term, expanded),
+            None => term,
+        }
+    }
+
+    /// The term that stands for all that equal `expanded`, as `term` does.
+    fn representative(&mut self, terms: &mut Terms, term: Term, expanded: Polynomial) -> Term {
         let width = terms.width(term);
-        let Some(expanded) = self.expand(terms, term) else {
-            return term;
-        };
         let polynomial = reduced(expanded, width);
         if polynomial.count_summands() > SUMMAND_LIMIT {
             return term;
