@@ -25,6 +25,7 @@ mod emit;
 mod eval;
 mod ir;
 mod mesa;
+mod notebook;
 mod program;
 mod prove;
 mod render;
@@ -43,10 +44,12 @@ pub use api::{Error, Expression, Simplified, Step, TypedExpression, Workbench};
 #[doc(hidden)]
 pub use cli::main;
 
-/// What the command builds on, for another front end to build on in its place, such as a web page.
-///
-/// This is no part of the public API, and any release may change it. A build with the command leaves it
-/// out, so that there the compiler still finds what nothing uses.
+/// What the web page builds on. It is no part of the public API, and any release may change it.
+#[doc(hidden)]
+pub use notebook::Notebook;
+
+/// What only the command uses. A build without the command exports it, so that a build with it
+/// still finds what nothing uses.
 #[cfg(not(feature = "cli"))]
 #[doc(hidden)]
 pub mod front_end {

@@ -7,7 +7,7 @@ use crate::prove::Budget;
 use crate::render::handout::Format;
 use crate::rewrite::{Costs, RuleSet};
 use crate::rule::Dialect;
-use crate::session::{BUDGETS, Settings};
+use crate::session::{BUDGETS, Engine, Settings};
 use crate::syntax;
 use clap::builder::PossibleValue;
 use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, ValueEnum};
@@ -72,7 +72,7 @@ pub struct Flags {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub option: Vec<String>,
     /// Rewrite in order, search by equality saturation, or go on from that as `:best` does
-    #[arg(long, default_value = "greedy", value_parser = ["greedy", "saturate", "best"])]
+    #[arg(long, default_value = "greedy", value_parser = Engine::NAMED.map(|(name, _)| name))]
     engine: String,
     /// What operations cost, for the late pass and for the searches
     #[arg(long, value_name = "MODEL", default_value = "ops", value_parser = Costs::MODELS)]
@@ -226,7 +226,6 @@ impl Flags {
             has_full_steps: self.full_steps,
             abbreviates: !self.json,
             verifies: self.verify,
-            superoptimizes: self.engine == "best",
             budget: self.budget,
             timeout: self.timeout,
             mesa: Dialect::of_version(&self.mesa).unwrap_or_default(),
@@ -242,9 +241,12 @@ impl Flags {
     /// The rules to start with, before any file is loaded.
     pub fn rule_set(&self) -> RuleSet {
         let mut rules = RuleSet::new(!self.no_builtin_rules);
-        rules.saturates = self.engine != "greedy";
         rules.set_costs(Costs::model(&self.cost).unwrap_or(Costs::OPERATIONS));
         rules
+    }
+
+    pub fn engine(&self) -> Engine {
+        Engine::from_name(&self.engine).unwrap_or_default()
     }
 
     fn assumptions(&self) -> Assumptions {

@@ -7,7 +7,6 @@ mod check;
 mod child;
 mod crew;
 mod editor;
-mod export;
 mod files;
 mod flags;
 mod grade;
@@ -104,6 +103,7 @@ fn run(flags: &Flags, inputs: &[Input], output: &mut Output) -> Result<(), Stop>
 /// The session that the flags describe.
 fn session(flags: &Flags, output: &mut Output) -> Result<Session, Stop> {
     let mut session = Session::new(flags.settings(), flags.rule_set(), Rc::new(Files));
+    session.set_engine(flags.engine());
     if let Some(kind) = flags.solver {
         let solver = Solver::find(kind, session.cancel.clone()).map_err(Stop::refused)?;
         session.solver = Some(Arc::new(solver));

@@ -71,8 +71,12 @@ fn stream(
         for line in lines {
             // `:reset` or a loaded file may have changed it.
             splitter.dialect = session.settings.dialect;
-            if output.is_handout() {
-                write_prose(&mut prose, &line, &mut splitter, output);
+            if output.is_handout()
+                && let Line::Text(text) = &line
+            {
+                for section in prose.before_line(text, &mut splitter) {
+                    output.write_section(&section);
+                }
             }
             split(&mut splitter, line, &mut statements);
             if output.is_dialogue {
@@ -93,30 +97,6 @@ fn stream(
         output.write_section(&section);
     }
     Ok(flow)
-}
-
-/// Adds the comments that end with `line` to the handout, unless they simply describe the statement that starts there.
-fn write_prose(prose: &mut Prose, line: &Line, splitter: &mut Splitter, output: &mut Output) {
-    let Line::Text(text) = line else {
-        return;
-    };
-    if splitter.is_open() || prose.take(text) {
-        return;
-    }
-    let mut sections = if text.trim().is_empty() {
-        prose.before_blank()
-    } else {
-        prose.before_statement()
-    };
-    if text.trim_start().starts_with("rule ") {
-        // The comment above a rule is its description, whatever its form.
-        sections.clear();
-    } else if !sections.is_empty() {
-        splitter.forget_comment();
-    }
-    for section in sections {
-        output.write_section(&section);
-    }
 }
 
 /// Adds the statements that `line` completes.

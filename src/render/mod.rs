@@ -1,4 +1,5 @@
-//! Writes a session's answers for someone to read: as styled text, as JSON, or as a handout.
+//! Writes a session's answers for someone to read: as styled text, as JSON, as a handout, or as
+//! views for a web page.
 //!
 //! Nothing here knows of a terminal. `text` lays an answer out on a [`page::Page`], which gives
 //! [`styled::StyledText`]; the command paints that with ANSI codes, and a handout with HTML.
@@ -7,6 +8,7 @@ mod code_spans;
 mod controls;
 pub mod diagnostics;
 pub mod handout;
+pub mod highlighting;
 pub mod json;
 mod narration;
 pub mod page;
@@ -19,6 +21,7 @@ pub mod teaching;
 pub mod text;
 mod tree;
 mod values;
+pub mod views;
 mod window;
 
 use crate::rewrite::RuleSet;

@@ -59,6 +59,15 @@ pub fn conversion_reasons(arena: &Arena, findings: &Findings) -> Vec<String> {
     reasons
 }
 
+/// The first few of those reasons, and how the dialect differs.
+pub fn typing_remarks(arena: &Arena, findings: &Findings) -> String {
+    const MOST_REASONS: usize = 4;
+    let mut reasons = conversion_reasons(arena, findings);
+    reasons.truncate(MOST_REASONS);
+    reasons.extend(findings.remarks.iter().map(ToString::to_string));
+    reasons.join("; ")
+}
+
 /// What stands before the input of a trace.
 pub fn input_label(findings: &Findings) -> &'static str {
     match findings.dialect {
@@ -113,6 +122,15 @@ pub fn verdict_tag(verdict: Verdict) -> String {
 /// What a rule that was held back would do, why it may not, and how to allow it.
 /// The sentence goes on from the rule's name.
 pub fn held_back(note: &HeldBack) -> String {
+    format!(
+        "{} Allow it with :assume {}",
+        held_back_reason(note),
+        note.needs
+    )
+}
+
+/// The same, without how to allow it.
+pub fn held_back_reason(note: &HeldBack) -> String {
     let after = excerpt(&note.after);
     let rewrite = if note.after == note.result {
         format!("would give {after}")
@@ -130,8 +148,7 @@ pub fn held_back(note: &HeldBack) -> String {
         Some(cause) => format!(", where {cause}"),
         None => String::new(),
     };
-    let needs = note.needs;
-    format!("{rewrite}, but {fault}{cause}. Allow it with :assume {needs}")
+    format!("{rewrite}, but {fault}{cause}.")
 }
 
 /// "x = 1, y = 2".

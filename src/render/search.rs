@@ -33,15 +33,18 @@ pub fn reservations(best: &Best) -> Vec<String> {
     let mut sentences = Vec::new();
     let extent = &best.extent;
     if extent.below > 1 {
-        let constants = listed(constants(&extent.constants), "and");
         let operations = spellings(&extent.operations).join(" ");
+        let constants = match constants(&extent.constants) {
+            none if none.is_empty() => String::new(),
+            some => format!(", with the constants {}", listed(some, "and")),
+        };
         sentences.push(format!(
-            "That is with the constants {constants}, and with {operations}."
+            "That is among the operations {operations}{constants}."
         ));
     }
     if best.is_interrupted {
         sentences.push("The search was stopped, and this is its best so far.".to_owned());
-    } else if !extent.is_least {
+    } else if !extent.is_least && best.forbidden.is_empty() {
         sentences.push("A cheaper form may lie beyond the search.".to_owned());
     }
     if !best.forbidden.is_empty() {
@@ -51,7 +54,10 @@ pub fn reservations(best: &Best) -> Vec<String> {
     sentences
 }
 
+/// Operators come before names.
 fn spellings(operations: &[Op]) -> Vec<&'static str> {
+    let mut operations = operations.to_vec();
+    operations.sort_by_key(|op| op.spelling().starts_with(char::is_alphabetic));
     let mut spellings = Vec::new();
     for spelling in operations.iter().map(|op| op.spelling()) {
         if !spellings.contains(&spelling) && !spelling.is_empty() {

@@ -30,6 +30,24 @@ pub enum Style {
     Bad,
 }
 
+impl Style {
+    /// What a style sheet calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Style::Plain => "plain",
+            Style::Faint => "faint",
+            Style::Strong => "strong",
+            Style::Name => "name",
+            Style::Type => "type",
+            Style::Literal => "literal",
+            Style::Marked => "marked",
+            Style::Caution => "caution",
+            Style::Good => "good",
+            Style::Bad => "bad",
+        }
+    }
+}
+
 /// Lines of text, in spans that each have a [`Style`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct StyledText {
@@ -97,6 +115,28 @@ impl StyledText {
         if let Some(last) = self.runs.last_mut() {
             last.bytes.end = last.bytes.end.min(length);
         }
+    }
+
+    /// The same text, without the spaces that all of its lines start with.
+    pub(super) fn without_indent(&self) -> StyledText {
+        let lines = self.text.lines().filter(|line| !line.is_empty());
+        let indent_of = |line: &str| line.len() - line.trim_start_matches(' ').len();
+        let indent = lines.map(indent_of).min().unwrap_or(0);
+
+        let mut moved = StyledText::default();
+        let mut to_drop = indent;
+        for (style, span) in self.spans() {
+            for piece in span.split_inclusive('\n') {
+                let dropped = to_drop.min(indent_of(piece));
+                moved.push(style, &piece[dropped..]);
+                to_drop = if piece.ends_with('\n') {
+                    indent
+                } else {
+                    to_drop - dropped
+                };
+            }
+        }
+        moved
     }
 
     pub(super) fn clear(&mut self) {

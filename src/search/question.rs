@@ -217,7 +217,11 @@ impl Question {
                 .iter()
                 .map(|&arg| self.value_at(arg, point))
                 .collect();
-            eval::apply(arena.op(term), arena.scalar(term), &operands)
+            let op = match arena.op(term) {
+                Op::MixedCompare => arena[term].comparison(),
+                op => op,
+            };
+            eval::apply(op, arena.scalar(term), &operands)
         })
     }
 

@@ -12,8 +12,9 @@ use crate::prove::{Values, Verdict};
 use crate::rule::TypedClaim;
 
 const MOST_ROUNDS: usize = 200;
-/// One question for constants gets one share in so many of a proof's budget.
-const SHARE_OF_A_GUESS: u64 = 4;
+/// One question for constants gets one share in so many of a proof's budget. It is asked briefly
+/// first, since the prover spends a part of any budget on showing that there are none.
+const SHARES_OF_A_GUESS: [u64; 2] = [64, 4];
 
 #[derive(Clone, Debug)]
 pub enum Solution {
@@ -105,16 +106,15 @@ fn point_where(
         .conjunction(conditions.iter().copied())
         .unwrap_or(always);
     let none_meets = TypedClaim::new(arena.clone(), all, never, None);
-    let attempt = effort.ask(
-        &none_meets,
-        Assumptions::NONE,
-        SHARE_OF_A_GUESS,
-        Values::Simplest,
-    );
-    if attempt.verdict != Verdict::Refuted {
-        return Err(attempt.verdict);
+    for share in SHARES_OF_A_GUESS {
+        let attempt = effort.ask(&none_meets, Assumptions::NONE, share, Values::Simplest);
+        match attempt.verdict {
+            Verdict::Refuted => return Ok(values_in(arena, &attempt.input, &question.constants)),
+            Verdict::Proved => return Err(Verdict::Proved),
+            _ => {}
+        }
     }
-    Ok(values_in(arena, &attempt.input, &question.constants))
+    Err(Verdict::Unknown)
 }
 
 /// A known witness that breaks the claim at `point`. One that depends on the point rules out more.

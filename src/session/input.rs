@@ -204,6 +204,42 @@ impl Session {
         Some(typed.ok()?.roots.to_string())
     }
 
+    /// The smallest part of an expression in `statement` that holds the byte at `offset`, and its type.
+    pub fn type_at(&self, statement: &str, offset: usize) -> Option<(Span, String)> {
+        let dialect = self.settings.dialect;
+        let mut tree = Tree::default();
+        let root = match statement.strip_prefix(':') {
+            Some(_) => {
+                dialect
+                    .parse_argument(statement, statement.find(' ')?, &mut tree)
+                    .ok()?
+                    .0
+            }
+            None => match dialect.parse_statement(statement, &mut tree).ok()? {
+                ForeignStatement::Shared(Statement::Expression(root) | Statement::Given(root))
+                | ForeignStatement::Shared(Statement::Naming { value: root, .. })
+                | ForeignStatement::Assignment { value: root, .. } => root,
+                _ => return None,
+            },
+        };
+        let holds_offset = |&at: &Ref| (tree[at].span.start..=tree[at].span.end).contains(&offset);
+        let length = |&at: &Ref| tree[at].span.end - tree[at].span.start;
+        // A part made of literals alone has no type until it meets one, so the part around it is taken.
+        let mut has_name = vec![false; tree.size()];
+        for at in tree.refs() {
+            let mut operands = tree[at].args.iter();
+            has_name[at.index()] =
+                name_at(&tree, at).is_some() || operands.any(|arg| has_name[arg.index()]);
+        }
+        let parts = tree.refs().filter(|&at| has_name[at.index()] || at == root);
+        let part = parts.filter(holds_offset).min_by_key(length)?;
+        let span = tree[part].span;
+        let typed = self.type_together(tree, &[root, part], |typer, roots| {
+            typer.root_type(roots[1])
+        });
+        Some((span, typed.ok()?.roots.to_string()))
+    }
+
     /// The names of the variables and named expressions.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let variables = self.scope.declarations.keys();

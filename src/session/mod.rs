@@ -7,6 +7,7 @@ pub mod answer;
 mod arguments;
 pub mod checking;
 pub mod commands;
+pub mod completion;
 mod dialects;
 mod givens;
 mod host;
@@ -28,7 +29,7 @@ mod warnings;
 pub use answer::{Answer, Report};
 pub use host::{Clock, Host, NoFiles};
 pub use input::Typed;
-pub use settings::{BUDGETS, Settings, ValueStyle};
+pub use settings::{BUDGETS, Engine, Settings, ValueStyle};
 
 use crate::diagnostic::{Cancel, Diagnostic, Result, Span};
 use crate::program;

@@ -37,6 +37,28 @@ impl ValueStyle {
     }
 }
 
+/// How an expression is simplified.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Greedy,
+    Saturate,
+    Best,
+}
+
+impl Engine {
+    pub const NAMED: [(&str, Engine); 3] = [
+        ("greedy", Engine::Greedy),
+        ("saturate", Engine::Saturate),
+        ("best", Engine::Best),
+    ];
+
+    pub fn from_name(name: &str) -> Option<Engine> {
+        let (_, engine) = Engine::NAMED.iter().find(|(own, _)| *own == name)?;
+        Some(*engine)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub assumptions: Assumptions,
@@ -57,8 +79,8 @@ pub struct Settings {
     pub values: ValueStyle,
     /// Whether each step of a trace is put to the prover.
     pub verifies: bool,
-    /// Whether each expression is treated as `:best` does.
-    pub superoptimizes: bool,
+    /// [`Session::set_engine`](super::Session::set_engine) changes it.
+    pub engine: Engine,
     pub budget: Budget,
     /// A limit on the time of each proof, on top of its budget. It needs a host with a clock.
     pub timeout: Option<Duration>,
@@ -81,7 +103,7 @@ impl Default for Settings {
             steps_shown: 1000,
             values: ValueStyle::Decimal,
             verifies: false,
-            superoptimizes: false,
+            engine: Engine::Greedy,
             budget: Budget::STANDARD,
             timeout: None,
             mesa: Dialect::default(),

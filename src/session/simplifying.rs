@@ -1,9 +1,9 @@
 //! Hands a typed expression to the optimizer, and takes note of what comes back.
 
-use super::Session;
 use super::answer::Simplified;
 use super::input::Typed;
 use super::last_result::LastResult;
+use super::{Engine, Session};
 use crate::diagnostic::{Result, Span};
 use crate::ir::{Arena, Id, Op};
 use crate::rewrite::{self, Problem, Trace};
@@ -15,6 +15,11 @@ use std::rc::Rc;
 const LARGEST_WITH_NOTES: usize = 300;
 
 impl Session {
+    pub fn set_engine(&mut self, engine: Engine) {
+        self.settings.engine = engine;
+        self.rules.saturates = engine != Engine::Greedy;
+    }
+
     /// The task of simplifying `root` under the session's assumptions.
     pub(super) fn problem(&self, arena: Arena, root: Id, givens: Vec<Id>) -> Problem {
         Problem {
@@ -34,7 +39,7 @@ impl Session {
     /// Simplifies an expression with all that the settings ask for: a verdict on each step, and
     /// notes on what further assumptions would gain. Warnings point at `span`.
     pub(super) fn simplify(&mut self, typed: Typed<Id>, span: Span) -> Result<Simplified> {
-        if self.settings.superoptimizes {
+        if self.settings.engine == Engine::Best {
             return self.superoptimize(typed, None, span);
         }
         self.rewrite(typed, span)

@@ -36,6 +36,6 @@ pub use printer::{
     Abbreviation, Place, Printed, Width, integer_literal, print, print_abbreviated,
     print_definition, print_marked, print_untyped, swizzle_text,
 };
-pub use splitter::{RawStatement, Splitter, is_space};
+pub use splitter::{RawStatement, Splitter, is_space, is_word_char};
 pub use tree::{Annotation, Fallback, Form, Ref, Symbol, Tree};
 pub use types::unknown_type;

@@ -286,7 +286,7 @@ pub fn is_space(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}'
 }
 
-pub(super) fn is_word_char(c: char) -> bool {
+pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
@@ -341,6 +341,7 @@ fn ends_in_operator(code: &str) -> bool {
     };
     match last {
         ')' | ']' => false,
+        _ if ends_in_list_of_operators(code) => false,
         _ if is_word_char(last) => {
             let word = &code[code.trim_end_matches(is_word_char).len()..];
             matches!(word, "in" | "if" | "and" | "or" | "not" | "as" | "assuming")
@@ -357,6 +358,11 @@ fn ends_in_operator(code: &str) -> bool {
                 && before_loop_name(code).is_none()
         }
     }
+}
+
+/// Whether `code` is a command that ends as `:best x with +, >>` does.
+fn ends_in_list_of_operators(code: &str) -> bool {
+    code.starts_with(":best ") && code.contains(" with ")
 }
 
 /// Whether an operand would come next after `code`.
@@ -422,6 +428,9 @@ mod tests {
     fn what_only_looks_like_an_operator_does_not() {
         for mistake in ["5!", "(n - 1) !", "n!!", "x~", "i++", "a[i]--"] {
             assert_eq!(split(&format!("{mistake}\ny")), [mistake, "y"]);
+        }
+        for list in [":best x with -", ":best x with min, ~", ":best x with + >>"] {
+            assert_eq!(split(&format!("{list}\ny")), [list, "y"]);
         }
         for start in [
             "p && !", "!", "x + ~", "x - -", "x !=", ":eval !", "given !",

@@ -63,6 +63,11 @@ impl<'a> Attempt<'a> {
         &self.stepping
     }
 
+    /// The moves so far, as they stand in a file of answers.
+    pub fn moves(&self) -> String {
+        self.moves.join(", ")
+    }
+
     pub fn respond(&mut self, line: &str) -> Vec<Response> {
         let text = line.trim();
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
@@ -174,7 +179,7 @@ impl<'a> Attempt<'a> {
         self.moves.truncate(depth.saturating_sub(1));
         self.moves.push(number);
 
-        let mark = self.judge.judge(&self.moves.join(", "));
+        let mark = self.judge.judge(&self.moves());
         if mark.outcome != Outcome::Wrong {
             responses.push(Response::Marked(mark));
         } else if self.possible.is_empty() {

@@ -36,6 +36,7 @@ pub const LESSONS: &[BuiltIn] = lessons! {
     "17" "constants"
     "18" "loops"
     "19" "memory"
+    "20" "searching"
 };
 
 /// The position of the lesson with this number or name.

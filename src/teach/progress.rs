@@ -69,8 +69,36 @@ impl Progress {
         self.lessons.get(lesson).cloned().unwrap_or_default()
     }
 
+    /// Notes that the student has gone past an exercise.
+    pub fn pass(&mut self, lesson: &str, exercise: &str, is_solved: bool) {
+        let standing = self.work_on(lesson);
+        standing.after = Some(exercise.to_owned());
+        if is_solved {
+            standing.solved.insert(exercise.to_owned());
+        }
+    }
+
+    pub fn finish(&mut self, lesson: &str) {
+        let standing = self.work_on(lesson);
+        standing.after = None;
+        standing.finished = true;
+    }
+
+    /// Takes in what was done elsewhere. Nothing that either has solved is lost.
+    pub fn merge(&mut self, other: Progress) {
+        self.last = other.last.or(self.last.take());
+        self.unknown.extend(other.unknown);
+        for (lesson, theirs) in other.lessons {
+            let own = self.lessons.entry(lesson).or_default();
+            own.solved.extend(theirs.solved);
+            own.finished |= theirs.finished;
+            own.after = theirs.after.or(own.after.take());
+            own.unknown.extend(theirs.unknown);
+        }
+    }
+
     /// Notes that `lesson` is the one in hand, and returns its standing to change.
-    pub fn work_on(&mut self, lesson: &str) -> &mut Standing {
+    fn work_on(&mut self, lesson: &str) -> &mut Standing {
         self.last = Some(lesson.to_owned());
         self.lessons.entry(lesson.to_owned()).or_default()
     }

@@ -22,6 +22,7 @@ mod prompt;
 mod python_dialect;
 mod saving;
 mod scripts;
+mod searching;
 mod values;
 
 use serde_json::Value;

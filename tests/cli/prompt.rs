@@ -168,6 +168,20 @@ fn ctrl_c_stops_each_kind_of_long_work() {
 }
 
 #[test]
+fn a_search_shows_its_progress_and_ctrl_c_gives_its_best_so_far() {
+    let home = tempfile::tempdir().unwrap();
+    Prompt::ready(home.path())
+        .ask("a, b, c: u64; :set budget thorough", "thorough")
+        .keys(":best rotl(a * b + c, b) ^ (clz(a + c) * (b >> (c & 7))) + 0\r")
+        .expect("best so far: 8 operations")
+        .keys("\x03")
+        .expect("9 operations")
+        .expect("stopped")
+        .wait()
+        .leave("\x04");
+}
+
+#[test]
 fn two_prompts_keep_each_others_history_and_run_the_start_up_file() {
     let home = tempfile::tempdir().unwrap();
     let settings = home.path().join(if cfg!(target_os = "macos") {

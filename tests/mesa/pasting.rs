@@ -40,3 +40,17 @@ fn the_version_decides_whether_a_zero_matches_both() {
     let by_flag = last_object(&["--mesa", "26", "-e", PROOF]);
     assert_eq!(by_flag["verdict"], "proved");
 }
+
+#[test]
+fn a_wrong_tuple_is_offered_one_of_mesas_helpers() {
+    const TUPLE: &str = "(('umod', a, '#b'), ('iand', a, ('isub', b, 1)))";
+    let guard = last_answer(&format!(":guard {TUPLE}"));
+    assert_eq!(guard["guard"], "b(is_pos_power_of_two)");
+
+    let refuted = last_answer(&format!(":prove {TUPLE}"));
+    let repaired = refuted["repaired"].as_str().unwrap();
+    assert_eq!(
+        last_answer(&format!(":prove {repaired}"))["verdict"],
+        "proved"
+    );
+}

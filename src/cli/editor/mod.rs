@@ -1,13 +1,14 @@
 //! What the prompt does as one types. The line editor calls a [`Helper`] through four traits: to
 //! complete a word, to hint at the type, to colour the line, and to ask whether Enter ends the entry.
 
-mod completion;
 mod highlighting;
 
 use super::paint;
 use crate::render::styled::Style;
 use crate::session::Session;
-use rustyline::completion::{Completer, Pair};
+use crate::session::completion::Completion;
+use crate::syntax::is_word_char;
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
@@ -18,7 +19,6 @@ use std::rc::Rc;
 
 /// A longer line gets no hint, so that pasting stays quick.
 const LONGEST_HINTED: usize = 2_000;
-const CONSTANTS: [&str; 4] = ["true", "false", "inf", "nan"];
 
 pub struct Helper {
     session: Rc<RefCell<Session>>,
@@ -41,7 +41,15 @@ impl Completer for Helper {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> Result<(usize, Vec<Pair>)> {
-        completion::complete(&self.session.borrow(), line, cursor)
+        let Completion::Words { start, words } = self.session.borrow().complete(&line[..cursor])
+        else {
+            return FilenameCompleter::new().complete_path(line, cursor);
+        };
+        let candidate = |word: String| Pair {
+            display: word.trim_end_matches('(').to_owned(),
+            replacement: word,
+        };
+        Ok((start, words.into_iter().map(candidate).collect()))
     }
 }
 
@@ -114,14 +122,4 @@ impl Highlighter for Helper {
         self.is_entered.set(kind == CmdKind::ForcedRefresh);
         true
     }
-}
-
-fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// The statement that `text` ends in.
-fn last_statement(text: &str) -> &str {
-    let start = text.rfind([';', '\n']).map_or(0, |end| end + 1);
-    text[start..].trim_start()
 }

@@ -9,7 +9,7 @@ use crate::diagnostic::listed;
 use crate::render::teaching::lesson::Notice;
 use crate::session::{Answer, Session, Source};
 use crate::syntax::RawStatement;
-use crate::teach::{Judge, Part};
+use crate::teach::{Judge, Part, Progress};
 use std::ops::ControlFlow;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -153,13 +153,9 @@ impl Player<'_, '_> {
             Ending::Left => {}
             Ending::Unanswered => self.has_unanswered = true,
             Ending::Solved | Ending::Passed => {
-                self.progress.update(self.console.output, |progress| {
-                    let standing = progress.work_on(key);
-                    standing.after = Some(name.clone());
-                    if ending == Ending::Solved {
-                        standing.solved.insert(name.clone());
-                    }
-                });
+                let pass =
+                    |progress: &mut Progress| progress.pass(key, name, ending == Ending::Solved);
+                self.progress.update(self.console.output, pass);
             }
         }
         Ok(ending)
@@ -169,11 +165,8 @@ impl Player<'_, '_> {
     fn finish(&mut self) {
         let LessonFile { lesson, key, .. } = self.file;
         self.console.lend(&self.session);
-        self.progress.update(self.console.output, |progress| {
-            let standing = progress.work_on(key);
-            standing.after = None;
-            standing.finished = true;
-        });
+        self.progress
+            .update(self.console.output, |progress| progress.finish(key));
 
         let total = lesson.exercises().count();
         if total == 0 {

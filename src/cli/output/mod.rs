@@ -4,11 +4,12 @@
 
 mod streams;
 
+use super::files::Files;
 use super::flags::Flags;
-use super::{Stop, export, placeless};
+use super::{Stop, placeless};
 use crate::diagnostic::Diagnostic;
 use crate::render::diagnostics::{Place, Severity};
-use crate::render::handout::{self, LastTrace, Section};
+use crate::render::handout::{self, LastTrace, Section, export};
 use crate::render::page::{MARGIN, Page};
 use crate::render::styled::Style;
 use crate::render::{Context, json, text};
@@ -83,7 +84,8 @@ impl Output {
     pub fn report(&mut self, session: &Session, report: &Report) {
         let context = Context::from(session);
         if let Ok(Answer::Picture(Picture::Export(export))) = &report.answer {
-            let outcome = export::carry_out(report, export, self.last_trace.section(context));
+            let outcome =
+                export::carry_out(report, export, self.last_trace.section(context), &Files);
             return self.report(session, &outcome);
         }
         self.has_failure |= report.is_failure();
@@ -128,7 +130,7 @@ impl Output {
 
     /// Takes over a report that has been shown, in case `:export` asks for it.
     pub fn keep(&mut self, session: &Session, report: Report) {
-        self.last_trace.keep(report, session.into());
+        self.last_trace.keep(report.into(), session.into());
     }
 
     fn write_answer(&mut self, answer: &Answer, context: Context) {

@@ -12,13 +12,12 @@ use crate::rule::Dialect;
 use std::fmt;
 
 /// Those that let most values through come first, so that the first that will do is a weak one.
-const TRIED: [&str; 24] = [
+const TRIED: [&str; 23] = [
     "is_a_number",
     "is_not_zero",
     "is_finite",
     "is_finite_not_zero",
     "is_not_negative",
-    "is_not_positive",
     "is_gt_zero",
     "is_lt_zero",
     "is_5lsb_not_zero",
@@ -83,9 +82,14 @@ impl Transform {
             ..*settings
         };
         let inquiry = Inquiry::new(self, dialect, &[], Assumptions::NONE, &settings);
-        for helper in TRIED.into_iter().filter_map(Helper::find) {
-            for &variable in variables {
-                let at = self.first_use(variable)?;
+        let mut places: Vec<_> = variables
+            .iter()
+            .filter_map(|&name| Some((name, self.first_use(name)?)))
+            .collect();
+        // A test of a constant is the likeliest to be missing, and the cheapest to make.
+        places.sort_by_key(|&(_, at)| !self.nodes[at].is_constant());
+        for (variable, at) in places {
+            for helper in TRIED.into_iter().filter_map(Helper::find) {
                 if (helper.needs_constant && !self.nodes[at].is_constant()) || (settings.cancel)() {
                     continue;
                 }

@@ -91,7 +91,11 @@ impl<'a> Decider<'a> {
         if let Some(answer) = self.decide_if_trivial(&formula) {
             return answer;
         }
-        if let Some(merged) = normalise_over_conjunctions(&formula) {
+        if let Some(mut merged) = normalise_over_conjunctions(&formula) {
+            // A part that has turned out to be constant may be a mask.
+            if let Some(again) = normalise_over_conjunctions(&merged) {
+                merged = again;
+            }
             if merged.is_false() {
                 return Answer::Never(Method::Conjunctions);
             }

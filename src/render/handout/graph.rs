@@ -22,6 +22,8 @@ pub struct Graph {
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {
+    /// The part that it stands for, in the graph of a trace.
+    pub id: Option<Id>,
     pub label: String,
     pub ty: String,
     pub notes: Vec<String>,
@@ -76,6 +78,7 @@ impl Graph {
         let mut graph = Graph::default();
         for &position in &firsts {
             graph.nodes.push(Node {
+                id: None,
                 label: excerpt(&parts[position].label),
                 ty: parts[position].ty.clone(),
                 notes: notes_for_every_use(drawing, position),
@@ -153,6 +156,7 @@ impl Builder<'_> {
             return None;
         }
         let mut node = Node {
+            id: Some(id),
             label: excerpt(&label(arena, id)),
             is_marked,
             ..Node::default()

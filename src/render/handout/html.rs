@@ -105,27 +105,12 @@ fn painted(text: &StyledText) -> String {
     let mut html = String::new();
     for (style, span) in text.spans() {
         let span = escaped(span);
-        match class_of(style) {
-            Some(class) => html += &format!("<span class=\"{class}\">{span}</span>"),
-            None => html += &span,
+        match style {
+            Style::Plain => html += &span,
+            _ => html += &format!("<span class=\"{}\">{span}</span>", style.name()),
         }
     }
     html
-}
-
-fn class_of(style: Style) -> Option<&'static str> {
-    match style {
-        Style::Plain => None,
-        Style::Faint => Some("faint"),
-        Style::Strong => Some("strong"),
-        Style::Name => Some("name"),
-        Style::Type => Some("type"),
-        Style::Literal => Some("literal"),
-        Style::Marked => Some("marked"),
-        Style::Caution => Some("caution"),
-        Style::Good => Some("good"),
-        Style::Bad => Some("bad"),
-    }
 }
 
 /// Adds an element that holds `html`, unless that is empty.

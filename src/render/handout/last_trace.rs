@@ -10,6 +10,7 @@ use crate::session::commands::pictures::Picture;
 use crate::session::{Answer, Report};
 use crate::syntax::print;
 use crate::typing::Findings;
+use std::rc::Rc;
 
 #[derive(Debug, Default)]
 pub struct LastTrace {
@@ -23,14 +24,14 @@ enum Latest {
     #[default]
     Nothing,
     /// Few traces are exported, so it is rendered only on demand.
-    Report(Box<Report>),
+    Report(Rc<Report>),
     Rendered(Box<Section>),
     Stepped,
 }
 
 impl LastTrace {
     /// Takes over a report that has been shown, if it has a trace or a tree.
-    pub fn keep(&mut self, report: Report, context: Context) {
+    pub fn keep(&mut self, report: Rc<Report>, context: Context) {
         let names_users_rule = match &report.answer {
             Ok(Answer::Simplified(found)) => {
                 let mut held_back = found.held_back.iter();
@@ -52,7 +53,7 @@ impl LastTrace {
         self.latest = if names_users_rule || context.rules.costs != Costs::OPERATIONS {
             Latest::Rendered(Box::new(Section::of(&report, context)))
         } else {
-            Latest::Report(Box::new(report))
+            Latest::Report(report)
         };
     }
 

@@ -5,8 +5,9 @@
 
 mod derivation;
 mod dot;
+pub mod export;
 mod flow;
-mod graph;
+pub(super) mod graph;
 mod html;
 mod last_trace;
 mod latex;
@@ -15,7 +16,7 @@ mod markdown;
 mod math;
 mod prose;
 mod section;
-mod svg;
+pub(super) mod svg;
 mod tex_text;
 
 pub use last_trace::LastTrace;
@@ -112,7 +113,7 @@ impl Writer {
 }
 
 /// A whole document of one section.
-pub fn document(format: Format, section: &Section) -> String {
+fn document(format: Format, section: &Section) -> String {
     let Some(mut writer) = Writer::new(format) else {
         return String::new();
     };

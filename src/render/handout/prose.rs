@@ -9,6 +9,7 @@
 //! ```
 
 use super::section::{Body, Section};
+use crate::syntax::Splitter;
 
 /// Collects one run of comment lines at a time.
 #[derive(Debug, Default)]
@@ -51,8 +52,28 @@ impl Line<'_> {
 }
 
 impl Prose {
+    /// The comments that end with `line`, unless they simply describe the statement that starts there.
+    /// `splitter` is about to read the line.
+    pub fn before_line(&mut self, line: &str, splitter: &mut Splitter) -> Vec<Section> {
+        if splitter.is_open() || self.take(line) {
+            return Vec::new();
+        }
+        let mut sections = if line.trim().is_empty() {
+            self.before_blank()
+        } else {
+            self.before_statement()
+        };
+        if line.trim_start().starts_with("rule ") {
+            // The comment above a rule is its description, whatever its form.
+            sections.clear();
+        } else if !sections.is_empty() {
+            splitter.forget_comment();
+        }
+        sections
+    }
+
     /// Takes a line that is outside any statement, and says whether it is a comment.
-    pub fn take(&mut self, line: &str) -> bool {
+    fn take(&mut self, line: &str) -> bool {
         let Some(comment) = line.trim_start().strip_prefix('#') else {
             return false;
         };
@@ -63,7 +84,7 @@ impl Prose {
     }
 
     /// Ends a run at a statement. One plain paragraph stays with the statement, and then there are no sections.
-    pub fn before_statement(&mut self) -> Vec<Section> {
+    fn before_statement(&mut self) -> Vec<Section> {
         self.has_begun = true;
         let mut sections = self.before_blank();
         if let [

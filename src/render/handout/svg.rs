@@ -24,9 +24,7 @@ const BORDER: usize = 3;
 pub fn draw(graph: &Graph, description: &str) -> String {
     let picture = Picture::of(graph);
     let nodes = 0..graph.nodes.len();
-    let width = picture.layout.width + 2 * BORDER;
-    let bottoms = nodes.clone().map(|node| picture.bottom(node));
-    let height = bottoms.max().unwrap_or(0) + BORDER;
+    let [width, height] = picture.size();
 
     let mut svg = format!(r#"<svg role="img" aria-label="{}""#, escaped(description));
     svg += &format!(r#" viewBox="0 0 {width} {height}""#);
@@ -72,19 +70,19 @@ fn node_height(node: &Node) -> usize {
 }
 
 /// A graph whose nodes have their sizes and places.
-struct Picture<'a> {
+pub struct Picture<'a> {
     graph: &'a Graph,
-    uses: Vec<usize>,
+    pub uses: Vec<usize>,
     layers: Layers,
     layout: Layout,
-    widths: Vec<usize>,
-    heights: Vec<usize>,
+    pub widths: Vec<usize>,
+    pub heights: Vec<usize>,
     /// From the top of one level to the top of the next.
     level_height: usize,
 }
 
 impl Picture<'_> {
-    fn of(graph: &Graph) -> Picture<'_> {
+    pub fn of(graph: &Graph) -> Picture<'_> {
         let layers = Layers::of(graph);
         let mut widths: Vec<usize> = graph.nodes.iter().map(node_width).collect();
         widths.resize(layers.children.len(), DUMMY_WIDTH);
@@ -100,11 +98,20 @@ impl Picture<'_> {
         }
     }
 
-    fn centre(&self, node: usize) -> usize {
+    /// Its width and its height.
+    pub fn size(&self) -> [usize; 2] {
+        let bottoms = (0..self.graph.nodes.len()).map(|node| self.bottom(node));
+        [
+            self.layout.width + 2 * BORDER,
+            bottoms.max().unwrap_or(0) + BORDER,
+        ]
+    }
+
+    pub fn centre(&self, node: usize) -> usize {
         BORDER + self.layout.centres[node]
     }
 
-    fn top(&self, node: usize) -> usize {
+    pub fn top(&self, node: usize) -> usize {
         BORDER + self.layers.levels[node] * self.level_height
     }
 
@@ -118,8 +125,8 @@ impl Picture<'_> {
         left + self.widths[node] * (position + 1) / (count + 1)
     }
 
-    /// Draws the edge from `user` to its operand at `position`.
-    fn edge(&self, svg: &mut String, user: usize, position: usize) {
+    /// The path of the edge from `user` to its operand at `position`.
+    pub fn path(&self, user: usize, position: usize) -> String {
         let operands = &self.graph.nodes[user].operands;
         let operand = operands[position];
         // The two edges of `x * x` end apart, so that both can be seen.
@@ -143,7 +150,12 @@ impl Picture<'_> {
             path += &format!("V{curve_start}C{x} {bend} {next_x} {bend} {next_x} {y}");
             x = next_x;
         }
+        path
+    }
 
+    fn edge(&self, svg: &mut String, user: usize, position: usize) {
+        let operand = self.graph.nodes[user].operands[position];
+        let path = self.path(user, position);
         *svg += "<path";
         if self.uses[operand] > 1 {
             *svg += r#" class="shared""#;

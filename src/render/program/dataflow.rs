@@ -6,7 +6,8 @@ use crate::program::dataflow::{Direction, Row, Solution};
 use crate::render::page::{MARGIN, Page};
 use crate::render::styled::Style;
 
-pub fn write(page: &mut Page, function: &Function, solution: &Solution, most: usize) {
+/// The problem, with what each block does: all that comes before the first round.
+pub fn problem(page: &mut Page, function: &Function, solution: &Solution, most: usize) {
     statement(page, function, solution);
     for (name, meaning) in solution.legend.iter().take(most) {
         page.tab(MARGIN + 2)
@@ -32,7 +33,10 @@ pub fn write(page: &mut Page, function: &Function, solution: &Solution, most: us
             &rows,
         );
     }
+}
 
+pub fn write(page: &mut Page, function: &Function, solution: &Solution, most: usize) {
+    problem(page, function, solution, most);
     let mut room = most;
     for (round, number) in solution.rounds.iter().zip(1..) {
         if round.rows.is_empty() {

@@ -13,7 +13,7 @@ use crate::render::page::{MARGIN, Page, widest, width};
 use crate::render::styled::Style;
 
 /// A larger graph could not be followed by eye.
-const MOST_BOXES: usize = 80;
+pub const MOST_BOXES: usize = 80;
 const MOST_LANES: usize = 10;
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! The answers about programs, as text and as JSON.
 
 mod analyses;
-mod dataflow;
+pub(super) mod dataflow;
 pub mod drawing;
 mod json;
 mod sentences;
@@ -172,7 +172,7 @@ fn folded(text: &str, width: usize) -> Vec<String> {
 }
 
 /// "a, b", or a dash for no items.
-fn set_text<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+pub(super) fn set_text<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
     let items: Vec<String> = items
         .into_iter()
         .map(|item| item.as_ref().to_owned())

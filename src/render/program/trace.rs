@@ -173,6 +173,14 @@ pub fn held_back_notes(page: &mut Page, optimized: &Optimized) {
     }
 }
 
+/// All that is said of a step below its note: the rewrites in it, and the lines that it changed.
+pub fn details(page: &mut Page, step: &Step, context: Context) {
+    if let Some(rewrites) = &step.rewrites {
+        StepWriter::new(context, 0).rewrites(page, rewrites, 0);
+    }
+    changed_lines(page, step, 0);
+}
+
 fn result(page: &mut Page, optimized: &Optimized) {
     listing(page, &optimized.result, MARGIN);
     page.paragraph(MARGIN, Style::Faint, &gain(optimized));
@@ -281,7 +289,7 @@ pub fn state(page: &mut Page, state: &State, context: Context) {
 }
 
 /// A move in a line: the one statement that it changes, or else its reason.
-fn summary(step: &Step) -> String {
+pub fn summary(step: &Step) -> String {
     match (
         &step.lines(Change::Removed)[..],
         &step.lines(Change::Added)[..],

@@ -27,11 +27,18 @@ pub fn style(verdict: Verdict) -> Style {
 
 /// A verdict with its grounds, from column `indent` on.
 pub fn proof(page: &mut Page, proof: &Proof, indent: usize, values: ValueStyle) {
+    if let Some(found) = &proof.outcome.counterexample {
+        counterexample::write(page, proof, found, indent, values);
+    }
+    without_counterexample(page, proof, indent);
+}
+
+/// All but the counterexample.
+pub fn without_counterexample(page: &mut Page, proof: &Proof, indent: usize) {
     let outcome = &proof.outcome;
     let mut typings = weakest_typings(outcome);
-    match &outcome.counterexample {
-        Some(found) => counterexample::write(page, proof, found, indent, values),
-        None => by_type(page, &typings, proof.assuming, indent),
+    if outcome.counterexample.is_none() {
+        by_type(page, &typings, proof.assuming, indent);
     }
     if outcome.verdict == Verdict::Refuted {
         // The claim may still hold at other types.

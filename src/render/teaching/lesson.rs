@@ -186,7 +186,7 @@ fn question_json(question: &Question) -> Object<'static> {
 }
 
 /// What a mark's reason follows.
-fn verdict(mark: &Mark) -> Piece<'static> {
+pub fn verdict(mark: &Mark) -> Piece<'static> {
     match mark.outcome {
         Outcome::Right => (Style::Good, "Right:"),
         Outcome::TooLarge => (Style::Caution, "Nearly:"),

@@ -13,6 +13,15 @@ const INSTRUCTION: &str = "Write each answer after its exercise's name and colon
 
 /// It holds no hint and no solution.
 pub fn text(title: Option<&str>, questions: &[Question]) -> String {
+    filled_in(title, questions, |_| "")
+}
+
+/// The same, with a student's answer to each question.
+pub fn filled_in<'a>(
+    title: Option<&str>,
+    questions: &[Question],
+    answer: impl Fn(&Question) -> &'a str,
+) -> String {
     let mut heading = Page::new(WIDTH);
     if let Some(title) = title {
         heading.paragraph(0, Style::Plain, title);
@@ -22,7 +31,8 @@ pub fn text(title: Option<&str>, questions: &[Question]) -> String {
     let mut sheet = as_comment(&heading);
     for question in questions {
         let comment = as_comment(&question_page(question));
-        sheet += &format!("\n{comment}{}:\n", question.name);
+        let line = format!("{}: {}", question.name, answer(question));
+        sheet += &format!("\n{comment}{}\n", line.trim_end());
     }
     sheet
 }

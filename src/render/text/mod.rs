@@ -9,7 +9,7 @@ pub mod outline;
 mod quiet;
 pub mod stepper;
 mod table;
-mod trace;
+pub(super) mod trace;
 mod why;
 
 pub use help::plain_help;

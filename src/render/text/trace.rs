@@ -16,7 +16,6 @@ use crate::render::snapshot::{self, Definition, Snapshot};
 use crate::render::styled::Style;
 use crate::render::{narration, program, proof, search};
 use crate::rewrite::{Costs, HeldBack, RuleSet, Step, Trace};
-use crate::search::Best;
 use crate::session::answer::Simplified;
 use crate::syntax::Dialect;
 use crate::typing::Findings;
@@ -74,7 +73,6 @@ impl<'a> StepWriter<'a> {
 
     /// The input of `trace`, with the conversions that typing put in marked and explained.
     pub fn typed(&self, page: &mut Page, trace: &Trace, findings: &Findings) {
-        const MOST_REASONS: usize = 4;
         let ty = self.arena.ty(trace.input).to_string();
         let names = snapshot::first_names(trace);
         let input = Snapshot::typed(self.arena, trace.input, names, findings);
@@ -86,11 +84,8 @@ impl<'a> StepWriter<'a> {
         let marks = page.marked(&input.expression, room);
         page.put(Style::Faint, " : ").put(Style::Type, &ty).end();
 
-        let mut reasons = narration::conversion_reasons(self.arena, findings);
-        reasons.truncate(MOST_REASONS);
-        reasons.extend(findings.remarks.iter().map(ToString::to_string));
+        let reasons = narration::typing_remarks(self.arena, findings);
         let mut remark = Vec::new();
-        let reasons = reasons.join("; ");
         if input.has_marks() || !findings.remarks.is_empty() {
             remark.push((Style::Faint, &*reasons));
         }
@@ -158,7 +153,7 @@ impl<'a> StepWriter<'a> {
             page.end();
         }
 
-        let was = self.was(step).unwrap_or_default();
+        let was = was(self.arena, step).unwrap_or_default();
         let sentence = narration::sentence(step, self.rules);
         let assumptions = narration::assumptions(step).unwrap_or_default();
         let tag = verdict.map(narration::verdict_tag).unwrap_or_default();
@@ -182,18 +177,18 @@ impl<'a> StepWriter<'a> {
         }
         page.tab(self.columns.expression);
     }
+}
 
-    /// "was x + 0.", unless the line above or the step's note shows that already.
-    fn was(&self, step: &Step) -> Option<String> {
-        if step.path.is_empty() {
-            return None;
-        }
-        let before = snapshot::old_part(self.arena, step);
-        if step.note.starts_with(&before) {
-            return None;
-        }
-        Some(format!("was {before}."))
+/// "was x + 0.", unless the line above or the step's note shows that already.
+pub fn was(arena: &Arena, step: &Step) -> Option<String> {
+    if step.path.is_empty() {
+        return None;
     }
+    let before = snapshot::old_part(arena, step);
+    if step.note.starts_with(&before) {
+        return None;
+    }
+    Some(format!("was {before}."))
 }
 
 pub fn simplified(page: &mut Page, found: &Simplified, rules: &RuleSet) {
@@ -219,9 +214,15 @@ pub fn simplified(page: &mut Page, found: &Simplified, rules: &RuleSet) {
         writer.step(page, step, index + 1, verdict);
     }
     omitted(page, steps.omitted, "step");
-    match &found.best {
-        Some(best) => best_outcome(page, found, best, rules.costs),
-        None => outcome(page, trace, &found.result, rules.costs),
+    let ty = trace.arena.ty(trace.result).to_string();
+    let text = snapshot::result(trace, &found.result);
+    result(page, &text, &ty, &remark(found, rules.costs));
+    if let Some(text) = afterword(found) {
+        page.paragraph(
+            MARGIN + 2 * usize::from(found.best.is_some()),
+            Style::Faint,
+            &text,
+        );
     }
     for note in &found.held_back {
         held_back(page, note, rules);
@@ -237,32 +238,41 @@ pub fn outcome(page: &mut Page, trace: &Trace, text: &str, costs: Costs) {
         &ty,
         &gain(trace, costs),
     );
-
-    if let Some(search) = trace.search {
-        let rounds = counted(search.rounds, "round");
-        let nodes = counted(search.nodes, "node");
-        let (_, reason) = search.reason();
-        let text = format!("saturation stopped after {rounds} and {nodes}: {reason}");
+    if let Some(text) = saturation(trace) {
         page.paragraph(MARGIN, Style::Faint, &text);
     }
 }
 
-/// The result of `:best`, with its verdict and how far the search went.
-fn best_outcome(page: &mut Page, found: &Simplified, best: &Best, costs: Costs) {
+/// What stands beside a result: what was gained, and after `:best` its verdict.
+pub fn remark(found: &Simplified, costs: Costs) -> String {
     let trace = &*found.trace;
+    let Some(best) = &found.best else {
+        return gain(trace, costs);
+    };
     let gain = if trace.result == trace.input {
         counted(trace.arena.count_operations(trace.input), "operation")
     } else {
         gain(trace, costs)
     };
-    let ty = trace.arena.ty(trace.result).to_string();
-    let remark = format!("{gain}, {}", search::standing(best, costs));
-    result(page, &snapshot::result(trace, &found.result), &ty, &remark);
+    format!("{gain}, {}", search::standing(best, costs))
+}
 
-    let reservations = search::reservations(best);
-    if !reservations.is_empty() {
-        page.paragraph(MARGIN + 2, Style::Faint, &reservations.join(" "));
-    }
+/// How far the search went, if there was one.
+pub fn afterword(found: &Simplified) -> Option<String> {
+    let Some(best) = &found.best else {
+        return saturation(&found.trace);
+    };
+    Some(search::reservations(best).join(" ")).filter(|text| !text.is_empty())
+}
+
+fn saturation(trace: &Trace) -> Option<String> {
+    let search = trace.search?;
+    let rounds = counted(search.rounds, "round");
+    let nodes = counted(search.nodes, "node");
+    let (_, reason) = search.reason();
+    Some(format!(
+        "saturation stopped after {rounds} and {nodes}: {reason}"
+    ))
 }
 
 /// "3 operations → 1", with the costs too if the user chose a table of them.

@@ -29,7 +29,7 @@ pub static MECHANISM: Mechanism = Mechanism::new(
 );
 
 const ROWS: usize = 1 << INPUTS;
-const MOST_TERMS: usize = 24;
+const MOST_TERMS: usize = 256;
 
 /// A number for each row, or for each conjunction, which has the inputs that are 1 in that row.
 type Table = [i64; ROWS];

@@ -103,7 +103,7 @@ impl Gatherer<'_> {
     fn filled(&self, goal: &Goal, wrapper: Option<Wrapper>, effort: &mut Effort) -> Vec<Candidate> {
         let bank = self.bank;
         let mut found = Vec::new();
-        if !effort.affords(bank.entries.len() as u64 * bank.rows() as u64 * 2) {
+        if !effort.affords(bank.entries.len() as u64 * bank.rows() as u64 * 3) {
             return found;
         }
         for (entry, number) in bank.entries.iter().zip(0..) {

@@ -6,8 +6,8 @@
 use super::form::Form;
 use super::goal::Goal;
 use crate::eval::inverse;
-use crate::eval::word::Format;
-use crate::ir::{Op, Scalar};
+use crate::eval::word::{self, Format};
+use crate::ir::{IntOp, Op, Scalar};
 use crate::search::enumerate::{Gate, Prices};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,10 @@ pub enum Template {
     Masks,
     /// `a >> k`.
     Shift,
+    /// `k << a`, `k >> a` or a rotation of `k`.
+    Shifted,
+    /// `add_sat(a, k)`, `sub_sat(a, k)` or `sub_sat(k, a)`.
+    Saturating,
     /// `min(a, k)` or `max(a, k)`.
     Limit,
     /// `a - k < m`, and its cases such as `a == k`.
@@ -74,7 +78,7 @@ impl Template {
         match result {
             _ if !operand.is_int() => &[],
             Scalar::Bool => &[Range, BitTest],
-            _ if result == operand => &[Masks, Affine, Shift, Limit],
+            _ if result == operand => &[Masks, Affine, Shift, Limit, Shifted, Saturating],
             _ => &[],
         }
     }
@@ -87,6 +91,8 @@ impl Template {
             Template::Affine => affine(column, scalar, goal),
             Template::Masks => masks(column, scalar, goal),
             Template::Shift => readings.find_map(|reads| shift(column, reads, goal)),
+            Template::Shifted => readings.find_map(|reads| shifted(column, reads, goal)),
+            Template::Saturating => readings.find_map(|reads| saturating(column, reads, goal)),
             Template::Limit => readings.find_map(|reads| limit(column, reads, goal)),
             Template::Range => {
                 let fillings = readings.filter_map(|reads| range(column, reads, goal));
@@ -124,10 +130,8 @@ fn affine(column: &[u64], scalar: Scalar, goal: &Goal) -> Option<Filling> {
             break;
         }
     }
-    let (run, rise) = steepest;
-    if run == 0 {
-        return None;
-    }
+    // One point fixes no slope, and 1 is the likeliest.
+    let (run, rise) = if steepest.0 == 0 { (1, 1) } else { steepest };
     let twos = run.trailing_zeros();
     let slope = (rise >> twos).wrapping_mul(inverse(run >> twos));
     let slope = Format::signed(scalar.bits() - twos).wrap(slope as i64) as u64 & mask;
@@ -191,6 +195,55 @@ fn shift(column: &[u64], reads: Scalar, goal: &Goal) -> Option<Filling> {
     let count = length(a).checked_sub(length(target))?;
     let shifted = |a: u64| (format.number(format.wrap(a as i64)) >> count) as u64;
     fits(column, goal, shifted).then(|| Filling::of(reads, &[(Op::Shr, count.into())]))
+}
+
+/// `op` on the operand and `bits`, in either order, if that gives `goal`.
+fn tried(column: &[u64], goal: &Goal, link: Link) -> Option<Filling> {
+    let op = IntOp::of(link.op)?;
+    let format = Format::of(link.reads);
+    let applied = |a: u64| match link.is_constant_first {
+        true => word::apply_to_bits(op, format, link.bits, a),
+        false => word::apply_to_bits(op, format, a, link.bits),
+    };
+    fits(column, goal, applied).then(|| Filling(vec![link]))
+}
+
+/// The constant is the goal's value where the count is 0.
+fn shifted(column: &[u64], reads: Scalar, goal: &Goal) -> Option<Filling> {
+    let (_, bits) = exact_rows(column, goal).find(|(a, _)| a % u64::from(reads.bits()) == 0)?;
+    let link = |op: Op| Link {
+        op,
+        reads,
+        bits,
+        is_constant_first: true,
+    };
+    [Op::Shl, Op::Shr, Op::Rotl, Op::Rotr]
+        .into_iter()
+        .find_map(|op| tried(column, goal, link(op)))
+}
+
+/// The constant follows from a row that has not saturated.
+fn saturating(column: &[u64], reads: Scalar, goal: &Goal) -> Option<Filling> {
+    let ends = [reads.least(), reads.greatest()].map(|end| end as u64 & goal.mask());
+    let (a, target) = exact_rows(column, goal).find(|(_, target)| !ends.contains(target))?;
+    let ways = [
+        (Op::AddSat, target.wrapping_sub(a), false),
+        (Op::SubSat, a.wrapping_sub(target), false),
+        (Op::SubSat, target.wrapping_add(a), true),
+    ];
+    ways.into_iter().find_map(|(op, bits, is_constant_first)| {
+        let bits = bits & goal.mask();
+        tried(
+            column,
+            goal,
+            Link {
+                op,
+                reads,
+                bits,
+                is_constant_first,
+            },
+        )
+    })
 }
 
 fn limit(column: &[u64], reads: Scalar, goal: &Goal) -> Option<Filling> {

@@ -9,6 +9,7 @@
 
 mod candidates;
 mod cegis;
+mod constants;
 mod form;
 mod goal;
 mod holes;
@@ -102,7 +103,7 @@ pub fn best(
     };
     optimizer.rules.saturates = false;
     let mut route = optimizer.first_route(problem, effort)?;
-    optimizer.improve(&mut route, Tier::Deep, effort);
+    optimizer.improve(&mut route, Tier::Varied, effort);
 
     let trace = &route.trace;
     let mut forbidden: Vec<Op> = operations(&trace.arena, trace.result).collect();

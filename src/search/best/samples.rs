@@ -78,7 +78,7 @@ impl Samples {
     fn random_bits(&self, arena: &Arena) -> Vec<Vec<Value>> {
         let input = |row: usize| {
             let value = |(position, &id): (usize, &Id)| {
-                let bits = mix((row << 32 | position) as u64);
+                let bits = mix((row as u64) << 32 | position as u64);
                 Value::from_bits(arena.scalar(id), bits.into()).canonical()
             };
             self.variables.iter().enumerate().map(value).collect()

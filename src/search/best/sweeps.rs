@@ -17,6 +17,10 @@ use rustc_hash::FxHashSet;
 const MOST_INPUTS: usize = 4;
 /// The deepest level of a bank. Only a search with few operations can afford it.
 const DEEPEST: usize = 5;
+/// The derived constants that a shallow bank has, and that a deep one has in each of its turns.
+const MANY_CONSTANTS: usize = 40;
+const FEW_CONSTANTS: usize = 4;
+const MOST_TURNS: usize = 3;
 
 /// A way to search a part, from the cheapest to the costliest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,6 +33,8 @@ pub enum Tier {
     Wide,
     /// From a few of its parts alone.
     Deep,
+    /// The whole again, from other leaves.
+    Varied,
 }
 
 impl Tier {
@@ -37,9 +43,10 @@ impl Tier {
         match (self, is_whole) {
             (Tier::Table | Tier::Shallow, _) => 200,
             (Tier::Wide, false) => 160,
-            (Tier::Wide, true) => 16,
+            (Tier::Wide, true) => 10,
             (Tier::Deep, false) => 24,
             (Tier::Deep, true) => 2,
+            (Tier::Varied, _) => 16,
         }
     }
 }
@@ -60,6 +67,8 @@ pub struct Sweeps<'a> {
     fruitless: FxHashSet<(Id, Tier, u64)>,
     /// The parts that are mixed boolean-arithmetic, and that no other sum makes cheaper.
     tabled: FxHashSet<Id>,
+    /// Whether the last step is proved, and its form stands only where it put it.
+    may_replace_step: bool,
 }
 
 impl<'a> Sweeps<'a> {
@@ -71,12 +80,19 @@ impl<'a> Sweeps<'a> {
             exhausted: None,
             fruitless: FxHashSet::default(),
             tabled: FxHashSet::default(),
+            may_replace_step: false,
         }
     }
 
     /// Searches until no tier up to `last` gains anything, or the effort is spent.
     pub fn run(&mut self, last: Tier, effort: &mut Effort) {
-        let tiers = [Tier::Table, Tier::Shallow, Tier::Wide, Tier::Deep];
+        let tiers = [
+            Tier::Table,
+            Tier::Shallow,
+            Tier::Wide,
+            Tier::Deep,
+            Tier::Varied,
+        ];
         let tiers = &tiers[..=last as usize];
         while !effort.is_spent() {
             let operations = self.referee.arena.count_operations(self.referee.root);
@@ -118,73 +134,76 @@ impl<'a> Sweeps<'a> {
     }
 
     fn search(&mut self, target: Id, tier: Tier, is_whole: bool, effort: &mut Effort) -> bool {
-        if tier == Tier::Table {
-            return self.fruitless.insert((target, tier, 0)) && self.by_table(target, effort);
+        effort.charge(4096);
+        let whole = self.referee.arena.under_sign_casts(self.referee.root);
+        if self.tabled.contains(&whole) && !self.referee.prices.is_limited() && tier > Tier::Shallow
+        {
+            // The table has already weighed the large forms, which are the slow ones to enumerate.
+            let allowance = effort.total() / 200;
+            return is_whole
+                && tier == Tier::Deep
+                && effort.within(allowance, |effort| self.by_cut(target, true, effort));
         }
+        match tier {
+            Tier::Table => {
+                self.fruitless.insert((target, tier, 0)) && self.by_table(target, effort)
+            }
+            Tier::Shallow | Tier::Wide => self.by_parts(target, tier, is_whole, effort),
+            Tier::Deep => {
+                (is_whole || !self.exhausts_cheaper_forms())
+                    && self.by_cut(target, is_whole, effort)
+            }
+            Tier::Varied => is_whole && self.by_other_leaves(target, effort),
+        }
+    }
+
+    fn by_parts(&mut self, target: Id, tier: Tier, is_whole: bool, effort: &mut Effort) -> bool {
         let Referee {
             arena,
             users,
             prices,
-            root,
             ..
         } = &mut self.referee;
-        let (mut window, depth) = match tier {
-            Tier::Deep => {
-                let Some(cut) = cuts(arena, target, MOST_INPUTS - usize::from(!is_whole)).pop()
-                else {
-                    return false;
-                };
-                (Window::on_cut(arena, users, target, &cut, prices), DEEPEST)
-            }
-            _ => (
-                Window::on_parts(arena, users, target, prices),
-                usize::from(tier == Tier::Wide),
-            ),
-        };
-        effort.charge(4096);
-        let is_from_variables =
-            is_whole && window.operations(arena).count() == arena.walk(target).len();
-        let is_new = self.fruitless.insert((target, tier, window.bound));
-        let is_tabled =
-            self.tabled.contains(&arena.under_sign_casts(*root)) && !prices.is_limited();
-        // A shallower tier has reached all that could be cheaper.
-        let is_covered = match tier {
-            Tier::Wide => window.bound <= 2,
-            Tier::Deep if !is_whole => {
-                window.bound <= 3 || is_tabled || self.exhausts_cheaper_forms()
-            }
-            _ => false,
-        };
-        if is_covered || !(is_new || (is_whole && tier == Tier::Deep)) {
+        let mut window = Window::on_parts(arena, users, target, prices);
+        let is_wide = tier == Tier::Wide;
+        // The shallow tier has tried every form of one operation.
+        if (is_wide && window.bound <= 2) || !self.fruitless.insert((target, tier, window.bound)) {
             return false;
         }
+        let count = if is_wide && !is_whole {
+            MANY_CONSTANTS / 2
+        } else {
+            MANY_CONSTANTS
+        };
+        window.add_derived_constants(arena, 0, count);
+        self.enumerate(&mut window, usize::from(is_wide), effort)
+            .is_ok()
+    }
 
-        // The table has already weighed the large forms, which are the slow ones to enumerate.
-        let depth = if is_tabled {
-            depth.min(usize::from(is_whole))
-        } else {
-            depth
+    fn cut_window(&mut self, target: Id, inputs: usize) -> Option<Window> {
+        let Referee {
+            arena,
+            users,
+            prices,
+            ..
+        } = &mut self.referee;
+        let cut = cuts(arena, target, inputs).pop()?;
+        Some(Window::on_cut(arena, users, target, &cut, prices))
+    }
+
+    fn by_cut(&mut self, target: Id, is_whole: bool, effort: &mut Effort) -> bool {
+        let Some(mut window) = self.cut_window(target, MOST_INPUTS - usize::from(!is_whole)) else {
+            return false;
         };
-        let allowance = if is_tabled {
-            effort.total() / 200
-        } else {
-            u64::MAX
-        };
-        let mut outcome = effort.within(allowance, |effort| {
-            cegis::search(&mut self.referee, &mut window, depth, effort)
-        });
-        if let Some(improvement) = outcome.improvement.take() {
-            let note = self.note(improvement);
-            self.record(
-                Finder::Enumeration,
-                improvement,
-                vec![(improvement.after, note)],
-                effort,
-            );
-            return true;
+        let is_new = self.fruitless.insert((target, Tier::Deep, window.bound));
+        if !is_whole && (window.bound <= 3 || !is_new) {
+            return false;
         }
-        if tier == Tier::Deep && is_from_variables {
-            let arena = &*self.referee.arena;
+        let Err(outcome) = self.enumerate(&mut window, DEEPEST, effort) else {
+            return true;
+        };
+        let arena = &*self.referee.arena;
+        if is_whole && window.is_on_variables(arena) {
             let constants = window.constants.iter().filter_map(|&id| arena.value(id));
             self.exhausted = Some(Exhausted {
                 outcome,
@@ -192,6 +211,58 @@ impl<'a> Sweeps<'a> {
             });
         }
         false
+    }
+
+    /// A deep bank has room for few leaves, so the parts and a few more constants at a time take turns.
+    fn by_other_leaves(&mut self, target: Id, effort: &mut Effort) -> bool {
+        let Referee {
+            arena,
+            users,
+            prices,
+            ..
+        } = &mut self.referee;
+        let on_parts = Window::on_parts(arena, users, target, prices);
+        if on_parts.bound <= 3
+            || !self
+                .fruitless
+                .insert((target, Tier::Varied, on_parts.bound))
+        {
+            return false;
+        }
+        let mut windows = vec![on_parts];
+        for turn in 0..MOST_TURNS {
+            if let Some(mut window) = self.cut_window(target, MOST_INPUTS)
+                && window.add_derived_constants(
+                    self.referee.arena,
+                    turn * FEW_CONSTANTS,
+                    FEW_CONSTANTS,
+                )
+            {
+                windows.push(window);
+            }
+        }
+        let allowance = effort.left() / 2;
+        windows.iter_mut().any(|window| {
+            effort
+                .within(allowance, |effort| self.enumerate(window, 2, effort))
+                .is_ok()
+        })
+    }
+
+    /// Makes the improvement that a search of `window` finds. The error says how far that went.
+    fn enumerate(
+        &mut self,
+        window: &mut Window,
+        depth: usize,
+        effort: &mut Effort,
+    ) -> Result<(), Outcome> {
+        let outcome = cegis::search(&mut self.referee, window, depth, effort);
+        let Some(improvement) = outcome.improvement else {
+            return Err(outcome);
+        };
+        let forms = vec![(improvement.after, self.note(improvement))];
+        self.record(Finder::Enumeration, improvement, forms, effort);
+        Ok(())
     }
 
     fn exhausts_cheaper_forms(&self) -> bool {
@@ -246,11 +317,26 @@ impl<'a> Sweeps<'a> {
             if position < last && self.referee.users.contains_key(&after) {
                 continue;
             }
+            // A form that the search has bettered at once is not worth a step.
+            let is_bettered = |last: &mut OutsideStep| {
+                last.after == before
+                    && last.finder == Finder::Enumeration
+                    && finder == Finder::Enumeration
+            };
+            let mut assumes = improvement.assumes;
+            if self.may_replace_step
+                && let Some(last) = self.steps.pop_if(is_bettered)
+            {
+                before = last.before;
+                assumes |= last.assumes;
+            }
+            self.may_replace_step =
+                !self.referee.users.contains_key(&after) && improvement.verdict == Verdict::Proved;
             self.steps.push(OutsideStep {
                 finder,
                 before,
                 after,
-                assumes: improvement.assumes,
+                assumes,
                 note,
             });
             before = after;

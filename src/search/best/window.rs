@@ -5,8 +5,8 @@
 //! logic synthesis calls resubstitution: a part that stays anyway is free, and a part in the cone
 //! costs what it keeps alive.
 
+use super::constants;
 use super::samples::Samples;
-use crate::eval;
 use crate::ir::{Arena, Id, Op, Scalar, Value};
 use crate::search::enumerate::{Bank, Leaf, Prices, common_constants, gates_for, sort_of};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -71,9 +71,7 @@ impl Window {
         }
 
         let parts = nodes[1..].to_vec();
-        let mut window = Window::new(arena, users, parts, nodes, prices);
-        window.add_derived_constants(arena);
-        window
+        Window::new(arena, users, parts, nodes, prices)
     }
 
     /// A window whose only leaves are the parts of `cut`, which every path down from `target` meets.
@@ -137,35 +135,27 @@ impl Window {
         }
     }
 
-    /// Adds what the window's constants give when they are converted or combined.
-    fn add_derived_constants(&mut self, arena: &mut Arena) {
-        const MOST_CONSTANTS: usize = 28;
-        let mut own = self.own_constants(arena);
-        own.retain(|value| value.scalar.is_int());
-        let mut types: Vec<Scalar> = self.nodes.iter().map(|&id| arena.scalar(id)).collect();
-        types.retain(|scalar| scalar.is_machine_int());
-
-        let mut derived = Vec::new();
-        for &a in &own {
-            derived.extend(types.iter().map(|&scalar| eval::convert(a, scalar)));
-            derived.extend([Op::Not, Op::Neg].map(|op| eval::apply(op, a.scalar, &[a])));
-        }
-        for op in [Op::Xor, Op::Or, Op::And, Op::Add, Op::Sub, Op::Shl, Op::Shr] {
-            for &a in &own {
-                let others = own.iter().filter(|b| **b != a && b.scalar == a.scalar);
-                derived.extend(others.map(|&b| eval::apply(op, a.scalar, &[a, b])));
-            }
-        }
-        for value in derived {
-            if self.constants.len() < MOST_CONSTANTS {
+    /// Adds `count` of the constants that the window's own suggest, after passing over `skipped`. It says whether there were any.
+    pub fn add_derived_constants(
+        &mut self,
+        arena: &mut Arena,
+        skipped: usize,
+        count: usize,
+    ) -> bool {
+        let types: Vec<Scalar> = self.nodes.iter().map(|&id| arena.scalar(id)).collect();
+        let usual = self.constants.len();
+        for value in constants::derived(&self.own_constants(arena), &types) {
+            if self.constants.len() < usual + skipped + count {
                 self.add_constant(arena, value);
             }
         }
+        let passed_over = self.constants.len().min(usual + skipped);
+        self.constants.drain(usual..passed_over);
+        self.constants.len() > usual
     }
 
-    /// What the operations between the target and the leaves are.
-    pub fn operations(&self, arena: &Arena) -> impl Iterator<Item = Op> {
-        self.nodes.iter().map(|&id| arena.op(id))
+    pub fn is_on_variables(&self, arena: &Arena) -> bool {
+        self.parts.iter().all(|&id| arena.op(id) == Op::Var)
     }
 
     /// The conditions in the window, each of which a search should see both true and false.

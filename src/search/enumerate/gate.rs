@@ -131,7 +131,7 @@ impl Gate {
         let mut op = self.op;
         let mut args = Ids::from_slice(operands);
         if let [first, second] = args[..]
-            && arena.is_literal(first)
+            && (arena.is_literal(first) || is_variant_of(arena, first, second))
             && let Some(mirrored) = op.mirrored()
         {
             op = mirrored;
@@ -174,6 +174,16 @@ impl Gate {
         let typed = values.iter().find(|&&id| !arena.is_literal(id));
         typed.map_or(self.reads, |&id| arena.scalar(id))
     }
+}
+
+/// Whether `id` is one operation on `original` and perhaps a literal, as in `x & (x - 1)`.
+fn is_variant_of(arena: &Arena, id: Id, original: Id) -> bool {
+    let operands = arena.args(id);
+    !arena.is_literal(original)
+        && operands.contains(&original)
+        && operands
+            .iter()
+            .all(|&operand| operand == original || arena.is_literal(operand))
 }
 
 /// `id` as `scalar`, which is of its sort. A conversion that may be shared is left as it is.

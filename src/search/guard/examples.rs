@@ -104,7 +104,7 @@ impl Examples {
         let related = related_terms(question);
         let start = self.points.len() as u64 * count;
         let near = |seed: u64| {
-            let origin = &self.points[numbers[mix(!seed) as usize % numbers.len()]];
+            let origin = &self.points[numbers[(mix(!seed) % numbers.len() as u64) as usize]];
             neighbour(question, &related, origin, seed)
         };
         let points = (start..start + count).map(near).collect();
@@ -121,8 +121,10 @@ impl Examples {
         self.labels.contains(&label)
     }
 
-    pub fn point(&self, number: usize) -> &Point {
-        &self.points[number]
+    /// Of the points with these numbers, the one that is easiest to read.
+    pub fn plainest(&self, numbers: &[usize]) -> Option<Point> {
+        let points = numbers.iter().map(|&number| &self.points[number]);
+        points.min_by_key(|point| oddness(point)).cloned()
     }
 
     /// Whether the labels alone show that the claim fails at each point that is not good.

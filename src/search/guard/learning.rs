@@ -144,9 +144,6 @@ pub fn learn(
             kinds: Default::default(),
             width: BEAM,
         };
-        for (_, formula) in shortlists[size].formulas() {
-            beams.offer(&judge, formula.accepts, || formula.shape.clone());
-        }
         for (first_size, firsts) in by_size.iter().enumerate() {
             let second_size = size - 1 - first_size;
             let seconds = || {
@@ -158,6 +155,9 @@ pub fn learn(
                 effort.charge(24 * seconds().count() as u64);
                 seconds().for_each(|second| join(&mut beams, &judge, first, second));
             }
+        }
+        for (_, formula) in shortlists[size].formulas() {
+            beams.offer(&judge, formula.accepts, || formula.shape.clone());
         }
         if let Some((_, best)) = beams.kinds[SOUND].first().filter(|(_, best)| best.is_exact) {
             return Some(best.clone());
@@ -185,7 +185,7 @@ fn shortlists(predicates: &Predicates, judge: &Judge, longest: usize) -> Vec<Bea
     let mut ranked = vec![<[Vec<(usize, usize)>; 3]>::default(); longest + 1];
     for (position, predicate) in predicates.all.iter().enumerate() {
         let (kind, score) = judge.assess(&predicate.accepts);
-        if let Some(kinds) = ranked.get_mut(predicate.operations) {
+        if let Some(kinds) = ranked.get_mut(predicate.weight) {
             kinds[kind].push((score, position));
         }
     }

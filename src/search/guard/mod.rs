@@ -158,7 +158,18 @@ impl Learner<'_> {
             (verdict @ (Verdict::Proved | Verdict::Tested), _) => verdict,
             _ => return true,
         };
-        let strength = self.strength(condition, &mistakes.rejected, effort);
+        let Some(strength) = self.strength(condition, &mistakes.rejected, effort) else {
+            let strength = Strength::Unknown;
+            self.keep_if_best(
+                Guard {
+                    condition,
+                    verdict,
+                    strength,
+                },
+                effort,
+            );
+            return false;
+        };
         let missed = match &strength {
             Strength::Misses(point) if is_exact => Some(point.clone()),
             _ => None,
@@ -178,23 +189,30 @@ impl Learner<'_> {
         false
     }
 
-    fn strength(&mut self, condition: Id, rejected: &[usize], effort: &mut Effort) -> Strength {
-        if let Some(&number) = rejected.first() {
-            let point = self.examples.point(number).clone();
-            let is_proved = self.question.check_at(&point, effort) == Verdict::Proved;
-            return if is_proved {
-                Strength::Misses(point)
-            } else {
-                Strength::Unknown
+    /// `None` if a point that the guard rejects has turned out to be bad after all.
+    fn strength(
+        &mut self,
+        condition: Id,
+        rejected: &[usize],
+        effort: &mut Effort,
+    ) -> Option<Strength> {
+        if let Some(point) = self.examples.plainest(rejected) {
+            return match self.question.check_at(&point, effort) {
+                Verdict::Proved => Some(Strength::Misses(point)),
+                Verdict::Refuted => {
+                    self.examples.add(self.question, point, Label::Bad, effort);
+                    None
+                }
+                _ => Some(Strength::Unknown),
             };
         }
         if self.examples.are_conclusive(self.question) {
-            return Strength::Weakest;
+            return Some(Strength::Weakest);
         }
         let allowance = effort.total() / 6;
-        effort.within(allowance, |effort| {
+        Some(effort.within(allowance, |effort| {
             strength(self.question, condition, effort)
-        })
+        }))
     }
 
     fn keep_if_best(&mut self, guard: Guard, effort: &mut Effort) {

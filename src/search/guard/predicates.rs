@@ -20,6 +20,9 @@ const MOST_GLANCED: usize = 6_000_000;
 /// The good examples of that first look.
 const GLANCE: usize = 12;
 
+/// The sides of a claim with more nodes than this are not in the bank.
+const LARGEST_BARRED: usize = 12;
+
 /// A set of examples: the good ones in the first half of its words, and the bad ones in the second.
 pub type Set = [u64; WORDS];
 
@@ -43,7 +46,8 @@ pub enum Atom {
 pub struct Predicate {
     pub atom: Atom,
     pub accepts: Set,
-    pub operations: usize,
+    /// Its operations, with those past the second counted twice: two short tests read better than one clever one.
+    pub weight: usize,
 }
 
 pub struct Predicates {
@@ -51,6 +55,8 @@ pub struct Predicates {
     pub everything: Set,
     bank: Bank,
     goods: usize,
+    /// The terms that are not compared with each other.
+    barred: Vec<[Number; 2]>,
     /// The position of the predicate with each set.
     index: FxHashMap<Set, usize>,
 }
@@ -91,12 +97,17 @@ impl Predicates {
             everything: [0; WORDS],
             bank,
             goods: shown.good.len(),
+            barred: Vec::new(),
             index: FxHashMap::default(),
         };
         predicates.everything = predicates.set_where(|_| true);
+        let is_small = question.claim.nodes().len() <= LARGEST_BARRED;
+        if question.free.is_empty() && is_small {
+            predicates.bar_sides(question, &points);
+        }
         predicates.add_tests();
         predicates.add_comparisons(question, prices, effort);
-        if reach == Reach::Far && !wish.is_generic {
+        if reach == Reach::Far && !wish.is_generic && !question.free.is_empty() {
             for instance in instances(question) {
                 let accepts =
                     predicates.set_where(|row| question.value_at(instance, points[row]).is_true());
@@ -130,16 +141,37 @@ impl Predicates {
         if !accepts_a_good_one || accepts == self.everything {
             return;
         }
+        let weight = match atom {
+            Atom::Instance(_) => operations,
+            _ => operations + operations.saturating_sub(2),
+        };
         let predicate = Predicate {
             atom,
             accepts,
-            operations,
+            weight,
         };
         let position = *self.index.entry(accepts).or_insert(self.all.len());
         match self.all.get_mut(position) {
-            Some(rival) if rival.operations > operations => *rival = predicate,
+            Some(rival) if rival.weight > weight => *rival = predicate,
             Some(_) => {}
             None => self.all.push(predicate),
+        }
+    }
+
+    /// A guard that says that the sides are equal tells nobody anything.
+    fn bar_sides(&mut self, question: &Question, points: &[&Point]) {
+        let claim = &question.claim;
+        let entry = |side: Id| {
+            let values = points
+                .iter()
+                .map(|point| question.value_at(side, point).canonical().bits as u64);
+            self.bank.find(
+                sort_of(claim.arena.scalar(side)),
+                &values.collect::<Vec<_>>(),
+            )
+        };
+        if let (Some(left), Some(right)) = (entry(claim.left), entry(claim.right)) {
+            self.barred = vec![[left, right], [right, left]];
         }
     }
 
@@ -159,7 +191,7 @@ impl Predicates {
     /// Compares the terms level by level. Of the large pairs, only those are kept that accept every good example.
     fn add_comparisons(&mut self, question: &Question, prices: &Prices, effort: &mut Effort) {
         let mut compared = 0;
-        for (high, low) in [(0, 0), (1, 0), (2, 0), (1, 1), (2, 1)] {
+        for (high, low) in [(0, 0), (1, 0), (1, 1), (2, 0), (2, 1)] {
             if high > self.bank.depth() {
                 continue;
             }
@@ -218,10 +250,11 @@ impl Predicates {
     }
 
     fn compare(&mut self, scalar: Scalar, a: Number, b: Number, prices: &Prices) {
-        if self.bank.entry(a).is_constant && self.bank.entry(b).is_constant {
+        let operations = self.bank.cost(&[a, b]) as usize + 1;
+        let is_constant = self.bank.entry(a).is_constant && self.bank.entry(b).is_constant;
+        if is_constant || (operations > 1 && self.barred.contains(&[a, b])) {
             return;
         }
-        let operations = self.bank.cost(&[a, b]) as usize + 1;
         let [first, second] = [a, b].map(|number| self.bank.column(number));
         let flip = scalar.least() as u64 & scalar.mask() as u64;
         let [equal, less, greater] = if scalar.is_float() {
@@ -365,12 +398,17 @@ pub fn gates(question: &Question, prices: &Prices) -> Vec<Gate> {
     let arena = &question.claim.arena;
     let nodes = question.claim.nodes();
     let has = |ops: &[Op]| nodes.iter().any(|&id| ops.contains(&arena.op(id)));
-    let mut operations = vec![Popcount, Not, And, Or, Add, Sub, Xor, Neg];
+    let mut operations = vec![Popcount, Not, Neg, And, Or, Add, Sub, Xor];
     if has(&[Shl, Shr, Rotl, Rotr, Mul, Div, Rem, Clz, Ctz]) {
         operations.extend([Shl, Shr, Ctz, Clz]);
     }
     for op in [Mul, Div, Rem, Abs, Min, Max] {
-        if has(&[op]) || (matches!(op, Mul | Div | Rem) && has(&[Div, Rem])) {
+        let is_costly = matches!(op, Mul | Div | Rem);
+        // With no other variable, these would let a guard say the claim over again.
+        if is_costly && question.free.is_empty() {
+            continue;
+        }
+        if has(&[op]) || (is_costly && has(&[Div, Rem])) {
             operations.push(op);
         }
     }
@@ -423,7 +461,7 @@ fn instances(question: &mut Question) -> Vec<Id> {
         }
     }
     let arena = &question.claim.arena;
-    let is_plain = |id: Id| arena.op(id) != Op::MixedCompare && !arena.scalar(id).is_weak();
+    let is_plain = |id: Id| !arena.scalar(id).is_weak();
     instances.retain(|&root| {
         arena.count_operations(root) <= LARGEST && arena.walk(root).into_iter().all(is_plain)
     });

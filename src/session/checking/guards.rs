@@ -122,7 +122,7 @@ impl Prover {
     }
 
     /// A short condition under which a refuted claim is proved at all its types, if one is found quickly.
-    /// It is on the rule's constants if that will do, and else on all variables.
+    /// It is on the rule's constants if that will do, else on all variables, else on the last, which is often a constant too.
     pub fn offer_guard(
         &self,
         written: &Written,
@@ -139,7 +139,9 @@ impl Prover {
             .map(|id| arena.arg(id, 0))
             .filter(|&id| arena.op(id) == Op::Var)
             .collect();
-        let mut choices = vec![constants, variables(claim)];
+        let all = variables(claim);
+        let last = Vec::from_iter(all.last().copied());
+        let mut choices = vec![constants, all, last];
         choices.retain(|choice| (1..=MOST_VARIABLES_UNASKED).contains(&choice.len()));
         choices.dedup();
 

@@ -128,6 +128,14 @@ impl Session {
             .collect()
     }
 
+    pub fn disable_pass(&mut self, pass: Pass) {
+        self.library.disabled.insert(pass);
+    }
+
+    pub fn is_pass_enabled(&self, pass: Pass) -> bool {
+        !self.library.disabled.contains(&pass)
+    }
+
     /// The optimizer as the session's settings have it.
     pub fn pass_options(&self) -> Options<'_> {
         Options {

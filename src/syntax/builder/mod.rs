@@ -24,7 +24,12 @@ use operands::{Operand, Prefix, infix_operation};
 use rustc_hash::FxHashMap;
 
 /// The deepest that brackets, calls, prefix operators and `**` may nest.
-pub(super) const NESTING_LIMIT: usize = 10_000;
+/// A browser gives WebAssembly a small stack.
+pub(super) const NESTING_LIMIT: usize = if cfg!(target_family = "wasm") {
+    1_000
+} else {
+    10_000
+};
 
 /// How the reading of an expression ended.
 pub(super) enum Reading<'a> {

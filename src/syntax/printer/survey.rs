@@ -16,7 +16,7 @@ const SMALL_TREE: u64 = 300;
 /// A larger one may be this many times the size of its graph.
 const GROWTH_ALLOWED: u64 = 4;
 /// Somewhat less than the parser's limit on nesting.
-const DEEPEST: u32 = 9_000;
+const DEEPEST: u32 = crate::syntax::builder::NESTING_LIMIT as u32 / 10 * 9;
 
 pub(super) struct Survey<'a> {
     pub arena: &'a Arena,

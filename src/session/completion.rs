@@ -1,11 +1,24 @@
 //! What Tab offers. A half-typed line does not parse, so this goes by the command that it starts with.
 
-use super::{CONSTANTS, is_word_char, last_statement};
+use super::Session;
+use super::commands::{self, Takes};
 use crate::ir::{Assumption, Scalar};
-use crate::session::Session;
-use crate::session::commands::{self, Takes};
+use crate::syntax::is_word_char;
 use crate::typing::function_names;
-use rustyline::completion::{FilenameCompleter, Pair};
+
+/// The words that are literals.
+pub const CONSTANTS: [&str; 4] = ["true", "false", "inf", "nan"];
+
+/// What the word at the cursor could become.
+pub enum Completion {
+    /// Only the front end knows which files there are.
+    Path,
+    Words {
+        /// Where the word starts.
+        start: usize,
+        words: Vec<String>,
+    },
+}
 
 /// What may stand at the cursor.
 enum Expected {
@@ -15,29 +28,28 @@ enum Expected {
     Expression,
 }
 
-/// Where the word at the cursor starts, and what it could become.
-pub fn complete(
-    session: &Session,
-    line: &str,
-    cursor: usize,
-) -> rustyline::Result<(usize, Vec<Pair>)> {
-    let typed = &line[..cursor];
-    let is_label_char = |c: char| is_word_char(c) || matches!(c, '-' | ':' | '.');
-    let (before_word, mut words) = match expected(session, last_statement(typed)) {
-        Expected::Path => return FilenameCompleter::new().complete_path(line, cursor),
-        Expected::Labels(labels) => (typed.trim_end_matches(is_label_char), labels),
-        Expected::Expression => (typed.trim_end_matches(is_word_char), names(session)),
-    };
+impl Session {
+    /// `typed` is all that stands before the cursor.
+    pub fn complete(&self, typed: &str) -> Completion {
+        let is_label_char = |c: char| is_word_char(c) || matches!(c, '-' | ':' | '.');
+        let (before_word, mut words) = match expected(self, last_statement(typed)) {
+            Expected::Path => return Completion::Path,
+            Expected::Labels(labels) => (typed.trim_end_matches(is_label_char), labels),
+            Expected::Expression => (typed.trim_end_matches(is_word_char), names(self)),
+        };
 
-    let start = before_word.len();
-    words.retain(|word| word.starts_with(&typed[start..]));
-    words.sort();
-    words.dedup();
-    let candidate = |word: String| Pair {
-        display: word.trim_end_matches('(').to_owned(),
-        replacement: word,
-    };
-    Ok((start, words.into_iter().map(candidate).collect()))
+        let start = before_word.len();
+        words.retain(|word| word.starts_with(&typed[start..]));
+        words.sort();
+        words.dedup();
+        Completion::Words { start, words }
+    }
+}
+
+/// The statement that `text` ends in.
+fn last_statement(text: &str) -> &str {
+    let start = text.rfind([';', '\n']).map_or(0, |end| end + 1);
+    text[start..].trim_start()
 }
 
 /// What may come after the start of a statement.
@@ -62,6 +74,8 @@ fn expected(session: &Session, statement: &str) -> Expected {
         Takes::Options => or_off(owned(session.rules.known_options())),
         Takes::HelpTopic => owned(commands::topics()),
         Takes::Words(words) => owned(words),
+        // After `with` it takes operations, whose names are those of functions.
+        _ if command.name() == "best" => return Expected::Expression,
         _ => return after_keywords(session, arguments),
     };
     Expected::Labels(labels)
