@@ -21,6 +21,8 @@ pub struct Budget {
     pub conflicts: u64,
     /// The size of the largest circuit.
     pub gates: usize,
+    /// Whether to reason in arithmetic, which is slow and can never find a counterexample.
+    pub has_arithmetic: bool,
 }
 
 impl Budget {
@@ -30,18 +32,21 @@ impl Budget {
         enumeration: 1 << 23,
         conflicts: 6_000,
         gates: 60_000,
+        has_arithmetic: true,
     };
     pub const STANDARD: Budget = Budget {
         samples: 1 << 12,
         enumeration: 1 << 28,
         conflicts: 200_000,
         gates: 500_000,
+        has_arithmetic: true,
     };
     pub const THOROUGH: Budget = Budget {
         samples: 1 << 18,
         enumeration: 1 << 38,
         conflicts: 5_000_000,
         gates: 4_000_000,
+        has_arithmetic: true,
     };
 
     /// The smaller of each allowance.
@@ -51,6 +56,7 @@ impl Budget {
             enumeration: self.enumeration.min(other.enumeration),
             conflicts: self.conflicts.min(other.conflicts),
             gates: self.gates.min(other.gates),
+            has_arithmetic: self.has_arithmetic && other.has_arithmetic,
         }
     }
 

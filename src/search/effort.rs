@@ -130,19 +130,23 @@ impl<'a> Effort<'a> {
         results.into_iter().map(OnceLock::into_inner).collect()
     }
 
-    /// Puts `claim` to the prover, with one part in `share` of a proof's budget, and pays for that.
+    /// One part in `parts` of a proof's budget.
+    pub fn share(&self, parts: u64) -> Budget {
+        Budget {
+            conflicts: self.budget.conflicts / parts,
+            enumeration: self.budget.enumeration / parts,
+            ..self.budget
+        }
+    }
+
+    /// Puts `claim` to the prover, and pays for that.
     pub fn ask(
         &mut self,
         claim: &TypedClaim,
         assuming: Assumptions,
-        share: u64,
+        budget: Budget,
         values: Values,
     ) -> Attempt {
-        let budget = Budget {
-            conflicts: self.budget.conflicts / share,
-            enumeration: self.budget.enumeration / share,
-            ..self.budget
-        };
         let is_cancelled = || self.cancel.is_set();
         let settings = Settings {
             cancel: &is_cancelled,

@@ -131,7 +131,12 @@ fn with_shared_parts_as_variables(
         let on_left: FxHashSet<Id> = wider.arena.walk(wider.left).into_iter().collect();
         let is_bound = |id: Id| wider.arena.op(id) != Op::Var || on_left.contains(&id);
         let is_rule = wider.nodes().into_iter().all(is_bound);
-        if is_rule && effort.ask(&wider, assuming, 32, Values::Raw).verdict == Verdict::Proved {
+        if is_rule
+            && effort
+                .ask(&wider, assuming, effort.share(32), Values::Raw)
+                .verdict
+                == Verdict::Proved
+        {
             claim = wider;
         }
     }

@@ -8,13 +8,14 @@
 //! | `enumerate/` | All small expressions, one for each column of values. The others draw on it. |
 //! | `best/` | The cheapest form of an expression: a superoptimizer. |
 //! | `mba/` | The cheapest sum with the table of a mixed boolean-arithmetic expression. |
-//! | `solve.rs` | Constants at which a claim holds. |
+//! | `solve.rs`, `bisection.rs` | Constants at which a claim holds. |
 //! | `guard/` | A condition under which a claim holds. |
 //! | `generalize.rs` | The claim with symbolic constants of which a rewrite is one case. |
 //!
 //! Invariant: nothing that is found here is given to the user before the prover has seen it.
 
 mod best;
+mod bisection;
 mod effort;
 mod enumerate;
 mod generalize;

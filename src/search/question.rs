@@ -9,11 +9,12 @@ use super::Effort;
 use crate::eval::batch::{self, Batch, Rows, each_row, has_column};
 use crate::eval::inputs::{Generator, Slot};
 use crate::eval::{self, fold_all, substitute};
-use crate::ir::{Arena, Assumption, Assumptions, Id, Notation, Op, Type, Value};
+use crate::ir::{Arena, Assumption, Assumptions, Id, Notation, Op, Signature, Type, Value};
 use crate::prove::{Values, Verdict};
 use crate::rule::TypedClaim;
 use crate::syntax::print;
 use smallvec::SmallVec;
+use std::cmp::Ordering;
 
 const BLOCK: usize = Rows::BITS as usize;
 /// With no more bits than this in the other variables, every value of theirs is a witness.
@@ -260,6 +261,39 @@ impl Question {
         labels
     }
 
+    /// How the left side compares with the right at the first witness that tells them apart. Both are integers.
+    pub fn order_of_sides(&self, point: &Point, effort: &mut Effort) -> Ordering {
+        let claim = &self.claim;
+        let nodes = claim.nodes();
+        let mut batch = Batch::new(&claim.arena, &nodes, 1).expect("every node has a column");
+        for witness in &self.witnesses {
+            effort.charge((BLOCK * nodes.len()) as u64);
+            self.set_inputs(&mut batch, std::iter::once(point), witness);
+            batch.run(1);
+            let is_met = claim
+                .condition
+                .is_none_or(|id| batch.rows_where(id) & 1 == 1);
+            let [left, right] = [claim.left, claim.right].map(|side| batch.value(side, 0).int());
+            if is_met && left != right {
+                return left.cmp(&right);
+            }
+        }
+        Ordering::Equal
+    }
+
+    /// Each constant that is a shift's count, with the width of what it shifts.
+    pub fn counts(&self) -> Vec<(Id, u32)> {
+        let arena = &self.claim.arena;
+        let mut shifts = self.claim.nodes();
+        shifts.retain(|&id| arena.op(id).signature() == Signature::Shift);
+        let counts = shifts
+            .iter()
+            .map(|&id| (arena.arg(id, 1), arena.scalar(id).bits()));
+        counts
+            .filter(|(count, _)| self.constants.contains(count))
+            .collect()
+    }
+
     fn set_inputs<'a>(
         &self,
         batch: &mut Batch,
@@ -333,7 +367,12 @@ impl Question {
     }
 
     fn check_claim(&mut self, claim: &TypedClaim, effort: &mut Effort) -> (Verdict, Option<Point>) {
-        let attempt = effort.ask(claim, self.assuming, SHARE_OF_A_PROOF, Values::Raw);
+        let attempt = effort.ask(
+            claim,
+            self.assuming,
+            effort.share(SHARE_OF_A_PROOF),
+            Values::Raw,
+        );
         if attempt.verdict != Verdict::Refuted {
             return (attempt.verdict, None);
         }

@@ -5,16 +5,15 @@
 //! `x / 10 => (x * m) >> s` on a byte, a handful of witnesses leave only pairs such as 205 and 11.
 //! If no constants suit the witnesses, there are none at all.
 
-use super::Effort;
 use super::question::{Label, Point, Question, Witness, values_in};
-use crate::ir::{Assumptions, Id, Op, Signature, Type};
-use crate::prove::{Values, Verdict};
+use super::{Effort, bisection};
+use crate::ir::{Arena, Assumptions, Id, Op, Type};
+use crate::prove::{Budget, Values, Verdict};
 use crate::rule::TypedClaim;
 
 const MOST_ROUNDS: usize = 200;
-/// One question for constants gets one share in so many of a proof's budget. It is asked briefly
-/// first, since the prover spends a part of any budget on showing that there are none.
-const SHARES_OF_A_GUESS: [u64; 2] = [64, 4];
+/// One question for constants gets one share in so many of a proof's budget.
+const SHARE_OF_A_GUESS: u64 = 4;
 
 #[derive(Clone, Debug)]
 pub enum Solution {
@@ -25,12 +24,27 @@ pub enum Solution {
     Unknown,
 }
 
-/// Constants at which the claim holds. Shift counts are kept below their widths where that is possible.
+/// Constants at which the claim holds. Small ones are tried first, with shift counts below their
+/// widths. Those read better, and are far easier to find, since a product with them does not wrap.
 pub fn solve(question: &mut Question, effort: &mut Effort) -> Solution {
+    let bisected = effort.within(effort.left() / 2, |effort| {
+        bisection::solve(question, effort)
+    });
+    if let Some((point, verdict)) = bisected {
+        return Solution::Found(point, verdict);
+    }
+
     let counts = plain_counts(question);
-    if !counts.is_empty() {
-        let half = effort.left() / 3 * 2;
-        let solution = effort.within(half, |effort| solve_where(question, counts, effort));
+    let mut tried = Vec::new();
+    for bits in [8, 16, 32, 64] {
+        let limits = [counts.clone(), bounds(question, bits)].concat();
+        if limits.is_empty() || limits == tried {
+            continue;
+        }
+        tried.clone_from(&limits);
+        let solution = effort.within(effort.left() / 2, |effort| {
+            solve_where(question, limits, effort)
+        });
         if matches!(solution, Solution::Found(..)) {
             return solution;
         }
@@ -38,21 +52,33 @@ pub fn solve(question: &mut Question, effort: &mut Effort) -> Solution {
     solve_where(question, Vec::new(), effort)
 }
 
-/// For each constant that is a shift's count, the condition that it is in range.
-fn plain_counts(question: &mut Question) -> Vec<Id> {
+/// For each integer constant that is wider than `bits`, the condition that it needs no more.
+fn bounds(question: &mut Question, bits: u32) -> Vec<Id> {
+    let arena = &mut question.claim.arena;
     let mut conditions = Vec::new();
-    for id in question.claim.nodes() {
-        let arena = &mut question.claim.arena;
-        if arena.op(id).signature() == Signature::Shift
-            && question.constants.contains(&arena.arg(id, 1))
-        {
-            let count = arena.arg(id, 1);
-            let greatest = arena.int(arena.ty(count), (arena.scalar(id).bits() - 1).into());
-            let masked = arena.apply(Op::And, &[count, greatest]);
-            conditions.push(arena.apply(Op::Eq, &[masked, count]));
+    for &constant in &question.constants {
+        let scalar = arena.scalar(constant);
+        if scalar.is_int() && scalar.bits() > bits {
+            conditions.push(is_within(arena, constant, (1 << bits) - 1));
         }
     }
     conditions
+}
+
+/// The condition that `id` has no bit outside `mask`.
+fn is_within(arena: &mut Arena, id: Id, mask: i128) -> Id {
+    let mask = arena.int(arena.ty(id), mask);
+    let masked = arena.apply(Op::And, &[id, mask]);
+    arena.apply(Op::Eq, &[masked, id])
+}
+
+/// For each constant that is a shift's count, the condition that it is in range.
+fn plain_counts(question: &mut Question) -> Vec<Id> {
+    let counts = question.counts().into_iter();
+    let arena = &mut question.claim.arena;
+    counts
+        .map(|(count, width)| is_within(arena, count, (width - 1).into()))
+        .collect()
 }
 
 /// The same, among the points that meet `conditions`.
@@ -106,8 +132,13 @@ fn point_where(
         .conjunction(conditions.iter().copied())
         .unwrap_or(always);
     let none_meets = TypedClaim::new(arena.clone(), all, never, None);
-    for share in SHARES_OF_A_GUESS {
-        let attempt = effort.ask(&none_meets, Assumptions::NONE, share, Values::Simplest);
+    // Mostly there is a point, so the first try spends nothing on showing that there is none.
+    let hopeful = Budget {
+        has_arithmetic: false,
+        ..effort.share(4 * SHARE_OF_A_GUESS)
+    };
+    for budget in [hopeful, effort.share(SHARE_OF_A_GUESS)] {
+        let attempt = effort.ask(&none_meets, Assumptions::NONE, budget, Values::Simplest);
         match attempt.verdict {
             Verdict::Refuted => return Ok(values_in(arena, &attempt.input, &question.constants)),
             Verdict::Proved => return Err(Verdict::Proved),

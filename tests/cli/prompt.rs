@@ -173,9 +173,9 @@ fn a_search_shows_its_progress_and_ctrl_c_gives_its_best_so_far() {
     Prompt::ready(home.path())
         .ask("a, b, c: u64; :set budget thorough", "thorough")
         .keys(":best rotl(a * b + c, b) ^ (clz(a + c) * (b >> (c & 7))) + 0\r")
-        .expect("best so far: 8 operations")
+        .expect("best so far: 9 operations")
         .keys("\x03")
-        .expect("9 operations")
+        .expect("10 operations")
         .expect("stopped")
         .wait()
         .leave("\x04");

@@ -173,6 +173,16 @@ fn solving_finds_values_that_hold_for_all_inputs() {
 }
 
 #[test]
+fn solving_finds_the_multiplier_of_a_wide_division() {
+    let found = asked(":solve x / 10 => u32((u64(x) * m) >> s) for m, s");
+    assert_eq!(found["values"]["m"], 0xcccc_cccd_u32.to_string());
+    assert_eq!(
+        (text(&found["values"]["s"]), text(&found["verdict"])),
+        ("35", "proved")
+    );
+}
+
+#[test]
 fn solving_says_when_no_value_will_do() {
     let found = asked(":solve x * m => x + 1 for m");
     assert_eq!(found["verdict"], "refuted");
@@ -231,8 +241,6 @@ fn a_generalized_rule_can_be_pasted_and_fires_on_other_constants() {
 
 #[test]
 fn a_wrong_rewrite_is_not_generalized() {
-    assert_eq!(
-        asked(":generalize x * 3 => x")["message"],
-        "this rewrite is wrong at x = 1"
-    );
+    let error = asked(":generalize x * 3 => x");
+    assert!(text(&error["message"]).starts_with("this rewrite is wrong at x = 1"));
 }

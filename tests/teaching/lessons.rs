@@ -31,7 +31,7 @@ fn fields<'a>(lesson: &'a str, name: &str) -> Vec<Vec<&'a str>> {
 fn every_lesson_is_played_with_wrong_answers_hints_and_right_ones() {
     let home = Home::new();
     let course = course();
-    assert_eq!(course.len(), 19);
+    assert_eq!(course.len(), 20);
     for (lesson, number) in course.iter().zip(1..) {
         let mut input = String::new();
         let mut expected = Vec::new();

@@ -268,6 +268,9 @@ impl<'a> Decider<'a> {
     }
 
     fn by_arithmetic(&mut self, formula: &Formula, allowance: u64) -> Option<Answer> {
+        if !self.budget.has_arithmetic {
+            return None;
+        }
         let is_impossible = self.within(allowance, |decider| {
             arithmetic::is_impossible(formula, &mut decider.effort, decider.cancel)
         });

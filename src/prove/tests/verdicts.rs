@@ -201,7 +201,8 @@ fn cancelling_stops_the_solver() {
         ..Settings::new(Budget::THOROUGH)
     };
 
-    let hard = Claim::parse("(a: u64) * b => (a & b) * (a | b) + (a & ~b) * (~a & b)");
+    let hard =
+        Claim::parse("popcount((a: u64) ^ b) => popcount(a) + popcount(b) - 2 * popcount(a & b)");
     let outcome = hard.prove(&settings);
     assert!(outcome.is_cancelled);
     assert_eq!(outcome.verdict, Verdict::Tested);

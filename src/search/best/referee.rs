@@ -88,7 +88,7 @@ impl<'a> Referee<'a> {
         let mut ask = |left: Id, right: Id, condition: Option<Id>, assuming: Assumptions| {
             let claim = TypedClaim::new(self.arena.clone(), left, right, condition);
             effort.charge(8 * self.arena.size() as u64);
-            effort.ask(&claim, assuming, share, Values::Raw)
+            effort.ask(&claim, assuming, effort.share(share), Values::Raw)
         };
         let mut assumes = Assumptions::NONE;
         let mut attempt = ask(before, after, self.premise.condition, assumes);

@@ -309,7 +309,7 @@ fn neighbour(question: &Question, related: &[Vec<Id>], point: &Point, seed: u64)
             let chosen = changed
                 .iter_mut()
                 .enumerate()
-                .filter(|(own, _)| choice >> own % 8 & 1 == 1);
+                .filter(|(own, _)| (choice >> (own % 8)) & 1 == 1);
             chosen.for_each(|(_, value)| *value = flipped(*value));
         }
         _ => changed[position] = pick(scalar, seed),
