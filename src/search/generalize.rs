@@ -7,7 +7,7 @@
 //!
 //! A part that both sides have becomes a variable, if the rewrite is right without looking into it.
 
-use super::enumerate::{Bank, Gate, Leaf, common_constants, sort_of};
+use super::enumerate::{Bank, Gate, common_constants, sort_of};
 use super::guard::drawn;
 use super::question::{Label, Point, Question};
 use super::{Effort, Prices};
@@ -324,15 +324,7 @@ fn bank(
     }
 
     let rows = std::iter::once(point).chain(points.iter().step_by(7).take(ROWS));
-    let leaf = |&node: &Id| Leaf {
-        node,
-        values: rows
-            .clone()
-            .map(|point| question.value_at(node, point).bits as u64)
-            .collect(),
-        keeps: 0,
-    };
-    let leaves: Vec<Leaf> = nodes.iter().map(leaf).collect();
+    let leaves = question.leaves(&nodes, &Vec::from_iter(rows));
     let mut bank = Bank::new(&question.claim.arena, gates, &leaves, Vec::new());
     while bank.depth() < 2 && bank.grow(u64::MAX, effort) {}
     bank

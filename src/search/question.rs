@@ -6,6 +6,7 @@
 //! one of them rules out many points.
 
 use super::Effort;
+use super::enumerate::Leaf;
 use crate::eval::batch::{self, Batch, Rows, each_row, has_column};
 use crate::eval::inputs::{Generator, Slot};
 use crate::eval::{self, fold_all, substitute};
@@ -224,6 +225,19 @@ impl Question {
             };
             eval::apply(op, arena.scalar(term), &operands)
         })
+    }
+
+    /// These expressions in the constants as the leaves of a bank, with a row for each of `points`.
+    pub fn leaves(&self, nodes: &[Id], points: &[&Point]) -> Vec<Leaf> {
+        let leaf = |&node: &Id| {
+            let bits = |point: &&Point| self.value_at(node, point).bits as u64;
+            Leaf {
+                node,
+                values: points.iter().map(bits).collect(),
+                keeps: 0,
+            }
+        };
+        nodes.iter().map(leaf).collect()
     }
 
     /// What the witnesses say of each point.

@@ -158,30 +158,20 @@ impl Learner<'_> {
             (verdict @ (Verdict::Proved | Verdict::Tested), _) => verdict,
             _ => return true,
         };
+        let guard = |strength| Guard {
+            condition,
+            verdict,
+            strength,
+        };
         let Some(strength) = self.strength(condition, &mistakes.rejected, effort) else {
-            let strength = Strength::Unknown;
-            self.keep_if_best(
-                Guard {
-                    condition,
-                    verdict,
-                    strength,
-                },
-                effort,
-            );
+            self.keep_if_best(guard(Strength::Unknown), effort);
             return false;
         };
         let missed = match &strength {
             Strength::Misses(point) if is_exact => Some(point.clone()),
             _ => None,
         };
-        self.keep_if_best(
-            Guard {
-                condition,
-                verdict,
-                strength,
-            },
-            effort,
-        );
+        self.keep_if_best(guard(strength), effort);
         let Some(good) = missed else {
             return true;
         };

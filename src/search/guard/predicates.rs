@@ -8,7 +8,7 @@ use super::examples::{MOST_SHOWN, Shown};
 use crate::diagnostic::Cancel;
 use crate::ir::{Arena, Assumptions, Id, Op, Scalar, Signature, Value};
 use crate::rewrite::{self, Detail, Problem, RuleSet};
-use crate::search::enumerate::{Bank, Gate, Leaf, Number, common_constants, sort_of};
+use crate::search::enumerate::{Bank, Gate, Number, common_constants, sort_of};
 use crate::search::question::{Point, Question, Witness};
 use crate::search::{Effort, Prices};
 use rustc_hash::FxHashMap;
@@ -72,15 +72,7 @@ impl Predicates {
     ) -> Predicates {
         let points: Vec<&Point> = shown.good.iter().chain(&shown.bad).collect();
         let leaves = leaves(question, shown, wish);
-        let leaf = |&node: &Id| Leaf {
-            node,
-            values: points
-                .iter()
-                .map(|point| question.value_at(node, point).bits as u64)
-                .collect(),
-            keeps: 0,
-        };
-        let leaves: Vec<Leaf> = leaves.iter().map(leaf).collect();
+        let leaves = question.leaves(&leaves, &points);
         let mut bank = Bank::new(
             &question.claim.arena,
             gates(question, prices),

@@ -13,7 +13,7 @@ use crate::session::arguments::{Arguments, Word};
 use crate::session::checking::written::{Written, names, usual_typing, variables};
 use crate::session::checking::{Guarded, Request, failing_inputs};
 use crate::session::{Answer, Session, moved_to};
-use crate::syntax::Tree;
+use crate::syntax::{Claim, Tree};
 use crate::typing::Declarations;
 
 /// The most operations of a guard that is asked for.
@@ -112,20 +112,26 @@ fn variables_named<'a>(words: &[Word<'a>], claim: &TypedClaim) -> Result<Vec<&'a
     Ok(names)
 }
 
+/// A claim with the session's declarations, and all that may be assumed of it.
+fn in_session(session: &Session, tree: Tree, claim: Claim) -> (Written<'_>, Assumptions) {
+    let assuming = claim.assuming | session.settings.assumptions;
+    let declarations = &session.scope.declarations;
+    let written = Written {
+        tree,
+        claim,
+        declarations,
+    };
+    (written, assuming)
+}
+
 fn solve(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let span = arguments.span();
     let Some(unknowns) = arguments.closing_names("for") else {
         return Err(arguments.expected_at_end("`for` and the variables to solve for"));
     };
     let (tree, claim) = resolve_claim(session, arguments)?;
-    let assuming = claim.assuming | session.settings.assumptions;
-    let declarations = &session.scope.declarations;
-    let typings = Written {
-        tree,
-        claim,
-        declarations,
-    }
-    .typings()?;
+    let (written, assuming) = in_session(session, tree, claim);
+    let typings = written.typings()?;
     let typing = usual_typing(&typings);
     let unknowns = variables_named(&unknowns, typing)?;
 
@@ -141,7 +147,7 @@ fn solve(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     session.cancel.check()?;
 
     let is_assumed =
-        |&id: &_| typings.len() > 1 && !declarations.contains_key(typing.arena.name(id));
+        |&id: &_| typings.len() > 1 && !written.declarations.contains_key(typing.arena.name(id));
     let assumed = variables(typing).into_iter().filter(is_assumed);
     Ok(Answer::Found(Box::new(Found::Values(Solved {
         unknowns: unknowns.iter().map(ToString::to_string).collect(),
@@ -171,16 +177,7 @@ fn guard(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
         (Written::parse(&rule.text, &rule.functions)?, rule.assuming)
     } else {
         let (tree, claim) = resolve_claim(session, arguments)?;
-        let assuming = claim.assuming | session.settings.assumptions;
-        let declarations = &session.scope.declarations;
-        (
-            Written {
-                tree,
-                claim,
-                declarations,
-            },
-            assuming,
-        )
+        in_session(session, tree, claim)
     };
     let typings = written.typings()?;
     let variables = match &asked {
@@ -248,14 +245,8 @@ fn helper_guard(session: &Session, info: &RuleInfo, asked: Option<&[Word]>) -> R
 fn generalize(session: &mut Session, arguments: &mut Arguments) -> Result<Answer> {
     let span = arguments.span();
     let (tree, claim) = resolve_claim(session, arguments)?;
-    let allowed = claim.assuming | session.settings.assumptions;
-    let declarations = &session.scope.declarations;
-    let typings = Written {
-        tree,
-        claim,
-        declarations,
-    }
-    .typings()?;
+    let (written, allowed) = in_session(session, tree, claim);
+    let typings = written.typings()?;
     let typing = std::slice::from_ref(usual_typing(&typings));
 
     let prover = session.prover();
@@ -270,7 +261,7 @@ fn generalize(session: &mut Session, arguments: &mut Arguments) -> Result<Answer
         return Err(error.help("`:guard` looks for a condition under which it holds"));
     }
 
-    let mut functions: Declarations = declarations.clone();
+    let mut functions: Declarations = written.declarations.clone();
     functions.retain(|_, declared| matches!(declared, crate::ir::Declared::Function(_)));
     let general = prover.generalize(&typing[0], assuming, &functions, &*session.host.crew());
     session.cancel.check()?;
