@@ -8,8 +8,8 @@ const chromium = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { e
 
 export default defineConfig({
   outputDir: "../target/tmp/web",
-  timeout: process.env.T ? 40_000 : 120_000,
-  expect: { timeout: Number(process.env.T ?? 30_000) },
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
   forbidOnly: true,
   fullyParallel: true,
   workers: 2,

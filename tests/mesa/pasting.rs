@@ -54,3 +54,9 @@ fn a_wrong_tuple_is_offered_one_of_mesas_helpers() {
         "proved"
     );
 }
+
+#[test]
+fn a_tuple_that_is_wrong_only_on_one_bit_is_offered_no_helper() {
+    let refuted = last_answer(":prove (('ior', ('uge', 1, a), ('ieq', a, 2)), ('uge', 2, a))");
+    assert_eq!(refuted["advice"], "No mark repairs it.");
+}

@@ -59,7 +59,7 @@ fn every_lesson_is_played_with_wrong_answers_hints_and_right_ones() {
         );
         assert_says(
             &run.fields("title", "text")[0],
-            &format!("Lesson {number} of 19"),
+            &format!("Lesson {number} of 20"),
         );
         let outcomes = run.fields("mark", "outcome");
         assert_eq!(
@@ -85,19 +85,19 @@ fn every_lesson_is_played_with_wrong_answers_hints_and_right_ones() {
     }
     let list = home.run(&["learn", "--list", "--json"]).objects("lesson");
     assert!(
-        list.len() == 19
+        list.len() == 20
             && list
                 .iter()
                 .all(|lesson| lesson["solved"] == lesson["exercises"])
     );
     assert_says(&home.run(&["learn"]).out, "You have solved every exercise");
-    assert_eq!(home.run(&["learn", "--list"]).out.lines().count(), 19);
+    assert_eq!(home.run(&["learn", "--list"]).out.lines().count(), 20);
 }
 
 /// The paragraphs speak of these, so the engine has to go on showing them.
 #[test]
 fn each_lesson_shows_what_its_text_points_at() {
-    let points: [&[&str]; 19] = [
+    let points: [&[&str]; 20] = [
         &["= x + 10 : i32", "x * 1 + x * (4 - 4)", "= x : i32"],
         &[
             "f32(n) + x : f32",
@@ -195,6 +195,16 @@ fn each_lesson_shows_what_its_text_points_at() {
             "b = a",
             "is known by `a[i] = v`",
             "return x }",
+        ],
+        &[
+            "no rewrite applies",
+            "= x & (x - 1)",
+            "No form with 1 operation exists",
+            "refuted at x = 4294967295",
+            "m = 205, s = 11",
+            "popcount(c) == 1",
+            "rule shr-shl-to-and",
+            "= x * y + (x & y) * 3",
         ],
     ];
     for (points, number) in points.iter().zip(1..) {

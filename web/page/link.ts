@@ -15,6 +15,13 @@ export function isLink(fragment: string): boolean {
   return LINK.test(fragment);
 }
 
+/** Takes a link out of the address, where a reload would bring its script back. */
+export function dropLink(): void {
+  if (isLink(location.hash)) {
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+}
+
 export async function fragmentOf(script: Script): Promise<string> {
   const deflated = new Blob([JSON.stringify(script)]).stream().pipeThrough(new CompressionStream("deflate-raw"));
   const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());

@@ -45,21 +45,21 @@ export function lastOpen(): Kept | undefined {
   return asKept(ofThisTab.read(OPEN)) ?? keptScripts()[0];
 }
 
-export function noteOpen(kept: Kept): void {
-  ofThisTab.write(OPEN, kept);
+/** Says whether a reload will find it. */
+export function noteOpen(kept: Kept): boolean {
+  return ofThisTab.write(OPEN, kept);
 }
 
 function unique(): string {
   return crypto.getRandomValues(new Uint32Array(2)).join("-");
 }
 
-/** Stores `script` as what became of `earlier`. It gives nothing if the browser would not. */
-export function save(earlier: Kept, script: Script): Kept | undefined {
+/** Stores `script` as what became of `earlier`. If the browser would not, the revision stays. */
+export function save(earlier: Kept, script: Script): Kept {
   const stored = earlier.id === undefined ? undefined : asKept(lasting.read(SCRIPT + earlier.id));
   const isOwn = stored !== undefined && stored.revision === earlier.revision;
   const id = (isOwn ? earlier.id : undefined) ?? unique();
   const kept = { id, revision: unique(), time: Date.now(), script };
   const isStored = lasting.write(SCRIPT + id, { version: VERSION, ...kept });
-  noteOpen(isStored ? kept : { ...earlier, script });
-  return isStored ? kept : undefined;
+  return isStored ? kept : { ...earlier, script };
 }

@@ -2,7 +2,7 @@
 
 import { button, byId, download, element } from "./dom.ts";
 import type { Engine } from "./engine.ts";
-import { fragmentOf } from "./link.ts";
+import { dropLink, fragmentOf } from "./link.ts";
 import { tellOf } from "./messages.ts";
 import type { Catalog, Script } from "./protocol.ts";
 import { discard, keptScripts } from "./shelf.ts";
@@ -14,7 +14,7 @@ export function scriptOfText(text: string): Script {
 
 export function mountToolbar(catalog: Catalog, workbench: Workbench, engine: Engine): void {
   const open = (text: string) => {
-    history.replaceState(null, "", location.pathname + location.search);
+    dropLink();
     workbench.open({ time: 0, script: scriptOfText(text) });
   };
   const handout = async (ending: string) => {
@@ -57,7 +57,7 @@ function keptEntries(workbench: Workbench): HTMLElement[] {
     const time = new Date(kept.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     const remove = () => kept.id && confirm(`Delete "${title}" from this browser?`) && discard(kept.id);
     const open = () => {
-      history.replaceState(null, "", location.pathname + location.search);
+      dropLink();
       workbench.open(kept);
     };
     return element(

@@ -4,7 +4,7 @@ import { Answers } from "./answers.ts";
 import { byId, columns, ofType } from "./dom.ts";
 import { Editor } from "./editor.ts";
 import { type Engine, Failure } from "./engine.ts";
-import { fragmentOf, isLink } from "./link.ts";
+import { dropLink, fragmentOf } from "./link.ts";
 import type { Mark, Script, Switches } from "./protocol.ts";
 import { type Kept, noteOpen, save } from "./shelf.ts";
 import type { Place } from "./views/output.ts";
@@ -86,13 +86,12 @@ export class Workbench {
 
   #change(changed: Partial<Script>, from: number): void {
     const script = { ...this.script, ...changed };
-    const saved = save(this.#kept, script);
-    this.#kept = saved ?? { ...this.#kept, script };
-    if (!saved) {
+    this.#kept = save(this.#kept, script);
+    if (noteOpen(this.#kept)) {
+      dropLink();
+    } else {
       // The address can still carry the script through a reload.
-      void fragmentOf(script).then((fragment) => history.replaceState(null, "", fragment));
-    } else if (isLink(location.hash)) {
-      history.replaceState(null, "", location.pathname + location.search);
+      void fragmentOf(script).then((fragment) => script === this.script && history.replaceState(null, "", fragment));
     }
     this.#run(from);
   }

@@ -69,7 +69,7 @@ test("the keyboard alone writes, steps, explains, allows and takes a lesson", as
   await tabTo(page, editor(page));
   await page.keyboard.press("ControlOrMeta+End");
   await page.keyboard.type("f * 1.0 + 0.0");
-  await expect(results(page)).toHaveText("= f + 0.0 : f32");
+  await expect(results(page)).toHaveText(["= f + 0.0 : f32"]);
 
   await tabTo(page, button(page, "Next step"));
   await page.keyboard.press("Enter");
@@ -81,7 +81,7 @@ test("the keyboard alone writes, steps, explains, allows and takes a lesson", as
   await expect(page.locator(".working")).toContainText("proved");
   await tabTo(page, button(page, "Allow no-signed-zero"));
   await page.keyboard.press("Enter");
-  await expect(results(page)).toHaveText("= f : f32");
+  await expect(results(page)).toHaveText(["= f : f32"]);
 
   await tabTo(page, page.getByRole("link", { name: "Course" }));
   await page.keyboard.press("Enter");

@@ -1,5 +1,6 @@
 // Links, reloads, tabs, storage and files.
 
+import { inflateRawSync } from "node:zlib";
 import {
   answered,
   button,
@@ -21,6 +22,10 @@ import {
 const LINK_OF_VERSION_1 =
   "./#v1.RY5BTgMxDEWvYnmBWphUpV2RCq7AAZgurIxTImWS0ThRI6q5O7FYsLL95f__e2DhVtCit-DPpws0C_V8GpONmSaYQ-LDWiPLmDy8wPFwHFODZ3jTYWDX4AlM248JB5R7KO6bBe0DSaTOjPYLUzYSbokn88NrxuuALos2uqV2E6db7-inUKkrFe7aFCiy058lMpWuLD2P5dN7TYzBzXjdBvQh_rX9Y3aPTpjWvJiY7yzFAikpKSnt4f0DdN2p-Krg2_YL";
 
+function scriptOf(fragment: string): unknown {
+  return JSON.parse(inflateRawSync(Buffer.from(fragment.slice("#v1.".length), "base64url")).toString());
+}
+
 test("a link of version 1 opens with its switches and files", async ({ page }) => {
   await page.goto(LINK_OF_VERSION_1);
   await expect(results(page)).toHaveText(["= f : f32", "= (x << 3) + x : u32", "= x & (x - 1) : u32"]);
@@ -37,7 +42,7 @@ test("a shared link opens the same in another browser", async ({ page, browser }
 
   const other = await browser.newPage();
   await other.goto(await page.getByLabel("Link", { exact: true }).inputValue());
-  await expect(results(other)).toHaveText("= 0.0f32 : f32");
+  await expect(results(other)).toHaveText(["= 0.0f32 : f32"]);
   expect(await scriptText(other)).toBe("f: f32 # größer 😀\nf * 0.0");
   await other.close();
 });
@@ -65,8 +70,8 @@ test("a reload loses nothing, and neither do two tabs on one script", async ({ p
   await typeAtEnd(page, " + 1");
 
   await Promise.all([page.reload(), second.reload()]);
-  await expect(results(page)).toHaveText("= x + 1 : u8");
-  await expect(results(second)).toHaveText("= x + 2 : u8");
+  await expect(results(page)).toHaveText(["= x + 1 : u8"]);
+  await expect(results(second)).toHaveText(["= x + 2 : u8"]);
   await expect(page.getByLabel("no-nan")).toBeChecked();
 
   await pick(page, "Examples", "First steps");
@@ -87,9 +92,9 @@ test("blocked storage gets a message, and a reload still keeps the text", async 
   await open(page, "y: i8\n");
   await expect(page.getByRole("alert")).toContainText("does not let the page store");
   await typeAtEnd(page, "y * 1");
-  await expect(results(page)).toHaveText("= y : i8");
+  await expect.poll(() => scriptOf(new URL(page.url()).hash)).toMatchObject({ text: "y: i8\ny * 1" });
   await page.reload();
-  await expect(results(page)).toHaveText("= y : i8");
+  await expect(results(page)).toHaveText(["= y : i8"]);
 });
 
 test("full storage gets a message, and a reload still keeps the text", async ({ page }) => {
@@ -105,9 +110,9 @@ test("full storage gets a message, and a reload still keeps the text", async ({ 
   });
   await typeAtEnd(page, "y * 1");
   await expect(page.getByRole("alert")).toContainText("storage is full");
-  await expect(results(page)).toHaveText("= y : i8");
+  await expect(results(page)).toHaveText(["= y : i8"]);
   await page.reload();
-  await expect(results(page)).toHaveText("= y : i8");
+  await expect(results(page)).toHaveText(["= y : i8"]);
 });
 
 test("a script opens as people save it, with the rules that it loads", async ({ page }) => {
@@ -116,7 +121,7 @@ test("a script opens as people save it, with the rules that it loads", async ({ 
     "mine.pleat": Buffer.from("\ufeff# größer\r\n:load mine.rules\r\nx - (x & -x)\r\n", "utf16le"),
     "mine.rules": "\ufeffrule drop: a - (a & -a) => a & (a - 1)\r\n",
   });
-  await expect(results(page)).toHaveText("= x & (x - 1) : i32");
+  await expect(results(page)).toHaveText(["= x & (x - 1) : i32"]);
   await expect(editor(page)).toContainText("größer");
 });
 

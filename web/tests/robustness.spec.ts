@@ -22,10 +22,10 @@ const MARKUP = `<img src=x onerror="alert(1)"><script>alert(1)</script>`;
 
 test("long work can be stopped, with the text and earlier answers intact", async ({ page }) => {
   await page.goto(linkTo({ text: ENDLESS }));
-  await expect(results(page)).toHaveText("= a : u64");
+  await expect(results(page)).toHaveText(["= a : u64"]);
   await button(page, "Stop").click();
   await expect(page.locator(".complaint")).toContainText("this was stopped");
-  await expect(results(page)).toHaveText("= a : u64");
+  await expect(results(page)).toHaveText(["= a : u64"]);
   expect(await scriptText(page)).toBe(ENDLESS);
 });
 
@@ -36,6 +36,7 @@ test("a change to long work does not wait for it", async ({ page }) => {
   // The line wraps, and the first press goes only to the start of its last row.
   await page.keyboard.press("Shift+Home");
   await page.keyboard.press("Shift+Home");
+  await page.keyboard.press("Backspace");
   await page.keyboard.type("b * 1");
   await expect(results(page)).toHaveText(["= a : u64", "= b : u64"]);
   await expect(button(page, "Stop")).toBeHidden();
@@ -51,7 +52,7 @@ test("a crash gets a message, and the engine starts afresh", async ({ page }) =>
   await page.getByLabel("no-nan").check();
   await expect(page.locator(".complaint")).toContainText("the engine broke down");
   await button(page, "Run again").click();
-  await expect(results(page)).toHaveText("= x : i32");
+  await expect(results(page)).toHaveText(["= x : i32"]);
 });
 
 for (const [what, nested] of Object.entries({

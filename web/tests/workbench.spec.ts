@@ -88,11 +88,11 @@ test("the switches bear on the answers, and a held-back note can be allowed", as
 
 test("each dialect reads its own language", async ({ page }) => {
   await open(page, "-7 / 2");
-  await expect(results(page)).toHaveText(/^= -3 /);
+  await expect(results(page)).toHaveText([/^= -3 /]);
   await page.getByLabel("Dialect").selectOption("python");
-  await expect(results(page)).toHaveText(/^= -3\.5 /);
+  await expect(results(page)).toHaveText([/^= -3\.5 /]);
   await open(page, "unsigned n; /* a\ncomment */ n % 8u", { dialect: "c" });
-  await expect(results(page)).toHaveText("= n & 7 : u32");
+  await expect(results(page)).toHaveText(["= n & 7 : u32"]);
 });
 
 test("a function's passes can be stepped through and turned off", async ({ page }) => {

@@ -96,6 +96,11 @@ impl Transform {
                 let mut guarded = self.clone();
                 guarded.nodes[at].conditions.push(Condition::Helper(helper));
                 if let Some(standing) = inquiry.ask_about(&guarded).standing() {
+                    // This one holds of every integer. Like any helper it leaves out the size of one bit, which is no repair.
+                    let count = |rule: &Transform| rule.cases(dialect).map_or(0, |all| all.len());
+                    if helper.name == "is_a_number" && count(&guarded) < count(self) {
+                        return None;
+                    }
                     return Some(HelperGuard {
                         variable: variable.to_owned(),
                         helper: helper.name,
