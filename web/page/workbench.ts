@@ -167,6 +167,7 @@ export class Workbench {
   #placeOf(position: number): Place {
     return {
       engine: this.#engine,
+      generation: this.#engine.generation,
       width: this.#width,
       follow: (statement) => {
         const [, end = 0] = this.#places[position] ?? [];

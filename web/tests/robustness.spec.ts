@@ -27,6 +27,10 @@ test("long work can be stopped, with the text and earlier answers intact", async
   await expect(page.locator(".complaint")).toContainText("this was stopped");
   await expect(results(page)).toHaveText(["= a : u64"]);
   expect(await scriptText(page)).toBe(ENDLESS);
+
+  await button(page, "Next step").click();
+  await button(page, "Explain").click();
+  await expect(page.locator(".working")).toContainText("The engine was stopped");
 });
 
 test("a change to long work does not wait for it", async ({ page }) => {

@@ -68,7 +68,7 @@ export class Course {
     this.#paintList();
 
     const source = this.#files.get(name) ?? { name };
-    const place = { engine: this.#engine, width: columns(this.#pane) };
+    const place = { engine: this.#engine, generation: this.#engine.generation, width: columns(this.#pane) };
     this.#pane.ariaBusy = "true";
     const found = await this.#engine.ask("lesson", { source, width: place.width }).catch((error: Failure) => error);
     if (name !== this.#name) {

@@ -120,7 +120,7 @@ export class Exercise {
     const marks: HTMLElement[] = [];
     for (const response of reply.responses) {
       if (response.kind === "position") {
-        const place = { ...this.#place, follow: (text: string) => this.#send({ kind: "typed", text }) };
+        const place = { ...this.#placeNow(), follow: (text: string) => this.#send({ kind: "typed", text }) };
         this.#position.replaceChildren(...response.outputs.map((output) => paintOutput(output, place)));
       } else if (response.kind === "hint") {
         this.#hints.append(...this.#paint(response));
@@ -134,9 +134,13 @@ export class Exercise {
     return reply;
   }
 
+  #placeNow(): Place {
+    return { ...this.#place, generation: this.#place.engine.generation };
+  }
+
   #paint(response: Response): HTMLElement[] {
     if ("outputs" in response) {
-      return response.outputs.map((output) => paintOutput(output, this.#place));
+      return response.outputs.map((output) => paintOutput(output, this.#placeNow()));
     }
     const label = element("strong", { class: response.style ?? "caution" }, response.label);
     const text = element(response.kind === "solution" ? "code" : "span", {}, ...spans(response.text));

@@ -12,7 +12,8 @@ import { optimization, trace } from "./trace.ts";
 export type Place = Omit<Surroundings, "paint">;
 
 export function paintOutput({ id, view, complaints, origin }: Output, place: Place): HTMLElement {
-  const paint = (other: Output) => paintOutput(other, { engine: place.engine, width: place.width });
+  const { engine, generation, width } = place;
+  const paint = (other: Output) => paintOutput(other, { engine, generation, width });
   return element(
     "div",
     { class: "output", "data-kind": view?.kind },

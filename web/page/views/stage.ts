@@ -11,14 +11,12 @@ export class Stage {
 
   readonly #output: number;
   readonly #around: Surroundings;
-  readonly #generation: number;
   #wanted: { frame: number; text: HTMLElement | undefined } | undefined;
   #isInSight = false;
 
   constructor(output: number, around: Surroundings) {
     this.#output = output;
     this.#around = around;
-    this.#generation = around.engine.generation;
     const observer = new IntersectionObserver(
       (entries) => {
         if (entries.some((entry) => entry.isIntersecting)) {
@@ -59,8 +57,8 @@ export class Stage {
   /** The frame's picture, or why there is none. */
   async #inspect(frame: number): Promise<Inspection | string> {
     const GONE = "The engine was stopped. Run this again to see its graph.";
-    const { engine } = this.#around;
-    if (engine.generation !== this.#generation) {
+    const { engine, generation } = this.#around;
+    if (engine.generation !== generation) {
       return GONE;
     }
     const found = await engine.ask("inspect", { output: this.#output, frame }).catch(() => GONE);

@@ -1,6 +1,6 @@
 // One step in a list: its rule, what it gave, and why. It can be opened for its working and its proof.
 
-import { button, element, spans } from "../dom.ts";
+import { button, columns, element, spans } from "../dom.ts";
 import { tellOf } from "../messages.ts";
 import type { Frame } from "../protocol.ts";
 import type { Surroundings } from "./surroundings.ts";
@@ -46,10 +46,15 @@ function explainer(statement: string, output: number, around: Surroundings): HTM
   const toggle = async () => {
     working.hidden = !working.hidden;
     opener.ariaExpanded = String(!working.hidden);
-    if (!working.hasChildNodes()) {
-      const outputs = await around.engine.ask("aside", { output, statement, width: around.width });
-      working.replaceChildren(...outputs.map(around.paint));
+    if (working.hasChildNodes()) {
+      return;
     }
+    if (around.engine.generation !== around.generation) {
+      working.append("The engine was stopped. Run this again to open its steps.");
+      return;
+    }
+    const outputs = await around.engine.ask("aside", { output, statement, width: columns(working) });
+    working.replaceChildren(...outputs.map(around.paint));
   };
   const opener = button("Explain", () => void toggle().catch(tellOf), { class: "explain", "aria-expanded": "false" });
   return [opener, working];

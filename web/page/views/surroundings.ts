@@ -6,6 +6,8 @@ import type { Action, Output } from "../protocol.ts";
 
 export interface Surroundings {
   engine: Engine;
+  /** That of the engine when it gave the view. A later one has other answers under the same ids. */
+  generation: number;
   /** In characters. */
   width: number;
   /** Paints what a view has asked the engine for. */
