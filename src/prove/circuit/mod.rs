@@ -15,11 +15,13 @@ mod blast;
 mod divider;
 mod float;
 mod multiplier;
+mod parity;
 mod shifter;
 pub mod words;
 
 pub use blast::{Blasted, Detail, blast};
 
+use parity::Parities;
 use rustc_hash::FxHashMap;
 use std::ops::Not;
 
@@ -97,6 +99,7 @@ impl Gate {
 pub struct Circuit {
     gates: Vec<Gate>,
     shared: FxHashMap<Gate, Bit>,
+    parities: Parities,
 }
 
 impl Default for Circuit {
@@ -104,6 +107,7 @@ impl Default for Circuit {
         Circuit {
             gates: vec![Gate::False],
             shared: FxHashMap::default(),
+            parities: Parities::default(),
         }
     }
 }
@@ -117,7 +121,11 @@ impl Circuit {
     pub fn inputs(&mut self, width: usize) -> Bits {
         let first = self.gates.len();
         self.gates.resize(first + width, Gate::Input);
-        (first..first + width).map(Bit::of_gate).collect()
+        let word: Bits = (first..first + width).map(Bit::of_gate).collect();
+        for &input in &word {
+            self.parities.add_input(input);
+        }
+        word
     }
 
     pub fn and(&mut self, a: Bit, b: Bit) -> Bit {
@@ -145,9 +153,22 @@ impl Circuit {
         } else if first == second {
             Bit::FALSE
         } else {
-            self.share(Gate::Xor([first, second]))
+            self.share_xor([first, second])
         };
         plain.negated_if(a.is_negated() != b.is_negated())
+    }
+
+    /// An exclusive or of inputs alone is shared with any other of the same inputs.
+    fn share_xor(&mut self, operands: [Bit; 2]) -> Bit {
+        let Some(inputs) = self.parities.of_xor(operands) else {
+            return self.share(Gate::Xor(operands));
+        };
+        if let Some(known) = self.parities.wire(inputs) {
+            return known;
+        }
+        let wire = self.share(Gate::Xor(operands));
+        self.parities.add(wire, inputs);
+        wire
     }
 
     /// `condition ? then : otherwise`. In the canonical form, neither of the first two is negated.

@@ -95,6 +95,17 @@ fn right_claims_are_proved() {
 }
 
 #[test]
+fn parities_are_equal_in_any_order() {
+    let verdict = |text: &str| outcome(text).verdict;
+    let reversed = "popcount(bitreverse((a: u64))) & 1 => popcount(a) & 1";
+    let split = "popcount((a: u64) ^ b) & 1 => (popcount(a) + popcount(b)) & 1";
+    let short_of_a_bit = "popcount((a: u64) ^ b) & 1 => (popcount(a) + popcount(b << 1)) & 1";
+    assert_eq!(verdict(reversed), Verdict::Proved);
+    assert_eq!(verdict(split), Verdict::Proved);
+    assert_eq!(verdict(short_of_a_bit), Verdict::Refuted);
+}
+
+#[test]
 fn wrong_claims_are_refuted_with_sides_that_differ() {
     for text in WRONG {
         let outcome = Claim::parse(text).prove(&Settings::new(Budget::QUICK));
