@@ -44,6 +44,10 @@ pub fn reservations(best: &Best) -> Vec<String> {
     }
     if best.is_interrupted {
         sentences.push("The search was stopped, and this is its best so far.".to_owned());
+    } else if let Some(form) = &best.unproved {
+        sentences.push(format!(
+            "{form} is cheaper and passed every test, but is not taken without a proof."
+        ));
     } else if !extent.is_least && best.forbidden.is_empty() {
         sentences.push("A cheaper form may lie beyond the search.".to_owned());
     }
@@ -95,6 +99,9 @@ pub fn with_best<'a>(object: Object<'a>, best: &Best) -> Object<'a> {
         .with("operations", spellings(&extent.operations))
         .with("constants", constants(&extent.constants))
         .with_any("forbidden", spellings(&best.forbidden));
+    if let Some(form) = &best.unproved {
+        object = object.with("unproved", form.as_str());
+    }
     if best.is_interrupted {
         object = object.with("interrupted", true);
     }

@@ -71,6 +71,23 @@ fn a_form_that_is_wrong_on_one_input_is_not_taken() {
 }
 
 #[test]
+fn a_form_that_lacks_a_proof_is_named_and_not_taken() {
+    let input = "popcount(x & y) + popcount(x | y) - popcount(y)";
+    let found = asked(&format!(":best {input}"));
+    assert_eq!(found["result"], input);
+    assert_eq!(found["unproved"], "popcount(x)");
+    assert_eq!(found["least"], false);
+    assert_eq!(asked(":best x & (x - 1)").get("unproved"), None);
+}
+
+#[test]
+fn a_division_comes_in_only_on_request() {
+    let input = "mulhi(x, 0xaaaaaaab) >> 1";
+    assert_best(&format!(":best {input}"), input);
+    assert_best(&format!(":best {input} with /"), "x / 3");
+}
+
+#[test]
 fn the_answer_is_the_same_on_any_number_of_cores() {
     let script = "x, y: u16; :best (x & y) + ((x ^ y) >> 1) + ((x ^ y) & 1)";
     let on = |threads: &str| {

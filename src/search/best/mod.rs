@@ -28,6 +28,7 @@ use crate::diagnostic::Result;
 use crate::ir::{Arena, Assumption, Assumptions, Families, Id, Op, Value};
 use crate::prove::Verdict;
 use crate::rewrite::{self, Detail, Problem, RuleSet, Trace};
+use crate::syntax::print;
 use referee::Referee;
 use samples::Premise;
 use scalars::StandIns;
@@ -47,6 +48,8 @@ pub struct Best {
     pub is_interrupted: bool,
     /// The result's operations that the user did not allow.
     pub forbidden: Vec<Op>,
+    /// A cheaper form that the prover could neither prove nor refute, as text.
+    pub unproved: Option<String>,
 }
 
 /// How far the search went without finding anything cheaper.
@@ -68,6 +71,8 @@ struct Route {
     /// Whether those others are all proved.
     is_proved: bool,
     exhausted: Option<Exhausted>,
+    /// The forms that were dismissed for want of a proof.
+    unproved: Vec<Id>,
 }
 
 impl Route {
@@ -77,6 +82,7 @@ impl Route {
             trace,
             is_proved: true,
             exhausted: None,
+            unproved: Vec::new(),
         }
     }
 }
@@ -115,6 +121,7 @@ pub fn best(
         verdict: verdict::of(&route, effort.budget),
         extent: optimizer.extent(&route),
         forbidden,
+        unproved: optimizer.cheapest_unproved(&route),
     };
     Ok((route.trace, best))
 }
@@ -194,8 +201,13 @@ impl Superoptimizer<'_> {
             steps,
             is_proved,
             exhausted,
+            referee: Referee { unproved, .. },
             ..
         } = sweeps;
+        for form in unproved {
+            let form = stand_ins.reveal(&mut trace.arena, form);
+            route.unproved.push(form);
+        }
         route.is_proved &= is_proved;
         route.exhausted = exhausted.filter(|_| is_whole_premise);
 
@@ -206,6 +218,14 @@ impl Superoptimizer<'_> {
             trace.add_step(step, &self.rules, self.detail);
         }
         has_found
+    }
+
+    fn cheapest_unproved(&self, route: &Route) -> Option<String> {
+        let arena = &route.trace.arena;
+        let cost = |form: Id| self.prices.of(arena, form);
+        let forms = route.unproved.iter().copied();
+        let cheapest = forms.min_by_key(|&form| cost(form))?;
+        (cost(cheapest) < self.cost(&route.trace)).then(|| print(arena, cheapest))
     }
 
     fn extent(&self, route: &Route) -> Extent {

@@ -13,6 +13,8 @@ use rustc_hash::FxHashSet;
 /// A change to a part gets one share in this many of a proof's budget, and one to the whole a larger one.
 const SHARE_OF_A_PART: u64 = 32;
 const SHARE_OF_THE_WHOLE: u64 = 6;
+/// The most operations of a form that is worth naming though it is not proved.
+const LARGEST_UNPROVED: usize = 12;
 
 /// A part, and a cheaper form that the prover has passed.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +43,8 @@ pub struct Referee<'a> {
     pub users: Users,
     pub samples: Samples,
     pub prices: &'a Prices,
+    /// Short forms of the whole that passed every test, and were dismissed for want of a proof.
+    pub unproved: Vec<Id>,
     premise: Premise,
     /// The changes on which the prover has spent its budget in vain.
     undecided: FxHashSet<(Id, Id)>,
@@ -60,6 +64,7 @@ impl<'a> Referee<'a> {
             samples: Samples::new(arena, root, premise),
             arena,
             prices,
+            unproved: Vec::new(),
             premise,
             undecided: FxHashSet::default(),
         }
@@ -114,6 +119,12 @@ impl<'a> Referee<'a> {
                 .add(self.arena, self.root, self.premise, &input)
         {
             return Ruling::Wrong(row);
+        }
+        if verdict == Verdict::Tested
+            && !effort.cancel.is_set()
+            && self.arena.count_operations(whole) <= LARGEST_UNPROVED
+        {
+            self.unproved.push(whole);
         }
         self.undecided.insert((before, after));
         Ruling::Dismissed
