@@ -95,3 +95,15 @@ fn a_faulty_request_is_refused() {
         assert_eq!(reply["refusal"]["severity"], "error", "{request}");
     }
 }
+
+#[test]
+fn a_move_that_is_not_listed_is_still_a_move() {
+    let text = ":set steps 0\nx: u8\n:step x + 0";
+    let (_, cells) = run(&mut Notebook::default(), json!({"text": text}));
+    let view = &cells[2]["outputs"][0]["view"];
+    assert_eq!(
+        view["notes"],
+        json!(["… and 1 more move; :set steps all shows them"])
+    );
+    assert_eq!(view["actions"][0]["statement"], ":run");
+}

@@ -248,6 +248,13 @@ pub struct State {
     pub assumed: Assumed,
 }
 
+impl State {
+    /// How many moves there are, listed or not.
+    pub fn move_count(&self) -> usize {
+        self.moves.kept.len() + self.moves.omitted
+    }
+}
+
 /// One step, opened by `:explain`.
 #[derive(Debug)]
 pub struct Explanation {

@@ -18,10 +18,10 @@ pub fn state(page: &mut Page, state: &State, rules: &RuleSet) {
     if !state.expansions.kept.is_empty() {
         let offer = "The optimizer would not multiply out here, but you can:";
         page.paragraph(MARGIN, Style::Faint, offer);
-        let first_number = state.moves.kept.len() + state.moves.omitted + 1;
+        let first_number = state.move_count() + 1;
         moves(page, &state.arena, &state.expansions, first_number, rules);
     }
-    if state.depth == 0 && has_moves(state) {
+    if state.depth == 0 && state.move_count() > 0 {
         page.paragraph(MARGIN, Style::Faint, COMMANDS);
     }
 }
@@ -32,7 +32,7 @@ pub fn position(page: &mut Page, state: &State, rules: &RuleSet) {
 
     let text = print(&state.arena, state.whole);
     let ty = state.arena.ty(state.whole).to_string();
-    if !has_moves(state) {
+    if state.move_count() == 0 {
         let steps = counted(state.depth, "step");
         let remark = if state.expansions.kept.is_empty() {
             format!("no move is left, after {steps}")
@@ -51,10 +51,6 @@ pub fn position(page: &mut Page, state: &State, rules: &RuleSet) {
     typed_text(page, &text, &ty);
     page.end();
     moves(page, &state.arena, &state.moves, 1, rules);
-}
-
-fn has_moves(state: &State) -> bool {
-    state.moves.kept.len() + state.moves.omitted > 0
 }
 
 fn steps_just_made(page: &mut Page, state: &State, rules: &RuleSet) {

@@ -92,7 +92,7 @@ pub fn stepper(state: &State, context: Context) -> Value {
     let steps = state.progress.steps.kept.iter().zip(first_number..);
     let frames = steps.map(|(step, number)| frame(arena, step, number, None, rules));
 
-    let first_expansion = state.moves.kept.len() + state.moves.omitted + 1;
+    let first_expansion = state.move_count() + 1;
     let mut moves = offers(arena, &state.moves, 1, rules);
     moves.extend(offers(arena, &state.expansions, first_expansion, rules));
     let mut notes = Vec::from_iter(narration::assumed_types(&state.assumed));
@@ -107,7 +107,7 @@ pub fn stepper(state: &State, context: Context) -> Value {
     });
     let position = Position {
         depth: state.depth,
-        has_moves: !state.moves.kept.is_empty(),
+        has_moves: state.move_count() > 0,
         frames: frames.collect(),
         now,
         moves,
