@@ -70,6 +70,11 @@ impl Diagnostic {
     }
 }
 
+/// An error or a warning that is about no statement.
+pub fn placeless(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Span::default(), message)
+}
+
 /// The known name that a typing slip most likely turned into `name`.
 pub fn closest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<String> {
     const LONGEST_NAME: usize = 64;

@@ -21,7 +21,7 @@ mod repl;
 mod script;
 mod solver;
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, placeless};
 use crate::session::{Host, Report, Session};
 use files::Files;
 use flags::{Flags, Input, Task};
@@ -49,11 +49,6 @@ impl Stop {
     fn refused(message: impl Into<String>) -> Stop {
         Stop::Refused(placeless(message))
     }
-}
-
-/// An error or a warning that is about no statement.
-fn placeless(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(Span::default(), message)
 }
 
 /// Runs the `pleat` command with the arguments of this process.

@@ -3,11 +3,11 @@
 //! Nothing is kept of an attempt: the page sends the hints and the moves so far with each new line.
 //! So a reload, or an engine that was stopped, takes a student back to just where they were.
 
+use super::Reply;
 use super::files::{self, OpenFiles, Texts};
 use super::outputs::{Output, Outputs, painted};
 use super::switches::{self, Switches};
-use super::{Reply, refusal};
-use crate::diagnostic::{Cancel, Diagnostic, Result, excerpt};
+use crate::diagnostic::{Cancel, Diagnostic, Result, excerpt, placeless};
 use crate::render::teaching::{lesson as notices, sheet};
 use crate::render::views::{self, code, prose};
 use crate::session::Source as File;
@@ -44,14 +44,14 @@ impl Source {
         files::open(&self.files);
         let built_in = || course::find(&self.name).map(|position| LESSONS[position].text);
         let Some(text) = self.text.as_deref().or_else(built_in) else {
-            return Err(refusal(format!(
+            return Err(placeless(format!(
                 "there is no lesson called `{}`",
                 excerpt(&self.name)
             )));
         };
         let lesson = Lesson::read(text).map_err(|fault| self.refusal(fault))?;
         if lesson.parts.is_empty() {
-            return Err(refusal(format!(
+            return Err(placeless(format!(
                 "{} holds no paragraph, statement or exercise",
                 self.name
             )));
@@ -135,7 +135,7 @@ pub fn attempt(
     let lesson = source.read()?;
     let exercise = lesson.exercises().find(|exercise| exercise.name == name);
     let exercise =
-        exercise.ok_or_else(|| refusal(format!("no exercise is called `{}`", excerpt(name))))?;
+        exercise.ok_or_else(|| placeless(format!("no exercise is called `{}`", excerpt(name))))?;
     let mut attempt = Attempt::new(source.judge(exercise)?);
     let mut responses = Vec::from_iter(attempt.start());
     for line in lines {

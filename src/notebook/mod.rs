@@ -17,7 +17,7 @@ mod transcript;
 #[cfg(test)]
 mod tests;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, placeless};
 use crate::render::views;
 use outputs::Outputs;
 use script::{Document, Script};
@@ -101,7 +101,7 @@ impl Notebook {
     /// Gives `{"reply": …}`, or `{"refusal": …}` with a complaint.
     pub fn handle(&mut self, request: &str) -> String {
         let unreadable =
-            |error: serde_json::Error| refusal(format!("the request is faulty: {error}"));
+            |error: serde_json::Error| placeless(format!("the request is faulty: {error}"));
         let reply = serde_json::from_str(request)
             .map_err(unreadable)
             .and_then(|request| self.reply(request));
@@ -147,8 +147,4 @@ impl Notebook {
             Request::Progress { stored, change } => progress::update(stored.as_deref(), change),
         }
     }
-}
-
-fn refusal(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(Default::default(), message)
 }

@@ -1,7 +1,8 @@
 //! The answers that are on the page, each with the session that gave it, so that it can be asked more of.
 
+use super::Reply;
 use super::files::{self, OpenFiles};
-use super::{Reply, refusal};
+use crate::diagnostic::{Diagnostic, Result, excerpt, placeless};
 use crate::render::handout::{LastTrace, export};
 use crate::render::views;
 use crate::session::commands::pictures::Picture;
@@ -78,9 +79,9 @@ impl Outputs {
         outputs
     }
 
-    fn get(&self, id: u32) -> crate::diagnostic::Result<Rc<Output>> {
+    fn get(&self, id: u32) -> Result<Rc<Output>> {
         let found = self.by_id.get(&id).and_then(Weak::upgrade);
-        found.ok_or_else(|| refusal("that answer is no longer at hand; run the script again"))
+        found.ok_or_else(|| placeless("that answer is no longer at hand; run the script again"))
     }
 
     pub fn inspect(&self, id: u32, frame: usize) -> Reply {
@@ -113,23 +114,22 @@ impl Output {
         last.keep(self.report.clone(), (&self.session).into());
     }
 
+    /// Its warnings and its error, each with its severity.
+    pub fn complaints(&self) -> impl Iterator<Item = (&Diagnostic, &'static str)> {
+        let warnings = self.report.warnings.iter().map(|own| (own, "warning"));
+        let error = self.report.answer.as_ref().err();
+        warnings.chain(error.map(|own| (own, "error")))
+    }
+
     pub fn json(&self, width: usize) -> Value {
         let Report {
             answer,
-            warnings,
             source,
             statement,
+            ..
         } = &*self.report;
-        let mut complaints: Vec<Value> = warnings
-            .iter()
-            .map(|own| views::complaint(own, "warning"))
-            .collect();
-        complaints.extend(
-            answer
-                .as_ref()
-                .err()
-                .map(|error| views::complaint(error, "error")),
-        );
+        let complaints = self.complaints();
+        let complaints = complaints.map(|(own, severity)| views::complaint(own, severity));
         let mut view = answer
             .as_ref()
             .ok()
@@ -140,11 +140,11 @@ impl Output {
         json!({
             "id": self.id,
             "view": view,
-            "complaints": complaints,
+            "complaints": complaints.collect::<Value>(),
             // What comes from a loaded file says where.
             "origin": (!source.is_empty()).then(|| json!({
                 "place": format!("{source}:{}", statement.line),
-                "statement": views::code(&crate::diagnostic::excerpt(statement.text())),
+                "statement": views::code(&excerpt(statement.text())),
             })),
         })
     }

@@ -1,6 +1,7 @@
 //! Changes the progress that the page stores. Its text is that of `progress.json`.
 
-use super::{Reply, refusal};
+use super::Reply;
+use crate::diagnostic::placeless;
 use crate::teach::course::{self, BuiltIn, LESSONS};
 use crate::teach::{Lesson, Progress, Unusable};
 use serde::Deserialize;
@@ -49,7 +50,7 @@ pub fn update(stored: Option<&str>, change: Option<Change>) -> Reply {
         Some(Change::Finish { lesson }) => progress.finish(&lesson),
         Some(Change::Import { text }) => {
             let unusable = |unusable| {
-                refusal(format!(
+                placeless(format!(
                     "that file holds no progress to import: {}",
                     in_words(unusable)
                 ))
@@ -64,7 +65,7 @@ pub fn update(stored: Option<&str>, change: Option<Change>) -> Reply {
         Some(json!({"name": built_in.name, "title": lesson.title, "exercises": names}))
     };
     Ok(json!({
-        "text": progress.text().map_err(|error| refusal(error.to_string()))?,
+        "text": progress.text().map_err(|error| placeless(error.to_string()))?,
         "fault": fault,
         "lessons": LESSONS.iter().filter_map(listed).collect::<Value>(),
         "next": course::next(&progress).map(|position| LESSONS[position].name),

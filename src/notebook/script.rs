@@ -3,12 +3,12 @@
 //! Each statement that has run is a *cell*, which keeps the session after it. When the script
 //! changes, the cells before the first changed statement stay, and the page keeps their answers.
 
+use super::Reply;
 use super::files::{self, Texts};
 use super::offsets::{self, Offsets};
 use super::outputs::{Output, Outputs, painted};
 use super::switches::{self, Switches};
-use super::{Reply, refusal};
-use crate::diagnostic::{Diagnostic, excerpt};
+use crate::diagnostic::{excerpt, placeless};
 use crate::render::styled::Style;
 use crate::render::{highlighting, views};
 use crate::session::completion::Completion;
@@ -68,7 +68,7 @@ impl Script {
 
     fn take(&mut self, document: Document, width: usize) -> Reply {
         let too_large = |limit: &str| {
-            let error = refusal(format!("this script passes the page's limit of {limit}"));
+            let error = placeless(format!("this script passes the page's limit of {limit}"));
             error.help("the pleat command has no such limit")
         };
         if document.text.len() > LONGEST_SCRIPT {
@@ -151,14 +151,10 @@ impl Script {
     fn marks(&self, position: usize) -> Value {
         let statement = &self.statements[position];
         let mut marks = Vec::new();
-        for report in self.cells[position]
-            .outputs
-            .iter()
-            .map(|output| &output.report)
-        {
-            let mut add = |diagnostic: &Diagnostic, severity: &str| {
+        for output in &self.cells[position].outputs {
+            for (diagnostic, severity) in output.complaints() {
                 // One from a loaded file has no place here but the statement that loads it.
-                let span = if report.source.is_empty() {
+                let span = if output.report.source.is_empty() {
                     diagnostic.span
                 } else {
                     statement.span()
@@ -169,17 +165,7 @@ impl Script {
                     "severity": severity,
                     "message": diagnostic.full_message(),
                 }));
-            };
-            report
-                .warnings
-                .iter()
-                .for_each(|warning| add(warning, "warning"));
-            report
-                .answer
-                .as_ref()
-                .err()
-                .into_iter()
-                .for_each(|error| add(error, "error"));
+            }
         }
         marks.into()
     }

@@ -1,8 +1,7 @@
 //! The page's switches, which do what the command's flags do.
 
 use super::files::OpenFiles;
-use super::refusal;
-use crate::diagnostic::{Result, excerpt};
+use crate::diagnostic::{Result, excerpt, placeless};
 use crate::ir::Assumptions;
 use crate::program::passes::Pass;
 use crate::rewrite::{Costs, RuleSet};
@@ -52,7 +51,8 @@ fn chosen<T>(
     name: &Option<String>,
     find: fn(&str) -> Option<T>,
 ) -> Result<Option<T>> {
-    let unknown = |name: &str| refusal(format!("there is no {switch} called `{}`", excerpt(name)));
+    let unknown =
+        |name: &str| placeless(format!("there is no {switch} called `{}`", excerpt(name)));
     name.as_deref()
         .map(|name| find(name).ok_or_else(|| unknown(name)))
         .transpose()

@@ -1,8 +1,9 @@
 //! A whole script's answers as one document: what `pleat --format` or `pleat --json` writes of it.
 
+use super::Reply;
 use super::files;
 use super::script::Document;
-use super::{Reply, refusal};
+use crate::diagnostic::placeless;
 use crate::render::handout::{Format, Prose, Section, Writer};
 use crate::render::json;
 use crate::session::commands::pictures::Picture;
@@ -29,7 +30,7 @@ struct Transcript {
 pub fn write(document: &Document, ending: &str) -> Reply {
     let writer = match ending {
         JSON => None,
-        _ => Writer::new(Format::of_file(&format!(".{ending}")).map_err(refusal)?),
+        _ => Writer::new(Format::of_file(&format!(".{ending}")).map_err(placeless)?),
     };
     let settings = Settings {
         abbreviates: writer.is_some(),

@@ -1,6 +1,6 @@
 //! What is said about a trace, in words that the terminal and the handouts share.
 
-use crate::diagnostic::{excerpt, listed};
+use crate::diagnostic::{counted, excerpt, listed};
 use crate::ir::{Arena, Id};
 use crate::prove::Verdict;
 use crate::rewrite::{HeldBack, RuleId, RuleSet, Step};
@@ -66,6 +66,14 @@ pub fn typing_remarks(arena: &Arena, findings: &Findings) -> String {
     reasons.truncate(MOST_REASONS);
     reasons.extend(findings.remarks.iter().map(ToString::to_string));
     reasons.join("; ")
+}
+
+/// Says how many steps, moves or lines were left out, if any were.
+pub fn omission(count: usize, noun: &str) -> Option<String> {
+    (count > 0).then(|| {
+        let more = counted(count, &format!("more {noun}"));
+        format!("… and {more}; `:set steps all` shows them")
+    })
 }
 
 /// What stands before the input of a trace.

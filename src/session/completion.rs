@@ -74,8 +74,8 @@ fn expected(session: &Session, statement: &str) -> Expected {
         Takes::Options => or_off(owned(session.rules.known_options())),
         Takes::HelpTopic => owned(commands::topics()),
         Takes::Words(words) => owned(words),
-        // After `with` it takes operations, whose names are those of functions.
-        _ if command.name() == "best" => return Expected::Expression,
+        // The names of operations are those of functions.
+        Takes::ExpressionThenOperations => return Expected::Expression,
         _ => return after_keywords(session, arguments),
     };
     Expected::Labels(labels)

@@ -1,5 +1,6 @@
 // The page's end of a worker. WebAssembly cannot be interrupted, so to stop it is to end the worker and start another.
 
+import { plainText } from "./dom.ts";
 import type { Complaint, Exchanges, FromWorker } from "./protocol.ts";
 
 /** Why a request got no reply. */
@@ -9,8 +10,7 @@ export class Failure extends Error {
 
   constructor(kind: Failure["kind"], complaint: Complaint) {
     const parts = [complaint.message, complaint.help ?? []];
-    const sentences = parts.map((spans) => spans.map(([, text]) => text).join(""));
-    super(sentences.filter(Boolean).join("; "));
+    super(parts.map(plainText).filter(Boolean).join("; "));
     this.kind = kind;
     this.complaint = complaint;
   }

@@ -5,7 +5,7 @@ import { byId } from "./dom.ts";
 import { compileEngine, Engine } from "./engine.ts";
 import { isLink, scriptOf } from "./link.ts";
 import { mountLook } from "./look.ts";
-import { tellOf } from "./messages.ts";
+import { reasonOf, tellOf } from "./messages.ts";
 import { openFiles } from "./opening.ts";
 import { lastOpen } from "./shelf.ts";
 import { mountSwitches } from "./switches.ts";
@@ -103,6 +103,5 @@ async function start(): Promise<void> {
 mountLook();
 foldIfNarrow();
 start().catch((error: unknown) => {
-  const reason = error instanceof Error ? error.message : String(error);
-  document.getElementById("loading")?.replaceChildren(`pleat could not start: ${reason}.`);
+  document.getElementById("loading")?.replaceChildren(`pleat could not start: ${reasonOf(error)}.`);
 });

@@ -13,8 +13,12 @@ export function tell(text: string, tone: "plain" | "bad" = "plain"): void {
   list.append(message);
 }
 
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 /** Shows why something could not be done. */
 export function tellOf(error: unknown): void {
-  const reason = error instanceof Error ? error.message : String(error);
+  const reason = reasonOf(error);
   tell(`${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`, "bad");
 }

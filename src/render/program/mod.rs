@@ -12,6 +12,7 @@ pub use sentences::expansions;
 
 use super::page::{MARGIN, Page, widest};
 use super::styled::Style;
+use super::text::omitted;
 use super::{Context, proof};
 use crate::diagnostic::counted;
 use crate::program::Function;
@@ -82,18 +83,6 @@ pub fn listing(page: &mut Page, function: &Function, indent: usize) {
             Style::Strong
         };
         page.tab(indent).put(style, line).end();
-    }
-}
-
-/// Says how many steps, blocks or lines were left out, if any were.
-fn omitted(page: &mut Page, count: usize, noun: &str) {
-    if count > 0 {
-        let more = counted(count, &format!("more {noun}"));
-        page.paragraph(
-            MARGIN,
-            Style::Faint,
-            &format!("… and {more}; `:set steps all` shows them"),
-        );
     }
 }
 

@@ -17,7 +17,6 @@ pub use help::plain_help;
 use super::page::{MARGIN, Page};
 use super::styled::Style;
 use super::{Context, narration, proof, tree, values};
-use crate::diagnostic::counted;
 use crate::rewrite::RuleSet;
 use crate::session::answer::{Assumed, Evaluated, Expectation, Program};
 use crate::session::commands::pictures::Picture;
@@ -104,11 +103,8 @@ pub fn assumed_types(page: &mut Page, assumed: &Assumed) {
     }
 }
 
-/// Says how many steps, moves or lines were left out, if any were.
-fn omitted(page: &mut Page, count: usize, noun: &str) {
-    if count > 0 {
-        let more = counted(count, &format!("more {noun}"));
-        let text = format!("… and {more}; `:set steps all` shows them");
+pub(super) fn omitted(page: &mut Page, count: usize, noun: &str) {
+    if let Some(text) = narration::omission(count, noun) {
         page.paragraph(MARGIN, Style::Faint, &text);
     }
 }

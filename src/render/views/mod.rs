@@ -14,8 +14,8 @@ pub use inspection::inspect;
 use super::code_spans::{self, Stretch};
 use super::page::Page;
 use super::styled::{Style, StyledText};
-use super::{Context, highlighting, text};
-use crate::diagnostic::{Diagnostic, counted};
+use super::{Context, highlighting, narration, text};
+use crate::diagnostic::Diagnostic;
 use crate::session::programs::findings::Finding;
 use crate::session::{Answer, Session};
 use serde_json::{Value, json};
@@ -90,8 +90,7 @@ fn action(label: &str, statement: &str) -> Value {
     json!({"label": label, "statement": statement})
 }
 
-/// Says how many steps or moves were left out, if any were.
+/// A note on the page is plain text, with no backticks.
 fn omission(count: usize, noun: &str) -> Option<String> {
-    let more = counted(count, &format!("more {noun}"));
-    (count > 0).then(|| format!("… and {more}; :set steps all shows them"))
+    narration::omission(count, noun).map(|text| text.replace('`', ""))
 }

@@ -5,7 +5,7 @@
 
 use super::cegis::{self, Outcome};
 use super::referee::{Improvement, Referee, Ruling};
-use super::window::{Window, cuts};
+use super::window::{Window, deepest_cut};
 use crate::diagnostic::counted;
 use crate::ir::{Id, Op, Value};
 use crate::prove::Verdict;
@@ -187,7 +187,7 @@ impl<'a> Sweeps<'a> {
             prices,
             ..
         } = &mut self.referee;
-        let cut = cuts(arena, target, inputs).pop()?;
+        let cut = deepest_cut(arena, target, inputs)?;
         Some(Window::on_cut(arena, users, target, &cut, prices))
     }
 

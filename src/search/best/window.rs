@@ -202,13 +202,13 @@ fn cone(arena: &Arena, users: &Users, target: Id) -> Vec<Id> {
     cone
 }
 
-/// Sets of at most `most` parts that `target` is a function of, from the nearest to the deepest.
+/// The deepest set of at most `most` parts that `target` is a function of.
 ///
-/// Each comes from the one before by opening the part that adds the fewest new ones, so paths that
+/// Each set comes from the one before by opening the part that adds the fewest new ones, so paths that
 /// meet again end up inside.
-pub fn cuts(arena: &Arena, target: Id, most: usize) -> Vec<Vec<Id>> {
+pub fn deepest_cut(arena: &Arena, target: Id, most: usize) -> Option<Vec<Id>> {
     const MOST_OPENED: usize = 40;
-    let mut cuts = Vec::new();
+    let mut deepest = None;
     let mut cut = vec![target];
     let mut seen = FxHashSet::from_iter([target]);
     for _ in 0..MOST_OPENED {
@@ -225,8 +225,8 @@ pub fn cuts(arena: &Arena, target: Id, most: usize) -> Vec<Vec<Id>> {
             }
         }
         if cut.len() <= most {
-            cuts.push(cut.clone());
+            deepest = Some(cut.clone());
         }
     }
-    cuts
+    deepest
 }

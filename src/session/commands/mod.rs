@@ -36,6 +36,7 @@ pub(super) use stepping::Stepping;
 pub enum Takes {
     Nothing,
     Expression,
+    ExpressionThenOperations,
     RuleThenExpression,
     Rules,
     Assumptions,
@@ -114,7 +115,10 @@ impl Command {
     }
 
     pub fn takes_expression(&self) -> bool {
-        matches!(self.takes, Takes::Expression | Takes::RuleThenExpression)
+        matches!(
+            self.takes,
+            Takes::Expression | Takes::ExpressionThenOperations | Takes::RuleThenExpression
+        )
     }
 }
 

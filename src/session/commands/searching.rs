@@ -24,7 +24,7 @@ pub const COMMANDS: &[Command] = &[
         usage: ":best EXPR [with OP, …]",
         help: "Searches for the cheapest form, knowing no rule, and has it proved. It says how far it searched. `with` names the only operations that the result should have. `:set engine best` does so for every expression, and `:set budget thorough` lets it search longer.",
         example: "x: u32; :best x == 0 ? 0 : x ^ (1 << ctz(x))",
-        takes: Takes::Expression,
+        takes: Takes::ExpressionThenOperations,
         run: best,
     },
     Command {
